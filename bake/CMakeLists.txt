@@ -1,0 +1,34 @@
+file(GLOB_RECURSE method_sources CONFIGURE_DEPENDS
+  *.cpp *.h ${PROJECT_SOURCE_DIR}/kernels/*.cpp ${PROJECT_SOURCE_DIR}/kernels/*.h)
+add_custom_command(OUTPUT version.cpp
+  COMMAND ${CMAKE_COMMAND} -DVERSION=${PROJECT_VERSION}
+          "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${CMAKE_SYSTEM_PROCESSOR} $<CONFIG>"
+          "-DSOURCES=${method_sources}" -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/version.cpp
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/write_version.cmake
+  DEPENDS ${method_sources} version.cpp.in write_version.cmake
+  COMMENT "Hashing the method"
+  VERBATIM)
+
+add_library(vbake_bake STATIC
+  blocks.cpp
+  bounce_pass.cpp
+  consolidate_pass.cpp
+  gltf_output.cpp
+  ground_shadow.cpp
+  job.cpp
+  link_distances.cpp
+  local_space.cpp
+  mesh.cpp
+  parallel.cpp
+  pass_file.cpp
+  pass_inputs.cpp
+  preview.cpp
+  result_file.cpp
+  settings.cpp
+  setup_pass.cpp
+  sites.cpp
+  trace_pass.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)
+target_link_libraries(vbake_bake
+  PUBLIC vbake_io vbake_kernels OpenMP::OpenMP_CXX
+  PRIVATE nlohmann_json::nlohmann_json)

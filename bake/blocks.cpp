@@ -1,0 +1,68 @@
+#include "bake/blocks.h"
+
+#include <algorithm>
+#include <cmath>
+#include <glm/geometric.hpp>
+
+namespace vbake {
+namespace {
+
+// Large blocks sample fewer triangles twice; a small scene needs small ones to keep threads busy.
+uint32_t sites_per_block(uint32_t sites) { return std::clamp(sites / 256, 32U, 512U); }
+
+// Stands for the corner's angle: it rises with it, and needs no maths library.
+double corner_opening(const Mesh& mesh, const kernel::Triangle& triangle, size_t corner) {
+  const glm::dvec3 a = mesh.edge(triangle, corner);
+  const glm::dvec3 b = mesh.edge(triangle, corner, 2);
+  const double lengths = glm::length(a) * glm::length(b);
+  return std::sqrt(std::max(lengths > 0 ? 1 - glm::dot(a, b) / lengths : 0, 1e-12));
+}
+
+// A point is sampled just inside each of its triangles, clear of a wall that meets it there.
+float corner_inset(const Mesh& mesh, const kernel::Triangle& triangle, size_t corner) {
+  constexpr float kClearance = 10 * VB_LIFT;
+  const float inward = glm::length(mesh.edge(triangle, corner) + mesh.edge(triangle, corner, 2));
+  return kClearance / std::max(inward, 3 * kClearance);
+}
+
+// Until then, shares are areas or openings.
+void normalise_shares(std::vector<kernel::Patch>& patches, uint32_t sites) {
+  std::vector<double> totals(sites);
+  for (const kernel::Patch& patch : patches) {
+    for (size_t corner = 0; corner < 3; ++corner) totals[patch.site[corner]] += patch.share[corner];
+  }
+  for (kernel::Patch& patch : patches) {
+    for (size_t corner = 0; corner < 3; ++corner) {
+      patch.share[corner] = static_cast<float>(patch.share[corner] / totals[patch.site[corner]]);
+    }
+  }
+}
+
+}  // namespace
+
+void Blocks::add(const Mesh& mesh, uint32_t count, Fit fit) {
+  const uint32_t size = sites_per_block(count);
+  std::vector<std::vector<kernel::Patch>> by_block((count + size - 1) / size);
+  for (uint32_t t = 0; t < mesh.triangles.size(); ++t) {
+    const kernel::Triangle& triangle = mesh.triangles[t];
+    for (size_t corner = 0; corner < 3; ++corner) {
+      const uint32_t site = mesh.vertices[triangle.vertex[corner]].site;
+      std::vector<kernel::Patch>& own = by_block[site / size];
+      if (fit == Fit::kPoint) {
+        own.push_back({t, {}, {}, corner_inset(mesh, triangle, corner)});
+      } else if (own.empty() || own.back().triangle != t) {
+        own.push_back({t, {}, {}, 0});
+      }
+      own.back().site[corner] = site % size;
+      own.back().share[corner] =
+          static_cast<float>(fit == Fit::kPoint ? corner_opening(mesh, triangle, corner) : mesh.area(triangle));
+    }
+  }
+  for (uint32_t b = 0; b < by_block.size(); ++b) {
+    sites.push_back({site_count(sites), std::min(size, count - b * size)});
+    normalise_shares(by_block[b], sites.back().count);
+    patches.push_back(std::move(by_block[b]));
+  }
+}
+
+}  // namespace vbake

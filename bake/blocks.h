@@ -1,0 +1,20 @@
+#pragma once
+
+#include "bake/mesh.h"
+#include "bake/settings.h"
+
+namespace vbake {
+
+// A block is a fixed run of sites, with the patches that serve them. All sums and all decisions stay
+// within a block, and a shard is whole blocks: that is why any sharding gives the same bits.
+struct Blocks {
+  std::vector<Range> sites;
+  std::vector<std::vector<kernel::Patch>> patches;
+
+  // Adds blocks for the mesh's `count` sites, which are numbered after those that are there.
+  void add(const Mesh& mesh, uint32_t count, Fit fit);
+};
+
+inline uint32_t site_count(const std::vector<Range>& blocks) { return blocks.empty() ? 0 : blocks.back().end(); }
+
+}  // namespace vbake

@@ -1,0 +1,11 @@
+#include "bake/parallel.h"
+
+#include <omp.h>
+
+namespace vbake {
+
+int thread_count() { return omp_get_max_threads(); }
+
+void set_thread_count(int threads) { omp_set_num_threads(threads); }
+
+}  // namespace vbake

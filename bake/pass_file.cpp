@@ -1,0 +1,79 @@
+#include "bake/pass_file.h"
+
+#include <fmt/core.h>
+
+#include "io/hash.h"
+
+namespace vbake {
+namespace {
+
+constexpr size_t kIndexColumns = 4;
+
+const Path& with_folder(const Path& path) {
+  std::filesystem::create_directories(path.parent_path());
+  return path;
+}
+
+}  // namespace
+
+PassWriter::PassWriter(const Path& path)
+    : staged_(with_folder(path)), file_(staged_.path(), Hdf5File::Mode::kCreate) {}
+
+void PassWriter::add_bytes(const std::string& array, size_t block, std::span<const std::byte> bytes) {
+  if (bytes.empty()) return;
+  const PassPiece piece{block, file_.append("data/" + array, bytes), bytes.size(), checksum(bytes)};
+  const std::lock_guard lock(mutex_);
+  index_[array].push_back(piece);
+}
+
+void PassWriter::commit() {
+  // A shard may be empty, and this keeps the group there all the same.
+  index_["none"];
+  for (const auto& [array, pieces] : index_) {
+    std::vector<uint64_t> rows;
+    for (const PassPiece& piece : pieces) rows.insert(rows.end(), {piece.block, piece.offset, piece.bytes, piece.checksum});
+    file_.write("index/" + array, rows.data(), {pieces.size(), kIndexColumns});
+  }
+  file_.close();
+  staged_.commit();
+}
+
+PassReader::PassReader(const Path& path) : path_(path), file_(path, Hdf5File::Mode::kRead) {
+  for (const std::string& array : file_.list("index")) {
+    const auto rows = file_.read<uint64_t>("index/" + array);
+    for (size_t i = 0; i + kIndexColumns <= rows.size(); i += kIndexColumns) {
+      index_[array][rows[i]] = {rows[i], rows[i + 1], rows[i + 2], rows[i + 3]};
+    }
+  }
+}
+
+PassPiece PassReader::find(const std::string& array, size_t block) const {
+  return has(array) && index_.at(array).contains(block) ? index_.at(array).at(block) : PassPiece{};
+}
+
+void PassReader::read_piece(const std::string& array, const PassPiece& piece, std::span<std::byte> bytes) const {
+  if (piece.bytes == 0) return;
+  file_.read_at("data/" + array, piece.offset, bytes);
+  if (checksum(bytes) != piece.checksum) {
+    throw Hdf5Failure(fmt::format("{}: block {} of {} is damaged", path_.string(), piece.block, array));
+  }
+}
+
+void PassReader::verify() const {
+  std::vector<std::byte> bytes;
+  for (const auto& [array, pieces] : index_) {
+    for (const auto& [block, piece] : pieces) read(array, block, bytes);
+  }
+}
+
+bool is_whole_pass_file(const Path& path) {
+  if (!std::filesystem::exists(path)) return false;
+  try {
+    PassReader(path).verify();
+    return true;
+  } catch (const Hdf5Failure&) {
+    return false;
+  }
+}
+
+}  // namespace vbake

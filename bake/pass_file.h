@@ -1,0 +1,77 @@
+// A pass's HDF5 file: named arrays, each in one piece for every block, each piece with a checksum.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "io/hdf5_file.h"
+
+namespace vbake {
+
+struct PassPiece {
+  uint64_t block = 0;
+  uint64_t offset = 0;
+  uint64_t bytes = 0;
+  uint64_t checksum = 0;
+};
+
+// Blocks may be added from any thread and in any order. The file appears only on `commit`.
+class PassWriter {
+ public:
+  explicit PassWriter(const Path& path);
+
+  template <class T>
+  void add(const std::string& array, size_t block, const std::vector<T>& values) {
+    add_bytes(array, block, std::as_bytes(std::span(values)));
+  }
+
+  void commit();
+
+ private:
+  void add_bytes(const std::string& array, size_t block, std::span<const std::byte> bytes);
+
+  StagedFile staged_;
+  Hdf5File file_;
+  std::mutex mutex_;
+  std::map<std::string, std::vector<PassPiece>> index_;
+};
+
+// Throws Hdf5Failure where the file is missing or damaged.
+class PassReader {
+ public:
+  explicit PassReader(const Path& path);
+
+  // False where no block added anything to it.
+  bool has(const std::string& array) const { return index_.contains(array); }
+
+  // `values` becomes empty where the block added nothing. Its memory is used again.
+  template <class T>
+  void read(const std::string& array, size_t block, std::vector<T>& values) const {
+    const PassPiece piece = find(array, block);
+    values.resize(piece.bytes / sizeof(T));
+    read_piece(array, piece, std::as_writable_bytes(std::span(values)));
+  }
+
+  template <class T>
+  std::vector<T> read(const std::string& array, size_t block = 0) const {
+    std::vector<T> values;
+    read(array, block, values);
+    return values;
+  }
+
+  // Reads every piece, to check it.
+  void verify() const;
+
+ private:
+  PassPiece find(const std::string& array, size_t block) const;
+  void read_piece(const std::string& array, const PassPiece& piece, std::span<std::byte> bytes) const;
+
+  Path path_;
+  Hdf5File file_;
+  std::map<std::string, std::map<uint64_t, PassPiece>> index_;
+};
+
+// True if the file is there and every checksum holds.
+bool is_whole_pass_file(const Path& path);
+
+}  // namespace vbake

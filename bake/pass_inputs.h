@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "bake/blocks.h"
+#include "bake/job.h"
+#include "bake/pass_file.h"
+#include "kernels/cpu/ray_tree.h"
+#include "kernels/cpu/row_width.h"
+
+namespace vbake {
+
+// Names of the arrays in pass files.
+namespace stored {
+inline constexpr const char* kFrame = "frame";
+inline constexpr const char* kVertices = "vertices";
+inline constexpr const char* kTriangles = "triangles";
+inline constexpr const char* kAlbedos = "albedos";
+inline constexpr const char* kBlocks = "blocks";
+inline constexpr const char* kPatches = "patches";
+inline constexpr const char* kOutputSites = "output_sites";
+inline constexpr const char* kSpreads = "spreads";
+inline std::string light(uint32_t bounces) { return "light" + std::to_string(bounces); }
+inline std::string links(uint32_t bounces) { return "links" + std::to_string(bounces); }
+}  // namespace stored
+
+// What earlier passes left in the work folder, read when first needed. Tasks that run in one
+// process share one of these, so that shards do not each read the mesh and build its tree again.
+class PassInputs {
+ public:
+  explicit PassInputs(Job job) : job_(std::move(job)) {}
+
+  const Job& job() const { return job_; }
+  kernel::RowWidth row_width() const;
+
+  const PassReader& setup();
+  const std::vector<Range>& blocks();  // the sites of each
+  const Mesh& mesh();
+  const kernel::RayTree& tree();
+
+  // Every site's row of the light that arrives after exactly `bounces`.
+  std::shared_ptr<const std::vector<kernel::Vec4>> light(uint32_t bounces);
+
+  // Setup hands over what it has built anyway.
+  void keep_geometry(Mesh mesh, std::unique_ptr<kernel::RayTree> tree);
+
+ private:
+  std::vector<kernel::Vec4> read_light(uint32_t bounces);
+
+  Job job_;
+  std::optional<PassReader> setup_;
+  std::vector<Range> blocks_;
+  std::optional<Mesh> mesh_;
+  std::unique_ptr<kernel::RayTree> tree_;
+  std::map<uint32_t, std::shared_ptr<const std::vector<kernel::Vec4>>> light_;
+};
+
+}  // namespace vbake

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "bake/mesh.h"
+
+namespace vbake {
+
+// Gives vertices that agree in position and normal one site, and returns the number of sites.
+// Sites are numbered so that a run of them is a compact piece of connected surface.
+// A site with no triangle gets one of no size, so that it is baked at its point.
+uint32_t assign_sites(Mesh& mesh);
+
+}  // namespace vbake

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "bake/vertex_data.h"
+#include "cluster/inline_executor.h"
+
+namespace vbake {
+
+// Where and how a bake runs. Only `isa` changes the result's bits.
+struct RunOptions {
+  kernel::Isa isa = kernel::best_isa();
+  uint32_t threads = 0;  // 0 for all that the process may use
+  uint32_t shards = 1;
+  std::optional<Path> work;  // without one, a temporary folder serves
+  BakeProgress progress;
+};
+
+struct Bake {
+  VertexData data;
+  Execution execution;
+  size_t tasks_run = 0;
+  size_t tasks_reused = 0;
+};
+
+// Throws BadInput, naming the flag.
+void validate(const RunOptions& options);
+
+// Plans the passes, runs those whose files are missing and returns the outputs.
+Bake bake_scene(const Scene& scene, const Settings& settings, const RunOptions& options = {});
+
+}  // namespace vbake

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <utility>
+
+namespace vbake {
+
+// A fault that the user can mend in a file or a flag. Any other exception is the machine's fault.
+class BadInput : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+template <class... Args>
+[[noreturn]] void reject(fmt::format_string<Args...> message, Args&&... args) {
+  throw BadInput(fmt::format(message, std::forward<Args>(args)...));
+}
+
+}  // namespace vbake

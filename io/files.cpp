@@ -1,0 +1,115 @@
+#include "io/files.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+#include <random>
+#include <system_error>
+
+#include "io/bad_input.h"
+
+namespace vbake {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+std::string last_cause() { return std::generic_category().message(errno); }
+
+[[noreturn]] void fail_to_write(const Path& path) {
+  throw std::runtime_error(fmt::format("{}: cannot write: {}", path.string(), last_cause()));
+}
+
+// Random rather than by process id: hosts that share a folder repeat process ids.
+std::string unique_name() {
+  std::random_device random;
+  return fmt::format("vbake-{:08x}{:08x}", random(), random());
+}
+
+}  // namespace
+
+Bytes read_file(const Path& path) {
+  std::error_code problem;
+  const auto size = fs::file_size(path, problem);
+  if (problem) reject("{}: cannot read: {}", path.string(), problem.message());
+  Bytes bytes(size);
+  const File file(std::fopen(path.c_str(), "rb"));
+  if (!file || (size > 0 && std::fread(bytes.data(), 1, size, file.get()) != size)) {
+    reject("{}: cannot read: {}", path.string(), last_cause());
+  }
+  return bytes;
+}
+
+void write_file(const Path& path, std::span<const uint8_t> bytes) {
+  File file(std::fopen(path.c_str(), "wb"));
+  if (!file) fail_to_write(path);
+  if (!bytes.empty() && std::fwrite(bytes.data(), bytes.size(), 1, file.get()) != 1) {
+    fail_to_write(path);
+  }
+  if (std::fclose(file.release()) != 0) fail_to_write(path);
+}
+
+std::string extension_of(const Path& path) {
+  std::string extension = path.extension().string();
+  std::transform(extension.begin(), extension.end(), extension.begin(),
+                 [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
+  return extension;
+}
+
+void require_writable(const Path& path) {
+  std::error_code problem;
+  const auto status = fs::status(path, problem);
+  if (status.type() == fs::file_type::none) {
+    reject("{}: cannot write: {}", path.string(), problem.message());
+  }
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    reject("{}: cannot write: it is a folder or a device", path.string());
+  }
+  const bool locked = fs::exists(status) && access(path.c_str(), W_OK) != 0;
+  if (locked) reject("{}: cannot write: {}", path.string(), last_cause());
+  const StagedFile probe(path);
+  if (!File(std::fopen(probe.path().c_str(), "wb"))) {
+    reject("{}: cannot write: {}", path.string(), last_cause());
+  }
+}
+
+// A link is followed, so that the file that it names is replaced and the link stays.
+StagedFile::StagedFile(const Path& target)
+    : target_(fs::is_symlink(target) ? fs::weakly_canonical(target) : target),
+      staged_(target_.parent_path() / ("." + unique_name() + ".partial")) {}
+
+StagedFile::~StagedFile() {
+  std::error_code ignored;
+  fs::remove(staged_, ignored);
+}
+
+void StagedFile::commit() {
+  // After a power cut, a rename can be on the disk when the data is not.
+  if (fs::exists(target_)) {
+    const File file(std::fopen(staged_.c_str(), "rb"));
+    if (!file || fsync(fileno(file.get())) != 0) fail_to_write(target_);
+  }
+  if (std::rename(staged_.c_str(), target_.c_str()) != 0) fail_to_write(target_);
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = fs::temp_directory_path() / "vbake-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) fail_to_write(name);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace vbake

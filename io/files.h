@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace vbake {
+
+using Bytes = std::vector<uint8_t>;
+using Path = std::filesystem::path;
+
+// Throws BadInput with the path and the cause.
+Bytes read_file(const Path& path);
+
+void write_file(const Path& path, std::span<const uint8_t> bytes);
+
+// With its dot, in lower case.
+std::string extension_of(const Path& path);
+
+// Throws BadInput unless a StagedFile could put a file at `path`. Leaves nothing behind.
+void require_writable(const Path& path);
+
+// A file that is written under a temporary name beside its target, so that nobody sees half of it.
+// Without a commit it is removed, and the target stays as it was.
+class StagedFile {
+ public:
+  explicit StagedFile(const Path& target);
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+  ~StagedFile();
+
+  const Path& path() const { return staged_; }
+  void commit();
+
+ private:
+  Path target_;
+  Path staged_;
+};
+
+// A new folder in the system's temporary folder, removed with all that is in it.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+}  // namespace vbake

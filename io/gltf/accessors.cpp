@@ -1,0 +1,139 @@
+#include "io/gltf/accessors.h"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include "io/gltf/compression.h"
+
+namespace vbake::gltf {
+namespace {
+
+// Calls `use` with a value of the C++ type that stands for a componentType.
+template <class Use>
+void with_component(size_t component_type, Use&& use) {
+  switch (component_type) {
+    case 5120:
+      return use(int8_t{});
+    case 5121:
+      return use(uint8_t{});
+    case 5122:
+      return use(int16_t{});
+    case 5123:
+      return use(uint16_t{});
+    case 5125:
+      return use(uint32_t{});
+    case 5126:
+      return use(float{});
+    default:
+      reject("componentType {} is unknown", component_type);
+  }
+}
+
+std::string type_of_width(size_t width) {
+  if (width == 1) return "SCALAR";
+  return width == 16 ? "MAT4" : fmt::format("VEC{}", width);
+}
+
+}  // namespace
+
+std::span<const uint8_t> Accessors::stored_bytes(const Json& view) const {
+  if (size_member(view, "buffer") != 0) reject("its buffer has no data");
+  return std::span(document_.binary)
+      .subspan(size_member(view, "byteOffset", 0), size_member(view, "byteLength"));
+}
+
+std::span<const uint8_t> Accessors::view_bytes(const Json& index) {
+  const Json& view = document_.element("bufferViews", index);
+  const Json* meshopt = find_extension(view, kMeshopt);
+  if (meshopt == nullptr) return stored_bytes(view);
+  const size_t key = as_size(index, "bufferView");
+  if (!decoded_views_.contains(key)) {
+    decoded_views_[key] = within(fmt::format("buffer view {}", key), [&] {
+      return decode_meshopt(*meshopt, stored_bytes(*meshopt), size_member(view, "byteLength"));
+    });
+  }
+  return decoded_views_[key];
+}
+
+// `place` has a bufferView and a byteOffset: an accessor, or a half of its sparse storage.
+template <class T>
+std::vector<T> Accessors::read_elements(const Json& place, size_t component_type, size_t count,
+                                        size_t width) {
+  const Json& view = place.at("bufferView");
+  const auto bytes = view_bytes(view);
+  const size_t offset = size_member(place, "byteOffset", 0);
+  const size_t given_stride = size_member(document_.element("bufferViews", view), "byteStride", 0);
+  std::vector<T> values;
+  with_component(component_type, [&]<class Component>(Component component) {
+    if (std::is_integral_v<T> && !std::is_unsigned_v<Component>) {
+      reject("indices must be unsigned integers");
+    }
+    const size_t size = width * sizeof component;
+    const size_t stride = given_stride > 0 ? given_stride : size;
+    if (stride < size || stride > 252) reject("byteStride {} does not suit its elements", stride);
+    const size_t end = count == 0 ? 0 : offset + (count - 1) * stride + size;
+    if (end > bytes.size()) {
+      reject("out of range: it ends at byte {} of a buffer view of {} bytes", end, bytes.size());
+    }
+    values.resize(count * width);
+    for (size_t i = 0; i < count; ++i) {
+      for (size_t c = 0; c < width; ++c) {
+        std::memcpy(&component, &bytes[offset + i * stride + c * sizeof component], sizeof component);
+        values[i * width + c] = static_cast<T>(+component);
+      }
+    }
+  });
+  return values;
+}
+
+template <class T>
+std::vector<T> Accessors::read(const Json& accessor, size_t width) {
+  const auto type = accessor.at("type").get<std::string>();
+  if (type != type_of_width(width)) reject("it is {}, not {}", type, type_of_width(width));
+  const size_t count = size_member(accessor, "count");
+  if (count > 3 * kMaxElements / width) reject("its count of {} is past the limit", count);
+  const size_t component_type = size_member(accessor, "componentType");
+  std::vector<T> values = accessor.contains("bufferView")
+                              ? read_elements<T>(accessor, component_type, count, width)
+                              : std::vector<T>(count * width);
+  if (!accessor.contains("sparse")) return values;
+
+  const Json& sparse = accessor.at("sparse");
+  const size_t changes = size_member(sparse, "count");
+  if (changes > count) reject("it has {} sparse values for {} elements", changes, count);
+  const auto places = read_elements<uint32_t>(
+      sparse.at("indices"), size_member(sparse.at("indices"), "componentType"), changes, 1);
+  const auto changed = read_elements<T>(sparse.at("values"), component_type, changes, width);
+  for (size_t i = 0; i < changes; ++i) {
+    if (places[i] >= count) reject("sparse index {} is out of range of {}", places[i], count);
+    std::copy_n(&changed[i * width], width, &values[places[i] * width]);
+  }
+  return values;
+}
+
+std::vector<float> Accessors::read_floats(const Json& index, size_t width) {
+  const Json& accessor = document_.element("accessors", index);
+  return within("accessor " + index.dump(), [&] {
+    std::vector<float> values = read<float>(accessor, width);
+    apply_normalization(accessor, values);
+    return values;
+  });
+}
+
+std::vector<uint32_t> Accessors::read_indices(const Json& index) {
+  const Json& accessor = document_.element("accessors", index);
+  return within("accessor " + index.dump(), [&] { return read<uint32_t>(accessor, 1); });
+}
+
+void apply_normalization(const Json& accessor, std::span<float> values) {
+  if (!accessor.value("normalized", false)) return;
+  with_component(size_member(accessor, "componentType"), [&]<class Component>(Component) {
+    if constexpr (std::is_integral_v<Component>) {
+      const auto largest = static_cast<float>(std::numeric_limits<Component>::max());
+      for (float& value : values) value = std::max(value / largest, -1.0F);
+    }
+  });
+}
+
+}  // namespace vbake::gltf

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+
+#include "io/gltf/document.h"
+
+namespace vbake::gltf {
+
+// No array of a file, and no scene after instancing, may have more vertices or triangles.
+inline constexpr size_t kMaxElements = 200'000'000;
+
+// Reads accessors of any layout: strided, sparse, quantised or compressed with meshopt.
+// The document's resources must have been embedded.
+class Accessors {
+ public:
+  explicit Accessors(const Document& document) : document_(document) {}
+
+  // `width` numbers for each element, which must be what the accessor's type has.
+  std::vector<float> read_floats(const Json& index, size_t width);
+  std::vector<uint32_t> read_indices(const Json& index);
+
+  // The bytes of a buffer view; they live as long as this object.
+  std::span<const uint8_t> view_bytes(const Json& index);
+
+ private:
+  template <class T>
+  std::vector<T> read(const Json& accessor, size_t width);
+  template <class T>
+  std::vector<T> read_elements(const Json& place, size_t component_type, size_t count, size_t width);
+  std::span<const uint8_t> stored_bytes(const Json& view) const;
+
+  const Document& document_;
+  std::map<size_t, Bytes> decoded_views_;
+};
+
+// Turns the integers of a `normalized` accessor into the fractions that they stand for.
+void apply_normalization(const Json& accessor, std::span<float> values);
+
+}  // namespace vbake::gltf

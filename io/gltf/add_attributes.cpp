@@ -1,0 +1,131 @@
+// Edits the source's JSON and appends to its buffer, so that whatever is not understood survives.
+#include <set>
+
+#include "io/gltf/gltf.h"
+#include "io/gltf/nodes.h"
+
+namespace vbake::gltf {
+namespace {
+
+void erase_if_empty(Json& object, const char* key) {
+  if (object.contains(key) && object[key].empty()) object.erase(key);
+}
+
+Json make_instance_node(const Json& parent, const Placement& placement) {
+  const auto& [t, r, s] = placement;
+  Json child = {{"translation", {t.x, t.y, t.z}}, {"rotation", {r.x, r.y, r.z, r.w}}, {"scale", {s.x, s.y, s.z}}};
+  for (const char* key : {"mesh", "weights", "skin"}) {
+    if (parent.contains(key)) child[key] = parent[key];
+  }
+  return child;
+}
+
+// Morph weights are animated on the node that has the mesh.
+void move_weight_channels(Json& json, size_t from, const std::vector<size_t>& to) {
+  for (size_t a = 0; a < array_member(json, "animations").size(); ++a) {
+    Json channels = Json::array();
+    for (Json channel : array_member(json["animations"][a], "channels")) {
+      const Json& target = object_member(channel, "target");
+      if (target.value("path", "") != "weights" || target.value("node", Json()) != from) {
+        channels.push_back(channel);
+        continue;
+      }
+      for (const size_t node : to) {
+        channel["target"]["node"] = node;
+        channels.push_back(channel);
+      }
+    }
+    json["animations"][a]["channels"] = channels;
+  }
+}
+
+// GPU instances share their vertices, so each becomes a child node. Returns those nodes.
+std::vector<size_t> expand_instances(Json& json, size_t index, const std::vector<Placement>& instances) {
+  Json parent = json["nodes"][index];
+  std::vector<size_t> children;
+  for (const Placement& instance : instances) {
+    children.push_back(json["nodes"].size());
+    json["nodes"].push_back(make_instance_node(parent, instance));
+    parent["children"].push_back(children.back());
+  }
+  for (const char* key : {"mesh", "weights", "skin"}) parent.erase(key);
+  parent["extensions"].erase(kInstancing);
+  erase_if_empty(parent, "extensions");
+  json["nodes"][index] = std::move(parent);
+  move_weight_channels(json, index, children);
+  return children;
+}
+
+void undeclare_unused_instancing(Json& json) {
+  for (const Json& node : json["nodes"]) {
+    if (find_extension(node, kInstancing) != nullptr) return;
+  }
+  for (const char* list : {"extensionsUsed", "extensionsRequired"}) {
+    if (array_member(json, list).empty()) continue;
+    std::erase(json[list].get_ref<Json::array_t&>(), Json(kInstancing));
+    erase_if_empty(json, list);
+  }
+}
+
+// The node that draws each part, once instances are nodes.
+std::vector<size_t> find_part_nodes(Document& document, const Scene& scene) {
+  Accessors accessors(document);
+  std::map<size_t, std::vector<size_t>> instance_nodes;
+  std::vector<size_t> nodes;
+  for (const Part& part : scene.parts) {
+    if (!instance_nodes.contains(part.node)) {
+      const auto instances = read_instances(accessors, document.json["nodes"][part.node]);
+      instance_nodes[part.node] = instances.empty() ? std::vector<size_t>{part.node}
+                                                    : expand_instances(document.json, part.node, instances);
+    }
+    nodes.push_back(instance_nodes[part.node].at(part.instance));
+  }
+  undeclare_unused_instancing(document.json);
+  return nodes;
+}
+
+void unshare_meshes(Json& json, const std::vector<size_t>& nodes) {
+  std::map<size_t, size_t> users;
+  for (const Json& node : json["nodes"]) {
+    if (node.contains("mesh")) ++users[size_member(node, "mesh")];
+  }
+  for (const size_t index : std::set<size_t>(nodes.begin(), nodes.end())) {
+    Json& node = json["nodes"][index];
+    const size_t mesh = size_member(node, "mesh");
+    if (--users[mesh] == 0) continue;
+    node["mesh"] = json["meshes"].size();
+    json["meshes"].push_back(Json(json["meshes"][mesh]));
+  }
+}
+
+void attach(Document& document, size_t node, const Part& part, const AttributeSet& added) {
+  const size_t mesh = size_member(document.json["nodes"][node], "mesh");
+  Json& attributes = document.json["meshes"][mesh]["primitives"][part.primitive]["attributes"];
+  std::erase_if(attributes.get_ref<Json::object_t&>(), [&](const auto& entry) { return added.replaces(entry.first); });
+  for (const auto& [name, width, values] : added.attributes) {
+    const auto own = std::span(values).subspan(part.vertices.first * width, part.vertices.count * width);
+    attributes[name] = document.add_float_accessor(own, width);
+  }
+}
+
+}  // namespace
+}  // namespace vbake::gltf
+
+namespace vbake {
+
+Bytes add_attributes(const Asset& asset, const AttributeSet& added) {
+  return gltf::within("the source glTF", [&] {
+    gltf::Document document = gltf::parse_document(asset.glb);
+    const std::vector<size_t> nodes = gltf::find_part_nodes(document, asset.scene);
+    gltf::unshare_meshes(document.json, nodes);
+    for (size_t p = 0; p < nodes.size(); ++p) gltf::attach(document, nodes[p], asset.scene.parts[p], added);
+
+    // Extras may be any JSON value. One that cannot take a member is kept inside the new object.
+    gltf::Json& extras = document.json["asset"]["extras"];
+    if (!extras.is_null() && !extras.is_object()) extras = {{"original", extras}};
+    extras[added.extras_key] = gltf::Json::parse(added.extras_json);
+    return gltf::write_glb(std::move(document));
+  });
+}
+
+}  // namespace vbake

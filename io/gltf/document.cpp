@@ -1,0 +1,198 @@
+#include "io/gltf/document.h"
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+namespace vbake::gltf {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "glTF's numbers are copied as they are");
+
+constexpr uint32_t kGlbMagic = 0x46546C67;
+constexpr uint32_t kJsonChunk = 0x4E4F534A;
+constexpr uint32_t kBinaryChunk = 0x004E4942;
+constexpr size_t kGlbHeaderBytes = 12;
+constexpr size_t kChunkHeaderBytes = 8;
+constexpr int kMaxJsonDepth = 200;
+
+uint32_t word_at(std::span<const uint8_t> bytes, size_t offset) {
+  if (offset + 4 > bytes.size()) reject("the GLB is truncated at byte {}", bytes.size());
+  uint32_t word = 0;
+  std::memcpy(&word, &bytes[offset], 4);
+  return word;
+}
+
+void append_word(Bytes& bytes, size_t word) {
+  for (int shift = 0; shift < 32; shift += 8) bytes.push_back(static_cast<uint8_t>(word >> shift));
+}
+
+size_t padded(size_t size) { return (size + 3) / 4 * 4; }
+
+// Copying and writing JSON recurse, so its depth has to be bounded.
+void require_shallow(const Json& value, int depth) {
+  if (!value.is_structured()) return;
+  if (depth > kMaxJsonDepth) reject("the JSON is nested more than {} deep", kMaxJsonDepth);
+  for (const Json& child : value) require_shallow(child, depth + 1);
+}
+
+Json parse_json(std::span<const uint8_t> text) {
+  Json json = within("not glTF, or truncated", [&] { return Json::parse(text.begin(), text.end()); });
+  require_shallow(json, 1);
+  if (!json.contains("asset")) reject("not glTF: the JSON has no \"asset\"");
+  const std::string version = object_member(json, "asset").value("version", "");
+  if (!version.starts_with("2.")) reject("glTF version \"{}\" is not supported; 2.0 is", version);
+  return json;
+}
+
+Document parse_glb(std::span<const uint8_t> bytes) {
+  if (word_at(bytes, 4) != 2) reject("GLB version {} is not supported; 2 is", word_at(bytes, 4));
+  const size_t length = word_at(bytes, 8);
+  if (length > bytes.size()) {
+    reject("the GLB is truncated: it has {} of its {} bytes", bytes.size(), length);
+  }
+  bytes = bytes.first(length);
+  if (word_at(bytes, kGlbHeaderBytes + 4) != kJsonChunk) reject("the GLB has no JSON chunk");
+
+  Document document;
+  for (size_t offset = kGlbHeaderBytes; offset + kChunkHeaderBytes <= length;) {
+    const size_t size = word_at(bytes, offset);
+    const size_t start = offset + kChunkHeaderBytes;
+    if (start + size > length) reject("the GLB is truncated: a chunk runs past its end");
+    const auto chunk = bytes.subspan(start, size);
+    if (offset == kGlbHeaderBytes) {
+      document.json = parse_json(chunk);
+    } else if (word_at(bytes, offset + 4) == kBinaryChunk) {
+      document.binary.assign(chunk.begin(), chunk.end());
+      break;
+    }
+    offset = start + size;
+  }
+  return document;
+}
+
+size_t push(Json& array, Json element) {
+  array.push_back(std::move(element));
+  return array.size() - 1;
+}
+
+const Json& member_like(const Json& object, const char* key, const Json& empty) {
+  if (!object.is_object()) reject("expected an object, found {}", object.type_name());
+  const auto found = object.find(key);
+  if (found == object.end()) return empty;
+  if (found->type() != empty.type()) reject("\"{}\" must be an {}", key, empty.type_name());
+  return *found;
+}
+
+}  // namespace
+
+const Json& Document::element(const char* array, const Json& index) const {
+  const Json& elements = array_member(json, array);
+  const size_t position = as_size(index, fmt::format("an index into {}", array));
+  if (position >= elements.size()) {
+    reject("{}[{}] is out of range: the file has {}", array, position, elements.size());
+  }
+  return elements[position];
+}
+
+size_t Document::add_view(std::span<const std::byte> bytes) {
+  const size_t offset = padded(binary.size());
+  binary.resize(offset + bytes.size());
+  std::copy(bytes.begin(), bytes.end(), std::as_writable_bytes(std::span(binary)).subspan(offset).begin());
+  return push(json["bufferViews"],
+              {{"buffer", 0}, {"byteOffset", offset}, {"byteLength", bytes.size()}});
+}
+
+size_t Document::add_float_accessor(std::span<const float> values, size_t width) {
+  constexpr std::array kTypes{"SCALAR", "VEC2", "VEC3", "VEC4"};
+  const size_t view = add_view(std::as_bytes(values));
+  json["bufferViews"][view]["target"] = 34962;
+  return push(json["accessors"], {{"bufferView", view},
+                                  {"componentType", 5126},
+                                  {"type", kTypes.at(width - 1)},
+                                  {"count", values.size() / width}});
+}
+
+size_t Document::add_index_accessor(std::span<const uint32_t> indices) {
+  const size_t view = add_view(std::as_bytes(indices));
+  json["bufferViews"][view]["target"] = 34963;
+  return push(
+      json["accessors"],
+      {{"bufferView", view}, {"componentType", 5125}, {"type", "SCALAR"}, {"count", indices.size()}});
+}
+
+Document parse_document(std::span<const uint8_t> bytes) {
+  if (bytes.empty()) reject("the file is empty");
+  if (bytes.size() >= 4 && word_at(bytes, 0) == kGlbMagic) return parse_glb(bytes);
+  return {parse_json(bytes), {}};
+}
+
+Bytes write_glb(Document document) {
+  if (!document.binary.empty()) document.json["buffers"][0]["byteLength"] = document.binary.size();
+  std::string text = document.json.dump();
+  text.resize(padded(text.size()), ' ');
+  const size_t binary_size = padded(document.binary.size());
+  const size_t length = kGlbHeaderBytes + 2 * kChunkHeaderBytes + text.size() + binary_size;
+  if (length > std::numeric_limits<uint32_t>::max()) {
+    reject("a GLB holds at most 4 GB, and this one needs {} bytes", length);
+  }
+  Bytes glb;
+  glb.reserve(length);
+  for (const size_t word : {size_t{kGlbMagic}, size_t{2}, length, text.size(), size_t{kJsonChunk}}) {
+    append_word(glb, word);
+  }
+  glb.insert(glb.end(), text.begin(), text.end());
+  append_word(glb, binary_size);
+  append_word(glb, kBinaryChunk);
+  glb.insert(glb.end(), document.binary.begin(), document.binary.end());
+  glb.resize(length);
+  return glb;
+}
+
+size_t as_size(const Json& value, std::string_view what) {
+  const double number = value.is_number() ? value.get<double>() : -1;
+  if (number < 0 || number > 0x1p53 || number != std::floor(number)) {
+    reject("{} must be a whole number from 0 up, not {}", what, value.dump().substr(0, 40));
+  }
+  return static_cast<size_t>(number);
+}
+
+size_t size_member(const Json& object, const char* key, std::optional<size_t> fallback) {
+  if (object.contains(key)) return as_size(object.at(key), key);
+  if (!fallback) reject("\"{}\" is missing", key);
+  return *fallback;
+}
+
+const Json& array_member(const Json& object, const char* key) {
+  static const Json empty = Json::array();
+  return member_like(object, key, empty);
+}
+
+const Json& object_member(const Json& object, const char* key) {
+  static const Json empty = Json::object();
+  return member_like(object, key, empty);
+}
+
+const Json* find_extension(const Json& object, const char* name) {
+  const Json& extensions = object_member(object, "extensions");
+  return extensions.contains(name) ? &object_member(extensions, name) : nullptr;
+}
+
+std::vector<double> numbers_member(const Json& object, const char* key, size_t count) {
+  if (!object.contains(key)) return {};
+  const Json& numbers = array_member(object, key);
+  const auto is_number = [](const Json& value) { return value.is_number(); };
+  if (numbers.size() != count || !std::all_of(numbers.begin(), numbers.end(), is_number)) {
+    reject("\"{}\" must have {} numbers", key, count);
+  }
+  return numbers.get<std::vector<double>>();
+}
+
+std::string_view cause_of(const Json::exception& problem) {
+  const std::string_view message = problem.what();
+  return message.substr(message.find("] ") + 2);
+}
+
+}  // namespace vbake::gltf

@@ -1,0 +1,66 @@
+// A glTF file as JSON and one binary buffer, with checked access to its members.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "io/bad_input.h"
+#include "io/files.h"
+
+namespace vbake::gltf {
+
+using Json = nlohmann::json;
+
+inline constexpr const char* kDraco = "KHR_draco_mesh_compression";
+inline constexpr const char* kMeshopt = "EXT_meshopt_compression";
+inline constexpr const char* kInstancing = "EXT_mesh_gpu_instancing";
+
+struct Document {
+  Json json = Json::object();
+  Bytes binary;  // buffer 0
+
+  // The element of a top-level array, such as "accessors", that `index` refers to.
+  const Json& element(const char* array, const Json& index) const;
+
+  // Append to the binary buffer, and return the new element's index.
+  size_t add_view(std::span<const std::byte> bytes);
+  size_t add_float_accessor(std::span<const float> values, size_t width);
+  size_t add_index_accessor(std::span<const uint32_t> indices);
+};
+
+// Takes a GLB or the text of a .gltf. External buffers are not read.
+Document parse_document(std::span<const uint8_t> bytes);
+
+Bytes write_glb(Document document);
+
+// A whole number from 0 to 2^53, so that a few of them can be added without overflow.
+size_t as_size(const Json& value, std::string_view what);
+size_t size_member(const Json& object, const char* key, std::optional<size_t> fallback = {});
+
+// These are empty, or null, where the member is missing.
+const Json& array_member(const Json& object, const char* key);
+const Json& object_member(const Json& object, const char* key);
+const Json* find_extension(const Json& object, const char* name);
+
+// Empty where the member is missing; otherwise it must have `count` numbers.
+std::vector<double> numbers_member(const Json& object, const char* key, size_t count);
+
+// Without the JSON library's own prefix.
+std::string_view cause_of(const Json::exception& problem);
+
+// Runs `read`, and puts `place` before the message of any fault that it finds.
+template <class Read>
+decltype(auto) within(std::string_view place, Read&& read) {
+  try {
+    return read();
+  } catch (const BadInput& problem) {
+    reject("{}: {}", place, problem.what());
+  } catch (const Json::exception& problem) {
+    reject("{}: {}", place, cause_of(problem));
+  }
+}
+
+}  // namespace vbake::gltf

@@ -1,0 +1,176 @@
+#include "io/gltf/embed.h"
+
+#include <glib.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+namespace vbake::gltf {
+namespace {
+
+template <class T>
+using GlibMemory = std::unique_ptr<T, decltype(&g_free)>;
+
+struct Folders {
+  Path base;
+  Path root;
+};
+
+bool is_data_uri(const std::string& uri) { return uri.starts_with("data:"); }
+
+Bytes decode_data_uri(const std::string& uri) {
+  const std::string_view marker = ";base64,";
+  const size_t found = uri.find(marker);
+  if (found == std::string::npos) reject("a data URI must be base64");
+  gsize size = 0;
+  const GlibMemory<guchar> bytes(g_base64_decode(&uri[found + marker.size()], &size), g_free);
+  return {bytes.get(), bytes.get() + size};
+}
+
+Path normal_folder(const Path& folder) {
+  return std::filesystem::absolute(folder / ".").lexically_normal();
+}
+
+// By name alone: links inside the folder are the user's own doing, and are followed.
+Path resolve(const std::string& uri, const Folders& folders) {
+  if (GlibMemory<char>(g_uri_parse_scheme(uri.c_str()), g_free)) {
+    reject("\"{}\" is not a relative file name, and URLs are never fetched", uri);
+  }
+  const GlibMemory<char> name(g_uri_unescape_string(uri.c_str(), nullptr), g_free);
+  if (!name) reject("\"{}\" is not a valid URI: a percent sign is written %25", uri);
+  Path path = (folders.base / name.get()).lexically_normal();
+  const Path below_root = path.lexically_relative(folders.root);
+  if (below_root.empty() || *below_root.begin() == "..") {
+    reject("\"{}\" is outside {}; name a folder that holds it with --asset-root", uri,
+           folders.root.string());
+  }
+  return path;
+}
+
+bool is_placeholder(const Json& buffer) {
+  const Json* meshopt = find_extension(buffer, kMeshopt);
+  return meshopt != nullptr && meshopt->value("fallback", false);
+}
+
+// Where an old buffer's bytes are now.
+struct NewPlace {
+  size_t buffer = 0;
+  size_t offset = 0;
+  size_t length = 0;
+};
+
+void relocate(Json& view, const std::vector<NewPlace>& places) {
+  const size_t buffer = size_member(view, "buffer");
+  if (buffer >= places.size()) reject("buffers[{}] is out of range", buffer);
+  const NewPlace& place = places[buffer];
+  const size_t offset = size_member(view, "byteOffset", 0);
+  const size_t end = offset + size_member(view, "byteLength");
+  if (end > place.length) {
+    reject("it ends at byte {} of a buffer of {} bytes", end, place.length);
+  }
+  view["buffer"] = place.buffer;
+  if (place.offset > 0) view["byteOffset"] = place.offset + offset;
+}
+
+Bytes read_buffer(const Json& buffer, const Folders& folders, Bytes& glb_chunk) {
+  Bytes bytes;
+  if (buffer.contains("uri")) {
+    const auto uri = buffer.at("uri").get<std::string>();
+    bytes = is_data_uri(uri) ? decode_data_uri(uri) : read_file(resolve(uri, folders));
+  } else {
+    bytes.swap(glb_chunk);
+  }
+  const size_t length = size_member(buffer, "byteLength");
+  if (bytes.size() < length) {
+    const std::string name = buffer.value("uri", "the binary chunk");
+    reject("{} is truncated: it has {} of its {} bytes", is_data_uri(name) ? "the data" : name,
+           bytes.size(), length);
+  }
+  bytes.resize(length);
+  return bytes;
+}
+
+void merge_buffers(Document& document, const Folders& folders) {
+  Bytes glb_chunk = std::exchange(document.binary, {});
+  Json merged = Json::array({Json::object()});
+  std::vector<NewPlace> places;
+  for (const Json& buffer : array_member(document.json, "buffers")) {
+    within(fmt::format("buffer {}", places.size()), [&] {
+      const size_t length = size_member(buffer, "byteLength");
+      if (is_placeholder(buffer) && !buffer.contains("uri")) {
+        places.push_back({merged.size(), 0, length});
+        merged.push_back(buffer);
+        return;
+      }
+      const Bytes bytes = read_buffer(buffer, folders, glb_chunk);
+      if (places.empty() && !is_placeholder(buffer)) merged[0] = buffer;
+      document.binary.resize((document.binary.size() + 3) / 4 * 4);
+      places.push_back({0, document.binary.size(), length});
+      document.binary.insert(document.binary.end(), bytes.begin(), bytes.end());
+    });
+  }
+  merged[0].erase("uri");
+  document.json["buffers"] = merged;
+
+  for (size_t v = 0; v < array_member(document.json, "bufferViews").size(); ++v) {
+    within(fmt::format("buffer view {}", v), [&] {
+      Json& view = document.json["bufferViews"][v];
+      relocate(view, places);
+      if (find_extension(view, kMeshopt) != nullptr) {
+        relocate(view["extensions"][kMeshopt], places);
+      }
+    });
+  }
+}
+
+// An image in a buffer must state its type, which one in a file need not.
+std::string media_type_of(const Bytes& image) {
+  struct Signature {
+    size_t offset;
+    std::string_view bytes;
+    const char* type;
+  };
+  constexpr std::array<Signature, 6> kSignatures{{{1, "PNG", "image/png"},
+                                                  {0, "\xFF\xD8\xFF", "image/jpeg"},
+                                                  {8, "WEBP", "image/webp"},
+                                                  {1, "KTX 20", "image/ktx2"},
+                                                  {4, "ftypavif", "image/avif"},
+                                                  {0, "DDS ", "image/vnd-ms.dds"}}};
+  std::string head(16, '\0');
+  std::copy_n(image.begin(), std::min(image.size(), head.size()), head.begin());
+  for (const auto& [offset, bytes, type] : kSignatures) {
+    if (head.compare(offset, bytes.size(), bytes) == 0) return type;
+  }
+  reject("it is not in a picture format that glTF knows");
+}
+
+void embed_image(Document& document, size_t index, const Folders& folders,
+                 std::vector<std::string>& notes) {
+  Json& image = document.json["images"][index];
+  if (!image.contains("uri")) return;
+  const auto uri = image["uri"].get<std::string>();
+  if (is_data_uri(uri)) return;
+  const Path path = resolve(uri, folders);
+  try {
+    const Bytes bytes = read_file(path);
+    image["mimeType"] = within(path.string(), [&] { return media_type_of(bytes); });
+    image["bufferView"] = document.add_view(std::as_bytes(std::span(bytes)));
+    image.erase("uri");
+  } catch (const BadInput& problem) {
+    notes.push_back(fmt::format("image {} stays outside the outputs: {}", index, problem.what()));
+  }
+}
+
+}  // namespace
+
+void embed_resources(Document& document, const Path& folder, const Path& root,
+                     std::vector<std::string>& notes) {
+  const Folders folders{normal_folder(folder), normal_folder(root)};
+  merge_buffers(document, folders);
+  for (size_t i = 0; i < array_member(document.json, "images").size(); ++i) {
+    within(fmt::format("image {}", i), [&] { embed_image(document, i, folders, notes); });
+  }
+}
+
+}  // namespace vbake::gltf

@@ -1,0 +1,157 @@
+#include "io/gltf/nodes.h"
+
+#include <glm/gtc/type_ptr.hpp>
+
+namespace vbake::gltf {
+namespace {
+
+constexpr int kMaxNodeDepth = 1000;
+constexpr uint32_t kNoParent = UINT32_MAX;
+
+// glTF has w last, and GLM's constructor has it first.
+template <class T>
+glm::dquat make_rotation(const T* xyzw) {
+  return glm::normalize(glm::dquat(xyzw[3], xyzw[0], xyzw[1], xyzw[2]));
+}
+
+template <class T>
+glm::dvec3 make_vector(const T* xyz) {
+  return {xyz[0], xyz[1], xyz[2]};
+}
+
+glm::dmat4 local_matrix(const Json& node) {
+  if (const auto m = numbers_member(node, "matrix", 16); !m.empty()) return glm::make_mat4(m.data());
+  Placement placement;
+  if (const auto t = numbers_member(node, "translation", 3); !t.empty()) {
+    placement.translation = make_vector(t.data());
+  }
+  if (const auto r = numbers_member(node, "rotation", 4); !r.empty()) {
+    placement.rotation = make_rotation(r.data());
+  }
+  if (const auto s = numbers_member(node, "scale", 3); !s.empty()) {
+    placement.scale = make_vector(s.data());
+  }
+  return placement.matrix();
+}
+
+class TreeReader {
+ public:
+  explicit TreeReader(const Document& document)
+      : document_(document),
+        nodes_(array_member(document.json, "nodes")),
+        children_(nodes_.size()),
+        parents_(nodes_.size(), kNoParent),
+        placed_(nodes_.size()) {}
+
+  NodeTree read() {
+    link_nodes();
+    tree_.world.resize(nodes_.size());
+    std::vector<uint32_t> roots;
+    for (uint32_t n = 0; n < nodes_.size(); ++n) {
+      if (parents_[n] == kNoParent) roots.push_back(n);
+    }
+    for (const uint32_t root : roots) place(root, glm::dmat4(1), 1);
+    // With one parent each, only the nodes in or below a cycle are not below a root.
+    const auto lost = std::find(placed_.begin(), placed_.end(), false);
+    if (lost != placed_.end()) reject("node {} is in or below a cycle of nodes", lost - placed_.begin());
+
+    visit(array_member(document_.json, "scenes").empty() ? roots : read_scene_roots(), "");
+    return std::move(tree_);
+  }
+
+ private:
+  std::vector<uint32_t> read_node_list(const Json& owner, const char* key) const {
+    std::vector<uint32_t> list;
+    for (const Json& index : array_member(owner, key)) {
+      document_.element("nodes", index);
+      list.push_back(index.get<uint32_t>());
+    }
+    return list;
+  }
+
+  void link_nodes() {
+    for (uint32_t n = 0; n < nodes_.size(); ++n) {
+      children_[n] = within(fmt::format("node {}", n), [&] { return read_node_list(nodes_[n], "children"); });
+      for (const uint32_t child : children_[n]) {
+        if (parents_[child] != kNoParent) {
+          reject("node {} is a child of both node {} and node {}: nodes must form a tree, with no cycle",
+                 child, parents_[child], n);
+        }
+        parents_[child] = n;
+      }
+    }
+  }
+
+  void place(uint32_t n, const glm::dmat4& parent, int depth) {
+    if (depth > kMaxNodeDepth) reject("nodes are nested more than {} deep", kMaxNodeDepth);
+    tree_.world[n] = parent * within(fmt::format("node {}", n), [&] { return local_matrix(nodes_[n]); });
+    placed_[n] = true;
+    for (const uint32_t child : children_[n]) place(child, tree_.world[n], depth + 1);
+  }
+
+  std::vector<uint32_t> read_scene_roots() const {
+    const Json& scene = document_.element("scenes", size_member(document_.json, "scene", 0));
+    std::vector<uint32_t> roots = read_node_list(scene, "nodes");
+    std::vector<bool> listed(nodes_.size());
+    for (const uint32_t root : roots) {
+      if (listed[root] || parents_[root] != kNoParent) {
+        reject("the scene lists node {} twice, or as a root when it has a parent", root);
+      }
+      listed[root] = true;
+    }
+    return roots;
+  }
+
+  // Siblings that share a name, or have none, are numbered among themselves, so that adding
+  // some other node does not change their paths.
+  void visit(const std::vector<uint32_t>& siblings, const std::string& prefix) {
+    std::map<std::string, int> uses;
+    std::map<std::string, int> met;
+    for (const uint32_t n : siblings) ++uses[nodes_[n].value("name", "")];
+    for (const uint32_t n : siblings) {
+      const std::string name = nodes_[n].value("name", "");
+      std::string path = prefix + name;
+      if (name.empty() || uses[name] > 1) path += fmt::format("#{}", met[name]++);
+      if (nodes_[n].contains("mesh")) tree_.drawn.push_back({n, path});
+      visit(children_[n], path + "/");
+    }
+  }
+
+  const Document& document_;
+  const Json& nodes_;
+  std::vector<std::vector<uint32_t>> children_;
+  std::vector<uint32_t> parents_;
+  std::vector<bool> placed_;
+  NodeTree tree_;
+};
+
+}  // namespace
+
+glm::dmat4 Placement::matrix() const {
+  const glm::dmat4 identity(1);
+  return glm::translate(identity, translation) * glm::mat4_cast(rotation) * glm::scale(identity, scale);
+}
+
+NodeTree read_node_tree(const Document& document) { return TreeReader(document).read(); }
+
+std::vector<Placement> read_instances(Accessors& accessors, const Json& node) {
+  std::vector<Placement> instances;
+  const Json* extension = find_extension(node, kInstancing);
+  if (extension == nullptr) return instances;
+  const Json& attributes = object_member(*extension, "attributes");
+  const auto read = [&](const char* name, size_t width, const auto& assign) {
+    if (!attributes.contains(name)) return;
+    const std::vector<float> values = accessors.read_floats(attributes.at(name), width);
+    if (instances.empty()) instances.resize(values.size() / width);
+    if (values.size() != instances.size() * width) {
+      reject("{} has {} values for {} instances", name, values.size() / width, instances.size());
+    }
+    for (size_t i = 0; i < instances.size(); ++i) assign(instances[i], &values[i * width]);
+  };
+  read("TRANSLATION", 3, [](Placement& p, const float* v) { p.translation = make_vector(v); });
+  read("ROTATION", 4, [](Placement& p, const float* v) { p.rotation = make_rotation(v); });
+  read("SCALE", 3, [](Placement& p, const float* v) { p.scale = make_vector(v); });
+  return instances;
+}
+
+}  // namespace vbake::gltf

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <glm/gtc/quaternion.hpp>
+#include <glm/mat4x4.hpp>
+
+#include "io/gltf/accessors.h"
+
+namespace vbake::gltf {
+
+struct Placement {
+  glm::dvec3 translation{0};
+  glm::dquat rotation{1, 0, 0, 0};
+  glm::dvec3 scale{1};
+
+  glm::dmat4 matrix() const;
+};
+
+struct NodeTree {
+  struct Visit {
+    uint32_t node = 0;
+    std::string path;
+  };
+
+  std::vector<glm::dmat4> world;  // of every node: a skin's joints need not be in the scene
+  std::vector<Visit> drawn;       // the default scene's nodes that have a mesh, depth first
+};
+
+NodeTree read_node_tree(const Document& document);
+
+// A node's GPU instances, relative to it; empty if it does not use the extension.
+std::vector<Placement> read_instances(Accessors& accessors, const Json& node);
+
+}  // namespace vbake::gltf

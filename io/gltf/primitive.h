@@ -1,0 +1,31 @@
+#pragma once
+
+#include <glm/vec3.hpp>
+
+#include "io/gltf/accessors.h"
+
+namespace vbake::gltf {
+
+// A primitive as indexed triangles, in its mesh's space. Vectors are three floats a vertex.
+struct Primitive {
+  struct Influences {  // four a vertex
+    std::vector<float> joints;
+    std::vector<float> weights;
+  };
+
+  std::vector<float> positions;
+  std::vector<float> normals;  // empty if it has none
+  std::vector<glm::uvec3> triangles;
+  std::vector<Influences> influences;
+
+  size_t vertex_count() const { return positions.size() / 3; }
+};
+
+// False for points and lines, and where there are no positions.
+bool has_surface(const Json& primitive);
+
+// With its morph targets applied by `weights`.
+Primitive read_primitive(const Document& document, Accessors& accessors, const Json& primitive,
+                         std::span<const double> weights);
+
+}  // namespace vbake::gltf

@@ -1,0 +1,264 @@
+#include "io/hdf5_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <type_traits>
+
+#include "io/hdf5_handle.h"
+
+namespace vbake {
+namespace {
+
+constexpr size_t kArrayChunkBytes = 256 << 10;
+constexpr hsize_t kStreamChunkBytes = 64 << 10;
+
+template <class T>
+hid_t native_type() {
+  if constexpr (std::is_same_v<T, uint8_t>) return H5T_NATIVE_UINT8;
+  if constexpr (std::is_same_v<T, uint32_t>) return H5T_NATIVE_UINT32;
+  if constexpr (std::is_same_v<T, uint64_t>) return H5T_NATIVE_UINT64;
+  if constexpr (std::is_same_v<T, float>) return H5T_NATIVE_FLOAT;
+  return H5T_NATIVE_DOUBLE;
+}
+
+size_t element_count(const Shape& shape) {
+  return std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies<>());
+}
+
+}  // namespace
+
+std::unique_lock<std::mutex> take_hdf5_turn() {
+  static std::mutex mutex;
+  std::unique_lock turn(mutex);
+  H5dont_atexit();  // its clean-up crashes on a file that could not be closed, as on a full disk
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // failures are thrown, not printed; per thread
+  return turn;
+}
+
+std::string take_hdf5_text(char* text) {
+  std::string copy = text == nullptr ? "" : text;
+  H5free_memory(text);
+  return copy;
+}
+
+void Hdf5File::State::fail() const {
+  std::string cause;
+  const auto keep_innermost = [](unsigned depth, const H5E_error2_t* entry, void* target) {
+    if (depth == 0 && entry->desc != nullptr) *static_cast<std::string*>(target) = entry->desc;
+    return herr_t{0};
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
+
+  // The system's words, such as "No space left on device", are buried among offsets and pointers.
+  const std::string_view lead = "error message = '";
+  if (const size_t found = cause.find(lead); found != std::string::npos) {
+    const size_t start = found + lead.size();
+    cause = cause.substr(start, cause.find('\'', start) - start);
+  }
+  throw Hdf5Failure(fmt::format("{}: {}", path.string(), cause));
+}
+
+Hdf5Handle Hdf5File::State::make_space(const Shape& shape) const {
+  const std::vector<hsize_t> extent(shape.begin(), shape.end());
+  return own(H5Screate_simple(static_cast<int>(extent.size()), extent.data(), nullptr));
+}
+
+Hdf5Handle Hdf5File::State::make_text_type() const {
+  Hdf5Handle type = own(H5Tcopy(H5T_C_S1));
+  check(H5Tset_size(type, H5T_VARIABLE));
+  check(H5Tset_cset(type, H5T_CSET_UTF8));
+  return type;
+}
+
+Hdf5Handle Hdf5File::State::create_dataset(const std::string& name, hid_t type, hid_t space,
+                                           hid_t layout) const {
+  const Hdf5Handle links = own(H5Pcreate(H5P_LINK_CREATE));
+  check(H5Pset_create_intermediate_group(links, 1));
+  return own(H5Dcreate2(file, name.c_str(), type, space, links, layout, H5P_DEFAULT));
+}
+
+Hdf5Handle Hdf5File::State::open_dataset(const std::string& name) const {
+  return own(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
+}
+
+Hdf5Handle Hdf5File::State::open_attribute(const std::string& name) const {
+  Hdf5Handle attribute = own(H5Aopen(file, name.c_str(), H5P_DEFAULT));
+  if (H5Sget_simple_extent_npoints(own(H5Aget_space(attribute))) != 1) {
+    throw Hdf5Failure(fmt::format("{}: attribute {} is not a single value", path.string(), name));
+  }
+  return attribute;
+}
+
+Shape Hdf5File::State::shape_of(hid_t dataset) const {
+  const Hdf5Handle space = own(H5Dget_space(dataset));
+  std::vector<hsize_t> extent(static_cast<size_t>(check(H5Sget_simple_extent_ndims(space))));
+  check(H5Sget_simple_extent_dims(space, extent.data(), nullptr));
+  return {extent.begin(), extent.end()};
+}
+
+Hdf5File::Hdf5File(const Path& path, Mode mode) : state_(std::make_unique<State>()) {
+  const auto turn = take_hdf5_turn();
+  State& s = *state_;
+  s.path = path;
+  const Hdf5Handle access = s.own(H5Pcreate(H5P_FILE_ACCESS));
+  // A file has one writer and is renamed when done, so it needs no lock, which NFS may lack.
+  s.check(H5Pset_file_locking(access, false, true));
+  // Data goes straight to and from the file, with no copy in a chunk cache.
+  s.check(H5Pset_cache(access, 0, 0, 0, 1));
+  if (mode == Mode::kRead) {
+    s.file = s.own(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+  } else {
+    // The 1.10 format checksums its own structures.
+    s.check(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110));
+    s.file = s.own(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
+  }
+}
+
+Hdf5File::~Hdf5File() {
+  const auto turn = take_hdf5_turn();
+  state_.reset();
+}
+
+void Hdf5File::close() {
+  const auto turn = take_hdf5_turn();
+  State& s = *state_;
+  for (auto& [name, stream] : s.streams) s.check(H5Dclose(stream.release()));
+  s.check(H5Fclose(s.file.release()));
+}
+
+template <class T>
+void Hdf5File::write(const std::string& name, const T* values, const Shape& shape) {
+  const auto turn = take_hdf5_turn();
+  const State& s = *state_;
+  const Hdf5Handle layout = s.own(H5Pcreate(H5P_DATASET_CREATE));
+  const size_t bytes = element_count(shape) * sizeof(T);
+  if (bytes > 0) {
+    std::vector<hsize_t> chunk(shape.begin(), shape.end());
+    chunk[0] = std::clamp<size_t>(kArrayChunkBytes / (bytes / shape[0]), 1, shape[0]);
+    s.check(H5Pset_chunk(layout, static_cast<int>(chunk.size()), chunk.data()));
+    s.check(H5Pset_fletcher32(layout));
+  }
+  Hdf5Handle dataset = s.create_dataset(name, native_type<T>(), s.make_space(shape), layout);
+  if (bytes > 0) s.check(H5Dwrite(dataset, native_type<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+  s.check(H5Dclose(dataset.release()));
+}
+
+template <class T>
+std::vector<T> Hdf5File::read(const std::string& name) const {
+  const auto turn = take_hdf5_turn();
+  const State& s = *state_;
+  const Hdf5Handle dataset = s.open_dataset(name);
+  std::vector<T> values(element_count(s.shape_of(dataset)));
+  if (!values.empty()) {
+    s.check(H5Dread(dataset, native_type<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+  }
+  return values;
+}
+
+template void Hdf5File::write(const std::string&, const uint8_t*, const Shape&);
+template void Hdf5File::write(const std::string&, const uint32_t*, const Shape&);
+template void Hdf5File::write(const std::string&, const uint64_t*, const Shape&);
+template void Hdf5File::write(const std::string&, const float*, const Shape&);
+template void Hdf5File::write(const std::string&, const double*, const Shape&);
+template std::vector<uint8_t> Hdf5File::read(const std::string&) const;
+template std::vector<uint32_t> Hdf5File::read(const std::string&) const;
+template std::vector<uint64_t> Hdf5File::read(const std::string&) const;
+template std::vector<float> Hdf5File::read(const std::string&) const;
+template std::vector<double> Hdf5File::read(const std::string&) const;
+
+Shape Hdf5File::shape(const std::string& name) const {
+  const auto turn = take_hdf5_turn();
+  return state_->shape_of(state_->open_dataset(name));
+}
+
+std::vector<std::string> Hdf5File::list(const std::string& group) const {
+  const auto turn = take_hdf5_turn();
+  std::vector<std::string> names;
+  const auto keep = [](hid_t, const char* name, const H5L_info_t*, void* target) {
+    static_cast<std::vector<std::string>*>(target)->emplace_back(name);
+    return herr_t{0};
+  };
+  state_->check(H5Literate_by_name(state_->file, group.c_str(), H5_INDEX_NAME, H5_ITER_INC, nullptr,
+                                   keep, &names, H5P_DEFAULT));
+  return names;
+}
+
+size_t Hdf5File::append(const std::string& name, std::span<const std::byte> bytes) {
+  const auto turn = take_hdf5_turn();
+  State& s = *state_;
+  if (!s.streams.contains(name)) {
+    const hsize_t empty = 0;
+    const hsize_t unlimited = H5S_UNLIMITED;
+    const Hdf5Handle layout = s.own(H5Pcreate(H5P_DATASET_CREATE));
+    s.check(H5Pset_chunk(layout, 1, &kStreamChunkBytes));
+    s.check(H5Pset_fill_time(layout, H5D_FILL_TIME_NEVER));
+    const Hdf5Handle space = s.own(H5Screate_simple(1, &empty, &unlimited));
+    s.streams.emplace(name, s.create_dataset(name, H5T_NATIVE_UINT8, space, layout));
+  }
+  const hid_t stream = s.streams.at(name);
+  const hsize_t offset = s.shape_of(stream).at(0);
+  const hsize_t size = bytes.size();
+  const hsize_t end = offset + size;
+  s.check(H5Dset_extent(stream, &end));
+  const Hdf5Handle slice = s.own(H5Dget_space(stream));
+  s.check(H5Sselect_hyperslab(slice, H5S_SELECT_SET, &offset, nullptr, &size, nullptr));
+  s.check(H5Dwrite(stream, H5T_NATIVE_UINT8, s.make_space({bytes.size()}), slice, H5P_DEFAULT,
+                   bytes.data()));
+  return offset;
+}
+
+void Hdf5File::read_at(const std::string& name, size_t offset, std::span<std::byte> bytes) const {
+  const auto turn = take_hdf5_turn();
+  State& s = *state_;
+  if (!s.streams.contains(name)) s.streams.emplace(name, s.open_dataset(name));
+  const hid_t stream = s.streams.at(name);
+  const hsize_t start = offset;
+  const hsize_t size = bytes.size();
+  const Hdf5Handle slice = s.own(H5Dget_space(stream));
+  s.check(H5Sselect_hyperslab(slice, H5S_SELECT_SET, &start, nullptr, &size, nullptr));
+  s.check(H5Dread(stream, H5T_NATIVE_UINT8, s.make_space({bytes.size()}), slice, H5P_DEFAULT,
+                  bytes.data()));
+}
+
+void Hdf5File::State::write_attribute(const std::string& name, hid_t type,
+                                      const void* value) const {
+  const Hdf5Handle scalar = own(H5Screate(H5S_SCALAR));
+  const Hdf5Handle attribute =
+      own(H5Acreate2(file, name.c_str(), type, scalar, H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Awrite(attribute, type, value));
+}
+
+void Hdf5File::set_attribute(const std::string& name, int64_t value) {
+  const auto turn = take_hdf5_turn();
+  state_->write_attribute(name, H5T_NATIVE_INT64, &value);
+}
+
+void Hdf5File::set_attribute(const std::string& name, const std::string& text) {
+  const auto turn = take_hdf5_turn();
+  const char* letters = text.c_str();
+  state_->write_attribute(name, state_->make_text_type(), &letters);
+}
+
+bool Hdf5File::has_attribute(const std::string& name) const {
+  const auto turn = take_hdf5_turn();
+  return state_->check(H5Aexists(state_->file, name.c_str())) > 0;
+}
+
+int64_t Hdf5File::integer_attribute(const std::string& name) const {
+  const auto turn = take_hdf5_turn();
+  int64_t value = 0;
+  state_->check(H5Aread(state_->open_attribute(name), H5T_NATIVE_INT64, &value));
+  return value;
+}
+
+std::string Hdf5File::text_attribute(const std::string& name) const {
+  const auto turn = take_hdf5_turn();
+  char* text = nullptr;
+  state_->check(H5Aread(state_->open_attribute(name), state_->make_text_type(), &text));
+  return take_hdf5_text(text);
+}
+
+}  // namespace vbake

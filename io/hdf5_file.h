@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "io/files.h"
+
+namespace vbake {
+
+class Hdf5Failure : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+using Shape = std::vector<size_t>;
+
+// An HDF5 file, with every call checked. Any thread may use it: the calls take turns.
+// A name with slashes makes its groups. T is uint8_t, uint32_t, uint64_t, float or double.
+class Hdf5File {
+ public:
+  enum class Mode { kRead, kCreate };
+
+  using Matrix = std::array<double, 16>;  // 4 x 4, by rows
+  struct Column {
+    std::string name;
+    std::variant<std::vector<std::string>, std::vector<uint64_t>, std::vector<Matrix>> values;
+  };
+
+  Hdf5File(const Path& path, Mode mode);
+  Hdf5File(const Hdf5File&) = delete;
+  Hdf5File& operator=(const Hdf5File&) = delete;
+  ~Hdf5File();
+
+  // A file that was written is only whole once this has returned.
+  void close();
+
+  // `values` holds the product of `shape`. HDF5 checksums them, and checks on reading.
+  template <class T>
+  void write(const std::string& name, const T* values, const Shape& shape);
+  template <class T>
+  std::vector<T> read(const std::string& name) const;
+  Shape shape(const std::string& name) const;
+  std::vector<std::string> list(const std::string& group) const;
+
+  // Streams of bytes, for arrays too large to hold. `append` returns the offset that it wrote at.
+  size_t append(const std::string& name, std::span<const std::byte> bytes);
+  void read_at(const std::string& name, size_t offset, std::span<std::byte> bytes) const;
+
+  // Tables are compound datasets. `read_table` fills the columns that it is given.
+  void write_table(const std::string& name, const std::vector<Column>& columns);
+  void read_table(const std::string& name, std::vector<Column>& columns) const;
+
+  // Attributes of the root.
+  void set_attribute(const std::string& name, int64_t value);
+  void set_attribute(const std::string& name, const std::string& text);
+  bool has_attribute(const std::string& name) const;
+  int64_t integer_attribute(const std::string& name) const;
+  std::string text_attribute(const std::string& name) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace vbake

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <glm/mat3x3.hpp>
+#include <glm/mat4x4.hpp>
+#include <glm/vec3.hpp>
+#include <string>
+#include <vector>
+
+namespace vbake {
+
+struct Range {
+  uint32_t first = 0;
+  uint32_t count = 0;
+
+  uint32_t end() const { return first + count; }
+};
+
+struct Material {
+  std::string name;
+  glm::vec3 albedo{1};
+};
+
+// One primitive of one node instance.
+struct Part {
+  std::string path;  // unique in its scene
+  std::string mesh;
+  uint32_t material = 0;
+  Range vertices;
+  Range triangles;
+  glm::dmat4 world{1};
+  bool flat = false;  // the source has no normals, so each triangle is shaded with its own
+
+  // Where the source file has it.
+  uint32_t node = 0;
+  uint32_t instance = 0;
+  uint32_t primitive = 0;
+
+  // Skinned parts only: the linear map of each vertex to the world, in place of `world`.
+  std::vector<glm::mat3> skinning;
+};
+
+// An asset flattened to world space. Parts keep their source's vertex order and count.
+struct Scene {
+  std::vector<glm::dvec3> positions;
+  std::vector<glm::vec3> normals;  // unit length
+  std::vector<glm::uvec3> triangles;
+  std::vector<Part> parts;
+  std::vector<Material> materials;
+  std::vector<std::string> notes;  // what was skipped or mended on the way in
+};
+
+struct Bounds {
+  glm::dvec3 low{0};
+  glm::dvec3 high{0};
+
+  glm::dvec3 centre() const { return (low + high) / 2.0; }
+  double diagonal() const;
+};
+
+// Perpendicular to the triangle, and twice as long as its area.
+glm::dvec3 area_vector(const Scene& scene, glm::uvec3 triangle);
+
+// Of the triangles that have an area: a stray vertex does not change an asset's size.
+Bounds measure_bounds(const Scene& scene);
+
+// Gives each of the part's zero normals the mean of its triangles', or +Y if it has none.
+// Returns how many there were.
+size_t fill_missing_normals(Scene& scene, const Part& part);
+
+}  // namespace vbake

@@ -1,0 +1,47 @@
+// How many samples a patch gets. A first round, the pilot, measures each site's variance and cost;
+// the rest go where they lower the error most for their rays (Neyman allocation).
+#ifndef VBAKE_KERNELS_BUDGET_H
+#define VBAKE_KERNELS_BUDGET_H
+
+#include "kernels/transport.h"
+
+#define VB_PILOT_NEED 0.25F
+#define VB_VARIANCE_NEED 50.0F   // sets the mean over a car's sites near the number asked for
+#define VB_VARIANCE_FLOOR 0.02F  // a pilot that found no variance may have missed it
+#define VB_LINK_BRIGHTNESS 0.4F  // a guess: a target's light is not known until the bounces
+
+VB_BEGIN_KERNEL
+
+// One number for what a path brings, as a stand-in for all the outputs. It does not depend on the
+// lights' colours, so that a trace serves any of them.
+VB_FUNCTION float path_signal(const LightPath* path, Outcome outcome, uint depth) {
+  const float brightness = larger(path->throughput.x, larger(path->throughput.y, path->throughput.z));
+  if (outcome == kEscaped) return depth == 0 ? 1.0F : 0.7F * brightness;
+  return outcome == kLinked ? 0.7F * VB_LINK_BRIGHTNESS * brightness : 0.0F;
+}
+
+VB_FUNCTION float sun_signal(const LightPath* path, float cosine) {
+  return cosine * larger(path->throughput.x, larger(path->throughput.y, path->throughput.z));
+}
+
+// Summed over the pilot, these give site_need its moments.
+VB_FUNCTION Vec4 pilot_moments(float signal, uint rays) {
+  return vec4(1.0F, signal, signal * signal, (float)rays);
+}
+
+// The square of the multiple of --samples that a site would take if it had a patch to itself.
+VB_FUNCTION float site_need(Vec4 moments) {
+  const Vec4 mean = moments * (1.0F / moments.x);
+  const float variance = larger(mean.z - mean.y * mean.y, 0.0F);
+  return VB_VARIANCE_NEED * (variance + VB_VARIANCE_FLOOR) / mean.w;
+}
+
+// At least one, so that every patch counts in its sites' means.
+VB_FUNCTION uint patch_samples(VB_GLOBAL const Patch* patch, Vec3 needs, uint samples) {
+  const Vec3 share = load_vec3(patch->share);
+  return (uint)larger((float)samples * square_root(dot(share * share, needs)) + 0.5F, 1.0F);
+}
+
+VB_END_KERNEL
+
+#endif

@@ -1,0 +1,36 @@
+// The instruction set, chosen at run time so that one build serves a mixed farm.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace vbake::kernel {
+
+// Each gives slightly different bits. The baseline is SSE2 on x86-64.
+enum class Isa { kBaseline, kSse42, kAvx2, kAvx512 };
+
+inline constexpr std::array<std::string_view, 4> kIsaNames{"baseline", "sse4.2", "avx2", "avx512"};
+
+inline std::string_view name_of(Isa isa) { return kIsaNames.at(static_cast<size_t>(isa)); }
+
+// The widest that this machine has. It has all before that one too.
+Isa best_isa();
+
+// Runs `work`, with everything that it calls inlined and compiled for `isa`. AVX-512 only changes
+// Embree's code: rows are too short to gain from it.
+#ifdef __x86_64__
+template <class Work>
+[[gnu::target("avx2,fma,bmi2"), gnu::flatten]] void run_with_avx2(Work& work) {
+  work();
+}
+#endif
+
+template <class Work>
+void run_with([[maybe_unused]] Isa isa, Work work) {
+#ifdef __x86_64__
+  if (isa >= Isa::kAvx2) return run_with_avx2(work);
+#endif
+  work();
+}
+
+}  // namespace vbake::kernel
