@@ -34,4 +34,4 @@ add_subdirectory(io)
 add_subdirectory(kernels)
 add_subdirectory(bake)
 add_subdirectory(cluster)
-#LAYERS
+add_subdirectory(cli)

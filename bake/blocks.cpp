@@ -54,8 +54,8 @@ void Blocks::add(const Mesh& mesh, uint32_t count, Fit fit) {
         own.push_back({t, {}, {}, 0});
       }
       own.back().site[corner] = site % size;
-      own.back().share[corner] =
-          static_cast<float>(fit == Fit::kPoint ? corner_opening(mesh, triangle, corner) : mesh.area(triangle));
+      own.back().share[corner] = static_cast<float>(
+          fit == Fit::kPoint ? corner_opening(mesh, triangle, corner) : mesh.area(triangle));
     }
   }
   for (uint32_t b = 0; b < by_block.size(); ++b) {

@@ -5,8 +5,8 @@
 
 namespace vbake {
 
-// A block is a fixed run of sites, with the patches that serve them. All sums and all decisions stay
-// within a block, and a shard is whole blocks: that is why any sharding gives the same bits.
+// A block is a fixed run of sites, with the patches that serve them. All sums and all decisions
+// stay within a block, and a shard is whole blocks: that is why any sharding gives the same bits.
 struct Blocks {
   std::vector<Range> sites;
   std::vector<std::vector<kernel::Patch>> patches;
@@ -15,6 +15,8 @@ struct Blocks {
   void add(const Mesh& mesh, uint32_t count, Fit fit);
 };
 
-inline uint32_t site_count(const std::vector<Range>& blocks) { return blocks.empty() ? 0 : blocks.back().end(); }
+inline uint32_t site_count(const std::vector<Range>& blocks) {
+  return blocks.empty() ? 0 : blocks.back().end();
+}
 
 }  // namespace vbake

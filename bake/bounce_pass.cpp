@@ -44,7 +44,8 @@ void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard) {
       if (!earlier.empty()) trace.read(stored::kSpreads, block, scratch.spreads);
       for (const auto& [span, light] : earlier) {
         trace.read(stored::links(span), block, scratch.links);
-        kernel::gather_block(job.isa, inputs.row_width(), scratch.links, scratch.spreads, *light, rows);
+        kernel::gather_block(job.isa, inputs.row_width(), scratch.links, scratch.spreads, *light,
+                             rows);
       }
       if (last_span == bounce) {
         file.add(stored::light(bounce), block, kernel::pack_halves(rows));

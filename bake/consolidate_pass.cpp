@@ -61,14 +61,16 @@ void run_consolidate(PassInputs& inputs) {
   const auto write = [&](const std::string& name, const auto& fill) {
     const size_t width = empty_outputs(settings).at(name).width();
     values.resize(sites.size() * width);
-    parallel_for_small(sites.size(), [&](size_t v) { fill(v, &rows[sites[v] * columns], &values[v * width]); });
+    parallel_for_small(sites.size(),
+                       [&](size_t v) { fill(v, &rows[sites[v] * columns], &values[v * width]); });
     file.add(name, 0, values);
   };
   const auto write_if_wanted = [&](Output output, const auto& fill) {
     if (settings.wants(output)) write(name_of(output), fill);
   };
   const auto sunlight = [&](const Vec4* row) {
-    return settings.traces_sun() ? color_of(row[coefficients]) * settings.sun->color : glm::dvec3(0);
+    return settings.traces_sun() ? color_of(row[coefficients]) * settings.sun->color
+                                 : glm::dvec3(0);
   };
 
   write_if_wanted(Output::kTransferSh, [&](size_t, const Vec4* row, float* out) {
@@ -77,7 +79,9 @@ void run_consolidate(PassInputs& inputs) {
   write_if_wanted(Output::kOcclusionSh, [&](size_t, const Vec4* row, float* out) {
     for (size_t k = 0; k < coefficients; ++k) out[k] = row[k].w;
   });
-  write_if_wanted(Output::kAo, [](size_t, const Vec4* row, float* out) { *out = std::min(row[0].w / VB_SH_CONSTANT, 1.0F); });
+  write_if_wanted(Output::kAo, [](size_t, const Vec4* row, float* out) {
+    *out = std::min(row[0].w / VB_SH_CONSTANT, 1.0F);
+  });
   write_if_wanted(Output::kBentNormal, [&](size_t v, const Vec4* row, float* out) {
     store(bent_normal(row, Mesh::to_glm(vertices[v].normal)), out);
   });
@@ -85,7 +89,8 @@ void run_consolidate(PassInputs& inputs) {
     store(color_of(row[0]) * settings.sky / double{VB_SH_CONSTANT} + sunlight(row), out);
   });
   if (settings.traces_sun()) {
-    write(kIlluminationLights, [&](size_t, const Vec4* row, float* out) { store(sunlight(row), out); });
+    write(kIlluminationLights,
+          [&](size_t, const Vec4* row, float* out) { store(sunlight(row), out); });
   }
   file.commit();
 }

@@ -10,6 +10,7 @@ struct GltfOutputOptions {
 };
 
 // The asset as a GLB with the bake in its vertex attributes, in place of any earlier bake.
-Bytes encode_baked_glb(const Asset& asset, const VertexData& data, const GltfOutputOptions& options = {});
+Bytes encode_baked_glb(const Asset& asset, const VertexData& data,
+                       const GltfOutputOptions& options = {});
 
 }  // namespace vbake

@@ -17,7 +17,10 @@ std::string key_of(const Job& job, Pass pass) {
   key.add(job.scene_digest).add_value(s.fit).add_value(s.traced_bounces() > 0);
   if (pass.kind == PassKind::kSetup) return key.hex();
 
-  key.add_value(s.samples).add_value(s.seed).add_value(s.traced_bounces()).add_value(s.traced_coefficients());
+  key.add_value(s.samples)
+      .add_value(s.seed)
+      .add_value(s.traced_bounces())
+      .add_value(s.traced_coefficients());
   if (s.traces_sun()) key.add("sun").add_value(s.sun->direction);
   if (s.ground) key.add("ground").add_value(s.ground->albedo);
   if (s.ground && s.ground->height) key.add_value(*s.ground->height);
@@ -30,7 +33,8 @@ std::string key_of(const Job& job, Pass pass) {
 
 std::string Pass::name() const {
   constexpr std::array kNames{"setup", "trace", "bounce", "consolidate"};
-  return kNames.at(static_cast<size_t>(kind)) + (kind == PassKind::kBounce ? std::to_string(bounce) : "");
+  return kNames.at(static_cast<size_t>(kind)) +
+         (kind == PassKind::kBounce ? std::to_string(bounce) : "");
 }
 
 uint32_t Job::shards_of(Pass pass) const {
@@ -38,19 +42,24 @@ uint32_t Job::shards_of(Pass pass) const {
 }
 
 Range Job::blocks_of(uint32_t shard, size_t block_count) const {
-  const auto start = [&](size_t index) { return static_cast<uint32_t>(index * block_count / shards); };
+  const auto start = [&](size_t index) {
+    return static_cast<uint32_t>(index * block_count / shards);
+  };
   return {start(shard), start(shard + 1) - start(shard)};
 }
 
 Path Job::file_of(Pass pass, uint32_t shard) const {
-  return work / key_of(*this, pass) / fmt::format("{}-{:04}-of-{:04}.h5", pass.name(), shard, shards_of(pass));
+  return work / key_of(*this, pass) /
+         fmt::format("{}-{:04}-of-{:04}.h5", pass.name(), shard, shards_of(pass));
 }
 
 std::string digest_scene(const Scene& scene) {
   Digest digest;
   digest.add(scene.positions).add(scene.normals).add(scene.triangles);
   for (const Part& part : scene.parts) {
-    digest.add_value(part.triangles).add_value(part.flat).add_value(scene.materials[part.material].albedo);
+    digest.add_value(part.triangles)
+        .add_value(part.flat)
+        .add_value(scene.materials[part.material].albedo);
   }
   return digest.hex();
 }

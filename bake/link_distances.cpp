@@ -14,7 +14,7 @@
 namespace vbake {
 namespace {
 
-constexpr float kEdgesToLink = 0.5F;    // of the site's longest edge
+constexpr float kEdgesToLink = 0.5F;     // of the site's longest edge
 constexpr double kLeastFlatness = 0.95;  // mean cosine between a site's normal and its triangles'
 constexpr int kMaxCrossingsPerEdge = 8;
 
@@ -32,7 +32,8 @@ std::vector<std::atomic<bool>> find_crossed_triangles(const Mesh& mesh, const ke
       const float length = glm::length(mesh.edge(triangle, corner));
       if (length < VB_LIFT) continue;
       const glm::vec3 d = mesh.edge(triangle, corner) / length;
-      const glm::vec3 o = mesh.position(triangle.vertex[corner]) + Mesh::to_glm(triangle.normal) * kHeight - d * kOvershoot;
+      const glm::vec3 o = mesh.position(triangle.vertex[corner]) +
+                          Mesh::to_glm(triangle.normal) * kHeight - d * kOvershoot;
       kernel::Ray ray{{o.x, o.y, o.z}, 0, {d.x, d.y, d.z}, length + 2 * kOvershoot};
       for (int crossing = 0; crossing < kMaxCrossingsPerEdge && ray.start < ray.end; ++crossing) {
         ++traced;
@@ -63,7 +64,8 @@ uint64_t assign_link_distances(Mesh& mesh, uint32_t sites, const kernel::RayTree
       const uint32_t site = mesh.vertices[vertex].site;
       const double cosine = glm::dot(mesh.normal(vertex), Mesh::to_glm(triangle.normal));
       spare_flatness[site] += area * (cosine - kLeastFlatness);
-      const float edge = std::max(glm::length(mesh.edge(triangle, corner)), glm::length(mesh.edge(triangle, corner, 2)));
+      const float edge = std::max(glm::length(mesh.edge(triangle, corner)),
+                                  glm::length(mesh.edge(triangle, corner, 2)));
       // Where the normal faces behind a triangle, the site has samples from both of its sides.
       const bool unlike = crossed[t] || cosine <= 0;
       distances[site] = std::max(distances[site], unlike ? VB_FAR : kEdgesToLink * edge);

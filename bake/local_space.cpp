@@ -15,7 +15,8 @@ using Sh = std::array<float, VB_MAX_COEFFICIENTS>;
 
 Sh evaluate(glm::vec3 direction, size_t coefficients) {
   Sh sh{};
-  kernel::evaluate_sh({direction.x, direction.y, direction.z}, static_cast<uint32_t>(coefficients), sh.data());
+  kernel::evaluate_sh({direction.x, direction.y, direction.z}, static_cast<uint32_t>(coefficients),
+                      sh.data());
   return sh;
 }
 
@@ -28,16 +29,18 @@ struct QuadraturePoint {
 std::vector<QuadraturePoint> make_quadrature() {
   constexpr int kTurns = 9;
   constexpr double kStep = 2 * std::numbers::pi / kTurns;
-  constexpr std::array<std::array<double, 2>, 5> kHeightsAndWeights{{{-0.9061798459386640, 0.2369268850561891},
-                                                                     {-0.5384693101056831, 0.4786286704993665},
-                                                                     {0, 0.5688888888888889},
-                                                                     {0.5384693101056831, 0.4786286704993665},
-                                                                     {0.9061798459386640, 0.2369268850561891}}};
+  constexpr std::array<std::array<double, 2>, 5> kHeightsAndWeights{
+      {{-0.9061798459386640, 0.2369268850561891},
+       {-0.5384693101056831, 0.4786286704993665},
+       {0, 0.5688888888888889},
+       {0.5384693101056831, 0.4786286704993665},
+       {0.9061798459386640, 0.2369268850561891}}};
   std::vector<QuadraturePoint> points;
   for (const auto& [z, weight] : kHeightsAndWeights) {
     for (int turn = 0; turn < kTurns; ++turn) {
       const double radius = std::sqrt(1 - z * z);
-      const glm::dvec3 direction(radius * std::cos(turn * kStep), radius * std::sin(turn * kStep), z);
+      const glm::dvec3 direction(radius * std::cos(turn * kStep), radius * std::sin(turn * kStep),
+                                 z);
       Sh sh = evaluate(direction, VB_MAX_COEFFICIENTS);
       for (float& value : sh) value *= static_cast<float>(weight * kStep);
       points.push_back({direction, sh});
@@ -79,13 +82,17 @@ LocalSpace::LocalSpace(const glm::dmat3& to_world, size_t coefficients)
   }
 }
 
-glm::vec3 LocalSpace::normal(glm::vec3 world) const { return glm::normalize(for_normals_ * glm::dvec3(world)); }
+glm::vec3 LocalSpace::normal(glm::vec3 world) const {
+  return glm::normalize(for_normals_ * glm::dvec3(world));
+}
 
-void LocalSpace::turn_sh(std::span<const float> world, size_t channels, std::span<float> local) const {
+void LocalSpace::turn_sh(std::span<const float> world, size_t channels,
+                         std::span<float> local) const {
   for (size_t j = 0; j < coefficients_; ++j) {
     for (size_t channel = 0; channel < channels; ++channel) {
       float sum = 0;
-      for (size_t k = 0; k < coefficients_; ++k) sum += sh_matrix_[j * coefficients_ + k] * world[k * channels + channel];
+      for (size_t k = 0; k < coefficients_; ++k)
+        sum += sh_matrix_[j * coefficients_ + k] * world[k * channels + channel];
       local[j * channels + channel] = sum;
     }
   }

@@ -12,7 +12,8 @@ namespace {
 // The kernels' map from the square to a triangle distorts least with this corner first.
 glm::uvec3 put_sharpest_corner_first(const Scene& scene, glm::uvec3 t) {
   const auto opposite = [&](int corner) {
-    const glm::dvec3 edge = scene.positions[t[(corner + 1) % 3]] - scene.positions[t[(corner + 2) % 3]];
+    const glm::dvec3 edge =
+        scene.positions[t[(corner + 1) % 3]] - scene.positions[t[(corner + 2) % 3]];
     return glm::dot(edge, edge);
   };
   int first = opposite(1) < opposite(0) ? 1 : 0;
@@ -27,10 +28,13 @@ glm::vec3 Frame::to_kernel(glm::dvec3 position) const {
   return glm::clamp((position - centre) * scale, -double{VB_HORIZON}, double{VB_HORIZON});
 }
 
-float Frame::ground_height(std::optional<double> height) const { return to_kernel({0, height.value_or(lowest), 0}).y - VB_LIFT / 2; }
+float Frame::ground_height(std::optional<double> height) const {
+  return to_kernel({0, height.value_or(lowest), 0}).y - VB_LIFT / 2;
+}
 
 double Mesh::area(const kernel::Triangle& triangle) const {
-  const glm::dvec3 doubled = glm::cross(glm::dvec3(edge(triangle, 0)), glm::dvec3(edge(triangle, 0, 2)));
+  const glm::dvec3 doubled =
+      glm::cross(glm::dvec3(edge(triangle, 0)), glm::dvec3(edge(triangle, 0, 2)));
   return std::max(glm::length(doubled) / 2, 1e-24);
 }
 
@@ -55,7 +59,9 @@ Mesh build_mesh(const Scene& scene) {
       if (length == 0) continue;
       const glm::uvec3 t = put_sharpest_corner_first(scene, scene.triangles[index]);
       glm::vec3 n = area / length;
-      if (!part.flat && glm::dot(n, scene.normals[t.x] + scene.normals[t.y] + scene.normals[t.z]) < 0) n = -n;
+      if (!part.flat &&
+          glm::dot(n, scene.normals[t.x] + scene.normals[t.y] + scene.normals[t.z]) < 0)
+        n = -n;
       mesh.triangles.push_back({{t.x, t.y, t.z}, p, {n.x, n.y, n.z}, part.flat ? 1U : 0U});
     }
   }

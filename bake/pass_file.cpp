@@ -19,7 +19,8 @@ const Path& with_folder(const Path& path) {
 PassWriter::PassWriter(const Path& path)
     : staged_(with_folder(path)), file_(staged_.path(), Hdf5File::Mode::kCreate) {}
 
-void PassWriter::add_bytes(const std::string& array, size_t block, std::span<const std::byte> bytes) {
+void PassWriter::add_bytes(const std::string& array, size_t block,
+                           std::span<const std::byte> bytes) {
   if (bytes.empty()) return;
   const PassPiece piece{block, file_.append("data/" + array, bytes), bytes.size(), checksum(bytes)};
   const std::lock_guard lock(mutex_);
@@ -31,7 +32,8 @@ void PassWriter::commit() {
   index_["none"];
   for (const auto& [array, pieces] : index_) {
     std::vector<uint64_t> rows;
-    for (const PassPiece& piece : pieces) rows.insert(rows.end(), {piece.block, piece.offset, piece.bytes, piece.checksum});
+    for (const PassPiece& piece : pieces)
+      rows.insert(rows.end(), {piece.block, piece.offset, piece.bytes, piece.checksum});
     file_.write("index/" + array, rows.data(), {pieces.size(), kIndexColumns});
   }
   file_.close();
@@ -51,11 +53,13 @@ PassPiece PassReader::find(const std::string& array, size_t block) const {
   return has(array) && index_.at(array).contains(block) ? index_.at(array).at(block) : PassPiece{};
 }
 
-void PassReader::read_piece(const std::string& array, const PassPiece& piece, std::span<std::byte> bytes) const {
+void PassReader::read_piece(const std::string& array, const PassPiece& piece,
+                            std::span<std::byte> bytes) const {
   if (piece.bytes == 0) return;
   file_.read_at("data/" + array, piece.offset, bytes);
   if (checksum(bytes) != piece.checksum) {
-    throw Hdf5Failure(fmt::format("{}: block {} of {} is damaged", path_.string(), piece.block, array));
+    throw Hdf5Failure(
+        fmt::format("{}: block {} of {} is damaged", path_.string(), piece.block, array));
   }
 }
 

@@ -64,7 +64,8 @@ class PassReader {
 
  private:
   PassPiece find(const std::string& array, size_t block) const;
-  void read_piece(const std::string& array, const PassPiece& piece, std::span<std::byte> bytes) const;
+  void read_piece(const std::string& array, const PassPiece& piece,
+                  std::span<std::byte> bytes) const;
 
   Path path_;
   Hdf5File file_;

@@ -28,14 +28,18 @@ const std::vector<Range>& PassInputs::blocks() {
 
 const Mesh& PassInputs::mesh() {
   if (!mesh_) {
-    mesh_ = Mesh{setup().read<Frame>(stored::kFrame).at(0), setup().read<kernel::Vertex>(stored::kVertices),
-                 setup().read<kernel::Triangle>(stored::kTriangles), setup().read<kernel::Vec4>(stored::kAlbedos)};
+    mesh_ = Mesh{setup().read<Frame>(stored::kFrame).at(0),
+                 setup().read<kernel::Vertex>(stored::kVertices),
+                 setup().read<kernel::Triangle>(stored::kTriangles),
+                 setup().read<kernel::Vec4>(stored::kAlbedos)};
   }
   return *mesh_;
 }
 
 const kernel::RayTree& PassInputs::tree() {
-  if (!tree_) tree_ = std::make_unique<kernel::RayTree>(mesh().vertices, mesh().triangles, job_.isa, thread_count());
+  if (!tree_)
+    tree_ = std::make_unique<kernel::RayTree>(mesh().vertices, mesh().triangles, job_.isa,
+                                              thread_count());
   return *tree_;
 }
 

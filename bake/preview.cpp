@@ -19,7 +19,8 @@ constexpr float kBackdrop = 0.42F;
 constexpr float kWhite = 0.85F;  // what the brightest light is shown as
 
 // A rotated grid.
-constexpr std::array<std::array<float, 2>, 4> kSubpixels{{{0.375F, 0.125F}, {0.875F, 0.375F}, {0.625F, 0.875F}, {0.125F, 0.625F}}};
+constexpr std::array<std::array<float, 2>, 4> kSubpixels{
+    {{0.375F, 0.125F}, {0.875F, 0.375F}, {0.625F, 0.875F}, {0.125F, 0.625F}}};
 
 class Camera {
  public:
@@ -66,7 +67,8 @@ class Camera {
 // Scaled so that all but the brightest hundredth of the vertices fit the picture's range.
 std::vector<glm::vec3> expose_light(const VertexData& data) {
   const std::string illumination = name_of(Output::kIllumination);
-  const VertexArray& array = data.at(data.contains(illumination) ? illumination : name_of(Output::kAo));
+  const VertexArray& array =
+      data.at(data.contains(illumination) ? illumination : name_of(Output::kAo));
   std::vector<float> ranked = array.values;
   const auto brightest = ranked.begin() + static_cast<ptrdiff_t>(ranked.size() * 99 / 100);
   std::nth_element(ranked.begin(), brightest, ranked.end());
@@ -74,7 +76,9 @@ std::vector<glm::vec3> expose_light(const VertexData& data) {
 
   std::vector<glm::vec3> light;
   for (size_t i = 0; i < array.values.size(); i += array.width()) {
-    light.push_back((array.width() == 3 ? Mesh::to_glm(&array.values[i]) : glm::vec3(array.values[i])) * exposure);
+    light.push_back(
+        (array.width() == 3 ? Mesh::to_glm(&array.values[i]) : glm::vec3(array.values[i])) *
+        exposure);
   }
   return light;
 }
@@ -98,10 +102,12 @@ class Shader {
   Shades shade(kernel::Ray ray) const {
     const glm::vec3 origin = Mesh::to_glm(ray.origin);
     const glm::vec3 direction = Mesh::to_glm(ray.direction);
-    if (ground_ && direction.y < 0 && origin.y > ground_->height()) ray.end = (ground_->height() - origin.y) / direction.y;
+    if (ground_ && direction.y < 0 && origin.y > ground_->height())
+      ray.end = (ground_->height() - origin.y) / direction.y;
     const kernel::Hit hit = tree_.closest_hit(ray);
     if (hit.triangle == VB_NONE) {
-      const glm::vec3 backdrop(kBackdrop * (ray.end < VB_FAR ? ground_->openness(origin + direction * ray.end) : 1));
+      const glm::vec3 backdrop(
+          kBackdrop * (ray.end < VB_FAR ? ground_->openness(origin + direction * ray.end) : 1));
       return {backdrop, backdrop};
     }
     const kernel::Triangle& triangle = mesh_.triangles[hit.triangle];
@@ -134,7 +140,8 @@ Picture render_preview(const Scene& scene, const VertexData& data, const Setting
     for (size_t x = 0; x < kPanelWidth; ++x) {
       Shades sum;
       for (const auto& [dx, dy] : kSubpixels) {
-        const Shades shades = shader.shade(camera.ray_through(static_cast<float>(x) + dx, static_cast<float>(y) + dy));
+        const Shades shades = shader.shade(
+            camera.ray_through(static_cast<float>(x) + dx, static_cast<float>(y) + dy));
         sum.colored += shades.colored / float{kSubpixels.size()};
         sum.plain += shades.plain / float{kSubpixels.size()};
       }

@@ -25,26 +25,32 @@ void write_parts(Hdf5File& file, const Scene& scene) {
     return Hdf5File::Column{name, cells};
   };
   file.write_table(
-      "parts", {column("path", [](const Part& part) { return part.path; }),
-                column("mesh", [](const Part& part) { return part.mesh; }),
-                column("material", [&](const Part& part) { return scene.materials[part.material].name; }),
-                column("first_vertex", [](const Part& part) { return uint64_t{part.vertices.first}; }),
-                column("vertex_count", [](const Part& part) { return uint64_t{part.vertices.count}; }),
-                column("first_triangle", [](const Part& part) { return uint64_t{part.triangles.first}; }),
-                column("triangle_count", [](const Part& part) { return uint64_t{part.triangles.count}; }),
-                column("world_matrix", [](const Part& part) { return by_rows(part.world); })});
+      "parts",
+      {column("path", [](const Part& part) { return part.path; }),
+       column("mesh", [](const Part& part) { return part.mesh; }),
+       column("material", [&](const Part& part) { return scene.materials[part.material].name; }),
+       column("first_vertex", [](const Part& part) { return uint64_t{part.vertices.first}; }),
+       column("vertex_count", [](const Part& part) { return uint64_t{part.vertices.count}; }),
+       column("first_triangle", [](const Part& part) { return uint64_t{part.triangles.first}; }),
+       column("triangle_count", [](const Part& part) { return uint64_t{part.triangles.count}; }),
+       column("world_matrix", [](const Part& part) { return by_rows(part.world); })});
 }
 
 std::vector<PartRecord> read_parts(const Hdf5File& file) {
-  std::vector<Hdf5File::Column> columns{{"path", Texts()},           {"mesh", Texts()},
-                                        {"material", Texts()},       {"first_vertex", Numbers()},
-                                        {"vertex_count", Numbers()}, {"first_triangle", Numbers()},
+  std::vector<Hdf5File::Column> columns{{"path", Texts()},
+                                        {"mesh", Texts()},
+                                        {"material", Texts()},
+                                        {"first_vertex", Numbers()},
+                                        {"vertex_count", Numbers()},
+                                        {"first_triangle", Numbers()},
                                         {"triangle_count", Numbers()}};
   file.read_table("parts", columns);
   std::vector<PartRecord> parts;
   for (size_t p = 0; p < std::get<Texts>(columns[0].values).size(); ++p) {
     const auto text = [&](size_t c) { return std::get<Texts>(columns[c].values)[p]; };
-    const auto number = [&](size_t c) { return static_cast<uint32_t>(std::get<Numbers>(columns[c].values)[p]); };
+    const auto number = [&](size_t c) {
+      return static_cast<uint32_t>(std::get<Numbers>(columns[c].values)[p]);
+    };
     parts.push_back({text(0), text(1), text(2), {number(3), number(4)}, {number(5), number(6)}});
   }
   return parts;
@@ -53,7 +59,8 @@ std::vector<PartRecord> read_parts(const Hdf5File& file) {
 void write_mesh(Hdf5File& file, const Scene& scene) {
   std::vector<glm::vec3> albedo;
   albedo.reserve(scene.positions.size());
-  for (const Part& part : scene.parts) albedo.resize(part.vertices.end(), scene.materials[part.material].albedo);
+  for (const Part& part : scene.parts)
+    albedo.resize(part.vertices.end(), scene.materials[part.material].albedo);
   file.write("mesh/positions", &scene.positions[0].x, {scene.positions.size(), 3});
   file.write("mesh/normals", &scene.normals[0].x, {scene.normals.size(), 3});
   file.write("mesh/triangles", &scene.triangles[0].x, {scene.triangles.size(), 3});
@@ -67,13 +74,16 @@ size_t count_rows(const Hdf5File& file, const std::string& name) {
 
 Result read_checked(const Path& path) {
   const Hdf5File file(path, Hdf5File::Mode::kRead);
-  if (!file.has_attribute("format_version")) reject("{}: not a vbake result: it has no format_version", path.string());
-  if (const int64_t found = file.integer_attribute("format_version"); found > kResultFormatVersion) {
-    reject("{}: its format version is {}, newer than the {} that this vbake reads", path.string(), found,
-           kResultFormatVersion);
+  if (!file.has_attribute("format_version"))
+    reject("{}: not a vbake result: it has no format_version", path.string());
+  if (const int64_t found = file.integer_attribute("format_version");
+      found > kResultFormatVersion) {
+    reject("{}: its format version is {}, newer than the {} that this vbake reads", path.string(),
+           found, kResultFormatVersion);
   }
   Result result;
-  result.header = {file.text_attribute("settings"), file.text_attribute("provenance"), file.text_attribute("timings")};
+  result.header = {file.text_attribute("settings"), file.text_attribute("provenance"),
+                   file.text_attribute("timings")};
   result.vertices = count_rows(file, "mesh/positions");
   result.triangles = count_rows(file, "mesh/triangles");
   result.parts = read_parts(file);
@@ -89,7 +99,8 @@ Result read_checked(const Path& path) {
 
 }  // namespace
 
-void write_result(const Path& path, const Asset& asset, const VertexData& data, const ResultHeader& header) {
+void write_result(const Path& path, const Asset& asset, const VertexData& data,
+                  const ResultHeader& header) {
   Hdf5File file(path, Hdf5File::Mode::kCreate);
   file.set_attribute("format_version", kResultFormatVersion);
   file.set_attribute("settings", header.settings);

@@ -15,7 +15,8 @@ struct ResultHeader {
   std::string timings;
 };
 
-void write_result(const Path& path, const Asset& asset, const VertexData& data, const ResultHeader& header);
+void write_result(const Path& path, const Asset& asset, const VertexData& data,
+                  const ResultHeader& header);
 
 struct PartRecord {
   std::string path;

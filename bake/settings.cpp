@@ -14,7 +14,8 @@ constexpr uint32_t kMaxBounces = 64;
 constexpr double kMaxRadiance = 1e30;  // results are float32
 
 void require_range(std::string_view flag, double value, double low, double high) {
-  if (!(value >= low && value <= high)) reject("--{} must be from {} to {}, not {}", flag, low, high, value);
+  if (!(value >= low && value <= high))
+    reject("--{} must be from {} to {}, not {}", flag, low, high, value);
 }
 
 void require_color(std::string_view flag, glm::dvec3 color, double high) {
@@ -43,11 +44,13 @@ void validate(const Settings& settings) {
   if (settings.outputs.empty()) reject("--outputs must name at least one output");
   require_color("sky", settings.sky, kMaxRadiance);
   if (settings.sun) {
-    if (!std::isnormal(glm::length(settings.sun->direction))) reject("--sun must be a direction: finite and not zero");
+    if (!std::isnormal(glm::length(settings.sun->direction)))
+      reject("--sun must be a direction: finite and not zero");
     require_color("sun-color", settings.sun->color, kMaxRadiance);
   }
   if (settings.ground) {
-    if (!std::isfinite(settings.ground->height.value_or(0))) reject("--ground-height must be finite");
+    if (!std::isfinite(settings.ground->height.value_or(0)))
+      reject("--ground-height must be finite");
     require_color("ground-albedo", settings.ground->albedo, 1);
   }
 }

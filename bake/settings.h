@@ -14,10 +14,13 @@ enum class Fit { kPoint, kArea };
 inline constexpr std::array<std::string_view, 2> kFitNames{"point", "area"};
 
 enum class Output { kAo, kBentNormal, kOcclusionSh, kTransferSh, kIllumination };
-inline constexpr std::array<std::string_view, 5> kOutputNames{"ao", "bent_normal", "occlusion_sh", "transfer_sh", "illumination"};
+inline constexpr std::array<std::string_view, 5> kOutputNames{"ao", "bent_normal", "occlusion_sh",
+                                                              "transfer_sh", "illumination"};
 
 inline std::string name_of(Fit fit) { return std::string(kFitNames.at(static_cast<size_t>(fit))); }
-inline std::string name_of(Output output) { return std::string(kOutputNames.at(static_cast<size_t>(output))); }
+inline std::string name_of(Output output) {
+  return std::string(kOutputNames.at(static_cast<size_t>(output)));
+}
 
 struct Sun {
   glm::dvec3 direction{0, 1, 0};  // towards it, of any length
@@ -36,7 +39,8 @@ struct Settings {
   uint32_t bounces = 3;
   uint32_t bands = 3;
   Fit fit = Fit::kArea;
-  std::set<Output> outputs{Output::kAo, Output::kBentNormal, Output::kOcclusionSh, Output::kTransferSh, Output::kIllumination};
+  std::set<Output> outputs{Output::kAo, Output::kBentNormal, Output::kOcclusionSh,
+                           Output::kTransferSh, Output::kIllumination};
   uint32_t seed = 0;
   glm::dvec3 sky{1};
   std::optional<Sun> sun;

@@ -9,7 +9,8 @@ uint64_t run_setup(const Scene& scene, PassInputs& inputs) {
   const Job& job = inputs.job();
   Mesh mesh = build_mesh(scene);
   const uint32_t sites = assign_sites(mesh);
-  auto tree = std::make_unique<kernel::RayTree>(mesh.vertices, mesh.triangles, job.isa, thread_count());
+  auto tree =
+      std::make_unique<kernel::RayTree>(mesh.vertices, mesh.triangles, job.isa, thread_count());
   const bool bounces = job.settings.traced_bounces() > 0;
   const uint64_t rays = bounces ? assign_link_distances(mesh, sites, *tree) : 0;
 
@@ -18,7 +19,8 @@ uint64_t run_setup(const Scene& scene, PassInputs& inputs) {
   if (bounces && job.settings.fit != Fit::kArea) blocks.add(mesh, sites, Fit::kArea);
   std::vector<uint32_t> output_sites;
   output_sites.reserve(mesh.vertices.size());
-  for (const kernel::Vertex& vertex : mesh.vertices) output_sites.push_back(site_count(blocks.sites) + vertex.site);
+  for (const kernel::Vertex& vertex : mesh.vertices)
+    output_sites.push_back(site_count(blocks.sites) + vertex.site);
   blocks.add(mesh, sites, job.settings.fit);
 
   PassWriter file(job.file_of({PassKind::kSetup}));

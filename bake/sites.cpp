@@ -19,7 +19,8 @@ constexpr double kCellSize = 32 * double{kWeldDistance};
 // The first vertex of each site so far, in a hash grid.
 class SiteGrid {
  public:
-  explicit SiteGrid(const Mesh& mesh) : mesh_(mesh), heads_(std::bit_ceil(mesh.vertices.size()), VB_NONE) {}
+  explicit SiteGrid(const Mesh& mesh)
+      : mesh_(mesh), heads_(std::bit_ceil(mesh.vertices.size()), VB_NONE) {}
 
   uint32_t find_or_add(uint32_t vertex) {
     const glm::vec3 position = mesh_.position(vertex);
@@ -45,11 +46,14 @@ class SiteGrid {
  private:
   using Cell = glm::vec<3, int64_t>;
 
-  static Cell cell_of(glm::vec3 position) { return glm::floor(glm::dvec3(position) / kCellSize + 0.5); }
+  static Cell cell_of(glm::vec3 position) {
+    return glm::floor(glm::dvec3(position) / kCellSize + 0.5);
+  }
 
   uint32_t& head(Cell cell) {
     uint32_t hash = 0;
-    for (int axis = 0; axis < 3; ++axis) hash = kernel::mix_bits(hash + static_cast<uint32_t>(cell[axis]));
+    for (int axis = 0; axis < 3; ++axis)
+      hash = kernel::mix_bits(hash + static_cast<uint32_t>(cell[axis]));
     return heads_[hash & (heads_.size() - 1)];
   }
 

@@ -58,7 +58,8 @@ uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progr
     const uint32_t block = own.first + static_cast<uint32_t>(i);
     const auto patches = setup.read<kernel::Patch>(stored::kPatches, block);
     const uint32_t seed = kernel::mix_bits(kernel::mix_bits(~job.settings.seed) + block);
-    kernel::trace_block(world, tree, job.isa, {patches, blocks[block].count, job.settings.samples, seed}, traced);
+    kernel::trace_block(world, tree, job.isa,
+                        {patches, blocks[block].count, job.settings.samples, seed}, traced);
     write_block(file, block, traced);
 
     const std::lock_guard lock(mutex);

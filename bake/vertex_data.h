@@ -12,7 +12,9 @@ struct VertexArray {
   std::vector<size_t> shape;  // of one vertex's values
   std::vector<float> values;
 
-  size_t width() const { return std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies<>()); }
+  size_t width() const {
+    return std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies<>());
+  }
 };
 
 // A bake's outputs by name, as under /vertex in a result.

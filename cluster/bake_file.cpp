@@ -23,11 +23,14 @@ void check_output(const BakeRequest& request, const Path& output) {
   if (extension != ".h5" && extension != ".glb" && extension != ".png") {
     reject("{}: an output's name must end in .h5, .glb or .png", output.string());
   }
-  if (extension == ".png" && !settings.wants(Output::kIllumination) && !settings.wants(Output::kAo)) {
+  if (extension == ".png" && !settings.wants(Output::kIllumination) &&
+      !settings.wants(Output::kAo)) {
     reject("{}: a picture needs illumination or ao among --outputs", output.string());
   }
-  if (extension == ".glb" && settings.outputs == std::set{Output::kTransferSh} && !request.gltf.transfer) {
-    reject("{}: it would get no attribute, since transfer_sh needs --export-transfer", output.string());
+  if (extension == ".glb" && settings.outputs == std::set{Output::kTransferSh} &&
+      !request.gltf.transfer) {
+    reject("{}: it would get no attribute, since transfer_sh needs --export-transfer",
+           output.string());
   }
   std::error_code missing;
   if (std::filesystem::equivalent(request.input, output, missing)) {
@@ -58,10 +61,12 @@ ResultHeader make_header(const BakeRequest& request, const BakeReport& report) {
   Json timings;
   for (const auto& [pass, seconds] : report.times) timings[pass] = seconds;
   // A file's name need not be UTF-8.
-  return {to_json(request.settings), provenance.dump(-1, ' ', false, Json::error_handler_t::replace), timings.dump()};
+  return {to_json(request.settings),
+          provenance.dump(-1, ' ', false, Json::error_handler_t::replace), timings.dump()};
 }
 
-void write_outputs(const BakeRequest& request, const Asset& asset, const VertexData& data, const ResultHeader& header) {
+void write_outputs(const BakeRequest& request, const Asset& asset, const VertexData& data,
+                   const ResultHeader& header) {
   std::list<StagedFile> staged;
   for (const Path& output : request.outputs) {
     if (request.run.progress) request.run.progress("write", 1);
@@ -69,7 +74,8 @@ void write_outputs(const BakeRequest& request, const Asset& asset, const VertexD
     const std::string extension = extension_of(output);
     if (extension == ".h5") write_result(path, asset, data, header);
     if (extension == ".glb") write_file(path, encode_baked_glb(asset, data, request.gltf));
-    if (extension == ".png") write_file(path, encode_png(render_preview(asset.scene, data, request.settings)));
+    if (extension == ".png")
+      write_file(path, encode_png(render_preview(asset.scene, data, request.settings)));
   }
   for (StagedFile& file : staged) file.commit();
 }

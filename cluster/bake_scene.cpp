@@ -23,7 +23,8 @@ void validate(const RunOptions& options) {
   if (options.shards < 1 || options.shards > kMaxShards) {
     reject("--shards must be from 1 to {}, not {}", kMaxShards, options.shards);
   }
-  if (options.threads > kMaxThreads) reject("--threads must be from 0 to {}, not {}", kMaxThreads, options.threads);
+  if (options.threads > kMaxThreads)
+    reject("--threads must be from 0 to {}, not {}", kMaxThreads, options.threads);
 }
 
 Bake bake_scene(const Scene& scene, const Settings& settings, const RunOptions& options) {

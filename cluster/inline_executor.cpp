@@ -7,7 +7,8 @@ namespace vbake {
 namespace {
 
 // Returns the rays traced.
-uint64_t run_task(const Scene& scene, PassInputs& inputs, const Task& task, const TaskProgress& progress) {
+uint64_t run_task(const Scene& scene, PassInputs& inputs, const Task& task,
+                  const TaskProgress& progress) {
   switch (task.pass.kind) {
     case PassKind::kSetup:
       return run_setup(scene, inputs);
@@ -25,7 +26,8 @@ uint64_t run_task(const Scene& scene, PassInputs& inputs, const Task& task, cons
 
 }  // namespace
 
-Execution run_inline(const Scene& scene, const Job& job, const std::vector<Stage>& stages, const BakeProgress& progress) {
+Execution run_inline(const Scene& scene, const Job& job, const std::vector<Stage>& stages,
+                     const BakeProgress& progress) {
   double total = 0;
   for (const Stage& stage : stages) {
     for (const Task& task : stage) total += task.cost;

@@ -1,4 +1,10 @@
 add_library(vbake_io STATIC
+  demo/body.cpp
+  demo/cabin.cpp
+  demo/car.cpp
+  demo/shapes.cpp
+  demo/tessellate.cpp
+  demo/wheels.cpp
   files.cpp
   gltf/accessors.cpp
   gltf/add_attributes.cpp

@@ -85,7 +85,7 @@ void require_writable(const Path& path) {
 // A link is followed, so that the file that it names is replaced and the link stays.
 StagedFile::StagedFile(const Path& target)
     : target_(fs::is_symlink(target) ? fs::weakly_canonical(target) : target),
-      staged_(target_.parent_path() / ("." + unique_name() + ".partial")) {}
+      staged_(target_.parent_path() / fmt::format(".{}.partial", unique_name())) {}
 
 StagedFile::~StagedFile() {
   std::error_code ignored;

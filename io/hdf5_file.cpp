@@ -142,7 +142,8 @@ void Hdf5File::write(const std::string& name, const T* values, const Shape& shap
     s.check(H5Pset_fletcher32(layout));
   }
   Hdf5Handle dataset = s.create_dataset(name, native_type<T>(), s.make_space(shape), layout);
-  if (bytes > 0) s.check(H5Dwrite(dataset, native_type<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+  if (bytes > 0)
+    s.check(H5Dwrite(dataset, native_type<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
   s.check(H5Dclose(dataset.release()));
 }
 

@@ -30,7 +30,8 @@ Bounds measure_bounds(const Scene& scene) {
 
 size_t fill_missing_normals(Scene& scene, const Part& part) {
   const auto normals = std::span(scene.normals).subspan(part.vertices.first, part.vertices.count);
-  const auto missing = static_cast<size_t>(std::count(normals.begin(), normals.end(), glm::vec3(0)));
+  const auto missing =
+      static_cast<size_t>(std::count(normals.begin(), normals.end(), glm::vec3(0)));
   if (missing == 0) return 0;
 
   std::vector<glm::dvec3> sums(normals.size(), glm::dvec3(0));

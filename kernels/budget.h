@@ -15,7 +15,8 @@ VB_BEGIN_KERNEL
 // One number for what a path brings, as a stand-in for all the outputs. It does not depend on the
 // lights' colours, so that a trace serves any of them.
 VB_FUNCTION float path_signal(const LightPath* path, Outcome outcome, uint depth) {
-  const float brightness = larger(path->throughput.x, larger(path->throughput.y, path->throughput.z));
+  const float brightness =
+      larger(path->throughput.x, larger(path->throughput.y, path->throughput.z));
   if (outcome == kEscaped) return depth == 0 ? 1.0F : 0.7F * brightness;
   return outcome == kLinked ? 0.7F * VB_LINK_BRIGHTNESS * brightness : 0.0F;
 }

@@ -55,8 +55,12 @@ VB_FUNCTION Vec3 operator*(Vec3 a, float s) { return {a.x * s, a.y * s, a.z * s}
 VB_FUNCTION float dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
 VB_FUNCTION Vec4 vec4(float x, float y, float z, float w) { return {x, y, z, w}; }
-VB_FUNCTION Vec4 operator+(const Vec4& a, const Vec4& b) { return {a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w}; }
-VB_FUNCTION Vec4 operator*(const Vec4& a, const Vec4& b) { return {a.x * b.x, a.y * b.y, a.z * b.z, a.w * b.w}; }
+VB_FUNCTION Vec4 operator+(const Vec4& a, const Vec4& b) {
+  return {a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w};
+}
+VB_FUNCTION Vec4 operator*(const Vec4& a, const Vec4& b) {
+  return {a.x * b.x, a.y * b.y, a.z * b.z, a.w * b.w};
+}
 VB_FUNCTION Vec4 operator*(const Vec4& a, float s) { return {a.x * s, a.y * s, a.z * s, a.w * s}; }
 
 VB_FUNCTION float square_root(float x) { return sqrtf(x); }

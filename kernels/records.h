@@ -84,7 +84,8 @@ VB_FUNCTION uint column_count(const World* world) {
 // A sample's weight for each corner, from barycentrics u and v in 255ths. Never zero, so that a
 // site with a single sample still has a mean.
 VB_FUNCTION Vec3 corner_weights(uchar u, uchar v) {
-  const Vec3 steps = vec3(larger(254.0F - (float)u - (float)v, 0.25F), (float)u + 0.5F, (float)v + 0.5F);
+  const Vec3 steps =
+      vec3(larger(254.0F - (float)u - (float)v, 0.25F), (float)u + 0.5F, (float)v + 0.5F);
   return steps * (1.0F / 255.0F);
 }
 

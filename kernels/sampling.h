@@ -62,7 +62,8 @@ VB_FUNCTION Vec3 cosine_point(float a, float b) {
   const float angle = 0.78539816F * (wide ? y : x) / radius;
   const float a2 = angle * angle;
   const float sine = angle * (1.0F + a2 * (-1.0F / 6 + a2 * (1.0F / 120 - a2 * (1.0F / 5040))));
-  const float cosine = 1.0F + a2 * (-0.5F + a2 * (1.0F / 24 + a2 * (-1.0F / 720 + a2 * (1.0F / 40320))));
+  const float cosine =
+      1.0F + a2 * (-0.5F + a2 * (1.0F / 24 + a2 * (-1.0F / 720 + a2 * (1.0F / 40320))));
   return vec3(radius * (wide ? cosine : sine), radius * (wide ? sine : cosine),
               square_root(1.0F - radius * radius));
 }

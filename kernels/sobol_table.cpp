@@ -35,7 +35,8 @@ std::array<uint, kIndexBits> direction_numbers(const Polynomial& polynomial) {
       continue;
     }
     numbers[i] = numbers[i - degree] ^ (numbers[i - degree] >> degree);
-    for (uint k = 1; k < degree; ++k) numbers[i] ^= ((inner_terms >> (degree - 1 - k)) & 1) * numbers[i - k];
+    for (uint k = 1; k < degree; ++k)
+      numbers[i] ^= ((inner_terms >> (degree - 1 - k)) & 1) * numbers[i - k];
   }
   return numbers;
 }

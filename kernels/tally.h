@@ -48,13 +48,13 @@ VB_FUNCTION void tally_sky(const LightPath* path, uint depth, uint coefficients,
 
 VB_FUNCTION void tally_sun(const LightPath* path, uint depth, float cosine, uint columns,
                            VB_GLOBAL Vec4* sums) {
-  add_to_corners(corner_weights(path->place[0], path->place[1]), carried_light(path, depth) * cosine,
-                 columns, &sums[columns - 1]);
+  add_to_corners(corner_weights(path->place[0], path->place[1]),
+                 carried_light(path, depth) * cosine, columns, &sums[columns - 1]);
 }
 
 // Adds a patch's three rows of sums to the rows of its block.
-VB_FUNCTION void spread_sums(VB_GLOBAL const Spread* spread, VB_GLOBAL const Vec4* sums, uint columns,
-                             VB_GLOBAL Vec4* rows) {
+VB_FUNCTION void spread_sums(VB_GLOBAL const Spread* spread, VB_GLOBAL const Vec4* sums,
+                             uint columns, VB_GLOBAL Vec4* rows) {
   for (size_t corner = 0; corner < 3; ++corner) {
     VB_GLOBAL Vec4* row = rows + (size_t)spread->site[corner] * columns;
     const float scale = spread->scale[corner];
@@ -64,7 +64,8 @@ VB_FUNCTION void spread_sums(VB_GLOBAL const Spread* spread, VB_GLOBAL const Vec
 
 // A control variate: takes a site's mean drift out of its direct light, as far as the site is open.
 // An open surface then has the exact SH of its cosine, and so no mottling under any sky.
-VB_FUNCTION void remove_drift(VB_GLOBAL const float* drift, uint coefficients, VB_GLOBAL Vec4* row) {
+VB_FUNCTION void remove_drift(VB_GLOBAL const float* drift, uint coefficients,
+                              VB_GLOBAL Vec4* row) {
   const Vec4 open = row[0] * (1.0F / VB_SH_CONSTANT);
   for (uint k = 1; k < coefficients; ++k) row[k] = row[k] + open * -drift[k];
 }

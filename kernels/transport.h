@@ -44,10 +44,12 @@ VB_FUNCTION Vec3 shading_normal(const World* world, VB_GLOBAL const Triangle* tr
   return blend * (1.0F / square_root(squared));
 }
 
-VB_FUNCTION Vec3 patch_point(const World* world, VB_GLOBAL const Patch* patch, uint seed, uint index) {
+VB_FUNCTION Vec3 patch_point(const World* world, VB_GLOBAL const Patch* patch, uint seed,
+                             uint index) {
   if (patch->inset > 0.0F) {
     const float own = 1.0F - 2.0F * patch->inset;
-    return vec3(patch->share[0] > 0.0F ? own : patch->inset, patch->share[1] > 0.0F ? own : patch->inset,
+    return vec3(patch->share[0] > 0.0F ? own : patch->inset,
+                patch->share[1] > 0.0F ? own : patch->inset,
                 patch->share[2] > 0.0F ? own : patch->inset);
   }
   const float a = sobol_number(world->sobol, seed, index, 2);
@@ -58,10 +60,12 @@ VB_FUNCTION Vec3 patch_point(const World* world, VB_GLOBAL const Patch* patch, u
 VB_FUNCTION void choose_direction(const World* world, LightPath* path, uint dimension) {
   const float a = sobol_number(world->sobol, path->seed, path->index, dimension);
   const float b = sobol_number(world->sobol, path->seed, path->index, dimension + 1);
-  path->direction = turn_to(path->normal, frame_side(path->face_normal, path->normal), cosine_point(a, b));
+  path->direction =
+      turn_to(path->normal, frame_side(path->face_normal, path->normal), cosine_point(a, b));
 }
 
-VB_FUNCTION LightPath start_path(const World* world, VB_GLOBAL const Patch* patch, uint seed, uint index) {
+VB_FUNCTION LightPath start_path(const World* world, VB_GLOBAL const Patch* patch, uint seed,
+                                 uint index) {
   VB_GLOBAL const Triangle* triangle = &world->triangles[patch->triangle];
   const Vec3 at = patch_point(world, patch, seed, index);
   const Vec3 face = load_vec3(triangle->normal);
@@ -82,7 +86,8 @@ VB_FUNCTION LightPath start_path(const World* world, VB_GLOBAL const Patch* patc
 // Mirrored above the path's own face if need be, and ended at the ground. Below the ground, where
 // all is solid, it has no length.
 VB_FUNCTION Ray make_ray(const World* world, const LightPath* path, Vec3 direction) {
-  const Vec3 d = direction - path->face_normal * (2.0F * smaller(dot(direction, path->face_normal), 0.0F));
+  const Vec3 d =
+      direction - path->face_normal * (2.0F * smaller(dot(direction, path->face_normal), 0.0F));
   Ray ray = {{path->origin.x, path->origin.y, path->origin.z}, 0.0F, {d.x, d.y, d.z}, VB_FAR};
   if (world->has_ground) {
     const float height = path->origin.y - world->ground_height;
@@ -121,8 +126,8 @@ VB_FUNCTION bool survives_roulette(LightPath* path, uint depth) {
 
 // Takes a path that has bounced `depth` times to the end of its ray. If it is linked, `target` is
 // the site. At the last depth, it only matters whether there was a hit.
-VB_FUNCTION Outcome advance_path(const World* world, LightPath* path, const Ray* ray, const Hit* hit,
-                                 uint depth, uint* target) {
+VB_FUNCTION Outcome advance_path(const World* world, LightPath* path, const Ray* ray,
+                                 const Hit* hit, uint depth, uint* target) {
   const bool missed = hit->triangle == VB_NONE;
   if (missed && ray->end == VB_FAR) return kEscaped;
   if (depth == world->bounces || ray->end == 0.0F) return kAbsorbed;
@@ -147,7 +152,8 @@ VB_FUNCTION Outcome advance_path(const World* world, LightPath* path, const Ray*
       return kLinked;
     }
     path->face_normal = face * (front ? 1.0F : -1.0F);
-    path->origin = surface_point(world, triangle, vec3(0.0F, hit->u, hit->v)) + path->face_normal * VB_LIFT;
+    path->origin =
+        surface_point(world, triangle, vec3(0.0F, hit->u, hit->v)) + path->face_normal * VB_LIFT;
   }
   if (!survives_roulette(path, depth)) return kAbsorbed;
   path->normal = path->face_normal;
@@ -157,7 +163,8 @@ VB_FUNCTION Outcome advance_path(const World* world, LightPath* path, const Ray*
 
 VB_FUNCTION Link make_link(const LightPath* path, uint patch, uint target) {
   const Vec3 t = path->throughput * 65535.0F + vec3(0.5F, 0.5F, 0.5F);
-  const Link link = {patch, target, {(ushort)t.x, (ushort)t.y, (ushort)t.z}, {path->place[0], path->place[1]}};
+  const Link link = {
+      patch, target, {(ushort)t.x, (ushort)t.y, (ushort)t.z}, {path->place[0], path->place[1]}};
   return link;
 }
 

@@ -79,7 +79,8 @@ std::vector<T> Accessors::read_elements(const Json& place, size_t component_type
     values.resize(count * width);
     for (size_t i = 0; i < count; ++i) {
       for (size_t c = 0; c < width; ++c) {
-        std::memcpy(&component, &bytes[offset + i * stride + c * sizeof component], sizeof component);
+        std::memcpy(&component, &bytes[offset + i * stride + c * sizeof component],
+                    sizeof component);
         values[i * width + c] = static_cast<T>(+component);
       }
     }

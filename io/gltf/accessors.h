@@ -26,7 +26,8 @@ class Accessors {
   template <class T>
   std::vector<T> read(const Json& accessor, size_t width);
   template <class T>
-  std::vector<T> read_elements(const Json& place, size_t component_type, size_t count, size_t width);
+  std::vector<T> read_elements(const Json& place, size_t component_type, size_t count,
+                               size_t width);
   std::span<const uint8_t> stored_bytes(const Json& view) const;
 
   const Document& document_;

@@ -13,7 +13,9 @@ void erase_if_empty(Json& object, const char* key) {
 
 Json make_instance_node(const Json& parent, const Placement& placement) {
   const auto& [t, r, s] = placement;
-  Json child = {{"translation", {t.x, t.y, t.z}}, {"rotation", {r.x, r.y, r.z, r.w}}, {"scale", {s.x, s.y, s.z}}};
+  Json child = {{"translation", {t.x, t.y, t.z}},
+                {"rotation", {r.x, r.y, r.z, r.w}},
+                {"scale", {s.x, s.y, s.z}}};
   for (const char* key : {"mesh", "weights", "skin"}) {
     if (parent.contains(key)) child[key] = parent[key];
   }
@@ -40,7 +42,8 @@ void move_weight_channels(Json& json, size_t from, const std::vector<size_t>& to
 }
 
 // GPU instances share their vertices, so each becomes a child node. Returns those nodes.
-std::vector<size_t> expand_instances(Json& json, size_t index, const std::vector<Placement>& instances) {
+std::vector<size_t> expand_instances(Json& json, size_t index,
+                                     const std::vector<Placement>& instances) {
   Json parent = json["nodes"][index];
   std::vector<size_t> children;
   for (const Placement& instance : instances) {
@@ -75,8 +78,9 @@ std::vector<size_t> find_part_nodes(Document& document, const Scene& scene) {
   for (const Part& part : scene.parts) {
     if (!instance_nodes.contains(part.node)) {
       const auto instances = read_instances(accessors, document.json["nodes"][part.node]);
-      instance_nodes[part.node] = instances.empty() ? std::vector<size_t>{part.node}
-                                                    : expand_instances(document.json, part.node, instances);
+      instance_nodes[part.node] = instances.empty()
+                                      ? std::vector<size_t>{part.node}
+                                      : expand_instances(document.json, part.node, instances);
     }
     nodes.push_back(instance_nodes[part.node].at(part.instance));
   }
@@ -101,9 +105,11 @@ void unshare_meshes(Json& json, const std::vector<size_t>& nodes) {
 void attach(Document& document, size_t node, const Part& part, const AttributeSet& added) {
   const size_t mesh = size_member(document.json["nodes"][node], "mesh");
   Json& attributes = document.json["meshes"][mesh]["primitives"][part.primitive]["attributes"];
-  std::erase_if(attributes.get_ref<Json::object_t&>(), [&](const auto& entry) { return added.replaces(entry.first); });
+  std::erase_if(attributes.get_ref<Json::object_t&>(),
+                [&](const auto& entry) { return added.replaces(entry.first); });
   for (const auto& [name, width, values] : added.attributes) {
-    const auto own = std::span(values).subspan(part.vertices.first * width, part.vertices.count * width);
+    const auto own =
+        std::span(values).subspan(part.vertices.first * width, part.vertices.count * width);
     attributes[name] = document.add_float_accessor(own, width);
   }
 }
@@ -118,7 +124,8 @@ Bytes add_attributes(const Asset& asset, const AttributeSet& added) {
     gltf::Document document = gltf::parse_document(asset.glb);
     const std::vector<size_t> nodes = gltf::find_part_nodes(document, asset.scene);
     gltf::unshare_meshes(document.json, nodes);
-    for (size_t p = 0; p < nodes.size(); ++p) gltf::attach(document, nodes[p], asset.scene.parts[p], added);
+    for (size_t p = 0; p < nodes.size(); ++p)
+      gltf::attach(document, nodes[p], asset.scene.parts[p], added);
 
     // Extras may be any JSON value. One that cannot take a member is kept inside the new object.
     gltf::Json& extras = document.json["asset"]["extras"];

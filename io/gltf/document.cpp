@@ -39,7 +39,8 @@ void require_shallow(const Json& value, int depth) {
 }
 
 Json parse_json(std::span<const uint8_t> text) {
-  Json json = within("not glTF, or truncated", [&] { return Json::parse(text.begin(), text.end()); });
+  Json json =
+      within("not glTF, or truncated", [&] { return Json::parse(text.begin(), text.end()); });
   require_shallow(json, 1);
   if (!json.contains("asset")) reject("not glTF: the JSON has no \"asset\"");
   const std::string version = object_member(json, "asset").value("version", "");
@@ -100,7 +101,8 @@ const Json& Document::element(const char* array, const Json& index) const {
 size_t Document::add_view(std::span<const std::byte> bytes) {
   const size_t offset = padded(binary.size());
   binary.resize(offset + bytes.size());
-  std::copy(bytes.begin(), bytes.end(), std::as_writable_bytes(std::span(binary)).subspan(offset).begin());
+  std::copy(bytes.begin(), bytes.end(),
+            std::as_writable_bytes(std::span(binary)).subspan(offset).begin());
   return push(json["bufferViews"],
               {{"buffer", 0}, {"byteOffset", offset}, {"byteLength", bytes.size()}});
 }
@@ -118,9 +120,10 @@ size_t Document::add_float_accessor(std::span<const float> values, size_t width)
 size_t Document::add_index_accessor(std::span<const uint32_t> indices) {
   const size_t view = add_view(std::as_bytes(indices));
   json["bufferViews"][view]["target"] = 34963;
-  return push(
-      json["accessors"],
-      {{"bufferView", view}, {"componentType", 5125}, {"type", "SCALAR"}, {"count", indices.size()}});
+  return push(json["accessors"], {{"bufferView", view},
+                                  {"componentType", 5125},
+                                  {"type", "SCALAR"},
+                                  {"count", indices.size()}});
 }
 
 Document parse_document(std::span<const uint8_t> bytes) {
@@ -140,7 +143,8 @@ Bytes write_glb(Document document) {
   }
   Bytes glb;
   glb.reserve(length);
-  for (const size_t word : {size_t{kGlbMagic}, size_t{2}, length, text.size(), size_t{kJsonChunk}}) {
+  for (const size_t word :
+       {size_t{kGlbMagic}, size_t{2}, length, text.size(), size_t{kJsonChunk}}) {
     append_word(glb, word);
   }
   glb.insert(glb.end(), text.begin(), text.end());

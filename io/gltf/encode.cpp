@@ -29,12 +29,15 @@ Json add_primitive(Document& document, const Scene& scene, const Part& part) {
   const auto [first, count] = part.vertices;
   std::vector<uint32_t> indices;
   for (uint32_t t = part.triangles.first; t < part.triangles.end(); ++t) {
-    for (int corner = 0; corner < 3; ++corner) indices.push_back(scene.triangles[t][corner] - first);
+    for (int corner = 0; corner < 3; ++corner)
+      indices.push_back(scene.triangles[t][corner] - first);
   }
   Json primitive = {{"material", part.material}, {"indices", document.add_index_accessor(indices)}};
   Json& attributes = primitive["attributes"];
-  attributes["POSITION"] = add_positions(document, std::span(scene.positions).subspan(first, count));
-  if (!part.flat) attributes["NORMAL"] = add_vectors(document, std::span(scene.normals).subspan(first, count));
+  attributes["POSITION"] =
+      add_positions(document, std::span(scene.positions).subspan(first, count));
+  if (!part.flat)
+    attributes["NORMAL"] = add_vectors(document, std::span(scene.normals).subspan(first, count));
   return primitive;
 }
 
@@ -52,7 +55,8 @@ Bytes encode_glb(const Scene& scene) {
     json["materials"].push_back(
         {{"name", name},
          {"doubleSided", true},
-         {"pbrMetallicRoughness", {{"baseColorFactor", {albedo.r, albedo.g, albedo.b, 1}}, {"metallicFactor", 0}}}});
+         {"pbrMetallicRoughness",
+          {{"baseColorFactor", {albedo.r, albedo.g, albedo.b, 1}}, {"metallicFactor", 0}}}});
   }
   for (size_t p = 0; p < scene.parts.size(); ++p) {
     const Part& part = scene.parts[p];

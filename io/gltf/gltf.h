@@ -30,8 +30,8 @@ struct VertexAttribute {
 struct AttributeSet {
   std::vector<VertexAttribute> attributes;
   std::function<bool(const std::string&)> replaces;  // attributes so named are dropped first
-  std::string extras_key;                      // asset.extras gets this member...
-  std::string extras_json;                     // ...with this value
+  std::string extras_key;                            // asset.extras gets this member...
+  std::string extras_json;                           // ...with this value
 };
 
 // The asset as a GLB with the attributes added. A mesh that is drawn more than once is repeated,

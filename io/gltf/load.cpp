@@ -12,15 +12,32 @@ namespace vbake::gltf {
 namespace {
 
 // Read here, or with no bearing on the geometry and the base colour factor.
-constexpr std::array kAcceptedExtensions{
-    kDraco, kMeshopt, kInstancing, "KHR_mesh_quantization",
-    "EXT_texture_avif", "EXT_texture_webp", "KHR_animation_pointer", "KHR_lights_punctual",
-    "KHR_materials_anisotropy", "KHR_materials_clearcoat", "KHR_materials_diffuse_transmission",
-    "KHR_materials_dispersion", "KHR_materials_emissive_strength", "KHR_materials_ior",
-    "KHR_materials_iridescence", "KHR_materials_pbrSpecularGlossiness", "KHR_materials_sheen",
-    "KHR_materials_specular", "KHR_materials_transmission", "KHR_materials_unlit",
-    "KHR_materials_variants", "KHR_materials_volume", "KHR_texture_basisu", "KHR_texture_transform",
-    "KHR_xmp_json_ld", "MSFT_texture_dds"};
+constexpr std::array kAcceptedExtensions{kDraco,
+                                         kMeshopt,
+                                         kInstancing,
+                                         "KHR_mesh_quantization",
+                                         "EXT_texture_avif",
+                                         "EXT_texture_webp",
+                                         "KHR_animation_pointer",
+                                         "KHR_lights_punctual",
+                                         "KHR_materials_anisotropy",
+                                         "KHR_materials_clearcoat",
+                                         "KHR_materials_diffuse_transmission",
+                                         "KHR_materials_dispersion",
+                                         "KHR_materials_emissive_strength",
+                                         "KHR_materials_ior",
+                                         "KHR_materials_iridescence",
+                                         "KHR_materials_pbrSpecularGlossiness",
+                                         "KHR_materials_sheen",
+                                         "KHR_materials_specular",
+                                         "KHR_materials_transmission",
+                                         "KHR_materials_unlit",
+                                         "KHR_materials_variants",
+                                         "KHR_materials_volume",
+                                         "KHR_texture_basisu",
+                                         "KHR_texture_transform",
+                                         "KHR_xmp_json_ld",
+                                         "MSFT_texture_dds"};
 
 // Areas are products of four lengths before their root is taken, and must fit a double.
 constexpr double kMaxCoordinate = 1e60;
@@ -36,7 +53,8 @@ void require_supported_extensions(const Document& document) {
 
 // The inverse transpose up to a positive factor, and still defined where a scale is zero.
 glm::dmat3 normal_matrix(const glm::dmat3& m) {
-  const glm::dmat3 cofactors(glm::cross(m[1], m[2]), glm::cross(m[2], m[0]), glm::cross(m[0], m[1]));
+  const glm::dmat3 cofactors(glm::cross(m[1], m[2]), glm::cross(m[2], m[0]),
+                             glm::cross(m[0], m[1]));
   return glm::determinant(m) < 0 ? -cofactors : cofactors;
 }
 
@@ -60,7 +78,8 @@ class Flattener {
  private:
   void note(const char* what, const std::vector<std::string>& paths) {
     if (paths.empty()) return;
-    const std::string others = paths.size() > 1 ? fmt::format(" and {} more", paths.size() - 1) : "";
+    const std::string others =
+        paths.size() > 1 ? fmt::format(" and {} more", paths.size() - 1) : "";
     scene_.notes.push_back(fmt::format("{}: \"{}\"{}", what, paths[0], others));
   }
 
@@ -89,7 +108,8 @@ class Flattener {
     for (uint32_t i = 0; i < instances.size(); ++i) {
       for (const auto& [p, primitive] : primitives) {
         Part part;
-        part.path = make_unique(visit.path + suffix('@', i, instances.size()) + suffix(':', p, sources.size()));
+        part.path = make_unique(visit.path + suffix('@', i, instances.size()) +
+                                suffix(':', p, sources.size()));
         part.mesh = mesh.value("name", "");
         part.material = material_of(sources[p]);
         part.world = tree_.world[visit.node] * instances[i].matrix();
@@ -116,7 +136,8 @@ class Flattener {
   // Names may themselves hold the marks that paths are made with.
   std::string make_unique(const std::string& wanted) {
     std::string path = wanted;
-    for (int copy = 1; !paths_.insert(path).second; ++copy) path = fmt::format("{}#{}", wanted, copy);
+    for (int copy = 1; !paths_.insert(path).second; ++copy)
+      path = fmt::format("{}#{}", wanted, copy);
     return path;
   }
 
@@ -126,7 +147,8 @@ class Flattener {
     return primitive.at("material").get<uint32_t>();
   }
 
-  void add_vertex(const Primitive& primitive, size_t v, const glm::dmat4& world, const glm::dmat3& for_normals) {
+  void add_vertex(const Primitive& primitive, size_t v, const glm::dmat4& world,
+                  const glm::dmat3& for_normals) {
     const glm::dvec3 position(world * glm::dvec4(vector_at(primitive.positions, v), 1));
     if (!(glm::length(position) < kMaxCoordinate)) {
       reject("the position of vertex {} is NaN, infinite or beyond {}", v, kMaxCoordinate);
@@ -135,14 +157,17 @@ class Flattener {
         primitive.normals.empty() ? glm::dvec3(0) : for_normals * vector_at(primitive.normals, v);
     const double length = glm::length(normal);
     scene_.positions.push_back(position);
-    scene_.normals.emplace_back(length > 0 && std::isfinite(length) ? normal / length : glm::dvec3(0));
+    scene_.normals.emplace_back(length > 0 && std::isfinite(length) ? normal / length
+                                                                    : glm::dvec3(0));
   }
 
   void add_part(Part part, const Json& node, const Primitive& primitive) {
     if (primitive.vertex_count() == 0) return;
     part.flat = primitive.normals.empty();
-    part.vertices = {static_cast<uint32_t>(scene_.positions.size()), static_cast<uint32_t>(primitive.vertex_count())};
-    part.triangles = {static_cast<uint32_t>(scene_.triangles.size()), static_cast<uint32_t>(primitive.triangles.size())};
+    part.vertices = {static_cast<uint32_t>(scene_.positions.size()),
+                     static_cast<uint32_t>(primitive.vertex_count())};
+    part.triangles = {static_cast<uint32_t>(scene_.triangles.size()),
+                      static_cast<uint32_t>(primitive.triangles.size())};
 
     if (node.contains("skin") && !primitive.influences.empty()) {
       // glTF places a skinned mesh by its joints alone.
@@ -155,11 +180,13 @@ class Flattener {
       }
     } else {
       const glm::dmat3 for_normals = normal_matrix(part.world);
-      for (size_t v = 0; v < part.vertices.count; ++v) add_vertex(primitive, v, part.world, for_normals);
+      for (size_t v = 0; v < part.vertices.count; ++v)
+        add_vertex(primitive, v, part.world, for_normals);
     }
 
     for (glm::uvec3 triangle : primitive.triangles) {
-      const glm::dmat3 linear = part.skinning.empty() ? glm::dmat3(part.world) : glm::dmat3(part.skinning[triangle.x]);
+      const glm::dmat3 linear =
+          part.skinning.empty() ? glm::dmat3(part.world) : glm::dmat3(part.skinning[triangle.x]);
       if (glm::determinant(linear) < 0) std::swap(triangle.y, triangle.z);
       scene_.triangles.push_back(triangle + part.vertices.first);
     }
@@ -187,7 +214,8 @@ Asset load_gltf(const Path& path, const std::optional<Path>& root) {
     gltf::Document document = gltf::parse_document(std::exchange(bytes, {}));
     gltf::require_supported_extensions(document);
     Scene scene;
-    gltf::embed_resources(document, path.parent_path(), root.value_or(path.parent_path()), scene.notes);
+    gltf::embed_resources(document, path.parent_path(), root.value_or(path.parent_path()),
+                          scene.notes);
     scene.materials = gltf::read_materials(document, scene.notes);
     gltf::Flattener(document, scene).add_nodes();
     if (scene.triangles.empty()) reject("its scene has no triangles");

@@ -13,7 +13,8 @@ Material read_material(const Json& source) {
           : numbers_member(object_member(source, "pbrMetallicRoughness"), "baseColorFactor", 4);
   Material material{source.value("name", "")};
   // Above 1, bounces would make light.
-  if (!factor.empty()) material.albedo = glm::clamp(glm::dvec3(factor[0], factor[1], factor[2]), 0.0, 1.0);
+  if (!factor.empty())
+    material.albedo = glm::clamp(glm::dvec3(factor[0], factor[1], factor[2]), 0.0, 1.0);
   return material;
 }
 

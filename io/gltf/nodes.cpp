@@ -20,7 +20,8 @@ glm::dvec3 make_vector(const T* xyz) {
 }
 
 glm::dmat4 local_matrix(const Json& node) {
-  if (const auto m = numbers_member(node, "matrix", 16); !m.empty()) return glm::make_mat4(m.data());
+  if (const auto m = numbers_member(node, "matrix", 16); !m.empty())
+    return glm::make_mat4(m.data());
   Placement placement;
   if (const auto t = numbers_member(node, "translation", 3); !t.empty()) {
     placement.translation = make_vector(t.data());
@@ -53,7 +54,8 @@ class TreeReader {
     for (const uint32_t root : roots) place(root, glm::dmat4(1), 1);
     // With one parent each, only the nodes in or below a cycle are not below a root.
     const auto lost = std::find(placed_.begin(), placed_.end(), false);
-    if (lost != placed_.end()) reject("node {} is in or below a cycle of nodes", lost - placed_.begin());
+    if (lost != placed_.end())
+      reject("node {} is in or below a cycle of nodes", lost - placed_.begin());
 
     visit(array_member(document_.json, "scenes").empty() ? roots : read_scene_roots(), "");
     return std::move(tree_);
@@ -71,11 +73,14 @@ class TreeReader {
 
   void link_nodes() {
     for (uint32_t n = 0; n < nodes_.size(); ++n) {
-      children_[n] = within(fmt::format("node {}", n), [&] { return read_node_list(nodes_[n], "children"); });
+      children_[n] =
+          within(fmt::format("node {}", n), [&] { return read_node_list(nodes_[n], "children"); });
       for (const uint32_t child : children_[n]) {
         if (parents_[child] != kNoParent) {
-          reject("node {} is a child of both node {} and node {}: nodes must form a tree, with no cycle",
-                 child, parents_[child], n);
+          reject(
+              "node {} is a child of both node {} and node {}: nodes must form a tree, with no "
+              "cycle",
+              child, parents_[child], n);
         }
         parents_[child] = n;
       }
@@ -84,7 +89,8 @@ class TreeReader {
 
   void place(uint32_t n, const glm::dmat4& parent, int depth) {
     if (depth > kMaxNodeDepth) reject("nodes are nested more than {} deep", kMaxNodeDepth);
-    tree_.world[n] = parent * within(fmt::format("node {}", n), [&] { return local_matrix(nodes_[n]); });
+    tree_.world[n] =
+        parent * within(fmt::format("node {}", n), [&] { return local_matrix(nodes_[n]); });
     placed_[n] = true;
     for (const uint32_t child : children_[n]) place(child, tree_.world[n], depth + 1);
   }
@@ -129,7 +135,8 @@ class TreeReader {
 
 glm::dmat4 Placement::matrix() const {
   const glm::dmat4 identity(1);
-  return glm::translate(identity, translation) * glm::mat4_cast(rotation) * glm::scale(identity, scale);
+  return glm::translate(identity, translation) * glm::mat4_cast(rotation) *
+         glm::scale(identity, scale);
 }
 
 NodeTree read_node_tree(const Document& document) { return TreeReader(document).read(); }

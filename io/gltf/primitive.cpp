@@ -34,7 +34,8 @@ class Arrays {
         accessors_(accessors),
         primitive_(primitive),
         compression_(find_extension(primitive, kDraco)) {
-    if (compression_ != nullptr) draco_.emplace(accessors.view_bytes(compression_->at("bufferView")));
+    if (compression_ != nullptr)
+      draco_.emplace(accessors.view_bytes(compression_->at("bufferView")));
   }
 
   bool has(const std::string& name) const { return primitive_.at("attributes").contains(name); }
@@ -46,7 +47,8 @@ class Arrays {
         return accessors_.read_floats(index, width);
       }
       const Json& accessor = document_.element("accessors", index);
-      auto values = draco_->read_floats(size_member(compression_->at("attributes"), name.c_str()), width);
+      auto values =
+          draco_->read_floats(size_member(compression_->at("attributes"), name.c_str()), width);
       if (values.size() != size_member(accessor, "count") * width) {
         reject("its Draco data has {} vertices, and its accessor {}", values.size() / width,
                size_member(accessor, "count"));

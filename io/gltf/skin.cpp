@@ -15,7 +15,8 @@ std::vector<glm::dmat4> read_joint_matrices(const Document& document, Accessors&
   if (!skin.contains("inverseBindMatrices")) return matrices;
   const std::vector<float> inverses = accessors.read_floats(skin.at("inverseBindMatrices"), 16);
   if (inverses.size() < 16 * matrices.size()) {
-    reject("its skin has {} inverse bind matrices for {} joints", inverses.size() / 16, matrices.size());
+    reject("its skin has {} inverse bind matrices for {} joints", inverses.size() / 16,
+           matrices.size());
   }
   for (size_t j = 0; j < matrices.size(); ++j) {
     matrices[j] *= glm::dmat4(glm::make_mat4(&inverses[16 * j]));

@@ -21,7 +21,8 @@ void gather(Width width, std::span<const Link> links, std::span<const Spread> sp
     std::fill_n(sums.begin(), 3 * columns, Vec4{});
     for (; i < links.size() && links[i].patch == patch; ++i) {
       const size_t soon = links[std::min(i + kPrefetchAhead, links.size() - 1)].target;
-      for (uint c = 0; c < columns; c += kColumnsPerCacheLine) __builtin_prefetch(&earlier[soon * columns + c]);
+      for (uint c = 0; c < columns; c += kColumnsPerCacheLine)
+        __builtin_prefetch(&earlier[soon * columns + c]);
       gather_link(&links[i], earlier.data(), columns, sums.data());
     }
     spread_sums(&spreads[patch], sums.data(), columns, rows.data());
@@ -30,9 +31,12 @@ void gather(Width width, std::span<const Link> links, std::span<const Spread> sp
 
 }  // namespace
 
-void gather_block(Isa isa, RowWidth width, std::span<const Link> links, std::span<const Spread> spreads,
-                  std::span<const Vec4> earlier, std::span<Vec4> rows) {
-  with_row_width(width, [&](auto known) { run_with(isa, [&] { gather(known, links, spreads, earlier, rows); }); });
+void gather_block(Isa isa, RowWidth width, std::span<const Link> links,
+                  std::span<const Spread> spreads, std::span<const Vec4> earlier,
+                  std::span<Vec4> rows) {
+  with_row_width(width, [&](auto known) {
+    run_with(isa, [&] { gather(known, links, spreads, earlier, rows); });
+  });
 }
 
 }  // namespace vbake::kernel

@@ -9,7 +9,8 @@
 namespace vbake::kernel {
 
 // Adds to a block's `rows` what its links bring from `earlier`, which has every site's row.
-void gather_block(Isa isa, RowWidth width, std::span<const Link> links, std::span<const Spread> spreads,
-                  std::span<const Vec4> earlier, std::span<Vec4> rows);
+void gather_block(Isa isa, RowWidth width, std::span<const Link> links,
+                  std::span<const Spread> spreads, std::span<const Vec4> earlier,
+                  std::span<Vec4> rows);
 
 }  // namespace vbake::kernel

@@ -14,7 +14,8 @@ ushort pack(float value) {
   const uint size = bits & 0x7FFFFFFF;
   const uint normal = (size - kExponentShift + 0xFFF + ((size >> 13) & 1)) >> 13;
   // Next to 0.5, a float's last place is worth that of a subnormal half.
-  const uint tiny = std::bit_cast<uint>(std::bit_cast<float>(size) + 0.5F) - std::bit_cast<uint>(0.5F);
+  const uint tiny =
+      std::bit_cast<uint>(std::bit_cast<float>(size) + 0.5F) - std::bit_cast<uint>(0.5F);
   const uint is_tiny = size < kSmallestNormal ? ~0U : 0U;
   return static_cast<ushort>(((bits >> 16) & 0x8000) | (tiny & is_tiny) | (normal & ~is_tiny));
 }
@@ -39,7 +40,8 @@ std::vector<Half4> pack_halves(std::span<const Vec4> values) {
 
 void unpack_halves(std::span<const Half4> halves, std::span<Vec4> values) {
   for (size_t i = 0; i < halves.size(); ++i) {
-    values[i] = {unpack(halves[i][0]), unpack(halves[i][1]), unpack(halves[i][2]), unpack(halves[i][3])};
+    values[i] = {unpack(halves[i][0]), unpack(halves[i][1]), unpack(halves[i][2]),
+                 unpack(halves[i][3])};
   }
 }
 

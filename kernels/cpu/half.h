@@ -1,4 +1,5 @@
-// Rows of bounced light are stored as IEEE float16. Their values are finite and far below its limit.
+// Rows of bounced light are stored as IEEE float16. Their values are finite and far below its
+// limit.
 #pragma once
 
 #include <array>

@@ -39,15 +39,26 @@ Device make_device(const std::string& config) {
 }
 
 template <class T>
-T* new_buffer(RTCDevice device, RTCGeometry geometry, RTCBufferType type, RTCFormat format, size_t count) {
+T* new_buffer(RTCDevice device, RTCGeometry geometry, RTCBufferType type, RTCFormat format,
+              size_t count) {
   void* buffer = rtcSetNewGeometryBuffer(geometry, type, 0, format, 3 * sizeof(T), count);
   check(device);
   return static_cast<T*>(buffer);
 }
 
 RTCRay to_embree(const Ray& ray) {
-  return {ray.origin[0], ray.origin[1], ray.origin[2], ray.start, ray.direction[0], ray.direction[1],
-          ray.direction[2], 0, ray.end, ~0U, 0, 0};
+  return {ray.origin[0],
+          ray.origin[1],
+          ray.origin[2],
+          ray.start,
+          ray.direction[0],
+          ray.direction[1],
+          ray.direction[2],
+          0,
+          ray.end,
+          ~0U,
+          0,
+          0};
 }
 
 #if VBAKE_EMBREE_MAJOR >= 4
@@ -76,10 +87,12 @@ struct RayTree::Handles {
   Tree tree;
 };
 
-RayTree::RayTree(std::span<const Vertex> vertices, std::span<const Triangle> triangles, Isa isa, int threads)
+RayTree::RayTree(std::span<const Vertex> vertices, std::span<const Triangle> triangles, Isa isa,
+                 int threads)
     : handles_(std::make_unique<Handles>()) {
   if (isa > best_isa()) {
-    throw std::runtime_error(fmt::format("this processor lacks {}; it has {}", name_of(isa), name_of(best_isa())));
+    throw std::runtime_error(
+        fmt::format("this processor lacks {}; it has {}", name_of(isa), name_of(best_isa())));
   }
   std::string config = fmt::format("threads={}", threads);
 #ifdef __x86_64__
@@ -89,9 +102,11 @@ RayTree::RayTree(std::span<const Vertex> vertices, std::span<const Triangle> tri
   RTCDevice device = handles_->device.get();
 
   const Geometry mesh(rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE));
-  auto* positions = new_buffer<float>(device, mesh.get(), RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, vertices.size());
+  auto* positions = new_buffer<float>(device, mesh.get(), RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3,
+                                      vertices.size());
   for (const Vertex& vertex : vertices) positions = std::copy_n(vertex.position, 3, positions);
-  auto* indices = new_buffer<uint>(device, mesh.get(), RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3, triangles.size());
+  auto* indices = new_buffer<uint>(device, mesh.get(), RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3,
+                                   triangles.size());
   for (const Triangle& triangle : triangles) indices = std::copy_n(triangle.vertex, 3, indices);
   rtcCommitGeometry(mesh.get());
 
@@ -118,7 +133,8 @@ bool RayTree::is_blocked(const Ray& ray) const {
 }
 
 std::string embree_version() {
-  static const auto version = rtcGetDeviceProperty(make_device("threads=1").get(), RTC_DEVICE_PROPERTY_VERSION);
+  static const auto version =
+      rtcGetDeviceProperty(make_device("threads=1").get(), RTC_DEVICE_PROPERTY_VERSION);
   return fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100);
 }
 

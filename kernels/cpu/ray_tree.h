@@ -13,7 +13,8 @@ namespace vbake::kernel {
 class RayTree {
  public:
   // Copies what it needs. Throws if this machine lacks `isa`.
-  RayTree(std::span<const Vertex> vertices, std::span<const Triangle> triangles, Isa isa, int threads);
+  RayTree(std::span<const Vertex> vertices, std::span<const Triangle> triangles, Isa isa,
+          int threads);
   RayTree(const RayTree&) = delete;
   RayTree& operator=(const RayTree&) = delete;
   ~RayTree();

@@ -17,7 +17,8 @@ constexpr uint kBatch = 64;
 template <class Width>
 class BlockTracer {
  public:
-  BlockTracer(const World& world, const RayTree& tree, const BlockToTrace& block, Width width, TracedBlock& result)
+  BlockTracer(const World& world, const RayTree& tree, const BlockToTrace& block, Width width,
+              TracedBlock& result)
       : world_(world),
         tree_(tree),
         block_(block),
@@ -28,7 +29,8 @@ class BlockTracer {
         moments_(3 * block.patches.size()),
         drift_(3 * block.patches.size() * width.coefficients()) {
     result.rays = 0;
-    result.patch_sums.assign(block.patches.size() * (world.bounces + 1) * 3 * width.columns(), Vec4{});
+    result.patch_sums.assign(block.patches.size() * (world.bounces + 1) * 3 * width.columns(),
+                             Vec4{});
     result.links.resize(world.bounces);
     for (std::vector<Link>& links : result.links) links.clear();
   }
@@ -52,13 +54,16 @@ class BlockTracer {
     return &result_.patch_sums[(patch * (world_.bounces + 1) + depth) * 3 * width_.columns()];
   }
 
-  float* drift_of(size_t patch, size_t corner) { return &drift_[(3 * patch + corner) * width_.coefficients()]; }
+  float* drift_of(size_t patch, size_t corner) {
+    return &drift_[(3 * patch + corner) * width_.coefficients()];
+  }
 
   void start_batch(uint p, uint count) {
     const Patch& patch = block_.patches[p];
     uint sequence = p;
     uint first = taken_[p];
-    // The patches around one point share a sequence, so that their directions spread evenly together.
+    // The patches around one point share a sequence, so that their directions spread evenly
+    // together.
     if (patch.inset > 0) {
       sequence = patch.site[std::max_element(patch.share, patch.share + 3) - patch.share];
       first = taken_at_point_[sequence];
@@ -121,10 +126,13 @@ class BlockTracer {
         signals_[alive++] = signals_[i];
         continue;
       }
-      if (outcome == kEscaped) tally_sky(&path, depth, width_.coefficients(), width_.columns(), sums_of(p, depth));
+      if (outcome == kEscaped)
+        tally_sky(&path, depth, width_.coefficients(), width_.columns(), sums_of(p, depth));
       if (outcome == kLinked) result_.links[depth].push_back(make_link(&path, p, target));
-      const Vec4 moments = pilot_moments(signals_[i] + path_signal(&path, outcome, depth), depth + 1);
-      add_to_corners(corner_weights(path.place[0], path.place[1]), moments, 1, &moments_[size_t{3} * p]);
+      const Vec4 moments =
+          pilot_moments(signals_[i] + path_signal(&path, outcome, depth), depth + 1);
+      add_to_corners(corner_weights(path.place[0], path.place[1]), moments, 1,
+                     &moments_[size_t{3} * p]);
     }
     return alive;
   }
@@ -143,7 +151,8 @@ class BlockTracer {
 
   std::vector<Vec4> sum_moments(const std::vector<Spread>& spreads) const {
     std::vector<Vec4> moments(block_.sites);
-    for (size_t p = 0; p < spreads.size(); ++p) spread_sums(&spreads[p], &moments_[3 * p], 1, moments.data());
+    for (size_t p = 0; p < spreads.size(); ++p)
+      spread_sums(&spreads[p], &moments_[3 * p], 1, moments.data());
     return moments;
   }
 
@@ -164,7 +173,8 @@ class BlockTracer {
       for (size_t corner = 0; corner < 3; ++corner) {
         const size_t site = result_.spreads[p].site[corner];
         const float scale = result_.spreads[p].scale[corner] /= totals[site].x;
-        for (uint k = 0; k < coefficients; ++k) drift[site * coefficients + k] += scale * drift_of(p, corner)[k];
+        for (uint k = 0; k < coefficients; ++k)
+          drift[site * coefficients + k] += scale * drift_of(p, corner)[k];
       }
     }
 

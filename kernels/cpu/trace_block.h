@@ -17,7 +17,8 @@ struct BlockToTrace {
 struct TracedBlock {
   std::vector<Spread> spreads;           // by patch
   std::vector<std::vector<Vec4>> light;  // [b]: rows of what was traced all the way, over b bounces
-  std::vector<std::vector<Link>> links;  // [b]: links that span b + 1 bounces, by patch in each round
+  std::vector<std::vector<Link>>
+      links;  // [b]: links that span b + 1 bounces, by patch in each round
   uint64_t rays = 0;
 
   std::vector<Vec4> patch_sums;  // scratch

@@ -1,0 +1,111 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "bake/result_file.h"
+#include "cli/flags.h"
+#include "cli/print_json.h"
+#include "io/bad_input.h"
+
+namespace vbake::cli {
+namespace {
+
+struct InfoFlags {
+  Path input;
+  bool json = false;
+  bool parts = false;
+};
+
+Json describe_output(const VertexArray& array, size_t vertices) {
+  std::vector<size_t> shape = array.shape;
+  shape.insert(shape.begin(), vertices);
+  if (array.values.empty()) return {{"shape", shape}};
+  const auto [low, high] = std::minmax_element(array.values.begin(), array.values.end());
+  const double sum = std::accumulate(array.values.begin(), array.values.end(), 0.0);
+  return {{"shape", shape},
+          {"min", *low},
+          {"mean", sum / static_cast<double>(array.values.size())},
+          {"max", *high}};
+}
+
+Json describe(const InfoFlags& flags) {
+  const Result result = read_result(flags.input);
+  const auto parse_object = [&](const std::string& text) {
+    Json json = Json::parse(text, nullptr, false);
+    if (!json.is_object())
+      reject("{}: damaged: a root attribute is not a JSON object", flags.input.string());
+    return json;
+  };
+  Json json = {{"format_version", kResultFormatVersion},
+               {"vertices", result.vertices},
+               {"triangles", result.triangles},
+               {"parts", result.parts.size()},
+               {"outputs", Json::object()},
+               {"settings", parse_object(result.header.settings)},
+               {"provenance", parse_object(result.header.provenance)},
+               {"timings", parse_object(result.header.timings)}};
+  for (const auto& [name, array] : result.data)
+    json["outputs"][name] = describe_output(array, result.vertices);
+  if (!flags.parts) return json;
+  for (const PartRecord& part : result.parts) {
+    json["part_list"].push_back({{"path", part.path},
+                                 {"mesh", part.mesh},
+                                 {"material", part.material},
+                                 {"vertices", part.vertices.count},
+                                 {"triangles", part.triangles.count}});
+  }
+  return json;
+}
+
+// Names are quoted as in JSON, so that one with control codes in it cannot steer the terminal.
+std::string show(const Json& value) {
+  if (value.is_number_float()) return fmt::format("{:.6g}", value.get<double>());
+  if (!value.is_array()) return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  std::vector<std::string> items;
+  for (const Json& item : value) items.push_back(show(item));
+  return fmt::format("{}", fmt::join(items, ", "));
+}
+
+void print_text(const Json& json) {
+  fmt::print("{} vertices, {} triangles, {} parts; format version {}\n", show(json["vertices"]),
+             show(json["triangles"]), show(json["parts"]), show(json["format_version"]));
+  fmt::print("\n{:<23}{:<16}{:>9}{:>9}{:>9}\n", "outputs", "shape", "min", "mean", "max");
+  for (const auto& [name, output] : json["outputs"].items()) {
+    fmt::print("  {:<21}{:<16}{:9.4f}{:9.4f}{:9.4f}\n", name, show(output["shape"]),
+               output.value("min", 0.0), output.value("mean", 0.0), output.value("max", 0.0));
+  }
+  for (const char* section : {"settings", "provenance", "timings"}) {
+    fmt::print("\n{}\n", section);
+    for (const auto& [key, value] : json[section].items())
+      fmt::print("  {:<21}{}\n", key, show(value));
+  }
+  if (!json.contains("part_list")) return;
+  fmt::print("\n{:>10}{:>11}  path and material\n", "vertices", "triangles");
+  for (const Json& part : json["part_list"]) {
+    fmt::print("{:>10}{:>11}  {} {}\n", show(part["vertices"]), show(part["triangles"]),
+               show(part["path"]), show(part["material"]));
+  }
+}
+
+void run(const InfoFlags& flags) {
+  if (flags.input.empty()) reject("name a result, as in: vbake info car.h5");
+  (flags.json ? print_json : print_text)(describe(flags));
+}
+
+}  // namespace
+
+Command info_command() {
+  const auto state = std::make_shared<InfoFlags>();
+  return {"info",
+          "Describe a result",
+          "vbake info car.h5 --parts",
+          {{"input", FlagKind::kOperand, "FILE.h5", "A result of vbake bake",
+            [state](const std::string& text) { state->input = text; }},
+           switch_flag("parts", "List the parts too", state->parts),
+           switch_flag("json", "Print one JSON object", state->json)},
+          [state] { run(*state); }};
+}
+
+}  // namespace vbake::cli

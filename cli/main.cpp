@@ -1,0 +1,109 @@
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdio>
+
+#include "bake/version.h"
+#include "cli/command.h"
+#include "cli/config_file.h"
+#include "cli/interrupt.h"
+#include "io/bad_input.h"
+
+namespace vbake::cli {
+namespace {
+
+constexpr int kBadInput = 2;
+constexpr int kMachineFailed = 3;
+
+std::string long_name(const Flag& flag) {
+  return flag.kind == FlagKind::kOperand ? flag.name : "--" + flag.name;
+}
+
+void declare(CLI::App& parser, const Flag& flag) {
+  if (flag.kind == FlagKind::kSwitch) {
+    parser.add_flag(fmt::format("--{0}{{true}},--no-{0}{{false}}", flag.name))
+        ->description(flag.help)
+        ->take_last();
+    return;
+  }
+  const std::string letter = flag.letter != 0 ? fmt::format("-{},", flag.letter) : "";
+  CLI::Option* option = parser.add_option(letter + long_name(flag))
+                            ->description(flag.help)
+                            ->type_name(flag.placeholder);
+  if (flag.kind == FlagKind::kPaths) option->take_all();
+  if (flag.kind == FlagKind::kValue || flag.kind == FlagKind::kPath) option->take_last();
+}
+
+void run_command(const Command& command, const CLI::App& parser) {
+  std::set<std::string> given;
+  for (const Flag& flag : command.flags) {
+    for (const std::string& text : parser.get_option(long_name(flag))->reduced_results()) {
+      given.insert(flag.name);
+      try {
+        flag.set(text);
+      } catch (const BadInput& problem) {
+        reject("{}: {}", long_name(flag), problem.what());
+      }
+    }
+  }
+  if (command.takes_config && parser.count("--config") > 0) {
+    apply_config(parser.get_option("--config")->as<std::string>(), command.flags, given);
+  }
+  command.run();
+}
+
+void run(int argc, char** argv) {
+  CLI::App app("Bakes occlusion and multi-bounce light into the vertices of a mesh.", "vbake");
+  app.set_version_flag("--version", fmt::format("vbake {}", version()));
+  app.require_subcommand(0, 1);
+  const std::vector<Command> commands{bake_command(), info_command(), demo_command()};
+  for (const Command& command : commands) {
+    CLI::App& parser = *app.add_subcommand(command.name, command.summary)
+                            ->footer("Example:\n  " + command.example);
+    for (const Flag& flag : command.flags) declare(parser, flag);
+    if (command.takes_config) {
+      parser.add_option("--config")
+          ->description("Any of these flags as keys; a flag wins")
+          ->type_name("FILE.toml");
+    }
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return;
+  } catch (const CLI::ParseError& problem) {
+    reject("{} (see --help)", problem.what());
+  }
+  if (app.get_subcommands().empty()) reject("name a subcommand\n\n{}", app.help());
+  for (const Command& command : commands) {
+    if (app.got_subcommand(command.name)) run_command(command, *app.get_subcommand(command.name));
+  }
+}
+
+int fail(const char* cause, int status) {
+  static_cast<void>(std::fprintf(stderr, "vbake: error: %s\n", cause));
+  return status;
+}
+
+}  // namespace
+}  // namespace vbake::cli
+
+int main(int argc, char** argv) {
+  using namespace vbake::cli;
+  // Past a limit on file size, a write should fail like any other rather than end the process.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  try {
+    run(argc, argv);
+    return std::fflush(stdout) == 0 ? 0 : fail("cannot write to stdout", kMachineFailed);
+  } catch (const vbake::BadInput& problem) {
+    return fail(problem.what(), kBadInput);
+  } catch (const Interrupted& interrupted) {
+    // Dying of the signal tells a calling shell to stop too.
+    static_cast<void>(std::raise(interrupted.signal));
+    return kMachineFailed;
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory", kMachineFailed);
+  } catch (const std::exception& problem) {
+    return fail(problem.what(), kMachineFailed);
+  }
+}

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "cluster/stopwatch.h"
+
+namespace vbake::cli {
+
+// On stderr: a bar that is redrawn on a terminal, and plain lines anywhere else.
+class ProgressMeter {
+ public:
+  ProgressMeter();
+  ProgressMeter(const ProgressMeter&) = delete;
+  ProgressMeter& operator=(const ProgressMeter&) = delete;
+  ~ProgressMeter();
+
+  void show(const std::string& pass, double done);
+
+ private:
+  std::string time_left(double done) const;
+
+  bool terminal_;
+  std::string pass_;
+  Stopwatch since_shown_;
+  Stopwatch since_pass_began_;
+  double done_before_pass_ = 0;
+};
+
+}  // namespace vbake::cli
