@@ -35,3 +35,8 @@ add_subdirectory(kernels)
 add_subdirectory(bake)
 add_subdirectory(cluster)
 add_subdirectory(cli)
+
+if(VBAKE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

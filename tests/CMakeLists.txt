@@ -1,0 +1,29 @@
+find_package(Catch2 REQUIRED)
+include(Catch)
+
+file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+add_executable(vbake_tests ${test_sources})
+target_link_libraries(vbake_tests
+  PRIVATE vbake_cluster Catch2::Catch2 draco::draco meshoptimizer::meshoptimizer
+          nlohmann_json::nlohmann_json PkgConfig::glib PkgConfig::stb)
+target_compile_definitions(vbake_tests PRIVATE
+  VBAKE_BINARY="$<TARGET_FILE:vbake>" VBAKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# The time is spent in the libraries, so optimising the tests would only slow the build.
+target_compile_options(vbake_tests PRIVATE -O0)
+add_dependencies(vbake_tests vbake)
+# Tests run side by side, where a spinning thread would starve the others.
+catch_discover_tests(vbake_tests PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600)
+
+set(every_stage ${CMAKE_CURRENT_SOURCE_DIR}/portability/every_stage.cl)
+find_program(CLANG clang)
+if(CLANG)
+  add_test(NAME "the kernels compile as OpenCL C 1.2"
+    COMMAND ${CLANG} -x cl -cl-std=CL1.2 -Xclang -finclude-default-header -Wall -Werror
+            -Wno-unused-function -fsyntax-only -I${PROJECT_SOURCE_DIR} ${every_stage})
+endif()
+find_program(NVCC nvcc PATHS /usr/local/cuda/bin)
+if(NVCC)
+  add_test(NAME "the kernels compile as CUDA"
+    COMMAND ${NVCC} -x cu -std=c++17 -ptx -Werror all-warnings -I${PROJECT_SOURCE_DIR}
+            ${every_stage} -o every_stage.ptx)
+endif()

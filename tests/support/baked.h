@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+
+#include "cluster/bake_scene.h"
+#include "tests/support/catch.h"
+#include "tests/support/scenes.h"
+
+namespace vbake::test {
+
+// A scene's bake, read by part.
+class Baked {
+ public:
+  Baked(const Scene& scene, const Settings& settings, const RunOptions& options = {});
+
+  const VertexData& data() const { return bake_.data; }
+  const Bake& report() const { return bake_; }
+
+  std::span<const float> at(const std::string& output, size_t vertex) const;
+  double mean(const std::string& output, size_t part, size_t column = 0) const;
+  double least(const std::string& output, size_t part, size_t column = 0) const;
+  double most(const std::string& output, size_t part, size_t column = 0) const;
+  dvec3 mean3(const std::string& output, size_t part) const;
+
+ private:
+  std::vector<float> column_of(const std::string& output, size_t part, size_t column) const;
+
+  std::vector<Part> parts_;
+  Bake bake_;
+};
+
+Settings with_samples(uint32_t samples, uint32_t bounces = 3);
+
+void check_near(dvec3 found, dvec3 expected, double margin);
+double rmse(const std::vector<float>& a, const std::vector<float>& b);
+bool same_bits(const VertexData& a, const VertexData& b);
+bool all_finite(const VertexData& data);
+
+// From the standard library's Legendre functions, and so independent of the kernels'.
+double reference_sh(size_t k, dvec3 direction);
+
+}  // namespace vbake::test
