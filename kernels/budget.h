@@ -13,12 +13,13 @@
 VB_BEGIN_KERNEL
 
 // One number for what a path brings, as a stand-in for all the outputs. It does not depend on the
-// lights' colours, so that a trace serves any of them.
+// lights' colours, so that a trace serves any of them. A blocked first ray counts as a link would,
+// so that a bake with no bounces spends no more.
 VB_FUNCTION float path_signal(const LightPath* path, Outcome outcome, uint depth) {
   const float brightness =
       larger(path->throughput.x, larger(path->throughput.y, path->throughput.z));
   if (outcome == kEscaped) return depth == 0 ? 1.0F : 0.7F * brightness;
-  return outcome == kLinked ? 0.7F * VB_LINK_BRIGHTNESS * brightness : 0.0F;
+  return outcome == kLinked || depth == 0 ? 0.7F * VB_LINK_BRIGHTNESS * brightness : 0.0F;
 }
 
 VB_FUNCTION float sun_signal(const LightPath* path, float cosine) {

@@ -6,7 +6,7 @@
 #ifndef VBAKE_KERNELS_PORTABLE_H
 #define VBAKE_KERNELS_PORTABLE_H
 
-#ifdef __OPENCL_VERSION__
+#ifdef __OPENCL_C_VERSION__
 
 #define VB_FUNCTION static inline
 #define VB_GLOBAL __global

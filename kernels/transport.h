@@ -27,12 +27,11 @@ typedef struct LightPath {
 
 typedef enum Outcome { kEscaped, kLinked, kBounced, kAbsorbed } Outcome;
 
-// Kept a little inside the edges, so that rounding cannot put a point behind the next face.
 VB_FUNCTION Vec3 surface_point(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at) {
   const Vec3 a = load_vec3(world->vertices[triangle->vertex[0]].position);
   const Vec3 b = load_vec3(world->vertices[triangle->vertex[1]].position);
   const Vec3 c = load_vec3(world->vertices[triangle->vertex[2]].position);
-  return a + (b - a) * (at.y * 0.9997F + 1e-4F) + (c - a) * (at.z * 0.9997F + 1e-4F);
+  return a + (b - a) * at.y + (c - a) * at.z;
 }
 
 VB_FUNCTION Vec3 shading_normal(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at) {
@@ -54,7 +53,8 @@ VB_FUNCTION Vec3 patch_point(const World* world, VB_GLOBAL const Patch* patch, u
   }
   const float a = sobol_number(world->sobol, seed, index, 2);
   const float b = sobol_number(world->sobol, seed, index, 3);
-  return triangle_point(a, b);
+  // A little inside the edges, so that rounding cannot put it behind the next face.
+  return triangle_point(a, b) * 0.9997F + vec3(1e-4F, 1e-4F, 1e-4F);
 }
 
 VB_FUNCTION void choose_direction(const World* world, LightPath* path, uint dimension) {

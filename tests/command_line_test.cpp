@@ -115,8 +115,8 @@ TEST_CASE_METHOD(WithAsset, "each shard of each pass has a file that later bakes
     CHECK(data("b.h5")["illumination"].values[0] == 2 * data("a.h5")["illumination"].values[0]);
   }
   SECTION("and never for other settings") {
-    const std::string flags = GENERATE("--seed 1", "--samples 9", "--ground", "--sun 0,1,0",
-                                       "--bands 4", "--fit point", "--bounces 1");
+    const std::string flags = GENERATE(as<std::string>(), "--seed 1", "--samples 9", "--ground",
+                                       "--sun 0,1,0", "--bands 4", "--fit point", "--bounces 1");
     bake("-o b.h5 --work work --shards 2 --bounces 2 " + flags);
     bake("-o fresh.h5 --bounces 2 " + flags);
     CHECK(same_bits(data("b.h5"), data("fresh.h5")));
@@ -125,8 +125,8 @@ TEST_CASE_METHOD(WithAsset, "each shard of each pass has a file that later bakes
 }
 
 TEST_CASE_METHOD(WithAsset, "a config file sets any flag and the flag wins") {
-  const std::string start = GENERATE("", "\xEF\xBB\xBF");
-  const std::string end = GENERATE("\n", " \r\n");
+  const std::string start = GENERATE(as<std::string>(), "", "\xEF\xBB\xBF");
+  const std::string end = GENERATE(as<std::string>(), "\n", " \r\n");
   std::string text = start;
   for (const char* line : {R"(input = "../in.glb")", R"(output = ["out.h5"])", "samples = 8",
                            "bands = 4", "sun = [0, 1, -0.5]", "sun_color = 2", "ground = true"}) {

@@ -8,7 +8,7 @@ namespace vbake::test {
 using std::numbers::pi;
 
 TEST_CASE("an open plane has an ao of 1 and the SH of a clamped cosine") {
-  const dvec3 normal = glm::normalize(GENERATE(kY, -kZ, dvec3(0.3, -0.5, 0.8)));
+  const dvec3 normal = glm::normalize(GENERATE(values<dvec3>({kY, -kZ, {0.3, -0.5, 0.8}})));
   Settings settings = with_samples(64);
   settings.bands = GENERATE(2U, 3U, 5U);
   settings.fit = GENERATE(Fit::kPoint, Fit::kArea);

@@ -121,8 +121,9 @@ TEST_CASE("a .gltf loads with any line ends and a buffer whose name needs escape
   Document document = make_square_document();
   const Sandbox sandbox;
   sandbox.write("a b/ü ♻.bin", document.binary);
-  document.json["buffers"][0]["uri"] = GENERATE("%C3%BC%20%E2%99%BB.bin", "ü ♻.bin");
-  std::string text = GENERATE("", "\xEF\xBB\xBF");
+  document.json["buffers"][0]["uri"] =
+      GENERATE(as<std::string>(), "%C3%BC%20%E2%99%BB.bin", "ü ♻.bin");
+  std::string text = GENERATE(as<std::string>(), "", "\xEF\xBB\xBF");
   for (const char letter : document.json.dump(1))
     text += letter == '\n' ? std::string("\r\n") : std::string(1, letter);
   check_is_the_square(load_gltf(sandbox.write("a b/SQUARE.GLTF", text)).scene);

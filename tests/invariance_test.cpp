@@ -14,9 +14,9 @@ TEST_CASE("a node's units and placement change no value beyond noise") {
   const Baked reseeded(load(document).scene, settings);
 
   Json parent = Json::parse(
-      GENERATE(R"({"scale": [1000, 1000, 1000]})", R"({"scale": [0.001, 0.001, 0.001]})",
-               R"({"rotation": [0.1, 0.7, -0.5, 0.5]})", R"({"scale": [-1, 1, 1]})",
-               R"({"translation": [10000, -10000, 10000]})"));
+      GENERATE(as<std::string>(), R"({"scale": [1000, 1000, 1000]})",
+               R"({"scale": [0.001, 0.001, 0.001]})", R"({"rotation": [0.1, 0.7, -0.5, 0.5]})",
+               R"({"scale": [-1, 1, 1]})", R"({"translation": [10000, -10000, 10000]})"));
   CAPTURE(parent.dump());
   Document moved = document;
   parent["children"] = moved.json["scenes"][0]["nodes"];

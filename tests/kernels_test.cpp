@@ -8,7 +8,7 @@
 namespace vbake::test {
 
 TEST_CASE("the SH basis is the real one without the Condon-Shortley phase") {
-  const glm::vec3 d = glm::normalize(GENERATE(dvec3(1, 2, 3), dvec3(-0.7, 0.1, -0.2), kZ));
+  const glm::vec3 d = glm::normalize(GENERATE(values<dvec3>({{1, 2, 3}, {-0.7, 0.1, -0.2}, kZ})));
   std::array<float, 25> sh{};
   kernel::evaluate_sh({d.x, d.y, d.z}, 25, sh.data());
   for (size_t k = 0; k < 25; ++k) CHECK(sh[k] == near(reference_sh(k, d), 1e-6));
