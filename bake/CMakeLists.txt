@@ -9,26 +9,11 @@ add_custom_command(OUTPUT version.cpp
   COMMENT "Hashing the method"
   VERBATIM)
 
-add_library(vbake_bake STATIC
-  blocks.cpp
-  bounce_pass.cpp
-  consolidate_pass.cpp
-  gltf_output.cpp
-  ground_shadow.cpp
-  job.cpp
-  link_distances.cpp
-  local_space.cpp
-  mesh.cpp
-  parallel.cpp
-  pass_file.cpp
-  pass_inputs.cpp
-  preview.cpp
-  result_file.cpp
-  settings.cpp
-  setup_pass.cpp
-  sites.cpp
-  trace_pass.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/version.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(vbake_bake STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)
 target_link_libraries(vbake_bake
   PUBLIC vbake_io vbake_kernels OpenMP::OpenMP_CXX
-  PRIVATE nlohmann_json::nlohmann_json)
+  PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json)

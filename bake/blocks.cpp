@@ -4,6 +4,8 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 
+#include "io/bad_input.h"
+
 namespace vbake {
 namespace {
 
@@ -45,6 +47,7 @@ void Blocks::add(const Mesh& mesh, uint32_t count, Fit fit) {
   std::vector<std::vector<kernel::Patch>> by_block((count + size - 1) / size);
   for (uint32_t t = 0; t < mesh.triangles.size(); ++t) {
     const kernel::Triangle& triangle = mesh.triangles[t];
+    if (!mesh.has_sites(triangle)) continue;
     for (size_t corner = 0; corner < 3; ++corner) {
       const uint32_t site = mesh.vertices[triangle.vertex[corner]].site;
       std::vector<kernel::Patch>& own = by_block[site / size];
@@ -59,6 +62,8 @@ void Blocks::add(const Mesh& mesh, uint32_t count, Fit fit) {
     }
   }
   for (uint32_t b = 0; b < by_block.size(); ++b) {
+    if (by_block[b].size() >> VB_PATCH_BITS != 0)
+      reject("over a million triangles meet at a few vertices");
     sites.push_back({site_count(sites), std::min(size, count - b * size)});
     normalise_shares(by_block[b], sites.back().count);
     patches.push_back(std::move(by_block[b]));

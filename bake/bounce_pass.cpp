@@ -24,6 +24,7 @@ void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard) {
   const PassReader trace(job.file_of({PassKind::kTrace}, shard));
   PassWriter file(job.file_of({PassKind::kBounce, bounce}, shard));
 
+  const size_t columns = job.constants.row.columns;
   std::vector<Rows> unfinished(own.count);
   for (uint32_t first_span = 1; first_span <= bounce; first_span += kSpansPerSweep) {
     // A link that spans some bounces brings the light of that many fewer.
@@ -38,17 +39,16 @@ void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard) {
       Rows rows = std::move(unfinished[i]);
       if (first_span == 1) {
         const auto traced = trace.read<kernel::Half4>(stored::light(bounce), block);
-        rows.resize(traced.size());
-        kernel::unpack_halves(traced, rows);
+        rows.resize(inputs.blocks()[block].count * columns);
+        kernel::unpack_rows(traced, columns, rows);
       }
       if (!earlier.empty()) trace.read(stored::kSpreads, block, scratch.spreads);
       for (const auto& [span, light] : earlier) {
         trace.read(stored::links(span), block, scratch.links);
-        kernel::gather_block(job.isa, inputs.row_width(), scratch.links, scratch.spreads, *light,
-                             rows);
+        kernel::gather_block(job.isa, job.constants, scratch.links, scratch.spreads, *light, rows);
       }
       if (last_span == bounce) {
-        file.add(stored::light(bounce), block, kernel::pack_halves(rows));
+        file.add(stored::light(bounce), block, kernel::pack_rows(rows, columns));
       } else {
         unfinished[i] = std::move(rows);
       }

@@ -1,9 +1,10 @@
 #include <algorithm>
 #include <glm/geometric.hpp>
 
+#include "bake/dark_parts.h"
 #include "bake/parallel.h"
 #include "bake/passes.h"
-#include "kernels/sh.h"
+#include "kernels/gather.h"
 
 namespace vbake {
 namespace {
@@ -12,7 +13,7 @@ using kernel::Vec4;
 
 // The latest first, since those may still be in memory, and the smallest terms lose least that way.
 std::vector<Vec4> sum_bounces(PassInputs& inputs) {
-  const uint32_t bounces = inputs.job().settings.traced_bounces();
+  const uint32_t bounces = inputs.job().constants.bounces;
   std::vector<Vec4> total = *inputs.light(bounces);
   for (uint32_t bounce = bounces; bounce-- > 0;) {
     const auto light = inputs.light(bounce);
@@ -21,85 +22,113 @@ std::vector<Vec4> sum_bounces(PassInputs& inputs) {
   return total;
 }
 
-// The arrays that these settings give, with their shapes.
-VertexData empty_outputs(const Settings& settings) {
-  const size_t k = settings.traced_coefficients();
-  const std::map<Output, std::vector<size_t>> shapes{{Output::kAo, {}},
-                                                     {Output::kBentNormal, {3}},
-                                                     {Output::kOcclusionSh, {k}},
-                                                     {Output::kTransferSh, {k, 3}},
-                                                     {Output::kIllumination, {3}}};
-  VertexData data;
-  for (const Output output : settings.outputs) data[name_of(output)].shape = shapes.at(output);
-  if (settings.traces_sun()) data[kIlluminationLights].shape = {3};
-  return data;
-}
+// How one output comes from a vertex's row and normal.
+struct Recipe {
+  std::vector<size_t> shape;
+  std::function<void(const Vec4* row, const float* normal, float* out)> fill;
+};
 
-glm::dvec3 color_of(const Vec4& light) { return {light.x, light.y, light.z}; }
+void put_rgb(kernel::Vec3 light, float* out) { store(from_kernel(light), out); }
 
-void store(glm::vec3 value, float* out) { std::copy_n(&value.x, 3, out); }
+// Control variates can take a dark place a little below zero.
+void put_light(kernel::Vec3 light, float* out) { store(glm::max(from_kernel(light), 0.0F), out); }
 
 // The first band of the occlusion is <V w>, in the order y, z, x.
-glm::vec3 bent_normal(const Vec4* row, glm::vec3 normal) {
+void put_bent_normal(const Vec4* row, const float* normal, float* out) {
   const glm::dvec3 mean(row[3].w, row[1].w, row[2].w);
   const double length = glm::length(mean);
-  return length > 0 ? glm::vec3(mean / length) : normal;
+  store(length > 0 ? glm::vec3(mean / length) : Mesh::to_glm(normal), out);
+}
+
+std::map<std::string, Recipe> list_recipes(const Job& job) {
+  const kernel::RowLayout* layout = &job.constants.row;
+  const size_t count = size_t{job.settings.bands} * job.settings.bands;
+  const kernel::Vec3 sky = to_kernel(job.settings.sky * job.settings.sky_intensity);
+  const auto all_light = [=](const Vec4* row) {
+    return kernel::light_of_sky(layout, sky, row) + kernel::light_of_groups(layout, row);
+  };
+  std::map<Output, Recipe> known;
+  known[Output::kAo] = {
+      {}, [](auto row, auto, auto out) { *out = kernel::saturate(row[0].w / VB_SH_CONSTANT); }};
+  known[Output::kBentNormal] = {{3}, put_bent_normal};
+  known[Output::kOcclusionSh] = {{count}, [=](auto row, auto, auto out) {
+                                   for (size_t k = 0; k < count; ++k) out[k] = row[k].w;
+                                 }};
+  known[Output::kTransferSh] = {{count, 3}, [=](auto row, auto, auto out) {
+                                  for (size_t k = 0; k < count; ++k)
+                                    put_rgb(kernel::rgb_of(row[k]), out + 3 * k);
+                                }};
+  known[Output::kIllumination] = {
+      {3}, [=](auto row, auto, auto out) { put_light(all_light(row), out); }};
+  known[Output::kIlluminationSh] = {{4, 3}, [=](auto row, auto, auto out) {
+                                      put_light(all_light(row) * VB_SH_CONSTANT, out);
+                                      for (size_t k = 1; k < 4; ++k)
+                                        put_rgb(kernel::rgb_of(row[layout->directional + k - 1]),
+                                                out + 3 * k);
+                                    }};
+
+  std::map<std::string, Recipe> recipes;
+  for (const Output output : job.settings.outputs) recipes[name_of(output)] = known.at(output);
+  if (layout->groups == 0 || !job.settings.wants(Output::kIllumination)) return recipes;
+  recipes[kIlluminationLights] = {
+      {3}, [=](auto row, auto, auto out) { put_light(kernel::light_of_groups(layout, row), out); }};
+  for (size_t g = 1; g < layout->groups; ++g) {
+    recipes[kIlluminationLights + ("_" + job.group_names.at(g))] = {
+        {3}, [=](auto row, auto, auto out) {
+          put_light(kernel::rgb_of(row[layout->first_group + g]), out);
+        }};
+  }
+  return recipes;
 }
 
 }  // namespace
 
 void run_consolidate(PassInputs& inputs) {
-  const Settings& settings = inputs.job().settings;
+  const Job& job = inputs.job();
   const auto sites = inputs.setup().read<uint32_t>(stored::kOutputSites);
   const auto vertices = inputs.setup().read<kernel::Vertex>(stored::kVertices);
   const std::vector<Vec4> rows = sum_bounces(inputs);
-  const size_t coefficients = inputs.row_width().coefficients();
-  const size_t columns = inputs.row_width().columns();
+  const size_t columns = job.constants.row.columns;
+  const Output shown =
+      job.settings.wants(Output::kIllumination) ? Output::kIllumination : Output::kAo;
 
-  PassWriter file(inputs.job().file_of({PassKind::kConsolidate}));
-  std::vector<float> values;
-  const auto write = [&](const std::string& name, const auto& fill) {
-    const size_t width = empty_outputs(settings).at(name).width();
-    values.resize(sites.size() * width);
-    parallel_for_small(sites.size(),
-                       [&](size_t v) { fill(v, &rows[sites[v] * columns], &values[v * width]); });
-    file.add(name, 0, values);
-  };
-  const auto write_if_wanted = [&](Output output, const auto& fill) {
-    if (settings.wants(output)) write(name_of(output), fill);
-  };
-  const auto sunlight = [&](const Vec4* row) {
-    return settings.traces_sun() ? color_of(row[coefficients]) * settings.sun->color
-                                 : glm::dvec3(0);
-  };
-
-  write_if_wanted(Output::kTransferSh, [&](size_t, const Vec4* row, float* out) {
-    for (size_t k = 0; k < coefficients; ++k) store(color_of(row[k]), out + 3 * k);
-  });
-  write_if_wanted(Output::kOcclusionSh, [&](size_t, const Vec4* row, float* out) {
-    for (size_t k = 0; k < coefficients; ++k) out[k] = row[k].w;
-  });
-  write_if_wanted(Output::kAo, [](size_t, const Vec4* row, float* out) {
-    *out = std::min(row[0].w / VB_SH_CONSTANT, 1.0F);
-  });
-  write_if_wanted(Output::kBentNormal, [&](size_t v, const Vec4* row, float* out) {
-    store(bent_normal(row, Mesh::to_glm(vertices[v].normal)), out);
-  });
-  write_if_wanted(Output::kIllumination, [&](size_t, const Vec4* row, float* out) {
-    store(color_of(row[0]) * settings.sky / double{VB_SH_CONSTANT} + sunlight(row), out);
-  });
-  if (settings.traces_sun()) {
-    write(kIlluminationLights,
-          [&](size_t, const Vec4* row, float* out) { store(sunlight(row), out); });
+  PassWriter file(job.file_of({PassKind::kConsolidate}));
+  VertexArray array;
+  for (const auto& entry : list_recipes(job)) {
+    const Recipe& recipe = entry.second;
+    array.shape = recipe.shape;
+    const size_t width = array.width();
+    array.values.resize(sites.size() * width);
+    parallel_for_small(sites.size(), [&](size_t v) {
+      recipe.fill(&rows[sites[v] * columns], vertices[v].normal, &array.values[v * width]);
+    });
+    file.add(entry.first, 0, array.values);
+    if (entry.first != name_of(shown)) continue;
+    file.add(stored::kDarkParts, 0,
+             find_dark_parts(inputs.setup().read<SeenPoint>(stored::kSeenPoints), array));
   }
+  file.add(stored::kHuggingParts, 0, inputs.setup().read<uint32_t>(stored::kHuggingParts));
   file.commit();
 }
 
-VertexData read_consolidated(const Job& job) {
+std::set<std::string> output_names(const Settings& settings,
+                                   const std::vector<std::string>& groups) {
+  Job job;
+  job.settings = settings;
+  job.group_names = groups;
+  job.constants.row.groups = static_cast<uint32_t>(groups.size());
+  std::set<std::string> names;
+  for (const auto& [name, recipe] : list_recipes(job)) names.insert(name);
+  return names;
+}
+
+Consolidated read_consolidated(const Job& job) {
   const PassReader file(job.file_of({PassKind::kConsolidate}));
-  VertexData data = empty_outputs(job.settings);
-  for (auto& [name, array] : data) array.values = file.read<float>(name);
-  return data;
+  Consolidated result{
+      {}, file.read<uint32_t>(stored::kHuggingParts), file.read<uint32_t>(stored::kDarkParts)};
+  for (const auto& [name, recipe] : list_recipes(job))
+    result.data[name] = {recipe.shape, file.read<float>(name)};
+  return result;
 }
 
 }  // namespace vbake

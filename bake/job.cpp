@@ -17,16 +17,13 @@ std::string key_of(const Job& job, Pass pass) {
   key.add(job.scene_digest).add_value(s.fit).add_value(s.traced_bounces() > 0);
   if (pass.kind == PassKind::kSetup) return key.hex();
 
-  key.add_value(s.samples)
-      .add_value(s.seed)
-      .add_value(s.traced_bounces())
-      .add_value(s.traced_coefficients());
-  if (s.traces_sun()) key.add("sun").add_value(s.sun->direction);
-  if (s.ground) key.add("ground").add_value(s.ground->albedo);
-  if (s.ground && s.ground->height) key.add_value(*s.ground->height);
+  key.add_value(s.samples).add_value(s.seed).add_value(job.constants);
   if (pass.kind != PassKind::kConsolidate) return key.add(pass.name()).hex();
 
-  return key.add(to_json(s)).hex();
+  key.add_value(s.bands).add_value(s.sky * s.sky_intensity);
+  for (const Output output : s.outputs) key.add_value(output);
+  for (const std::string& name : job.group_names) key.add(name);
+  return key.hex();
 }
 
 }  // namespace
@@ -53,14 +50,9 @@ Path Job::file_of(Pass pass, uint32_t shard) const {
          fmt::format("{}-{:04}-of-{:04}.h5", pass.name(), shard, shards_of(pass));
 }
 
-std::string digest_scene(const Scene& scene) {
+std::string digest_scene(const KernelScene& scene) {
   Digest digest;
-  digest.add(scene.positions).add(scene.normals).add(scene.triangles);
-  for (const Part& part : scene.parts) {
-    digest.add_value(part.triangles)
-        .add_value(part.flat)
-        .add_value(scene.materials[part.material].albedo);
-  }
+  KernelScene::for_each_array(scene, [&](const char*, const auto& array) { digest.add(array); });
   return digest.hex();
 }
 

@@ -1,9 +1,6 @@
 #pragma once
 
-#include "bake/settings.h"
-#include "io/files.h"
-#include "io/scene.h"
-#include "kernels/cpu/isa.h"
+#include "bake/kernel_scene.h"
 
 namespace vbake {
 
@@ -24,6 +21,8 @@ struct Job {
   Path work;
   uint32_t shards = 1;
   std::string scene_digest;  // of digest_scene
+  kernel::Constants constants{};
+  std::vector<std::string> group_names;
 
   // Setup and consolidate see the whole scene, so they have one.
   uint32_t shards_of(Pass pass) const;
@@ -36,6 +35,6 @@ struct Job {
 };
 
 // Of what the light depends on: not of names, nor of how the file stored it.
-std::string digest_scene(const Scene& scene);
+std::string digest_scene(const KernelScene& scene);
 
 }  // namespace vbake

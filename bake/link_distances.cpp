@@ -24,9 +24,12 @@ std::vector<std::atomic<bool>> find_crossed_triangles(const Mesh& mesh, const ke
                                                       std::atomic<uint64_t>& rays) {
   constexpr float kHeight = 4 * VB_LIFT;
   constexpr float kOvershoot = 2 * VB_LIFT;
+  const bool has_layers =
+      std::ranges::count(mesh.surfaces, kernel::kCastsLayer, &kernel::Surface::casting) > 0;
   std::vector<std::atomic<bool>> crossed(mesh.triangles.size());
   parallel_for_small(mesh.triangles.size(), [&](size_t t) {
     const kernel::Triangle& triangle = mesh.triangles[t];
+    const uint32_t levels = mesh.surfaces[triangle.surface].levels;
     uint64_t traced = 0;
     for (size_t corner = 0; corner < 3; ++corner) {
       const float length = glm::length(mesh.edge(triangle, corner));
@@ -34,14 +37,16 @@ std::vector<std::atomic<bool>> find_crossed_triangles(const Mesh& mesh, const ke
       const glm::vec3 d = mesh.edge(triangle, corner) / length;
       const glm::vec3 o = mesh.position(triangle.vertex[corner]) +
                           Mesh::to_glm(triangle.normal) * kHeight - d * kOvershoot;
-      kernel::Ray ray{{o.x, o.y, o.z}, 0, {d.x, d.y, d.z}, length + 2 * kOvershoot};
-      for (int crossing = 0; crossing < kMaxCrossingsPerEdge && ray.start < ray.end; ++crossing) {
-        ++traced;
-        const kernel::Hit hit = tree.closest_hit(ray);
-        if (hit.triangle == VB_NONE) break;
-        crossed[t] = true;
-        crossed[hit.triangle] = true;
-        ray.start = hit.distance + VB_LIFT;
+      for (uint32_t casting = 0; casting < (has_layers ? 2 : 1); ++casting) {
+        kernel::Ray ray{to_kernel(o), 0, to_kernel(d), length + 2 * kOvershoot, levels};
+        for (int crossing = 0; crossing < kMaxCrossingsPerEdge && ray.start < ray.end; ++crossing) {
+          ++traced;
+          const kernel::Hit hit = kernel::closest_hit(tree.trees(), casting, &ray);
+          if (hit.triangle == VB_NONE) break;
+          crossed[t] = true;
+          crossed[hit.triangle] = true;
+          ray.start = hit.distance + VB_LIFT;
+        }
       }
     }
     rays += traced;
@@ -58,6 +63,7 @@ uint64_t assign_link_distances(Mesh& mesh, uint32_t sites, const kernel::RayTree
   std::vector<double> spare_flatness(sites);
   for (size_t t = 0; t < mesh.triangles.size(); ++t) {
     const kernel::Triangle& triangle = mesh.triangles[t];
+    if (!mesh.has_sites(triangle)) continue;
     const double area = mesh.area(triangle);
     for (size_t corner = 0; corner < 3; ++corner) {
       const uint32_t vertex = triangle.vertex[corner];

@@ -4,7 +4,9 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
-#include "kernels/transport.h"
+#include "bake/surfaces.h"
+#include "kernels/sampling.h"
+#include "kernels/sobol_table.h"
 
 namespace vbake {
 namespace {
@@ -21,7 +23,27 @@ glm::uvec3 put_sharpest_corner_first(const Scene& scene, glm::uvec3 t) {
   return {t[first], t[(first + 1) % 3], t[(first + 2) % 3]};
 }
 
+std::vector<kernel::VertexPaint> gather_paint(const Scene& scene) {
+  std::vector<kernel::VertexPaint> paint(scene.positions.size());
+  for (size_t v = 0; v < paint.size(); ++v) {
+    const glm::vec4 color = scene.colors.empty() ? glm::vec4(1) : scene.colors[v];
+    std::copy_n(&color.x, 4, paint[v].color);
+    for (size_t slot = 0; slot < kTextureSlots; ++slot) {
+      if (!scene.uvs[slot].empty()) std::copy_n(&scene.uvs[slot][v].x, 2, paint[v].uv[slot]);
+    }
+  }
+  return paint;
+}
+
 }  // namespace
+
+Frame::Frame(const Bounds& bounds)
+    : centre(bounds.centre()), scale(1 / bounds.diagonal()), lowest(bounds.low.y) {}
+
+float Frame::max_distance(std::optional<double> distance) const {
+  return distance ? static_cast<float>(std::clamp(*distance * scale, 1e-20, double{VB_FAR}))
+                  : VB_FAR;
+}
 
 // Clamped for the sake of unused vertices and of the ground, which may lie anywhere.
 glm::vec3 Frame::to_kernel(glm::dvec3 position) const {
@@ -38,21 +60,29 @@ double Mesh::area(const kernel::Triangle& triangle) const {
   return std::max(glm::length(doubled) / 2, 1e-24);
 }
 
-Mesh build_mesh(const Scene& scene) {
-  const Bounds bounds = measure_bounds(scene);
+Mesh build_mesh(const Scene& scene, size_t own_parts, const Roles& roles, const Wheels& wheels,
+                const Frame& frame) {
   Mesh mesh;
-  mesh.frame = {bounds.centre(), 1 / bounds.diagonal(), bounds.low.y};
   mesh.vertices.reserve(scene.positions.size());
   for (size_t v = 0; v < scene.positions.size(); ++v) {
-    const glm::vec3 p = mesh.frame.to_kernel(scene.positions[v]);
+    const glm::vec3 p = frame.to_kernel(scene.positions[v]);
     const glm::vec3 n = scene.normals[v];
     mesh.vertices.push_back({{p.x, p.y, p.z}, 0, {n.x, n.y, n.z}, VB_FAR});
   }
+  for (const FoundWheel& found : wheels.wheels) {
+    kernel::Wheel& wheel = mesh.wheels.emplace_back();
+    store(frame.to_kernel(found.hub), wheel.hub);
+    store(found.axle, wheel.axle);
+    wheel.radius = static_cast<float>(found.reach * frame.scale) + VB_LIFT;
+  }
+
+  SurfaceTable surfaces(scene, own_parts, roles, frame, mesh);
   mesh.triangles.reserve(scene.triangles.size());
   for (uint32_t p = 0; p < scene.parts.size(); ++p) {
     const Part& part = scene.parts[p];
-    const glm::vec3 albedo = scene.materials[part.material].albedo;
-    mesh.albedos.push_back({albedo.r, albedo.g, albedo.b, 0});
+    for (uint32_t v = part.vertices.first; v < part.vertices.end(); ++v)
+      mesh.vertex_surfaces.push_back(
+          surfaces.index_of(p, wheels.by_vertex.empty() ? 0 : wheels.by_vertex[v]));
     for (uint32_t index = part.triangles.first; index < part.triangles.end(); ++index) {
       const glm::dvec3 area = area_vector(scene, scene.triangles[index]);
       const double length = glm::length(area);
@@ -62,10 +92,19 @@ Mesh build_mesh(const Scene& scene) {
       if (!part.flat &&
           glm::dot(n, scene.normals[t.x] + scene.normals[t.y] + scene.normals[t.z]) < 0)
         n = -n;
-      mesh.triangles.push_back({{t.x, t.y, t.z}, p, {n.x, n.y, n.z}, part.flat ? 1U : 0U});
+      mesh.triangles.push_back(
+          {{t.x, t.y, t.z}, mesh.vertex_surfaces[t.x], {n.x, n.y, n.z}, VB_NONE});
     }
   }
+  mesh.vertex_surfaces.resize(scene.parts[own_parts - 1].vertices.end());
+  if (!mesh.textures.empty() || !scene.colors.empty()) mesh.paint = gather_paint(scene);
   return mesh;
+}
+
+kernel::Vec3 spread_point(uint32_t seed, uint32_t index) {
+  const uint32_t* table = kernel::sobol_table().data();
+  return kernel::triangle_point(kernel::sobol_number(table, seed, index, 0),
+                                kernel::sobol_number(table, seed, index, 1));
 }
 
 }  // namespace vbake

@@ -11,11 +11,6 @@ constexpr size_t kKeptBounces = 4;
 
 }  // namespace
 
-kernel::RowWidth PassInputs::row_width() const {
-  const uint32_t coefficients = job_.settings.traced_coefficients();
-  return {coefficients, coefficients + (job_.settings.traces_sun() ? 1 : 0)};
-}
-
 const PassReader& PassInputs::setup() {
   if (!setup_) setup_.emplace(job_.file_of({PassKind::kSetup}));
   return *setup_;
@@ -26,25 +21,18 @@ const std::vector<Range>& PassInputs::blocks() {
   return blocks_;
 }
 
-const Mesh& PassInputs::mesh() {
-  if (!mesh_) {
-    mesh_ = Mesh{setup().read<Frame>(stored::kFrame).at(0),
-                 setup().read<kernel::Vertex>(stored::kVertices),
-                 setup().read<kernel::Triangle>(stored::kTriangles),
-                 setup().read<kernel::Vec4>(stored::kAlbedos)};
+kernel::World PassInputs::world() {
+  if (!scene_) {
+    KernelScene::for_each_array(
+        scene_.emplace(), [&](const char* name, auto& array) { setup().read(name, 0, array); });
+    scene_->constants = job_.constants;
+    tree_ = scene_->build_tree(job_.isa);
   }
-  return *mesh_;
+  return scene_->world(tree_.get());
 }
 
-const kernel::RayTree& PassInputs::tree() {
-  if (!tree_)
-    tree_ = std::make_unique<kernel::RayTree>(mesh().vertices, mesh().triangles, job_.isa,
-                                              thread_count());
-  return *tree_;
-}
-
-void PassInputs::keep_geometry(Mesh mesh, std::unique_ptr<kernel::RayTree> tree) {
-  mesh_ = std::move(mesh);
+void PassInputs::keep_scene(KernelScene scene, std::unique_ptr<kernel::RayTree> tree) {
+  scene_ = std::move(scene);
   tree_ = std::move(tree);
 }
 
@@ -57,7 +45,7 @@ std::shared_ptr<const std::vector<kernel::Vec4>> PassInputs::light(uint32_t boun
 }
 
 std::vector<kernel::Vec4> PassInputs::read_light(uint32_t bounces) {
-  const size_t columns = row_width().columns();
+  const size_t columns = job_.constants.row.columns;
   std::vector<kernel::Vec4> rows(site_count(blocks()) * columns);
   const Pass pass = bounces == 0 ? Pass{PassKind::kTrace} : Pass{PassKind::kBounce, bounces};
   const std::string array = stored::light(bounces);
@@ -72,7 +60,7 @@ std::vector<kernel::Vec4> PassInputs::read_light(uint32_t bounces) {
         std::ranges::copy(file.read<kernel::Vec4>(array, block), first);
       } else {
         const auto halves = file.read<kernel::Half4>(array, block);
-        kernel::unpack_halves(halves, {first, halves.size()});
+        kernel::unpack_rows(halves, columns, {first, blocks_[block].count * columns});
       }
     });
   }

@@ -6,17 +6,16 @@
 #include "bake/blocks.h"
 #include "bake/job.h"
 #include "bake/pass_file.h"
-#include "kernels/cpu/ray_tree.h"
-#include "kernels/cpu/row_width.h"
 
 namespace vbake {
 
 // Names of the arrays in pass files.
 namespace stored {
-inline constexpr const char* kFrame = "frame";
+
 inline constexpr const char* kVertices = "vertices";
-inline constexpr const char* kTriangles = "triangles";
-inline constexpr const char* kAlbedos = "albedos";
+inline constexpr const char* kHuggingParts = "hugging_parts";
+inline constexpr const char* kSeenPoints = "seen_points";
+inline constexpr const char* kDarkParts = "dark_parts";
 inline constexpr const char* kBlocks = "blocks";
 inline constexpr const char* kPatches = "patches";
 inline constexpr const char* kOutputSites = "output_sites";
@@ -32,18 +31,16 @@ class PassInputs {
   explicit PassInputs(Job job) : job_(std::move(job)) {}
 
   const Job& job() const { return job_; }
-  kernel::RowWidth row_width() const;
 
   const PassReader& setup();
   const std::vector<Range>& blocks();  // the sites of each
-  const Mesh& mesh();
-  const kernel::RayTree& tree();
+  kernel::World world();
 
   // Every site's row of the light that arrives after exactly `bounces`.
   std::shared_ptr<const std::vector<kernel::Vec4>> light(uint32_t bounces);
 
   // Setup hands over what it has built anyway.
-  void keep_geometry(Mesh mesh, std::unique_ptr<kernel::RayTree> tree);
+  void keep_scene(KernelScene scene, std::unique_ptr<kernel::RayTree> tree);
 
  private:
   std::vector<kernel::Vec4> read_light(uint32_t bounces);
@@ -51,7 +48,7 @@ class PassInputs {
   Job job_;
   std::optional<PassReader> setup_;
   std::vector<Range> blocks_;
-  std::optional<Mesh> mesh_;
+  std::optional<KernelScene> scene_;
   std::unique_ptr<kernel::RayTree> tree_;
   std::map<uint32_t, std::shared_ptr<const std::vector<kernel::Vec4>>> light_;
 };

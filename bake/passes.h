@@ -12,7 +12,7 @@ namespace vbake {
 using TaskProgress = std::function<void(double)>;
 
 // Welds vertices into sites and groups them into blocks. Returns the rays traced.
-uint64_t run_setup(const Scene& scene, PassInputs& inputs);
+uint64_t run_setup(KernelScene scene, PassInputs& inputs);
 
 // Shoots a shard's rays: sums what reaches a light, and stores the rest as links. Returns the rays.
 uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progress);
@@ -20,9 +20,19 @@ uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progr
 // A shard's light after exactly `bounce` bounces, from its links and the earlier bounces. No rays.
 void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard);
 
-// Sums the bounces, applies the lights' colours and gives each vertex its site's values.
+// Sums the bounces, applies a plain sky's colour and gives each vertex its site's values.
 void run_consolidate(PassInputs& inputs);
 
-VertexData read_consolidated(const Job& job);
+// The datasets that a bake with these groups of lights gives.
+std::set<std::string> output_names(const Settings& settings,
+                                   const std::vector<std::string>& groups);
+
+struct Consolidated {
+  VertexData data;
+  std::vector<uint32_t> hugging_parts;
+  std::vector<uint32_t> dark_parts;
+};
+
+Consolidated read_consolidated(const Job& job);
 
 }  // namespace vbake

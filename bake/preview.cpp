@@ -7,6 +7,7 @@
 
 #include "bake/ground_shadow.h"
 #include "bake/parallel.h"
+#include "kernels/visibility.h"
 
 namespace vbake {
 namespace {
@@ -16,7 +17,8 @@ constexpr int kPanelHeight = 520;
 constexpr float kHalfWidth = 0.3F;  // tangent of half the field of view
 constexpr float kHalfHeight = kHalfWidth * kPanelHeight / kPanelWidth;
 constexpr float kBackdrop = 0.42F;
-constexpr float kWhite = 0.85F;  // what the brightest light is shown as
+constexpr float kGlassSheen = 0.06F;  // without it, a clear window would not show
+constexpr float kWhite = 0.85F;       // what the brightest light is shown as
 
 // A rotated grid.
 constexpr std::array<std::array<float, 2>, 4> kSubpixels{
@@ -54,7 +56,7 @@ class Camera {
   kernel::Ray ray_through(float x, float y) const {
     const glm::vec3 d = glm::normalize(right_ * (2 * x / kPanelWidth - 1) * kHalfWidth +
                                        up_ * (1 - 2 * y / kPanelHeight) * kHalfHeight - back_);
-    return {{eye_.x, eye_.y, eye_.z}, 0, {d.x, d.y, d.z}, VB_FAR};
+    return {to_kernel(eye_), 0, to_kernel(d), VB_FAR, 1};
   }
 
  private:
@@ -64,86 +66,140 @@ class Camera {
   glm::vec3 eye_{};
 };
 
-// Scaled so that all but the brightest hundredth of the vertices fit the picture's range.
-std::vector<glm::vec3> expose_light(const VertexData& data) {
+const VertexArray& light_to_show(const VertexData& data) {
   const std::string illumination = name_of(Output::kIllumination);
-  const VertexArray& array =
-      data.at(data.contains(illumination) ? illumination : name_of(Output::kAo));
-  std::vector<float> ranked = array.values;
-  const auto brightest = ranked.begin() + static_cast<ptrdiff_t>(ranked.size() * 99 / 100);
-  std::nth_element(ranked.begin(), brightest, ranked.end());
-  const float exposure = *brightest > 0 ? kWhite / *brightest : 1;
+  return data.at(data.contains(illumination) ? illumination : name_of(Output::kAo));
+}
 
-  std::vector<glm::vec3> light;
-  for (size_t i = 0; i < array.values.size(); i += array.width()) {
-    light.push_back(
-        (array.width() == 3 ? Mesh::to_glm(&array.values[i]) : glm::vec3(array.values[i])) *
-        exposure);
+// So that nearly all that is seen fits the picture's range, however bright a lamp's housing is.
+float choose_exposure(const std::vector<glm::vec3>& plain) {
+  std::vector<float> ranked;
+  for (const glm::vec3 light : plain) ranked.push_back(kernel::brightest(to_kernel(light)));
+  if (ranked.empty()) return 1;
+  const auto brightest = ranked.begin() + static_cast<ptrdiff_t>(ranked.size() * 97 / 100);
+  std::nth_element(ranked.begin(), brightest, ranked.end());
+  return *brightest > 0 ? kWhite / *brightest : 1;
+}
+
+// The asset alone, with what casts no shadow in view all the same.
+KernelScene keep_what_shows(KernelScene scene) {
+  Mesh& mesh = scene.mesh;
+  std::erase_if(mesh.triangles, [&](const kernel::Triangle& t) { return !mesh.has_sites(t); });
+  for (kernel::Surface& surface : mesh.surfaces) {
+    const bool solid =
+        surface.transmission == 0 && (surface.flags & (kernel::kBlended | kernel::kCutOut)) == 0;
+    surface.casting = solid ? kernel::kCastsSolid : kernel::kCastsLayer;
   }
-  return light;
+  return scene;
 }
 
 struct Shades {
   glm::vec3 colored{0};
   glm::vec3 plain{0};
+  glm::vec3 backdrop{0};  // which takes no exposure
 };
 
 class Shader {
  public:
-  Shader(const Scene& scene, const VertexData& data, const Settings& settings)
-      : mesh_(build_mesh(scene)),
-        tree_(mesh_.vertices, mesh_.triangles, kernel::best_isa(), thread_count()),
-        light_(expose_light(data)) {
-    if (settings.ground) ground_.emplace(mesh_, tree_, *settings.ground);
+  Shader(KernelScene scene, const VertexData& data, const Settings& settings)
+      : scene_(keep_what_shows(std::move(scene))),
+        tree_(scene_.build_tree()),
+        world_(scene_.world(tree_.get())),
+        light_(light_to_show(data)) {
+    if (settings.ground) ground_.emplace(scene_, settings, 2.5, 110);
   }
 
-  const Mesh& mesh() const { return mesh_; }
+  const Mesh& mesh() const { return scene_.mesh; }
 
   Shades shade(kernel::Ray ray) const {
-    const glm::vec3 origin = Mesh::to_glm(ray.origin);
-    const glm::vec3 direction = Mesh::to_glm(ray.direction);
-    if (ground_ && direction.y < 0 && origin.y > ground_->height())
-      ray.end = (ground_->height() - origin.y) / direction.y;
-    const kernel::Hit hit = tree_.closest_hit(ray);
-    if (hit.triangle == VB_NONE) {
-      const glm::vec3 backdrop(
-          kBackdrop * (ray.end < VB_FAR ? ground_->openness(origin + direction * ray.end) : 1));
-      return {backdrop, backdrop};
+    if (ground_ && ray.direction.y < 0 && ray.origin.y > ground_->height())
+      ray.end = (ground_->height() - ray.origin.y) / ray.direction.y;
+    const kernel::Hit solid = kernel::closest_hit(world_.trees, kernel::kCastsSolid, &ray);
+    Shades shades;
+    glm::vec3 passed(1);
+    // A decal may lie exactly on its surface.
+    ray.end = solid.distance + 10 * VB_LIFT;
+    for (uint32_t layer = 0; layer < VB_MAX_LAYERS; ++layer) {
+      const kernel::Hit hit = kernel::closest_hit(world_.trees, kernel::kCastsLayer, &ray);
+      if (hit.triangle == VB_NONE) break;
+      add_surface(hit, passed, shades);
+      kernel::step_past(&ray, &hit);
     }
-    const kernel::Triangle& triangle = mesh_.triangles[hit.triangle];
-    const glm::vec3 light = light_[triangle.vertex[0]] * (1 - hit.u - hit.v) +
-                            light_[triangle.vertex[1]] * hit.u + light_[triangle.vertex[2]] * hit.v;
-    const kernel::Vec4& albedo = mesh_.albedos[triangle.part];
-    return {light * glm::vec3(albedo.x, albedo.y, albedo.z), light};
+    if (solid.triangle != VB_NONE) {
+      add_surface(solid, passed, shades);
+    } else {
+      const bool on_ground = solid.distance < VB_FAR;
+      shades.backdrop =
+          passed * kBackdrop *
+          (on_ground ? ground_->openness(from_kernel(ray.origin + ray.direction * ray.end)) : 1);
+    }
+    return shades;
   }
 
  private:
-  Mesh mesh_;
-  kernel::RayTree tree_;
-  std::vector<glm::vec3> light_;
+  glm::vec3 light_at(uint32_t vertex) const {
+    return light_.shape.empty() ? glm::vec3(light_.values[vertex])
+                                : Mesh::to_glm(&light_.values[size_t{3} * vertex]);
+  }
+
+  void add_surface(const kernel::Hit& hit, glm::vec3& passed, Shades& shades) const {
+    const kernel::Triangle& triangle = world_.triangles[hit.triangle];
+    const kernel::Vec3 at = kernel::point_of_hit(&hit);
+    const glm::vec3 light = light_at(triangle.vertex[0]) * at.x +
+                            light_at(triangle.vertex[1]) * at.y +
+                            light_at(triangle.vertex[2]) * at.z;
+    const kernel::Scatter scatter = kernel::scatter_at(&world_, &triangle, at);
+    const float sheen = kGlassSheen * world_.surfaces[triangle.surface].transmission;
+    const float through = kernel::brightest(scatter.passed) * (1 - sheen);
+    shades.colored += passed * (light * (from_kernel(scatter.reflected) + sheen) +
+                                from_kernel(kernel::emission_at(&world_, &triangle, at)));
+    const float cover = world_.surfaces[triangle.surface].transmission > 0 ? sheen : 1 - through;
+    shades.plain += passed * light * cover;
+    passed *= from_kernel(scatter.passed) * (1 - sheen);
+  }
+
+  KernelScene scene_;
+  std::unique_ptr<kernel::RayTree> tree_;
+  kernel::World world_;
+  const VertexArray& light_;
   std::optional<GroundShadow> ground_;
 };
 
+float measure_exposure(const Shader& shader, const Camera& camera) {
+  std::vector<glm::vec3> seen;
+  for (int y = 0; y < kPanelHeight; y += 4) {
+    for (int x = 0; x < kPanelWidth; x += 4) {
+      const Shades shades =
+          shader.shade(camera.ray_through(static_cast<float>(x), static_cast<float>(y)));
+      if (shades.backdrop == glm::vec3(0)) seen.push_back(shades.plain);
+    }
+  }
+  return choose_exposure(seen);
+}
+
 void put_pixel(Picture& picture, size_t x, size_t y, glm::vec3 linear) {
   const glm::vec3 encoded = glm::convertLinearToSRGB(glm::clamp(linear, 0.0F, 1.0F));
-  uint8_t* pixel = &picture.rgb[3 * (y * static_cast<size_t>(picture.width) + x)];
+  uint8_t* pixel = &picture.bytes[3 * (y * static_cast<size_t>(picture.width) + x)];
   for (int c = 0; c < 3; ++c) pixel[c] = static_cast<uint8_t>(std::lround(encoded[c] * 255));
 }
 
 }  // namespace
 
-Picture render_preview(const Scene& scene, const VertexData& data, const Settings& settings) {
-  const Shader shader(scene, data, settings);
+Picture render_preview(KernelScene scene, const VertexData& data, const Settings& settings) {
+  const Shader shader(std::move(scene), data, settings);
   const Camera camera(shader.mesh());
-  Picture picture{2 * kPanelWidth, kPanelHeight, Bytes(size_t{6} * kPanelWidth * kPanelHeight)};
+  const float exposure = measure_exposure(shader, camera);
+  Picture picture{2 * kPanelWidth, kPanelHeight, 3, Bytes(size_t{6} * kPanelWidth * kPanelHeight)};
   parallel_for(kPanelHeight, [&](size_t y) {
     for (size_t x = 0; x < kPanelWidth; ++x) {
       Shades sum;
       for (const auto& [dx, dy] : kSubpixels) {
         const Shades shades = shader.shade(
             camera.ray_through(static_cast<float>(x) + dx, static_cast<float>(y) + dy));
-        sum.colored += shades.colored / float{kSubpixels.size()};
-        sum.plain += shades.plain / float{kSubpixels.size()};
+        sum.colored +=
+            glm::min(shades.colored * exposure + shades.backdrop, 1.0F) / float{kSubpixels.size()};
+        sum.plain +=
+            glm::min(shades.plain * exposure + shades.backdrop, 1.0F) / float{kSubpixels.size()};
       }
       put_pixel(picture, x, y, sum.colored);
       put_pixel(picture, kPanelWidth + x, y, sum.plain);

@@ -56,11 +56,7 @@ std::vector<PartRecord> read_parts(const Hdf5File& file) {
   return parts;
 }
 
-void write_mesh(Hdf5File& file, const Scene& scene) {
-  std::vector<glm::vec3> albedo;
-  albedo.reserve(scene.positions.size());
-  for (const Part& part : scene.parts)
-    albedo.resize(part.vertices.end(), scene.materials[part.material].albedo);
+void write_mesh(Hdf5File& file, const Scene& scene, const std::vector<glm::vec3>& albedo) {
   file.write("mesh/positions", &scene.positions[0].x, {scene.positions.size(), 3});
   file.write("mesh/normals", &scene.normals[0].x, {scene.normals.size(), 3});
   file.write("mesh/triangles", &scene.triangles[0].x, {scene.triangles.size(), 3});
@@ -87,6 +83,7 @@ Result read_checked(const Path& path) {
   result.vertices = count_rows(file, "mesh/positions");
   result.triangles = count_rows(file, "mesh/triangles");
   result.parts = read_parts(file);
+  result.source = file.read<uint8_t>("source");
   for (const std::string& name : file.list("vertex")) {
     const Shape shape = file.shape("vertex/" + name);
     if (shape.empty() || shape[0] != result.vertices) {
@@ -99,14 +96,14 @@ Result read_checked(const Path& path) {
 
 }  // namespace
 
-void write_result(const Path& path, const Asset& asset, const VertexData& data,
-                  const ResultHeader& header) {
+void write_result(const Path& path, const Asset& asset, const std::vector<glm::vec3>& albedos,
+                  const VertexData& data, const ResultHeader& header) {
   Hdf5File file(path, Hdf5File::Mode::kCreate);
   file.set_attribute("format_version", kResultFormatVersion);
   file.set_attribute("settings", header.settings);
   file.set_attribute("provenance", header.provenance);
   file.set_attribute("timings", header.timings);
-  write_mesh(file, asset.scene);
+  write_mesh(file, asset.scene, albedos);
   write_parts(file, asset.scene);
   for (const auto& [name, array] : data) {
     Shape shape = array.shape;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bake/vertex_data.h"
-#include "io/gltf/gltf.h"
+#include "io/asset.h"
 
 namespace vbake {
 
@@ -15,8 +15,8 @@ struct ResultHeader {
   std::string timings;
 };
 
-void write_result(const Path& path, const Asset& asset, const VertexData& data,
-                  const ResultHeader& header);
+void write_result(const Path& path, const Asset& asset, const std::vector<glm::vec3>& albedos,
+                  const VertexData& data, const ResultHeader& header);
 
 struct PartRecord {
   std::string path;
@@ -32,6 +32,7 @@ struct Result {
   size_t triangles = 0;
   std::vector<PartRecord> parts;
   VertexData data;
+  Bytes source;
 };
 
 // Throws BadInput for a file that is not a result, is damaged or has a newer format.

@@ -1,25 +1,31 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <glm/vec3.hpp>
+#include <memory>
 #include <optional>
 #include <set>
-#include <string>
 #include <string_view>
+
+#include "io/asset.h"
 
 namespace vbake {
 
 enum class Fit { kPoint, kArea };
 inline constexpr std::array<std::string_view, 2> kFitNames{"point", "area"};
 
-enum class Output { kAo, kBentNormal, kOcclusionSh, kTransferSh, kIllumination };
-inline constexpr std::array<std::string_view, 5> kOutputNames{"ao", "bent_normal", "occlusion_sh",
-                                                              "transfer_sh", "illumination"};
+enum class Output { kAo, kBentNormal, kOcclusionSh, kTransferSh, kIllumination, kIlluminationSh };
+inline constexpr std::array<std::string_view, 6> kOutputNames{
+    "ao", "bent_normal", "occlusion_sh", "transfer_sh", "illumination", "illumination_sh"};
+
+enum class Glass { kTinted, kClear, kOpaque };
+inline constexpr std::array<std::string_view, 3> kGlassNames{"tinted", "clear", "opaque"};
 
 inline std::string name_of(Fit fit) { return std::string(kFitNames.at(static_cast<size_t>(fit))); }
 inline std::string name_of(Output output) {
   return std::string(kOutputNames.at(static_cast<size_t>(output)));
+}
+inline std::string name_of(Glass glass) {
+  return std::string(kGlassNames.at(static_cast<size_t>(glass)));
 }
 
 struct Sun {
@@ -33,6 +39,34 @@ struct Ground {
   glm::dvec3 albedo{0.3};
 };
 
+// What a file held, and its name for the record.
+template <class T>
+struct Loaded {
+  std::string name;
+  std::shared_ptr<const T> content;
+};
+
+// Changes the parts that match one pattern from each list that is not empty. Later rules win.
+struct Rule {
+  std::string origin;  // for messages, such as car.toml:12
+  std::vector<std::string> paths;
+  std::vector<std::string> meshes;
+  std::vector<std::string> materials;
+
+  std::optional<bool> casts;
+  std::optional<bool> receives;
+  std::optional<Glass> glass;
+  std::optional<glm::dvec3> albedo;
+  std::optional<double> max_distance;
+  std::optional<glm::dvec3> emit;
+  std::optional<std::string> group;
+  std::optional<double> sample_factor;
+  std::vector<uint32_t> lods;
+  std::optional<bool> spin;
+  std::optional<glm::dvec3> axle;
+  std::optional<glm::dvec3> hub;
+};
+
 // What is computed, as opposed to where and how fast.
 struct Settings {
   uint32_t samples = 64;
@@ -42,22 +76,32 @@ struct Settings {
   std::set<Output> outputs{Output::kAo, Output::kBentNormal, Output::kOcclusionSh,
                            Output::kTransferSh, Output::kIllumination};
   uint32_t seed = 0;
-  glm::dvec3 sky{1};
+
+  glm::dvec3 sky{1};  // where there is no picture
+  std::optional<Loaded<Radiances>> sky_picture;
+  double sky_rotation = 0;  // in degrees, anticlockwise from above
+  double sky_intensity = 1;
   std::optional<Sun> sun;
   std::optional<Ground> ground;
+  bool emissive = true;
+  bool lamps = true;
+
+  Glass glass = Glass::kTinted;
+  std::optional<glm::dvec3> albedo;
+  std::optional<double> max_distance;
+  std::vector<Rule> rules;
+  std::vector<Loaded<Scene>> blockers;
 
   bool wants(Output output) const { return outputs.contains(output); }
 
-  // What the outputs need, which may be less than the settings above.
+  // What the outputs need, which may differ from the settings above.
+  bool needs_lights() const;
   uint32_t traced_bounces() const;
   uint32_t traced_coefficients() const;
-  bool traces_sun() const;
 };
 
-// Throws BadInput, naming the flag.
+// These throw BadInput, naming the flag or the rule.
 void validate(const Settings& settings);
-
-// An object whose keys are the flags' names.
-std::string to_json(const Settings& settings);
+void validate(const LoadOptions& options);
 
 }  // namespace vbake

@@ -7,6 +7,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "bake/disjoint_sets.h"
+#include "bake/morton.h"
 #include "kernels/sampling.h"
 
 namespace vbake {
@@ -57,9 +59,13 @@ class SiteGrid {
     return heads_[hash & (heads_.size() - 1)];
   }
 
+  uint32_t view_of(uint32_t vertex) const {
+    return mesh_.surfaces[mesh_.vertex_surfaces[vertex]].view;
+  }
+
   bool agree(uint32_t a, uint32_t b) const {
     return glm::distance(mesh_.position(a), mesh_.position(b)) <= kWeldDistance &&
-           glm::dot(mesh_.normal(a), mesh_.normal(b)) >= kWeldCosine;
+           glm::dot(mesh_.normal(a), mesh_.normal(b)) >= kWeldCosine && view_of(a) == view_of(b);
   }
 
   const Mesh& mesh_;
@@ -67,34 +73,6 @@ class SiteGrid {
   std::vector<uint32_t> next_;
   std::vector<uint32_t> firsts_;
 };
-
-// For each site, one site that stands for all that triangles connect it to.
-std::vector<uint32_t> find_islands(const Mesh& mesh, size_t sites) {
-  std::vector<uint32_t> parents(sites);
-  std::iota(parents.begin(), parents.end(), 0);
-  const auto root = [&](uint32_t site) {
-    while (parents[site] != site) site = parents[site] = parents[parents[site]];
-    return site;
-  };
-  for (const kernel::Triangle& triangle : mesh.triangles) {
-    const uint32_t island = root(mesh.vertices[triangle.vertex[0]].site);
-    parents[root(mesh.vertices[triangle.vertex[1]].site)] = island;
-    parents[root(mesh.vertices[triangle.vertex[2]].site)] = island;
-  }
-  for (uint32_t site = 0; site < sites; ++site) parents[site] = root(site);
-  return parents;
-}
-
-uint64_t morton_code(glm::vec3 position) {
-  const glm::uvec3 cell = glm::clamp(position + 0.5F, 0.0F, 1.0F) * 65535.0F;
-  const auto spread = [](uint64_t bits) {
-    bits = (bits | bits << 16) & 0x0000FF0000FF;
-    bits = (bits | bits << 8) & 0x00F00F00F00F;
-    bits = (bits | bits << 4) & 0x0C30C30C30C3;
-    return (bits | bits << 2) & 0x249249249249;
-  };
-  return spread(cell.x) << 2 | spread(cell.y) << 1 | spread(cell.z);
-}
 
 // Island by island, since a triangle that spans two blocks is sampled by both.
 void order_sites(Mesh& mesh, const std::vector<uint32_t>& first_vertices) {
@@ -108,25 +86,41 @@ void order_sites(Mesh& mesh, const std::vector<uint32_t>& first_vertices) {
   std::sort(keys.begin(), keys.end());
   std::vector<uint32_t> ranks(keys.size());
   for (uint32_t rank = 0; rank < keys.size(); ++rank) ranks[std::get<3>(keys[rank])] = rank;
-  for (kernel::Vertex& vertex : mesh.vertices) vertex.site = ranks[vertex.site];
+  for (size_t v = 0; v < mesh.vertex_surfaces.size(); ++v)
+    mesh.vertices[v].site = ranks[mesh.vertices[v].site];
 }
 
 void add_missing_triangles(Mesh& mesh, const std::vector<uint32_t>& first_vertices) {
   std::vector<bool> used(first_vertices.size());
   for (const kernel::Triangle& triangle : mesh.triangles) {
+    if (!mesh.has_sites(triangle)) continue;
     for (const uint32_t vertex : triangle.vertex) used[mesh.vertices[vertex].site] = true;
   }
   for (const uint32_t v : first_vertices) {
     const glm::vec3 n = mesh.normal(v);
-    if (!used[mesh.vertices[v].site]) mesh.triangles.push_back({{v, v, v}, 0, {n.x, n.y, n.z}, 1});
+    if (!used[mesh.vertices[v].site])
+      mesh.triangles.push_back({{v, v, v}, mesh.vertex_surfaces[v], {n.x, n.y, n.z}, VB_NONE});
   }
 }
 
 }  // namespace
 
+std::vector<uint32_t> find_islands(const Mesh& mesh, size_t sites) {
+  DisjointSets connected(sites);
+  for (const kernel::Triangle& triangle : mesh.triangles) {
+    if (!mesh.has_sites(triangle)) continue;
+    for (const uint32_t vertex : triangle.vertex)
+      connected.join(mesh.vertices[triangle.vertex[0]].site, mesh.vertices[vertex].site);
+  }
+  std::vector<uint32_t> islands(sites);
+  for (uint32_t site = 0; site < sites; ++site) islands[site] = connected.root(site);
+  return islands;
+}
+
 uint32_t assign_sites(Mesh& mesh) {
   SiteGrid grid(mesh);
-  for (uint32_t v = 0; v < mesh.vertices.size(); ++v) mesh.vertices[v].site = grid.find_or_add(v);
+  for (uint32_t v = 0; v < mesh.vertex_surfaces.size(); ++v)
+    mesh.vertices[v].site = grid.find_or_add(v);
   order_sites(mesh, grid.first_vertices());
   add_missing_triangles(mesh, grid.first_vertices());
   return static_cast<uint32_t>(grid.first_vertices().size());

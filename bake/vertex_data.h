@@ -20,7 +20,8 @@ struct VertexArray {
 // A bake's outputs by name, as under /vertex in a result.
 using VertexData = std::map<std::string, VertexArray>;
 
-// Stored beside `illumination` when there is a sun.
+// Stored beside `illumination` when there is a sun, a lamp or an emitter. A named group's share has
+// this name, an underscore and its own.
 inline constexpr const char* kIlluminationLights = "illumination_lights";
 
 }  // namespace vbake

@@ -3,15 +3,14 @@
 
 #include "cli/flags.h"
 #include "cli/interrupt.h"
-#include "cli/print_json.h"
+#include "cli/print.h"
 #include "cli/progress.h"
+#include "cli/shared_flags.h"
 #include "cluster/bake_file.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {
 namespace {
-
-using Text = const std::string&;
 
 // The flags that only mean something together are kept apart until all have been read.
 struct BakeFlags {
@@ -40,16 +39,31 @@ void require_device(Text name) {
   parse_choice(name, std::array<std::string_view, 2>{"auto", "cpu"});
 }
 
+void set_sky(BakeRequest& request, Text text) {
+  if (is_radiance_file(text)) {
+    request.sky = text;
+    return;
+  }
+  try {
+    request.settings.sky = parse_color(text);
+  } catch (const BadInput& problem) {
+    reject("{}, nor an .hdr or .exr file", problem.what());
+  }
+}
+
 std::vector<Flag> file_flags(BakeRequest& r) {
   using enum FlagKind;
   return {
-      {"input", kOperand, "FILE", "The asset, as .gltf or .glb", [&](Text t) { r.input = t; }},
       {"output", kPaths, "FILE",
-       "A result (.h5), the asset with attributes (.glb) or a picture (.png); repeatable",
+       "A result (.h5), the asset with the bake in it (.glb, .gltf, .ply) or a picture (.png); "
+       "repeatable",
        [&](Text t) { r.outputs.emplace_back(t); }, 'o'},
-      {"asset-root", kPath, "DIR", "The folder that the asset's files may lie in (its own)",
-       [&](Text t) { r.asset_root = t; }},
-      switch_flag("export-transfer", "Add _TRANSFER_SH_n to a .glb", r.gltf.transfer),
+      {"ground-shadow", kPath, "FILE.png", "The contact shadow to lay under the asset",
+       [&](Text t) { r.ground_shadow = t; }},
+      count_flag("ground-shadow-size", "Its longer side in pixels (256)", r.ground_shadow_size),
+      {"blocker", kPaths, "FILE",
+       "Another asset that only shadows, reflects and shines; repeatable",
+       [&](Text t) { r.blockers.emplace_back(t); }},
   };
 }
 
@@ -62,17 +76,32 @@ std::vector<Flag> setting_flags(Settings& s) {
       {"fit", kValue, "point|area", "The value at a vertex, or the mean around it (area)",
        [&](Text t) { s.fit = static_cast<Fit>(parse_choice(t, kFitNames)); }},
       {"outputs", kValue, "A,B",
-       "Of ao, bent_normal, occlusion_sh, transfer_sh, illumination (all)",
+       "Of ao, bent_normal, occlusion_sh, transfer_sh, illumination (these five) and "
+       "illumination_sh",
        [&](Text t) { s.outputs = parse_outputs(t); }},
       count_flag("seed", "Picks another set of random samples (0)", s.seed),
-      {"sky", kValue, "V|R,G,B", "Radiance of the sky (1)",
-       [&](Text t) { s.sky = parse_color(t); }},
+      {"glass", kValue, "tinted|clear|opaque", "What glass does to light (tinted)",
+       [&](Text t) { s.glass = static_cast<Glass>(parse_choice(t, kGlassNames)); }},
+      {"albedo", kValue, "V|R,G,B", "What every part reflects, in place of its base colour",
+       [&](Text t) { s.albedo = parse_color(t); }},
+      {"max-distance", kValue, "D", "Occlusion fades out towards this distance",
+       [&](Text t) { s.max_distance = parse_number(t); }},
+      rule_tables(s.rules),
   };
 }
 
-std::vector<Flag> sun_and_ground_flags(BakeFlags& f) {
+std::vector<Flag> light_flags(BakeFlags& f) {
   using enum FlagKind;
+  Settings& s = f.request.settings;
   return {
+      {"sky", kValueOrSky, "V|R,G,B|FILE", "Radiance of the sky, or its .hdr or .exr picture (1)",
+       [&](Text t) { set_sky(f.request, t); }},
+      {"sky-rotation", kValue, "DEGREES", "Turns the picture anticlockwise, seen from above (0)",
+       [&](Text t) { s.sky_rotation = parse_number(t); }},
+      {"sky-intensity", kValue, "V", "Scales the sky (1)",
+       [&](Text t) { s.sky_intensity = parse_number(t); }},
+      switch_flag("emissive", "Emissive materials give light (on)", s.emissive),
+      switch_flag("lamps", "A glTF's punctual lights give light (on)", s.lamps),
       {"sun", kValue, "X,Y,Z", "Add a sun in this direction; Y is up",
        [&](Text t) { f.sun = parse_vector(t); }},
       {"sun-color", kValue, "V|R,G,B", "What it adds to a surface that faces it (1)",
@@ -121,7 +150,8 @@ BakeReport bake_with_progress(BakeRequest request, bool quiet) {
   };
   if (!quiet)
     request.note = [&](Text note) {
-      fmt::print(stderr, "note: {}: {}\n", request.input.string(), note);
+      meter.clear();
+      print_note(request.input, note);
     };
   defer_interrupts();
   return bake_file(request);
@@ -140,6 +170,12 @@ Json to_json(const BakeRequest& request, const BakeReport& report) {
                {"notes", report.notes}};
   for (const auto& [pass, seconds] : report.times) json["timings"][pass] = seconds;
   for (const Path& output : request.outputs) json["files"].push_back(output.string());
+  if (const auto& shadow = report.ground_shadow) {
+    json["ground_shadow"] = {{"file", request.ground_shadow->string()},
+                             {"x", {shadow->low.x, shadow->high.x}},
+                             {"y", shadow->low.y},
+                             {"z", {shadow->low.z, shadow->high.z}}};
+  }
   return json;
 }
 
@@ -154,22 +190,30 @@ void run(const BakeFlags& flags) {
              report.vertices, report.triangles, report.seconds, report.device, report.rays,
              report.tasks_run, report.tasks_reused);
   for (const Path& output : request.outputs) fmt::print(stderr, "wrote {}\n", output.string());
+  if (const auto& shadow = report.ground_shadow) {
+    fmt::print(stderr, "wrote {}, which spans x = {:.6g} to {:.6g} and z = {:.6g} to {:.6g}\n",
+               request.ground_shadow->string(), shadow->low.x, shadow->high.x, shadow->low.z,
+               shadow->high.z);
+  }
 }
 
 }  // namespace
 
 Command bake_command() {
   const auto state = std::make_shared<BakeFlags>();
-  std::vector<Flag> flags;
-  for (const auto& group : {file_flags(state->request), setting_flags(state->request.settings),
-                            sun_and_ground_flags(*state), run_flags(*state)}) {
-    flags.insert(flags.end(), group.begin(), group.end());
-  }
+  BakeRequest& request = state->request;
+  const std::vector<Flag> flags =
+      join_flags({asset_flags(request.input, request.load), file_flags(request),
+                  setting_flags(request.settings), light_flags(*state),
+                  export_flags(request.export_options), run_flags(*state)});
   return {"bake",
           "Bake an asset",
           "vbake bake car.glb -o car.h5 -o baked.glb -o car.png --ground",
           flags,
-          [state] { run(*state); },
+          [state] {
+            run(*state);
+            return 0;
+          },
           true};
 }
 

@@ -8,12 +8,17 @@
 
 namespace vbake::cli {
 
+using Text = const std::string&;
+
 enum class FlagKind {
   kValue,
-  kPath,    // in a config file, relative to that file
-  kPaths,   // the same, and it may be repeated
-  kSwitch,  // given "true", or "false" as --no-NAME
-  kOperand  // a path that stands without a name
+  kValues,      // may be repeated
+  kPath,        // in a config file, relative to that file
+  kPaths,       // the same, and it may be repeated
+  kValueOrSky,  // the same if it names a sky picture
+  kSwitch,      // given "true", or "false" as --no-NAME
+  kOperand,     // a path that stands without a name
+  kTables       // [[name]], in a config file alone
 };
 
 struct Flag {
@@ -23,6 +28,9 @@ struct Flag {
   std::string help;
   std::function<void(const std::string&)> set;  // throws BadInput
   char letter = 0;
+
+  // For kTables: told where one begins, it returns that table's keys.
+  std::function<std::vector<Flag>(Text origin)> add_table{};
 };
 
 struct Command {
@@ -30,12 +38,14 @@ struct Command {
   std::string summary;
   std::string example;
   std::vector<Flag> flags;
-  std::function<void()> run;
+  std::function<int()> run;  // returns the exit status
   bool takes_config = false;
 };
 
 Command bake_command();
+Command check_command();
 Command demo_command();
+Command export_command();
 Command info_command();
 
 }  // namespace vbake::cli

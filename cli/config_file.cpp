@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "io/bad_input.h"
+#include "io/image.h"
 
 namespace vbake::cli {
 namespace {
@@ -40,29 +41,60 @@ void set_flag(const Flag& flag, const toml::node& value, const Path& folder) {
   } else {
     items.push_back(text_of(value));
   }
-  if (flag.kind == FlagKind::kValue) return flag.set(fmt::format("{}", fmt::join(items, ",")));
+  const std::string joined = fmt::format("{}", fmt::join(items, ","));
+  if (flag.kind == FlagKind::kValue ||
+      (flag.kind == FlagKind::kValueOrSky && !is_radiance_file(joined)))
+    return flag.set(joined);
+  if (flag.kind == FlagKind::kValues)
+    return static_cast<void>(std::ranges::for_each(items, flag.set));
   if (flag.kind != FlagKind::kPaths && items.size() != 1) reject("it must be one path");
-  for (const std::string& item : items) flag.set(folder / item);
+  for (std::string& item : items) {
+    std::replace(item.begin(), item.end(), '\\', '/');
+    flag.set(folder / item);
+  }
+}
+
+[[noreturn]] void reject_key(const std::vector<Flag>& flags, bool in_table) {
+  if (!in_table) reject("no such setting; the keys are the flags that --help lists");
+  std::vector<std::string> names;
+  names.reserve(flags.size());
+  for (const Flag& flag : flags) names.push_back(flag.name);
+  reject("no such key in this table, which takes {}; other settings go above the first table",
+         fmt::join(names, ", "));
+}
+
+void apply_table(const Path& path, const toml::table& table, const std::vector<Flag>& flags,
+                 const std::set<std::string>& ignored, bool in_table) {
+  const auto place_of = [&](const auto& item) {
+    return fmt::format("{}:{}", path.string(), item.source().begin.line);
+  };
+  std::set<std::string> seen;
+  for (const auto& [key, value] : table) {
+    std::string name(key.str());
+    std::replace(name.begin(), name.end(), '_', '-');
+    const auto flag = std::ranges::find(flags, name, &Flag::name);
+    try {
+      if (!seen.insert(name).second) reject("it is set twice");
+      if (ignored.contains(name)) continue;
+      if (flag == flags.end()) reject_key(flags, in_table);
+      if (flag->kind != FlagKind::kTables) {
+        set_flag(*flag, value, path.parent_path());
+        continue;
+      }
+      if (!value.is_array_of_tables()) reject("each one begins with the line [[{}]]", name);
+    } catch (const BadInput& problem) {
+      reject("{}: {}: {}", place_of(key), key.str(), problem.what());
+    }
+    for (const toml::node& item : *value.as_array())
+      apply_table(path, *item.as_table(), flag->add_table(place_of(item)), {}, true);
+  }
 }
 
 }  // namespace
 
 void apply_config(const Path& path, const std::vector<Flag>& flags,
-                  const std::set<std::string>& given) {
-  std::set<std::string> seen;
-  for (const auto& [key, value] : parse_file(path)) {
-    try {
-      std::string name(key.str());
-      std::replace(name.begin(), name.end(), '_', '-');
-      const auto flag =
-          std::find_if(flags.begin(), flags.end(), [&](const Flag& f) { return f.name == name; });
-      if (flag == flags.end()) reject("no such setting; the keys are the flags that --help lists");
-      if (!seen.insert(name).second) reject("it is set twice");
-      if (!given.contains(name)) set_flag(*flag, value, path.parent_path());
-    } catch (const BadInput& problem) {
-      reject("{}:{}: {}: {}", path.string(), key.source().begin.line, key.str(), problem.what());
-    }
-  }
+                  const std::set<std::string>& ignored) {
+  apply_table(path, parse_file(path), flags, ignored, false);
 }
 
 }  // namespace vbake::cli

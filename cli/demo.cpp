@@ -1,7 +1,7 @@
 #include <memory>
 
 #include "cli/flags.h"
-#include "cli/print_json.h"
+#include "cli/print.h"
 #include "io/bad_input.h"
 #include "io/demo/car.h"
 #include "io/gltf/gltf.h"
@@ -45,7 +45,10 @@ Command demo_command() {
            count_flag("triangles", "About how many it has (200000)", state->triangles),
            switch_flag("json", "Print its size on stdout as one JSON object", state->json),
            switch_flag("quiet", "Print no summary", state->quiet)},
-          [state] { run(*state); }};
+          [state] {
+            run(*state);
+            return 0;
+          }};
 }
 
 }  // namespace vbake::cli

@@ -76,6 +76,19 @@ Flag switch_flag(std::string name, std::string help, bool& target) {
           [&target](const std::string& text) { target = text == "true"; }};
 }
 
+Flag list_flag(std::string name, std::string placeholder, std::string help,
+               std::vector<std::string>& target) {
+  return {std::move(name), FlagKind::kValues, std::move(placeholder), std::move(help),
+          [&target](Text text) { target.push_back(text); }};
+}
+
+std::vector<Flag> join_flags(const std::vector<std::vector<Flag>>& groups) {
+  std::vector<Flag> flags;
+  for (const std::vector<Flag>& group : groups)
+    flags.insert(flags.end(), group.begin(), group.end());
+  return flags;
+}
+
 Flag count_flag(std::string name, std::string help, uint32_t& target) {
   return {std::move(name), FlagKind::kValue, "N", std::move(help),
           [&target](const std::string& text) { target = parse_count(text); }};

@@ -26,6 +26,10 @@ size_t parse_choice(std::string_view text, std::span<const std::string_view> nam
 std::vector<std::string_view> split_list(std::string_view text);
 
 Flag switch_flag(std::string name, std::string help, bool& target);
+Flag list_flag(std::string name, std::string placeholder, std::string help,
+               std::vector<std::string>& target);
 Flag count_flag(std::string name, std::string help, uint32_t& target);
+
+std::vector<Flag> join_flags(const std::vector<std::vector<Flag>>& groups);
 
 }  // namespace vbake::cli

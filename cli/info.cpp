@@ -6,7 +6,7 @@
 
 #include "bake/result_file.h"
 #include "cli/flags.h"
-#include "cli/print_json.h"
+#include "cli/print.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {
@@ -105,7 +105,10 @@ Command info_command() {
             [state](const std::string& text) { state->input = text; }},
            switch_flag("parts", "List the parts too", state->parts),
            switch_flag("json", "Print one JSON object", state->json)},
-          [state] { run(*state); }};
+          [state] {
+            run(*state);
+            return 0;
+          }};
 }
 
 }  // namespace vbake::cli

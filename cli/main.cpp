@@ -19,6 +19,7 @@ std::string long_name(const Flag& flag) {
 }
 
 void declare(CLI::App& parser, const Flag& flag) {
+  if (flag.kind == FlagKind::kTables) return;
   if (flag.kind == FlagKind::kSwitch) {
     parser.add_flag(fmt::format("--{0}{{true}},--no-{0}{{false}}", flag.name))
         ->description(flag.help)
@@ -29,15 +30,30 @@ void declare(CLI::App& parser, const Flag& flag) {
   CLI::Option* option = parser.add_option(letter + long_name(flag))
                             ->description(flag.help)
                             ->type_name(flag.placeholder);
-  if (flag.kind == FlagKind::kPaths) option->take_all();
-  if (flag.kind == FlagKind::kValue || flag.kind == FlagKind::kPath) option->take_last();
+  if (flag.kind == FlagKind::kPaths || flag.kind == FlagKind::kValues) {
+    option->take_all();
+  } else if (flag.kind != FlagKind::kOperand) {
+    option->take_last();
+  }
 }
 
-void run_command(const Command& command, const CLI::App& parser) {
-  std::set<std::string> given;
+// One config file serves every subcommand, and each skips the keys of the others.
+std::set<std::string> keys_of_others(const std::vector<Command>& commands, const Command& own) {
+  std::set<std::string> keys;
+  for (const Command& command : commands) {
+    for (const Flag& flag : command.flags) {
+      if (command.takes_config) keys.insert(flag.name);
+    }
+  }
+  for (const Flag& flag : own.flags) keys.erase(flag.name);
+  return keys;
+}
+
+int run_command(const Command& command, const CLI::App& parser, std::set<std::string> ignored) {
   for (const Flag& flag : command.flags) {
+    if (flag.kind == FlagKind::kTables) continue;
     for (const std::string& text : parser.get_option(long_name(flag))->reduced_results()) {
-      given.insert(flag.name);
+      ignored.insert(flag.name);
       try {
         flag.set(text);
       } catch (const BadInput& problem) {
@@ -46,16 +62,17 @@ void run_command(const Command& command, const CLI::App& parser) {
     }
   }
   if (command.takes_config && parser.count("--config") > 0) {
-    apply_config(parser.get_option("--config")->as<std::string>(), command.flags, given);
+    apply_config(parser.get_option("--config")->as<std::string>(), command.flags, ignored);
   }
-  command.run();
+  return command.run();
 }
 
-void run(int argc, char** argv) {
+int run(int argc, char** argv) {
   CLI::App app("Bakes occlusion and multi-bounce light into the vertices of a mesh.", "vbake");
   app.set_version_flag("--version", fmt::format("vbake {}", version()));
   app.require_subcommand(0, 1);
-  const std::vector<Command> commands{bake_command(), info_command(), demo_command()};
+  const std::vector<Command> commands{bake_command(), check_command(), export_command(),
+                                      info_command(), demo_command()};
   for (const Command& command : commands) {
     CLI::App& parser = *app.add_subcommand(command.name, command.summary)
                             ->footer("Example:\n  " + command.example);
@@ -69,15 +86,16 @@ void run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
-    app.exit(request);
-    return;
+    return app.exit(request);
   } catch (const CLI::ParseError& problem) {
     reject("{} (see --help)", problem.what());
   }
-  if (app.get_subcommands().empty()) reject("name a subcommand\n\n{}", app.help());
   for (const Command& command : commands) {
-    if (app.got_subcommand(command.name)) run_command(command, *app.get_subcommand(command.name));
+    if (app.got_subcommand(command.name))
+      return run_command(command, *app.get_subcommand(command.name),
+                         keys_of_others(commands, command));
   }
+  reject("name a subcommand\n\n{}", app.help());
 }
 
 int fail(const char* cause, int status) {
@@ -93,8 +111,8 @@ int main(int argc, char** argv) {
   // Past a limit on file size, a write should fail like any other rather than end the process.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   try {
-    run(argc, argv);
-    return std::fflush(stdout) == 0 ? 0 : fail("cannot write to stdout", kMachineFailed);
+    const int status = run(argc, argv);
+    return std::fflush(stdout) == 0 ? status : fail("cannot write to stdout", kMachineFailed);
   } catch (const vbake::BadInput& problem) {
     return fail(problem.what(), kBadInput);
   } catch (const Interrupted& interrupted) {

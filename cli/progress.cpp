@@ -22,7 +22,9 @@ void put(const std::string& text) { static_cast<void>(std::fputs(text.c_str(), s
 
 ProgressMeter::ProgressMeter() : terminal_(isatty(STDERR_FILENO) != 0) {}
 
-ProgressMeter::~ProgressMeter() {
+ProgressMeter::~ProgressMeter() { clear(); }
+
+void ProgressMeter::clear() const {
   if (terminal_ && !pass_.empty()) put(kClearLine);
 }
 

@@ -14,6 +14,9 @@ class ProgressMeter {
   ProgressMeter& operator=(const ProgressMeter&) = delete;
   ~ProgressMeter();
 
+  // Takes the bar away, so that a line can be printed.
+  void clear() const;
+
   void show(const std::string& pass, double done);
 
  private:

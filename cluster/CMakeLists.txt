@@ -1,6 +1,3 @@
-add_library(vbake_cluster STATIC
-  bake_file.cpp
-  bake_scene.cpp
-  inline_executor.cpp
-  task_graph.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(vbake_cluster STATIC ${sources})
 target_link_libraries(vbake_cluster PUBLIC vbake_bake PRIVATE nlohmann_json::nlohmann_json)

@@ -1,18 +1,22 @@
 #pragma once
 
-#include "bake/gltf_output.h"
+#include "bake/export.h"
 #include "cluster/bake_scene.h"
 
 namespace vbake {
 
 struct BakeRequest {
   Path input;
-  std::optional<Path> asset_root;
-  std::vector<Path> outputs;  // .h5, .glb or .png
+  LoadOptions load;
+  std::optional<Path> sky;  // these files are loaded into the settings
+  std::vector<Path> blockers;
   Settings settings;
-  GltfOutputOptions gltf;
+  std::vector<Path> outputs;  // .h5, .glb, .gltf, .ply or .png
+  ExportOptions export_options;
+  std::optional<Path> ground_shadow;
+  uint32_t ground_shadow_size = 256;
   RunOptions run;
-  std::function<void(const std::string&)> note;  // told what was skipped or mended on loading
+  std::function<void(const std::string&)> note;  // told each of the report's notes as it comes
 };
 
 struct BakeReport {
@@ -26,6 +30,7 @@ struct BakeReport {
   std::string device;
   std::vector<PassTime> times;  // of loading, of each pass that ran, and of writing
   std::vector<std::string> notes;
+  std::optional<Bounds> ground_shadow;  // where its picture lies
 };
 
 // Checks the request, then loads, bakes and writes. No output is replaced until all are complete.

@@ -3,12 +3,20 @@
 #include "bake/parallel.h"
 #include "bake/passes.h"
 #include "io/bad_input.h"
+#include "io/notes.h"
 
 namespace vbake {
 namespace {
 
 constexpr uint32_t kMaxShards = 9999;  // file names have four digits
 constexpr uint32_t kMaxThreads = 1024;
+
+std::vector<std::string> paths_of(const KernelScene& scene, const std::vector<uint32_t>& parts) {
+  std::vector<std::string> paths;
+  paths.reserve(parts.size());
+  for (const uint32_t part : parts) paths.push_back(scene.part_paths.at(part));
+  return paths;
+}
 
 void require_work_folder(const Path& work) {
   std::error_code problem;
@@ -28,22 +36,35 @@ void validate(const RunOptions& options) {
 }
 
 Bake bake_scene(const Scene& scene, const Settings& settings, const RunOptions& options) {
-  validate(settings);
+  const KernelScene prepared = prepare_scene(scene, settings);
+  Bake bake = bake_scene(prepared, settings, options);
+  bake.notes.insert(bake.notes.begin(), prepared.notes.begin(), prepared.notes.end());
+  return bake;
+}
+
+Bake bake_scene(const KernelScene& scene, const Settings& settings, const RunOptions& options) {
   validate(options);
-  if (measure_bounds(scene).diagonal() == 0) reject("the scene has no triangles with an area");
   if (options.threads > 0) set_thread_count(static_cast<int>(options.threads));
   std::optional<TemporaryFolder> temporary;
   if (options.work) require_work_folder(*options.work);
   const Path work = options.work ? *options.work : temporary.emplace().path();
 
-  const Job job{settings, options.isa, work, options.shards, digest_scene(scene)};
+  const Job job{settings,        options.isa,      work, options.shards, digest_scene(scene),
+                scene.constants, scene.group_names};
   const std::vector<Stage> planned = plan_stages(job);
   const std::vector<Stage> missing = keep_missing(job, planned);
   Bake bake;
   bake.execution = run_inline(scene, job, missing, options.progress);
   bake.tasks_run = count_tasks(missing);
   bake.tasks_reused = count_tasks(planned) - bake.tasks_run;
-  bake.data = read_consolidated(job);
+  Consolidated result = read_consolidated(job);
+  bake.data = std::move(result.data);
+  add_note(bake.notes,
+           "see-through layers that hug a surface cast no shadow, unless a rule sets casts",
+           paths_of(scene, result.hugging_parts));
+  add_note(bake.notes,
+           "parts that can be seen bake nearly black; if they are behind glass, try --glass clear",
+           paths_of(scene, result.dark_parts));
   return bake;
 }
 

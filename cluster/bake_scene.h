@@ -19,6 +19,7 @@ struct Bake {
   Execution execution;
   size_t tasks_run = 0;
   size_t tasks_reused = 0;
+  std::vector<std::string> notes;  // on layers that cast nothing, and on parts that came out black
 };
 
 // Throws BadInput, naming the flag.
@@ -26,5 +27,8 @@ void validate(const RunOptions& options);
 
 // Plans the passes, runs those whose files are missing and returns the outputs.
 Bake bake_scene(const Scene& scene, const Settings& settings, const RunOptions& options = {});
+
+// The same, for what prepare_scene has made of a scene with these settings.
+Bake bake_scene(const KernelScene& scene, const Settings& settings, const RunOptions& options = {});
 
 }  // namespace vbake

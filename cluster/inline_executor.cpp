@@ -7,7 +7,7 @@ namespace vbake {
 namespace {
 
 // Returns the rays traced.
-uint64_t run_task(const Scene& scene, PassInputs& inputs, const Task& task,
+uint64_t run_task(const KernelScene& scene, PassInputs& inputs, const Task& task,
                   const TaskProgress& progress) {
   switch (task.pass.kind) {
     case PassKind::kSetup:
@@ -26,7 +26,7 @@ uint64_t run_task(const Scene& scene, PassInputs& inputs, const Task& task,
 
 }  // namespace
 
-Execution run_inline(const Scene& scene, const Job& job, const std::vector<Stage>& stages,
+Execution run_inline(const KernelScene& scene, const Job& job, const std::vector<Stage>& stages,
                      const BakeProgress& progress) {
   double total = 0;
   for (const Stage& stage : stages) {

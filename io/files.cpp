@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <memory>
 #include <random>
+#include <set>
 #include <system_error>
 
 #include "io/bad_input.h"
@@ -58,12 +59,13 @@ void write_file(const Path& path, std::span<const uint8_t> bytes) {
   if (std::fclose(file.release()) != 0) fail_to_write(path);
 }
 
-std::string extension_of(const Path& path) {
-  std::string extension = path.extension().string();
-  std::transform(extension.begin(), extension.end(), extension.begin(),
+std::string to_lower(std::string text) {
+  std::transform(text.begin(), text.end(), text.begin(),
                  [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
-  return extension;
+  return text;
 }
+
+std::string extension_of(const Path& path) { return to_lower(path.extension()); }
 
 void require_writable(const Path& path) {
   std::error_code problem;
@@ -79,6 +81,21 @@ void require_writable(const Path& path) {
   const StagedFile probe(path);
   if (!File(std::fopen(probe.path().c_str(), "wb"))) {
     reject("{}: cannot write: {}", path.string(), last_cause());
+  }
+}
+
+void require_outputs(const std::vector<Path>& outputs, const std::vector<Path>& inputs) {
+  if (outputs.empty()) reject("name at least one output with -o");
+  std::set<Path> seen;
+  for (const Path& output : outputs) {
+    std::error_code missing;
+    for (const Path& input : inputs) {
+      if (fs::equivalent(input, output, missing))
+        reject("{}: an output may not replace the input", output.string());
+    }
+    require_writable(output);
+    if (!seen.insert(fs::weakly_canonical(fs::absolute(output))).second)
+      reject("{}: it is named as an output twice", output.string());
   }
 }
 

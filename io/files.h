@@ -16,11 +16,20 @@ Bytes read_file(const Path& path);
 
 void write_file(const Path& path, std::span<const uint8_t> bytes);
 
+inline std::string_view as_text(const Bytes& bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+std::string to_lower(std::string text);
+
 // With its dot, in lower case.
 std::string extension_of(const Path& path);
 
 // Throws BadInput unless a StagedFile could put a file at `path`. Leaves nothing behind.
 void require_writable(const Path& path);
+
+// The same for each, and that there is one, and that none is an input or is named twice.
+void require_outputs(const std::vector<Path>& outputs, const std::vector<Path>& inputs);
 
 // A file that is written under a temporary name beside its target, so that nobody sees half of it.
 // Without a commit it is removed, and the target stays as it was.

@@ -28,6 +28,45 @@ Bounds measure_bounds(const Scene& scene) {
   return bounds.low.x == kFar ? Bounds{} : bounds;
 }
 
+void pad_attributes(Scene& scene) {
+  if (!scene.colors.empty()) scene.colors.resize(scene.positions.size(), glm::vec4(1));
+  for (std::vector<glm::vec2>& uv : scene.uvs) {
+    if (!uv.empty()) uv.resize(scene.positions.size(), glm::vec2(0));
+  }
+}
+
+void append(Scene& scene, const Scene& other) {
+  const auto first_vertex = static_cast<uint32_t>(scene.positions.size());
+  const auto extend = [](auto& own, const auto& more) {
+    own.insert(own.end(), more.begin(), more.end());
+  };
+  for (Part part : other.parts) {
+    part.vertices.first += first_vertex;
+    part.triangles.first += static_cast<uint32_t>(scene.triangles.size());
+    part.material += static_cast<uint32_t>(scene.materials.size());
+    scene.parts.push_back(std::move(part));
+  }
+  for (Material material : other.materials) {
+    for (std::optional<Texture>& texture : material.textures) {
+      if (texture) texture->image += static_cast<uint32_t>(scene.images.size());
+    }
+    scene.materials.push_back(std::move(material));
+  }
+  for (const glm::uvec3 triangle : other.triangles)
+    scene.triangles.push_back(triangle + first_vertex);
+  if (!other.colors.empty()) scene.colors.resize(first_vertex, glm::vec4(1));
+  extend(scene.colors, other.colors);
+  for (size_t slot = 0; slot < kTextureSlots; ++slot) {
+    if (!other.uvs[slot].empty()) scene.uvs[slot].resize(first_vertex, glm::vec2(0));
+    extend(scene.uvs[slot], other.uvs[slot]);
+  }
+  extend(scene.positions, other.positions);
+  extend(scene.normals, other.normals);
+  extend(scene.images, other.images);
+  extend(scene.lamps, other.lamps);
+  pad_attributes(scene);
+}
+
 size_t fill_missing_normals(Scene& scene, const Part& part) {
   const auto normals = std::span(scene.normals).subspan(part.vertices.first, part.vertices.count);
   const auto missing =

@@ -7,6 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "io/image.h"
+#include "io/material.h"
+
 namespace vbake {
 
 struct Range {
@@ -16,9 +19,18 @@ struct Range {
   uint32_t end() const { return first + count; }
 };
 
-struct Material {
-  std::string name;
-  glm::vec3 albedo{1};
+inline constexpr uint32_t kLevels = 16;  // of detail
+inline constexpr uint32_t kAllLevels = (1U << kLevels) - 1;
+
+// A punctual light.
+struct Lamp {
+  std::string path;
+  bool distant = false;
+  glm::dvec3 position{0};
+  glm::dvec3 direction{0, 0, -1};  // in which it shines
+  glm::dvec3 intensity{0};         // candela, or lux if it is distant
+  std::optional<double> range;
+  std::optional<std::array<double, 2>> cone;  // inner and outer angle
 };
 
 // One primitive of one node instance.
@@ -30,6 +42,10 @@ struct Part {
   Range triangles;
   glm::dmat4 world{1};
   bool flat = false;  // the source has no normals, so each triangle is shaded with its own
+
+  uint32_t levels = kAllLevels;  // a bit for each level of detail that has it
+  bool has_colors = false;
+  uint32_t uv_sets = 0;
 
   // Where the source file has it.
   uint32_t node = 0;
@@ -47,6 +63,12 @@ struct Scene {
   std::vector<glm::uvec3> triangles;
   std::vector<Part> parts;
   std::vector<Material> materials;
+  std::vector<Picture> images;  // RGBA
+  std::vector<Lamp> lamps;
+
+  // Each of these is empty where no part has it. The textures' transforms have been applied.
+  std::vector<glm::vec4> colors;
+  std::array<std::vector<glm::vec2>, kTextureSlots> uvs;
   std::vector<std::string> notes;  // what was skipped or mended on the way in
 };
 
@@ -63,6 +85,12 @@ glm::dvec3 area_vector(const Scene& scene, glm::uvec3 triangle);
 
 // Of the triangles that have an area: a stray vertex does not change an asset's size.
 Bounds measure_bounds(const Scene& scene);
+
+// Makes the colours and the UVs that any vertex has as long as the positions.
+void pad_attributes(Scene& scene);
+
+// Puts another scene's parts and lamps after this one's.
+void append(Scene& scene, const Scene& other);
 
 // Gives each of the part's zero normals the mean of its triangles', or +Y if it has none.
 // Returns how many there were.

@@ -3,7 +3,7 @@
 #ifndef VBAKE_KERNELS_BUDGET_H
 #define VBAKE_KERNELS_BUDGET_H
 
-#include "kernels/transport.h"
+#include "kernels/path.h"
 
 #define VB_PILOT_NEED 0.25F
 #define VB_VARIANCE_NEED 50.0F   // sets the mean over a car's sites near the number asked for
@@ -12,23 +12,25 @@
 
 VB_BEGIN_KERNEL
 
-// One number for what a path brings, as a stand-in for all the outputs. It does not depend on the
-// lights' colours, so that a trace serves any of them. A blocked first ray counts as a link would,
-// so that a bake with no bounces spends no more.
-VB_FUNCTION float path_signal(const LightPath* path, Outcome outcome, uint depth) {
-  const float brightness =
-      larger(path->throughput.x, larger(path->throughput.y, path->throughput.z));
-  if (outcome == kEscaped) return depth == 0 ? 1.0F : 0.7F * brightness;
-  return outcome == kLinked || depth == 0 ? 0.7F * VB_LINK_BRIGHTNESS * brightness : 0.0F;
+// A path's signal is one number for what it brings, as a stand-in for all the outputs.
+VB_FUNCTION float escape_signal(const LightPath* path) {
+  return brightest(path->throughput) * (path->depth == 0 ? 1.0F : 0.7F);
 }
 
-VB_FUNCTION float sun_signal(const LightPath* path, float cosine) {
-  return cosine * larger(path->throughput.x, larger(path->throughput.y, path->throughput.z));
+// A blocked first ray counts as this too, so that a bake with no bounces spends no more.
+VB_FUNCTION float link_signal(const LightPath* path) {
+  return 0.7F * VB_LINK_BRIGHTNESS * brightest(path->throughput);
+}
+
+// Bounded, so that a bright lamp cannot run up the bill.
+VB_FUNCTION float light_signal(const World* world, const LightPath* path, Vec3 light) {
+  const float level = brightest(light * path->throughput);
+  return level / (world->is.brightness + level);
 }
 
 // Summed over the pilot, these give site_need its moments.
-VB_FUNCTION Vec4 pilot_moments(float signal, uint rays) {
-  return vec4(1.0F, signal, signal * signal, (float)rays);
+VB_FUNCTION Vec4 pilot_moments(const LightPath* path) {
+  return vec4(1.0F, path->signal, path->signal * path->signal, larger((float)path->rays, 1.0F));
 }
 
 // The square of the multiple of --samples that a site would take if it had a patch to itself.
@@ -39,9 +41,9 @@ VB_FUNCTION float site_need(Vec4 moments) {
 }
 
 // At least one, so that every patch counts in its sites' means.
-VB_FUNCTION uint patch_samples(VB_GLOBAL const Patch* patch, Vec3 needs, uint samples) {
+VB_FUNCTION uint patch_samples(VB_GLOBAL const Patch* patch, Vec3 needs, float samples) {
   const Vec3 share = load_vec3(patch->share);
-  return (uint)larger((float)samples * square_root(dot(share * share, needs)) + 0.5F, 1.0F);
+  return (uint)larger(samples * square_root(dot(share * share, needs)) + 0.5F, 1.0F);
 }
 
 VB_END_KERNEL

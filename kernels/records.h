@@ -1,32 +1,12 @@
-// What the kernels read and write. Space is centred on the asset and scaled to a diagonal of 1.
-//
-// A site is a welded vertex. Its light is a row of Vec4: one for each SH coefficient of the sky's
-// transfer, then one for a sun of colour 1 if there is a sun. x, y and z are red, green and blue;
-// w is visibility, and is zero after a bounce.
+// What the trace takes and leaves. A site is a welded vertex.
 #ifndef VBAKE_KERNELS_RECORDS_H
 #define VBAKE_KERNELS_RECORDS_H
 
-#include "kernels/portable.h"
+#include "kernels/world.h"
 
-#define VB_NONE 0xFFFFFFFFU
-#define VB_FAR 1e30F
-#define VB_LIFT 2e-6F  // how far off its triangle a ray starts
+#define VB_PATCH_BITS 20U
 
 VB_BEGIN_KERNEL
-
-typedef struct Vertex {
-  float position[3];
-  uint site;
-  float normal[3];
-  float link_distance;  // a shorter path is bounced on rather than linked to the site
-} Vertex;
-
-typedef struct Triangle {
-  uint vertex[3];  // the first is opposite the shortest edge
-  uint part;
-  float normal[3];  // geometric, on the side that the vertex normals face
-  uint flat;        // shaded with `normal` rather than with its vertices'
-} Triangle;
 
 // A triangle as a source of samples. Each sample serves all of its corners in the same block.
 typedef struct Patch {
@@ -44,41 +24,14 @@ typedef struct Spread {
 
 // A sample's path, ended at a site whose light stands for the rest of it.
 typedef struct Link {
-  uint patch;  // counted from the block's first
+  uint source;  // the patch, counted from the block's first; above it, the path's first direction
   uint target;
   ushort throughput[3];  // in 65535ths, the target's albedo included
   uchar place[2];        // where in the patch it began: see corner_weights
 } Link;
 
-typedef struct Ray {
-  float origin[3];
-  float start;
-  float direction[3];
-  float end;
-} Ray;
-
-typedef struct Hit {
-  uint triangle;  // VB_NONE for a miss
-  float distance;
-  float u, v;
-} Hit;
-
-typedef struct World {
-  VB_GLOBAL const Vertex* vertices;
-  VB_GLOBAL const Triangle* triangles;
-  VB_GLOBAL const Vec4* albedos;  // by part
-  VB_GLOBAL const uint* sobol;    // see sampling.h
-  Vec3 sun;                       // towards it
-  Vec3 ground_albedo;
-  float ground_height;
-  bool has_sun;
-  bool has_ground;
-  uint coefficients;  // bands squared
-  uint bounces;
-} World;
-
-VB_FUNCTION uint column_count(const World* world) {
-  return world->coefficients + (world->has_sun ? 1U : 0U);
+VB_FUNCTION uint patch_of_link(VB_GLOBAL const Link* link) {
+  return link->source & ((1U << VB_PATCH_BITS) - 1U);
 }
 
 // A sample's weight for each corner, from barycentrics u and v in 255ths. Never zero, so that a

@@ -1,21 +1,24 @@
 // Sums of a patch's samples, and how they become the rows of its sites.
 //
 // A patch has three rows of sums at each depth, one for each corner, weighted by its hat function.
+// On a wheel, directions are those that the wheel sees, so that they stay right as it turns.
 #ifndef VBAKE_KERNELS_TALLY_H
 #define VBAKE_KERNELS_TALLY_H
 
+#include "kernels/octahedron.h"
+#include "kernels/path.h"
 #include "kernels/sh.h"
-#include "kernels/transport.h"
 
 VB_BEGIN_KERNEL
 
 // `drift` has three rows of one float for each coefficient. They sum how far each Y_k is from its
 // exact mean, which is the error that these directions would give under an open sky.
-VB_FUNCTION void tally_start(const LightPath* path, uint coefficients, VB_GLOBAL float* drift) {
+VB_FUNCTION void tally_start(const World* world, const LightPath* path, VB_GLOBAL float* drift) {
+  const uint coefficients = world->is.row.coefficients;
   float sampled[VB_MAX_COEFFICIENTS];
   float exact[VB_MAX_COEFFICIENTS];
-  evaluate_sh(path->direction, coefficients, sampled);
-  evaluate_sh(path->normal, coefficients, exact);
+  evaluate_sh(spin_vector(world, path, path->direction, -1.0F), coefficients, sampled);
+  evaluate_sh(spin_vector(world, path, path->normal, -1.0F), coefficients, exact);
   const Vec3 weights = corner_weights(path->place[0], path->place[1]);
   for (uint k = 1; k < coefficients; ++k) {
     const float value = sampled[k] - cosine_lobe(k) * exact[k];
@@ -33,23 +36,34 @@ VB_FUNCTION void add_to_corners(Vec3 weights, Vec4 light, uint columns, VB_GLOBA
   *third = *third + light * weights.z;
 }
 
-VB_FUNCTION Vec4 carried_light(const LightPath* path, uint depth) {
-  return vec4(path->throughput.x, path->throughput.y, path->throughput.z, depth == 0 ? 1.0F : 0.0F);
+VB_FUNCTION void add_directional(const RowLayout* row, Vec3 weights, Vec3 light, Vec3 direction,
+                                 VB_GLOBAL Vec4* sums) {
+  float sh[4];
+  evaluate_sh(direction, 4, sh);
+  for (uint k = 1; k < 4; ++k)
+    add_to_corners(weights, with_w(light * sh[k], 0.0F), row->columns,
+                   &sums[row->directional + k - 1]);
 }
 
-VB_FUNCTION void tally_sky(const LightPath* path, uint depth, uint coefficients, uint columns,
-                           VB_GLOBAL Vec4* sums) {
-  float sh[VB_MAX_COEFFICIENTS];
-  evaluate_sh(path->direction, coefficients, sh);
+// Light that reaches the path's end from `direction`. Its `column` is VB_NONE for a plain sky.
+VB_FUNCTION void tally_light(const World* world, const LightPath* path, uint column, Vec3 light,
+                             Vec3 direction, VB_GLOBAL Vec4* sums) {
   const Vec3 weights = corner_weights(path->place[0], path->place[1]);
-  const Vec4 light = carried_light(path, depth);
-  for (uint k = 0; k < coefficients; ++k) add_to_corners(weights, light * sh[k], columns, &sums[k]);
+  const Vec3 carried = light * path->throughput;
+  if (column != VB_NONE)
+    add_to_corners(weights, with_w(carried, 0.0F), world->is.row.columns, &sums[column]);
+  if (world->is.row.directional == VB_NONE) return;
+  const Vec3 first = path->depth == 0 ? direction : path->first_direction;
+  add_directional(&world->is.row, weights, carried, spin_vector(world, path, first, -1.0F), sums);
 }
 
-VB_FUNCTION void tally_sun(const LightPath* path, uint depth, float cosine, uint columns,
-                           VB_GLOBAL Vec4* sums) {
-  add_to_corners(corner_weights(path->place[0], path->place[1]),
-                 carried_light(path, depth) * cosine, columns, &sums[columns - 1]);
+VB_FUNCTION void tally_transfer(const World* world, const LightPath* path, Vec4 light,
+                                VB_GLOBAL Vec4* sums) {
+  float sh[VB_MAX_COEFFICIENTS];
+  evaluate_sh(spin_vector(world, path, path->direction, -1.0F), world->is.row.coefficients, sh);
+  const Vec3 weights = corner_weights(path->place[0], path->place[1]);
+  for (uint k = 0; k < world->is.row.coefficients; ++k)
+    add_to_corners(weights, light * sh[k], world->is.row.columns, &sums[k]);
 }
 
 // Adds a patch's three rows of sums to the rows of its block.
@@ -64,10 +78,21 @@ VB_FUNCTION void spread_sums(VB_GLOBAL const Spread* spread, VB_GLOBAL const Vec
 
 // A control variate: takes a site's mean drift out of its direct light, as far as the site is open.
 // An open surface then has the exact SH of its cosine, and so no mottling under any sky.
-VB_FUNCTION void remove_drift(VB_GLOBAL const float* drift, uint coefficients,
+VB_FUNCTION void remove_drift(const World* world, VB_GLOBAL const float* drift, bool spinning,
                               VB_GLOBAL Vec4* row) {
+  const RowLayout* layout = &world->is.row;
   const Vec4 open = row[0] * (1.0F / VB_SH_CONSTANT);
-  for (uint k = 1; k < coefficients; ++k) row[k] = row[k] + open * -drift[k];
+  for (uint k = 1; k < layout->coefficients; ++k) {
+    const Vec4 excess = open * -drift[k];
+    row[k] = row[k] + excess;
+    if (layout->sky != VB_NONE) {
+      if (!spinning) row[layout->sky] = row[layout->sky] + excess * world->sky_map_sh[k];
+    } else if (layout->directional != VB_NONE && k < 4) {
+      const Vec4 sky =
+          vec4(world->is.sky_color[0], world->is.sky_color[1], world->is.sky_color[2], 0.0F);
+      row[layout->directional + k - 1] = row[layout->directional + k - 1] + excess * sky;
+    }
+  }
 }
 
 VB_END_KERNEL

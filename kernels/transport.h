@@ -1,170 +1,176 @@
-// The stages of a light path, one path at a time. A device runs each stage over a batch, and
-// traverses the batch's rays in between:
-//
-//   start_path, then at each depth: aim_at_sun, [any hit], aim_path, [closest hit], advance_path
+// The light transport, for every device. After start_path, call extend_path until it returns false.
 #ifndef VBAKE_KERNELS_TRANSPORT_H
 #define VBAKE_KERNELS_TRANSPORT_H
 
-#include "kernels/records.h"
-#include "kernels/sampling.h"
+#include "kernels/budget.h"
+#include "kernels/lights.h"
+#include "kernels/tally.h"
 
 #define VB_ROULETTE_THROUGHPUT 0.3F  // a dimmer path is ended at random, or raised to this
-#define VB_HORIZON 1e6F              // the ground is met no further away
+#define VB_LINK_DIRECTIONS 64U       // on each side of the octahedral map
 
 VB_BEGIN_KERNEL
 
-typedef struct LightPath {
-  Vec3 origin;
-  Vec3 normal;       // shading normal at the origin
-  Vec3 face_normal;  // on the same side
-  Vec3 direction;    // as sampled about `normal`, so it may point below the face
-  Vec3 throughput;
-  float length;
-  uint seed;
-  uint index;
-  uchar place[2];
-} LightPath;
-
-typedef enum Outcome { kEscaped, kLinked, kBounced, kAbsorbed } Outcome;
-
-VB_FUNCTION Vec3 surface_point(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at) {
-  const Vec3 a = load_vec3(world->vertices[triangle->vertex[0]].position);
-  const Vec3 b = load_vec3(world->vertices[triangle->vertex[1]].position);
-  const Vec3 c = load_vec3(world->vertices[triangle->vertex[2]].position);
-  return a + (b - a) * at.y + (c - a) * at.z;
+VB_FUNCTION void take_light(const World* world, LightPath* path, uint column, LightSample sample,
+                            VB_GLOBAL Vec4* sums) {
+  if (!(brightest(sample.light) > 0.0F)) return;
+  const Vec3 light = sample.light * light_passed(world, path, sample.direction, sample.distance);
+  if (brightest(light) == 0.0F) return;
+  tally_light(world, path, column, light, sample.direction, sums);
+  path->signal += light_signal(world, path, light);
 }
 
-VB_FUNCTION Vec3 shading_normal(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at) {
-  const Vec3 blend = load_vec3(world->vertices[triangle->vertex[0]].normal) * at.x +
-                     load_vec3(world->vertices[triangle->vertex[1]].normal) * at.y +
-                     load_vec3(world->vertices[triangle->vertex[2]].normal) * at.z;
-  const float squared = dot(blend, blend);
-  if (triangle->flat != 0 || squared < 1e-12F) return load_vec3(triangle->normal);
-  return blend * (1.0F / square_root(squared));
-}
-
-VB_FUNCTION Vec3 patch_point(const World* world, VB_GLOBAL const Patch* patch, uint seed,
-                             uint index) {
-  if (patch->inset > 0.0F) {
-    const float own = 1.0F - 2.0F * patch->inset;
-    return vec3(patch->share[0] > 0.0F ? own : patch->inset,
-                patch->share[1] > 0.0F ? own : patch->inset,
-                patch->share[2] > 0.0F ? own : patch->inset);
+// Each group has samples of its own, so that a dim one is smooth when it is switched on alone.
+VB_FUNCTION void aim_at_lights(const World* world, LightPath* path, VB_GLOBAL Vec4* sums) {
+  if (world->is.sky_spots > 0) {
+    const float pick = path_number(world, path, 1, 0);
+    take_light(world, path, world->is.row.sky, sample_sky_spots(world, path, pick), sums);
   }
-  const float a = sobol_number(world->sobol, seed, index, 2);
-  const float b = sobol_number(world->sobol, seed, index, 3);
-  // A little inside the edges, so that rounding cannot put it behind the next face.
-  return triangle_point(a, b) * 0.9997F + vec3(1e-4F, 1e-4F, 1e-4F);
-}
-
-VB_FUNCTION void choose_direction(const World* world, LightPath* path, uint dimension) {
-  const float a = sobol_number(world->sobol, path->seed, path->index, dimension);
-  const float b = sobol_number(world->sobol, path->seed, path->index, dimension + 1);
-  path->direction =
-      turn_to(path->normal, frame_side(path->face_normal, path->normal), cosine_point(a, b));
-}
-
-VB_FUNCTION LightPath start_path(const World* world, VB_GLOBAL const Patch* patch, uint seed,
-                                 uint index) {
-  VB_GLOBAL const Triangle* triangle = &world->triangles[patch->triangle];
-  const Vec3 at = patch_point(world, patch, seed, index);
-  const Vec3 face = load_vec3(triangle->normal);
-  LightPath path;
-  path.normal = shading_normal(world, triangle, at);
-  path.face_normal = face * (dot(face, path.normal) < 0.0F ? -1.0F : 1.0F);
-  path.origin = surface_point(world, triangle, at) + path.face_normal * VB_LIFT;
-  path.throughput = vec3(1.0F, 1.0F, 1.0F);
-  path.length = 0.0F;
-  path.seed = seed;
-  path.index = index;
-  path.place[0] = (uchar)(at.y * 254.999F);
-  path.place[1] = (uchar)(at.z * 254.999F);
-  choose_direction(world, &path, 0);
-  return path;
-}
-
-// Mirrored above the path's own face if need be, and ended at the ground. Below the ground, where
-// all is solid, it has no length.
-VB_FUNCTION Ray make_ray(const World* world, const LightPath* path, Vec3 direction) {
-  const Vec3 d =
-      direction - path->face_normal * (2.0F * smaller(dot(direction, path->face_normal), 0.0F));
-  Ray ray = {{path->origin.x, path->origin.y, path->origin.z}, 0.0F, {d.x, d.y, d.z}, VB_FAR};
-  if (world->has_ground) {
-    const float height = path->origin.y - world->ground_height;
-    if (d.y < 0.0F) ray.end = smaller(height / -d.y, VB_HORIZON);
-    if (height < 0.0F) ray.end = 0.0F;
+  for (uint g = 0; g < world->is.row.groups; ++g) {
+    VB_GLOBAL const LightGroup* group = &world->groups[g];
+    const uint column = world->is.row.first_group + g;
+    const float pick = path_number(world, path, 2, 0);
+    if (group->lamps > 0)
+      take_light(world, path, column, sample_lamps(world, group, path, pick), sums);
+    if (group->emitters == 0) continue;
+    const float a = path_number(world, path, 2, 1);
+    const float b = sobol_number(world->sobol, ~path->seed, path->index, 5 + 5 * path->depth);
+    take_light(world, path, column, sample_emitters(world, group, path, pick, a, b), sums);
   }
-  return ray;
 }
 
-// Returns the sun's cosine, which counts if nothing blocks `ray`. Zero needs no ray.
-VB_FUNCTION float aim_at_sun(const World* world, const LightPath* path, Ray* ray) {
-  *ray = make_ray(world, path, world->sun);
-  return ray->end == VB_FAR ? larger(dot(path->normal, world->sun), 0.0F) : 0.0F;
+VB_FUNCTION void reach_sky(const World* world, LightPath* path, float open, VB_GLOBAL Vec4* sums) {
+  tally_transfer(world, path, with_w(path->throughput, path->depth == 0 ? open : 0.0F), sums);
+  path->signal += escape_signal(path);
+  if (world->is.row.sky != VB_NONE) {
+    const Vec4 sky = world->sky_map[cell_of_direction(path->direction, VB_SKY_SIDE)];
+    tally_light(world, path, world->is.row.sky, rgb_of(sky), path->direction, sums);
+  } else if (world->is.row.directional != VB_NONE) {
+    const Vec3 sky = vec3(world->is.sky_color[0], world->is.sky_color[1], world->is.sky_color[2]);
+    tally_light(world, path, VB_NONE, sky, path->direction, sums);
+  }
 }
 
-VB_FUNCTION Ray aim_path(const World* world, const LightPath* path) {
-  return make_ray(world, path, path->direction);
+VB_FUNCTION void meet_emitter(const World* world, LightPath* path, const Ray* ray, const Hit* hit,
+                              VB_GLOBAL Vec4* sums) {
+  VB_GLOBAL const Surface* surface = &world->surfaces[world->triangles[hit->triangle].surface];
+  if (brightest(load_vec3(surface->emission)) == 0.0F) return;
+  const Vec3 light = light_of_hit(world, path, ray, hit);
+  tally_light(world, path, world->is.row.first_group + surface->group, light, path->direction,
+              sums);
+  path->signal += light_signal(world, path, light);
 }
 
 // One corner of the hit, chosen so that links interpolate on average.
 VB_FUNCTION VB_GLOBAL const Vertex* pick_corner(const World* world, const LightPath* path,
-                                                const Hit* hit, uint depth) {
-  const float pick = random_number(~path->seed, path->index, 2 * depth);
+                                                const Hit* hit) {
+  const float pick = path_chance(path, 1);
   const uint corner = (pick < hit->u + hit->v ? 1U : 0U) + (pick < hit->v ? 1U : 0U);
   return &world->vertices[world->triangles[hit->triangle].vertex[corner]];
 }
 
-VB_FUNCTION bool survives_roulette(LightPath* path, uint depth) {
-  const Vec3 t = path->throughput;
-  const float chance = larger(t.x, larger(t.y, t.z)) * (1.0F / VB_ROULETTE_THROUGHPUT);
+// Moves the path onto the triangle. Returns the site that it may end at, or VB_NONE.
+VB_FUNCTION uint land_on_triangle(const World* world, LightPath* path, const Ray* ray,
+                                  const Arrival* arrival) {
+  VB_GLOBAL const Triangle* triangle = &world->triangles[arrival->hit.triangle];
+  VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
+  const Vec3 at = point_of_hit(&arrival->hit);
+  if (arrival->solid)
+    path->throughput = path->throughput * albedo_of(surface, base_color(world, triangle, at));
+  const Vec3 face = face_normal_of(world, path, triangle);
+  const bool front = dot(face, ray->direction) < 0.0F;
+  // A site of another view has other blockers, and a wheel's has other directions.
+  if (front && surface->view == path->view && !is_spinning(path)) {
+    VB_GLOBAL const Vertex* corner = pick_corner(world, path, &arrival->hit);
+    if (path->length > corner->link_distance) return corner->site;
+  }
+  path->face_normal = face * (front ? 1.0F : -1.0F);
+  path->origin =
+      surface_point(world, path, triangle, at) + path->face_normal * lift_of(world, triangle);
+  return VB_NONE;
+}
+
+VB_FUNCTION void land_on_ground(const World* world, LightPath* path, const Ray* ray) {
+  const float* albedo = world->is.ground_albedo;
+  path->throughput = path->throughput * vec3(albedo[0], albedo[1], albedo[2]);
+  path->origin = path->origin + ray->direction * ray->end;
+  path->origin.y = world->is.ground_height;
+  path->face_normal = vec3(0.0F, 1.0F, 0.0F);
+}
+
+VB_FUNCTION bool survives_roulette(LightPath* path) {
+  const float chance = brightest(path->throughput) * (1.0F / VB_ROULETTE_THROUGHPUT);
   if (chance >= 1.0F) return true;
-  if (random_number(~path->seed, path->index, 2 * depth + 1) >= chance) return false;
-  path->throughput = t * (1.0F / chance);
+  if (path_chance(path, 2) >= chance) return false;
+  path->throughput = path->throughput * (1.0F / chance);
   return true;
 }
 
-// Takes a path that has bounced `depth` times to the end of its ray. If it is linked, `target` is
-// the site. At the last depth, it only matters whether there was a hit.
-VB_FUNCTION Outcome advance_path(const World* world, LightPath* path, const Ray* ray,
-                                 const Hit* hit, uint depth, uint* target) {
-  const bool missed = hit->triangle == VB_NONE;
-  if (missed && ray->end == VB_FAR) return kEscaped;
-  if (depth == world->bounces || ray->end == 0.0F) return kAbsorbed;
-
-  const Vec3 travel = vec3(ray->direction[0], ray->direction[1], ray->direction[2]);
-  if (missed) {
-    path->throughput = path->throughput * world->ground_albedo;
-    path->length += ray->end;
-    path->origin = path->origin + travel * ray->end;
-    path->origin.y = world->ground_height;
-    path->face_normal = vec3(0.0F, 1.0F, 0.0F);
-  } else {
-    VB_GLOBAL const Triangle* triangle = &world->triangles[hit->triangle];
-    const Vec4 albedo = world->albedos[triangle->part];
-    path->throughput = path->throughput * vec3(albedo.x, albedo.y, albedo.z);
-    path->length += hit->distance;
-    const Vec3 face = load_vec3(triangle->normal);
-    const bool front = dot(face, travel) < 0.0F;
-    VB_GLOBAL const Vertex* corner = pick_corner(world, path, hit, depth);
-    if (front && path->length > corner->link_distance) {
-      *target = corner->site;
-      return kLinked;
-    }
-    path->face_normal = face * (front ? 1.0F : -1.0F);
-    path->origin =
-        surface_point(world, triangle, vec3(0.0F, hit->u, hit->v)) + path->face_normal * VB_LIFT;
+// Where it only matters whether the ray gets out, any hit will do, which is quicker.
+VB_FUNCTION void end_path(const World* world, LightPath* path, const Ray* ray,
+                          VB_GLOBAL Vec4* sums) {
+  const Vec3 passed = ray->end == VB_FAR ? transmittance(world, path, *ray) : grey(0.0F);
+  if (brightest(passed) > 0.0F) {
+    path->throughput = path->throughput * passed;
+    reach_sky(world, path, luminance(passed), sums);
+  } else if (path->depth == 0) {
+    path->signal += link_signal(path);
   }
-  if (!survives_roulette(path, depth)) return kAbsorbed;
-  path->normal = path->face_normal;
-  choose_direction(world, path, 4 + 2 * depth);
-  return kBounced;
 }
 
-VB_FUNCTION Link make_link(const LightPath* path, uint patch, uint target) {
-  const Vec3 t = path->throughput * 65535.0F + vec3(0.5F, 0.5F, 0.5F);
-  const Link link = {
-      patch, target, {(ushort)t.x, (ushort)t.y, (ushort)t.z}, {path->place[0], path->place[1]}};
+// Adds the light that reaches the path's end to `sums`, which are those of its depth, and follows
+// its ray. Returns whether it bounced on. If it ends at a site, that is put in `target`.
+VB_FUNCTION bool extend_path(const World* world, LightPath* path, VB_GLOBAL Vec4* sums,
+                             uint* target) {
+  aim_at_lights(world, path, sums);
+  const Ray ray = make_ray(world, path, path->direction);
+  const bool may_bounce = path->depth < world->is.bounces;
+  const bool needs_distance = path->depth == 0 && path->max_distance != VB_FAR;
+  if (!may_bounce && !needs_distance && world->is.has_emitters == 0) {
+    end_path(world, path, &ray, sums);
+    return false;
+  }
+
+  const Arrival arrival = follow_ray(world, path, ray, may_bounce);
+  const bool missed = arrival.hit.triangle == VB_NONE;
+  if (missed && ray.end == VB_FAR) {
+    reach_sky(world, path, arrival.open, sums);
+    return false;
+  }
+  if (needs_distance) tally_transfer(world, path, vec4(0.0F, 0.0F, 0.0F, arrival.open), sums);
+  if (!missed && arrival.solid && world->is.has_emitters != 0)
+    meet_emitter(world, path, &ray, &arrival.hit, sums);
+  if (!may_bounce || ray.end == 0.0F) {
+    if (path->depth == 0) path->signal += link_signal(path);
+    return false;
+  }
+
+  path->length += arrival.hit.distance;
+  if (missed) {
+    land_on_ground(world, path, &ray);
+  } else {
+    *target = land_on_triangle(world, path, &ray, &arrival);
+  }
+  if (*target != VB_NONE) path->signal += link_signal(path);
+  if (*target != VB_NONE || !survives_roulette(path)) return false;
+  ++path->depth;
+  path->normal = path->face_normal;
+  choose_direction(world, path);
+  return true;
+}
+
+VB_FUNCTION ushort pack_throughput(float value) {
+  return (ushort)(smaller(value, 1.0F) * 65535.0F + 0.5F);
+}
+
+VB_FUNCTION Link make_link(const World* world, const LightPath* path, uint patch, uint target) {
+  if (world->is.row.directional != VB_NONE)
+    patch |= cell_of_direction(path->first_direction, VB_LINK_DIRECTIONS) << VB_PATCH_BITS;
+  const Vec3 t = path->throughput;
+  const Link link = {patch,
+                     target,
+                     {pack_throughput(t.x), pack_throughput(t.y), pack_throughput(t.z)},
+                     {path->place[0], path->place[1]}};
   return link;
 }
 

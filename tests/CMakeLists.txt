@@ -25,6 +25,6 @@ endif()
 find_program(NVCC nvcc PATHS /usr/local/cuda/bin)
 if(NVCC)
   add_test(NAME "the kernels compile as CUDA"
-    COMMAND ${NVCC} -x cu -std=c++17 -ptx -Werror all-warnings -I${PROJECT_SOURCE_DIR}
+    COMMAND ${NVCC} -x cu -std=c++17 -rdc=true -ptx -Werror all-warnings -I${PROJECT_SOURCE_DIR}
             ${every_stage} -o every_stage.ptx)
 endif()

@@ -173,7 +173,7 @@ TEST_CASE("the demo car has the triangles asked for and is valid glTF") {
   const Sandbox sandbox;
   sandbox.must("vbake demo -o car.glb --triangles " + std::to_string(triangles));
   sandbox.check_valid_gltf("car.glb");
-  const Scene car = load_gltf(sandbox / "car.glb").scene;
+  const Scene car = load_asset(sandbox / "car.glb").scene;
   CHECK(car.notes.empty());
   CHECK(static_cast<double>(car.triangles.size()) == near(triangles, 0.05 * triangles));
   const Bounds bounds = measure_bounds(car);

@@ -126,7 +126,7 @@ TEST_CASE("a .gltf loads with any line ends and a buffer whose name needs escape
   std::string text = GENERATE(as<std::string>(), "", "\xEF\xBB\xBF");
   for (const char letter : document.json.dump(1))
     text += letter == '\n' ? std::string("\r\n") : std::string(1, letter);
-  check_is_the_square(load_gltf(sandbox.write("a b/SQUARE.GLTF", text)).scene);
+  check_is_the_square(load_asset(sandbox.write("a b/SQUARE.GLTF", text)).scene);
 }
 
 TEST_CASE("transforms compose and normals stay perpendicular under uneven scale") {

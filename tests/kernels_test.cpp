@@ -30,18 +30,19 @@ TEST_CASE("scrambled Sobol points fill every stratum once") {
   CHECK(filled.size() == 1024);
 }
 
-TEST_CASE("halves are IEEE float16") {
-  const std::vector<kernel::Vec4> values{{1, -2, 0x1p-24F, 1 + 0x1p-11F}, {0.1F, 0, 65504, 1e-9F}};
-  const std::vector<kernel::Half4> halves = kernel::pack_halves(values);
-  CHECK(halves[0] == kernel::Half4{0x3C00, 0xC000, 0x0001, 0x3C00});
-  CHECK(halves[1] == kernel::Half4{0x2E66, 0, 0x7BFF, 0});
-
-  std::vector<kernel::Half4> every;
-  for (uint16_t bits = 0; bits < 0x7C00; ++bits)
-    every.push_back({bits, static_cast<uint16_t>(bits | 0x8000), 0, 0});
-  std::vector<kernel::Vec4> unpacked(every.size());
-  kernel::unpack_halves(every, unpacked);
-  CHECK((kernel::pack_halves(unpacked) == every));
+TEST_CASE("packed rows keep eleven bits of each column however bright it is") {
+  const float bright = GENERATE(1e-20F, 1.0F, 1e20F);
+  const std::vector<kernel::Vec4> rows{{1, -2, 0x1p-37F, 1 + 0x1p-11F},
+                                       {bright, 0, -bright / 3, bright * 1e-6F}};
+  const std::vector<kernel::Half4> halves = kernel::pack_rows(rows, 2);
+  // As IEEE float16, with the largest at 2^14: exact, negative, the least subnormal, and a tie.
+  CHECK(halves[2] == kernel::Half4{0x7000, 0xF400, 0x0001, 0x7000});
+  std::vector<kernel::Vec4> back(2);
+  kernel::unpack_rows(halves, 2, back);
+  CHECK(back[0].z == rows[0].z);
+  CHECK(back[1].y == 0);
+  CHECK(back[1].z / rows[1].z == near(1, 0x1p-11));
+  CHECK(back[1].w / rows[1].w == near(1, 0x1p-11));
 }
 
 }  // namespace vbake::test

@@ -101,8 +101,7 @@ class Body {
     add_canopy_piece("rear_window", Finish::kGlass, {kCanopyRear, -0.78 - kGap}, top);
     add_canopy_piece("quarter_window", Finish::kGlass, Span{-1.1, kDoorRear - 0.05}.cut(),
                      {0, 0.83});
-    add_canopy_piece("door_window", Finish::kGlass, Span{kDoorRear + 0.04, 0.66}.cut(),
-                     {0, 0.1});  // wound down
+    add_canopy_piece("door_window", Finish::kGlass, Span{kDoorRear + 0.04, 0.66}.cut(), {0, 0.83});
   }
 
   void add_fittings() {

@@ -16,10 +16,17 @@ Scene generate_car(uint32_t triangles) {
   demo::add_wheels(sheets);
   Scene scene = demo::tessellate(sheets, triangles);
   // In the order of Finish.
-  scene.materials = {{"paint", {0.70, 0.16, 0.04}},     {"glass", {0.05, 0.08, 0.11}},
-                     {"rubber", {0.04, 0.04, 0.04}},    {"alloy", {0.75, 0.76, 0.78}},
-                     {"trim", {0.09, 0.09, 0.10}},      {"leather", {0.72, 0.60, 0.42}},
-                     {"headlight", {0.90, 0.92, 0.95}}, {"tail_light", {0.45, 0.01, 0.01}}};
+  const std::vector<std::pair<const char*, glm::vec3>> finishes{
+      {"paint", {0.70, 0.16, 0.04}},     {"glass", {0.55, 0.66, 0.70}},
+      {"rubber", {0.04, 0.04, 0.04}},    {"alloy", {0.75, 0.76, 0.78}},
+      {"trim", {0.09, 0.09, 0.10}},      {"leather", {0.72, 0.60, 0.42}},
+      {"headlight", {0.90, 0.92, 0.95}}, {"tail_light", {0.45, 0.01, 0.01}}};
+  for (const auto& [name, albedo] : finishes) {
+    Material& material = scene.materials.emplace_back();
+    material.name = name;
+    material.albedo = albedo;
+  }
+  scene.materials[static_cast<size_t>(demo::Finish::kGlass)].transmission = 0.9F;
   return scene;
 }
 

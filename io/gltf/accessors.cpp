@@ -30,11 +30,6 @@ void with_component(size_t component_type, Use&& use) {
   }
 }
 
-std::string type_of_width(size_t width) {
-  if (width == 1) return "SCALAR";
-  return width == 16 ? "MAT4" : fmt::format("VEC{}", width);
-}
-
 }  // namespace
 
 std::span<const uint8_t> Accessors::stored_bytes(const Json& view) const {

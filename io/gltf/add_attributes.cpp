@@ -3,6 +3,7 @@
 
 #include "io/gltf/gltf.h"
 #include "io/gltf/nodes.h"
+#include "io/gltf/unbake.h"
 
 namespace vbake::gltf {
 namespace {
@@ -102,15 +103,61 @@ void unshare_meshes(Json& json, const std::vector<size_t>& nodes) {
   }
 }
 
-void attach(Document& document, size_t node, const Part& part, const AttributeSet& added) {
-  const size_t mesh = size_member(document.json["nodes"][node], "mesh");
-  Json& attributes = document.json["meshes"][mesh]["primitives"][part.primitive]["attributes"];
-  std::erase_if(attributes.get_ref<Json::object_t&>(),
-                [&](const auto& entry) { return added.replaces(entry.first); });
-  for (const auto& [name, width, values] : added.attributes) {
-    const auto own =
-        std::span(values).subspan(part.vertices.first * width, part.vertices.count * width);
-    attributes[name] = document.add_float_accessor(own, width);
+// Extras may be any JSON value. One that cannot take a member is kept inside the new object.
+Json& extras_of(Json& owner) {
+  Json& extras = owner["extras"];
+  if (!extras.is_null() && !extras.is_object()) extras = {{"original", extras}};
+  return extras;
+}
+
+size_t add_encoded(Document& document, std::span<const float> values, size_t width,
+                   Encoding encoding) {
+  if (encoding == Encoding::kFloat) return document.add_float_accessor(values, width);
+  const bool is_signed = encoding == Encoding::kSigned16;
+  const size_t stride = (width + 1) / 2 * 2;  // each vertex starts on four bytes
+  std::vector<uint16_t> steps(values.size() / width * stride);
+  for (size_t i = 0; i < values.size(); ++i) {
+    const float value = std::clamp(values[i], is_signed ? -1.0F : 0.0F, 1.0F);
+    steps[i / width * stride + i % width] =
+        static_cast<uint16_t>(std::lround(value * (is_signed ? 32767.0F : 65535.0F)));
+  }
+  const size_t view = document.add_view(std::as_bytes(std::span(steps)));
+  document.json["bufferViews"][view].update({{"target", 34962}, {"byteStride", 2 * stride}});
+  return push(document.json["accessors"], {{"bufferView", view},
+                                           {"componentType", is_signed ? 5122 : 5123},
+                                           {"normalized", true},
+                                           {"type", type_of_width(width)},
+                                           {"count", values.size() / width}});
+}
+
+// From the scene's copy, since the source's may be inside a Draco stream.
+void keep_colors(Document& document, Json& primitive, const Scene& scene, const Part& part) {
+  primitive["attributes"][kKeptPrefix + std::string("COLOR_0")] = document.add_float_accessor(
+      {&scene.colors[part.vertices.first].x, size_t{4} * part.vertices.count}, 4);
+}
+
+void attach(Document& document, Json& primitive, const Part& part,
+            const VertexAttribute& attribute) {
+  const auto& [name, width, values, encoding] = attribute;
+  const auto own =
+      std::span(values).subspan(part.vertices.first * width, part.vertices.count * width);
+  primitive["attributes"][name] = add_encoded(document, own, width, encoding);
+  document.json["bufferViews"].back()["name"] = kBakedKey;
+  if (find_extension(primitive, kDraco) != nullptr)
+    primitive["extensions"][kDraco]["attributes"].erase(name);
+  extras_of(primitive)[kBakedKey].push_back(name);
+}
+
+// A part with fewer UV sets than others gets empty ones, since their numbers may have no gap.
+void fill_uv_gap(Document& document, Json& primitive, const Part& part, const std::string& name) {
+  const std::string prefix = "TEXCOORD_";
+  if (!name.starts_with(prefix)) return;
+  Part alone;
+  alone.vertices.count = part.vertices.count;
+  for (size_t set = 0; prefix + std::to_string(set) != name; ++set) {
+    if (primitive["attributes"].contains(prefix + std::to_string(set))) continue;
+    attach(document, primitive, alone,
+           {prefix + std::to_string(set), 2, std::vector<float>(size_t{2} * part.vertices.count)});
   }
 }
 
@@ -124,13 +171,23 @@ Bytes add_attributes(const Asset& asset, const AttributeSet& added) {
     gltf::Document document = gltf::parse_document(asset.glb);
     const std::vector<size_t> nodes = gltf::find_part_nodes(document, asset.scene);
     gltf::unshare_meshes(document.json, nodes);
-    for (size_t p = 0; p < nodes.size(); ++p)
-      gltf::attach(document, nodes[p], asset.scene.parts[p], added);
-
-    // Extras may be any JSON value. One that cannot take a member is kept inside the new object.
-    gltf::Json& extras = document.json["asset"]["extras"];
-    if (!extras.is_null() && !extras.is_object()) extras = {{"original", extras}};
-    extras[added.extras_key] = gltf::Json::parse(added.extras_json);
+    const auto primitive_of = [&](size_t p) -> gltf::Json& {
+      const size_t mesh = gltf::size_member(document.json["nodes"][nodes[p]], "mesh");
+      return document.json["meshes"][mesh]["primitives"][asset.scene.parts[p].primitive];
+    };
+    const bool recolors =
+        std::ranges::count(added.attributes, "COLOR_0", &VertexAttribute::name) > 0;
+    for (size_t p = 0; p < nodes.size(); ++p) {
+      if (recolors && asset.scene.parts[p].has_colors)
+        gltf::keep_colors(document, primitive_of(p), asset.scene, asset.scene.parts[p]);
+    }
+    for (size_t p = 0; p < nodes.size(); ++p) {
+      for (const VertexAttribute& attribute : added.attributes) {
+        gltf::fill_uv_gap(document, primitive_of(p), asset.scene.parts[p], attribute.name);
+        gltf::attach(document, primitive_of(p), asset.scene.parts[p], attribute);
+      }
+    }
+    gltf::extras_of(document.json["asset"])[gltf::kBakedKey] = gltf::Json::parse(added.description);
     return gltf::write_glb(std::move(document));
   });
 }

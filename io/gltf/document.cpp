@@ -74,11 +74,6 @@ Document parse_glb(std::span<const uint8_t> bytes) {
   return document;
 }
 
-size_t push(Json& array, Json element) {
-  array.push_back(std::move(element));
-  return array.size() - 1;
-}
-
 const Json& member_like(const Json& object, const char* key, const Json& empty) {
   if (!object.is_object()) reject("expected an object, found {}", object.type_name());
   const auto found = object.find(key);
@@ -108,13 +103,24 @@ size_t Document::add_view(std::span<const std::byte> bytes) {
 }
 
 size_t Document::add_float_accessor(std::span<const float> values, size_t width) {
-  constexpr std::array kTypes{"SCALAR", "VEC2", "VEC3", "VEC4"};
   const size_t view = add_view(std::as_bytes(values));
   json["bufferViews"][view]["target"] = 34962;
   return push(json["accessors"], {{"bufferView", view},
                                   {"componentType", 5126},
-                                  {"type", kTypes.at(width - 1)},
+                                  {"type", type_of_width(width)},
                                   {"count", values.size() / width}});
+}
+
+size_t Document::add_position_accessor(std::span<const float> xyz) {
+  std::array<float, 3> low{xyz[0], xyz[1], xyz[2]};
+  std::array<float, 3> high = low;
+  for (size_t i = 0; i < xyz.size(); ++i) {
+    low[i % 3] = std::min(low[i % 3], xyz[i]);
+    high[i % 3] = std::max(high[i % 3], xyz[i]);
+  }
+  const size_t index = add_float_accessor(xyz, 3);
+  json["accessors"][index].update({{"min", low}, {"max", high}});
+  return index;
 }
 
 size_t Document::add_index_accessor(std::span<const uint32_t> indices) {
@@ -192,6 +198,36 @@ std::vector<double> numbers_member(const Json& object, const char* key, size_t c
     reject("\"{}\" must have {} numbers", key, count);
   }
   return numbers.get<std::vector<double>>();
+}
+
+std::vector<double> numbers_or(const Json& object, const char* key, std::vector<double> fallback) {
+  return object.contains(key) ? numbers_member(object, key, fallback.size()) : std::move(fallback);
+}
+
+const Json& extension_or_empty(const Json& object, const char* name) {
+  return object_member(object_member(object, "extensions"), name);
+}
+
+std::string type_of_width(size_t width) {
+  if (width == 1) return "SCALAR";
+  return width == 16 ? "MAT4" : fmt::format("VEC{}", width);
+}
+
+size_t push(Json& array, Json element) {
+  array.push_back(std::move(element));
+  return array.size() - 1;
+}
+
+size_t choose(const Json& elements, const std::string& choice, const char* kind) {
+  std::string list;
+  for (size_t i = 0; i < elements.size(); ++i) {
+    if (elements[i].value("name", "") == choice) return i;
+    list += fmt::format("{}{} \"{}\"", i > 0 ? ", " : "", i, elements[i].value("name", ""));
+  }
+  for (size_t i = 0; i < elements.size(); ++i) {
+    if (std::to_string(i) == choice) return i;
+  }
+  reject("it has no {} \"{}\"; it has {}", kind, choice, list.empty() ? "none" : list);
 }
 
 std::string_view cause_of(const Json::exception& problem) {

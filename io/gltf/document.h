@@ -28,6 +28,7 @@ struct Document {
   // Append to the binary buffer, and return the new element's index.
   size_t add_view(std::span<const std::byte> bytes);
   size_t add_float_accessor(std::span<const float> values, size_t width);
+  size_t add_position_accessor(std::span<const float> xyz);
   size_t add_index_accessor(std::span<const uint32_t> indices);
 };
 
@@ -44,9 +45,21 @@ size_t size_member(const Json& object, const char* key, std::optional<size_t> fa
 const Json& array_member(const Json& object, const char* key);
 const Json& object_member(const Json& object, const char* key);
 const Json* find_extension(const Json& object, const char* name);
+const Json& extension_or_empty(const Json& object, const char* name);
+
+// An accessor's type.
+std::string type_of_width(size_t width);
+
+// Returns the new element's index.
+size_t push(Json& array, Json element);
+
+// The element that a user chose by its name or its index. The message lists what there is.
+size_t choose(const Json& elements, const std::string& choice, const char* kind);
 
 // Empty where the member is missing; otherwise it must have `count` numbers.
 std::vector<double> numbers_member(const Json& object, const char* key, size_t count);
+
+std::vector<double> numbers_or(const Json& object, const char* key, std::vector<double> fallback);
 
 // Without the JSON library's own prefix.
 std::string_view cause_of(const Json::exception& problem);

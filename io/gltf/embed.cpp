@@ -6,16 +6,13 @@
 #include <array>
 #include <memory>
 
+#include "io/gltf/gltf.h"
+
 namespace vbake::gltf {
 namespace {
 
 template <class T>
 using GlibMemory = std::unique_ptr<T, decltype(&g_free)>;
-
-struct Folders {
-  Path base;
-  Path root;
-};
 
 bool is_data_uri(const std::string& uri) { return uri.starts_with("data:"); }
 
@@ -28,24 +25,13 @@ Bytes decode_data_uri(const std::string& uri) {
   return {bytes.get(), bytes.get() + size};
 }
 
-Path normal_folder(const Path& folder) {
-  return std::filesystem::absolute(folder / ".").lexically_normal();
-}
-
-// By name alone: links inside the folder are the user's own doing, and are followed.
-Path resolve(const std::string& uri, const Folders& folders) {
+Path resolve(const std::string& uri, const AssetFolder& folder) {
   if (GlibMemory<char>(g_uri_parse_scheme(uri.c_str()), g_free)) {
     reject("\"{}\" is not a relative file name, and URLs are never fetched", uri);
   }
   const GlibMemory<char> name(g_uri_unescape_string(uri.c_str(), nullptr), g_free);
   if (!name) reject("\"{}\" is not a valid URI: a percent sign is written %25", uri);
-  Path path = (folders.base / name.get()).lexically_normal();
-  const Path below_root = path.lexically_relative(folders.root);
-  if (below_root.empty() || *below_root.begin() == "..") {
-    reject("\"{}\" is outside {}; name a folder that holds it with --asset-root", uri,
-           folders.root.string());
-  }
-  return path;
+  return folder.resolve(name.get());
 }
 
 bool is_placeholder(const Json& buffer) {
@@ -73,11 +59,21 @@ void relocate(Json& view, const std::vector<NewPlace>& places) {
   if (place.offset > 0) view["byteOffset"] = place.offset + offset;
 }
 
-Bytes read_buffer(const Json& buffer, const Folders& folders, Bytes& glb_chunk) {
+void relocate_views(Document& document, const std::vector<NewPlace>& places) {
+  for (size_t v = 0; v < array_member(document.json, "bufferViews").size(); ++v) {
+    within(fmt::format("buffer view {}", v), [&] {
+      Json& view = document.json["bufferViews"][v];
+      relocate(view, places);
+      if (find_extension(view, kMeshopt) != nullptr) relocate(view["extensions"][kMeshopt], places);
+    });
+  }
+}
+
+Bytes read_buffer(const Json& buffer, const AssetFolder& folder, Bytes& glb_chunk) {
   Bytes bytes;
   if (buffer.contains("uri")) {
     const auto uri = buffer.at("uri").get<std::string>();
-    bytes = is_data_uri(uri) ? decode_data_uri(uri) : read_file(resolve(uri, folders));
+    bytes = is_data_uri(uri) ? decode_data_uri(uri) : read_file(resolve(uri, folder));
   } else {
     bytes.swap(glb_chunk);
   }
@@ -91,7 +87,7 @@ Bytes read_buffer(const Json& buffer, const Folders& folders, Bytes& glb_chunk) 
   return bytes;
 }
 
-void merge_buffers(Document& document, const Folders& folders) {
+void merge_buffers(Document& document, const AssetFolder& folder) {
   Bytes glb_chunk = std::exchange(document.binary, {});
   Json merged = Json::array({Json::object()});
   std::vector<NewPlace> places;
@@ -103,7 +99,7 @@ void merge_buffers(Document& document, const Folders& folders) {
         merged.push_back(buffer);
         return;
       }
-      const Bytes bytes = read_buffer(buffer, folders, glb_chunk);
+      const Bytes bytes = read_buffer(buffer, folder, glb_chunk);
       if (places.empty() && !is_placeholder(buffer)) merged[0] = buffer;
       document.binary.resize((document.binary.size() + 3) / 4 * 4);
       places.push_back({0, document.binary.size(), length});
@@ -113,18 +109,10 @@ void merge_buffers(Document& document, const Folders& folders) {
   merged[0].erase("uri");
   document.json["buffers"] = merged;
 
-  for (size_t v = 0; v < array_member(document.json, "bufferViews").size(); ++v) {
-    within(fmt::format("buffer view {}", v), [&] {
-      Json& view = document.json["bufferViews"][v];
-      relocate(view, places);
-      if (find_extension(view, kMeshopt) != nullptr) {
-        relocate(view["extensions"][kMeshopt], places);
-      }
-    });
-  }
+  relocate_views(document, places);
 }
 
-// An image in a buffer must state its type, which one in a file need not.
+// An image in a buffer must state its type, which one in a file need not. Empty if unknown.
 std::string media_type_of(const Bytes& image) {
   struct Signature {
     size_t offset;
@@ -142,21 +130,18 @@ std::string media_type_of(const Bytes& image) {
   for (const auto& [offset, bytes, type] : kSignatures) {
     if (head.compare(offset, bytes.size(), bytes) == 0) return type;
   }
-  reject("it is not in a picture format that glTF knows");
+  return "";
 }
 
-void embed_image(Document& document, size_t index, const Folders& folders,
+void embed_image(Document& document, size_t index, const AssetFolder& folder,
                  std::vector<std::string>& notes) {
   Json& image = document.json["images"][index];
   if (!image.contains("uri")) return;
   const auto uri = image["uri"].get<std::string>();
-  if (is_data_uri(uri)) return;
-  const Path path = resolve(uri, folders);
+  const Path path = is_data_uri(uri) ? "its data" : resolve(uri, folder);
   try {
-    const Bytes bytes = read_file(path);
-    image["mimeType"] = within(path.string(), [&] { return media_type_of(bytes); });
-    image["bufferView"] = document.add_view(std::as_bytes(std::span(bytes)));
-    image.erase("uri");
+    Bytes bytes = is_data_uri(uri) ? decode_data_uri(uri) : read_file(path);
+    within(path.string(), [&] { set_image_bytes(document, index, std::move(bytes)); });
   } catch (const BadInput& problem) {
     notes.push_back(fmt::format("image {} stays outside the outputs: {}", index, problem.what()));
   }
@@ -164,13 +149,47 @@ void embed_image(Document& document, size_t index, const Folders& folders,
 
 }  // namespace
 
-void embed_resources(Document& document, const Path& folder, const Path& root,
+void embed_resources(Document& document, const AssetFolder& folder,
                      std::vector<std::string>& notes) {
-  const Folders folders{normal_folder(folder), normal_folder(root)};
-  merge_buffers(document, folders);
+  merge_buffers(document, folder);
   for (size_t i = 0; i < array_member(document.json, "images").size(); ++i) {
-    within(fmt::format("image {}", i), [&] { embed_image(document, i, folders, notes); });
+    within(fmt::format("image {}", i), [&] { embed_image(document, i, folder, notes); });
   }
 }
 
+void check_buffer_views(Document& document) {
+  std::vector<NewPlace> places;
+  for (const Json& buffer : array_member(document.json, "buffers")) {
+    places.push_back({places.size(), 0,
+                      places.empty() ? document.binary.size() : size_member(buffer, "byteLength")});
+  }
+  relocate_views(document, places);
+}
+
+void set_image_bytes(Document& document, size_t index, Bytes bytes) {
+  if (media_type_of(bytes).empty()) bytes = encode_png(decode_picture(bytes));
+  const size_t view = document.add_view(std::as_bytes(std::span(bytes)));
+  Json& image = document.json["images"][index];
+  image.update({{"mimeType", media_type_of(bytes)}, {"bufferView", view}});
+  image.erase("uri");
+}
+
+std::string uri_of_file(const std::string& name) {
+  return GlibMemory<char>(g_uri_escape_string(name.c_str(), "/", FALSE), g_free).get();
+}
+
 }  // namespace vbake::gltf
+
+namespace vbake {
+
+Bytes glb_to_text(const Bytes& glb) {
+  gltf::Document document = gltf::parse_document(glb);
+  const gltf::GlibMemory<char> data(g_base64_encode(document.binary.data(), document.binary.size()),
+                                    g_free);
+  document.json["buffers"][0]["uri"] =
+      std::string("data:application/octet-stream;base64,") + data.get();
+  const std::string text = document.json.dump(1) + '\n';
+  return {text.begin(), text.end()};
+}
+
+}  // namespace vbake

@@ -1,13 +1,22 @@
 #pragma once
 
+#include "io/asset_folder.h"
 #include "io/gltf/document.h"
 
 namespace vbake::gltf {
 
-// Moves every buffer and image that the document refers to into its binary buffer. URIs are
-// relative to `folder` and must stay under `root`. An image that cannot be read keeps its URI and
-// gets a note. Afterwards, any buffer but the first is a placeholder for meshopt's output.
-void embed_resources(Document& document, const Path& folder, const Path& root,
+// Moves every buffer and image that the document refers to into its binary buffer. An image that
+// cannot be read keeps its URI and gets a note. Afterwards, any buffer but the first is a
+// placeholder for meshopt's output.
+void embed_resources(Document& document, const AssetFolder& folder,
                      std::vector<std::string>& notes);
+
+// For a document that claims to have been through that.
+void check_buffer_views(Document& document);
+
+// As a PNG if glTF does not know its format. Throws BadInput if it is no picture.
+void set_image_bytes(Document& document, size_t index, Bytes bytes);
+
+std::string uri_of_file(const std::string& name);
 
 }  // namespace vbake::gltf

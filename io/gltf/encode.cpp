@@ -1,5 +1,4 @@
 // Writes a Scene as a new GLB.
-#include <glm/common.hpp>
 
 #include "io/gltf/document.h"
 #include "io/gltf/gltf.h"
@@ -13,16 +12,20 @@ size_t add_vectors(Document& document, std::span<const glm::vec3> vectors) {
 
 size_t add_positions(Document& document, std::span<const glm::dvec3> exact) {
   const std::vector<glm::vec3> positions(exact.begin(), exact.end());
-  glm::vec3 low = positions[0];
-  glm::vec3 high = positions[0];
-  for (const glm::vec3 position : positions) {
-    low = glm::min(low, position);
-    high = glm::max(high, position);
+  return document.add_position_accessor({&positions[0].x, 3 * positions.size()});
+}
+
+void add_material(Json& json, const Material& material) {
+  const glm::vec3 albedo = material.albedo;
+  Json entry = {{"name", material.name},
+                {"doubleSided", true},
+                {"pbrMetallicRoughness",
+                 {{"baseColorFactor", {albedo.r, albedo.g, albedo.b, 1}}, {"metallicFactor", 0}}}};
+  if (material.transmission > 0) {
+    json["extensionsUsed"] = {"KHR_materials_transmission"};
+    entry["extensions"]["KHR_materials_transmission"]["transmissionFactor"] = material.transmission;
   }
-  const size_t index = add_vectors(document, positions);
-  document.json["accessors"][index]["min"] = {low.x, low.y, low.z};
-  document.json["accessors"][index]["max"] = {high.x, high.y, high.z};
-  return index;
+  json["materials"].push_back(entry);
 }
 
 Json add_primitive(Document& document, const Scene& scene, const Part& part) {
@@ -51,13 +54,7 @@ Bytes encode_glb(const Scene& scene) {
   gltf::Json& json = document.json;
   json["asset"] = {{"version", "2.0"}, {"generator", "vbake"}};
   json["scene"] = 0;
-  for (const auto& [name, albedo] : scene.materials) {
-    json["materials"].push_back(
-        {{"name", name},
-         {"doubleSided", true},
-         {"pbrMetallicRoughness",
-          {{"baseColorFactor", {albedo.r, albedo.g, albedo.b, 1}}, {"metallicFactor", 0}}}});
-  }
+  for (const Material& material : scene.materials) gltf::add_material(json, material);
   for (size_t p = 0; p < scene.parts.size(); ++p) {
     const Part& part = scene.parts[p];
     const gltf::Json primitive = gltf::add_primitive(document, scene, part);

@@ -1,11 +1,44 @@
 #pragma once
 
-#include "io/gltf/document.h"
+#include <glm/mat3x2.hpp>
+
+#include "io/gltf/accessors.h"
 #include "io/scene.h"
 
 namespace vbake::gltf {
 
-// The document's materials, then glTF's default one. Notes what they have that is not read.
-std::vector<Material> read_materials(const Document& document, std::vector<std::string>& notes);
+// Where a texture's coordinates come from.
+struct UvSource {
+  size_t set = 0;
+  glm::mat3x2 transform{1};
+};
+
+// Adds materials to a scene as its parts use them, so that no other image is decoded.
+class MaterialReader {
+ public:
+  MaterialReader(const Document& document, Accessors& accessors, const std::string& variant,
+                 Scene& scene);
+
+  // The primitive's material, as an index into the scene's.
+  uint32_t add(const Json& primitive);
+
+  const UvSource& uv_source(uint32_t material, size_t slot) const {
+    return uv_sources_[material].at(slot);
+  }
+
+ private:
+  Json index_in_variant(const Json& primitive) const;
+  void read(const Json& source);
+  void read_texture(const Json& owner, const char* key, size_t slot);
+  uint32_t add_image(const Json& index);
+
+  const Document& document_;
+  Accessors& accessors_;
+  Scene& scene_;
+  std::optional<size_t> variant_;
+  std::map<Json, uint32_t> materials_;
+  std::map<Json, uint32_t> images_;
+  std::vector<std::array<UvSource, kTextureSlots>> uv_sources_;
+};
 
 }  // namespace vbake::gltf

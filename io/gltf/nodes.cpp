@@ -1,11 +1,13 @@
 #include "io/gltf/nodes.h"
 
 #include <glm/gtc/type_ptr.hpp>
+#include <set>
+
+#include "io/glob.h"
 
 namespace vbake::gltf {
 namespace {
 
-constexpr int kMaxNodeDepth = 1000;
 constexpr uint32_t kNoParent = UINT32_MAX;
 
 // glTF has w last, and GLM's constructor has it first.
@@ -37,12 +39,15 @@ glm::dmat4 local_matrix(const Json& node) {
 
 class TreeReader {
  public:
-  explicit TreeReader(const Document& document)
+  TreeReader(const Document& document, const AssetState& state)
       : document_(document),
+        state_(state),
         nodes_(array_member(document.json, "nodes")),
         children_(nodes_.size()),
         parents_(nodes_.size(), kNoParent),
-        placed_(nodes_.size()) {}
+        placed_(nodes_.size()),
+        visited_(nodes_.size()),
+        used_poses_(state.poses.size()) {}
 
   NodeTree read() {
     link_nodes();
@@ -57,7 +62,12 @@ class TreeReader {
     if (lost != placed_.end())
       reject("node {} is in or below a cycle of nodes", lost - placed_.begin());
 
-    visit(array_member(document_.json, "scenes").empty() ? roots : read_scene_roots(), "");
+    const bool has_scenes = !array_member(document_.json, "scenes").empty();
+    visit(has_scenes || !state_.scene.empty() ? read_scene_roots() : roots,
+          {kNoParent, "", kAllLevels}, 1);
+    for (size_t p = 0; p < used_poses_.size(); ++p) {
+      if (!used_poses_[p]) reject("no node matches the pose of \"{}\"", state_.poses[p].path);
+    }
     return std::move(tree_);
   }
 
@@ -96,7 +106,10 @@ class TreeReader {
   }
 
   std::vector<uint32_t> read_scene_roots() const {
-    const Json& scene = document_.element("scenes", size_member(document_.json, "scene", 0));
+    const size_t chosen = state_.scene.empty() ? size_member(document_.json, "scene", 0)
+                                               : choose(array_member(document_.json, "scenes"),
+                                                        state_.scene, "scene");
+    const Json& scene = document_.element("scenes", chosen);
     std::vector<uint32_t> roots = read_node_list(scene, "nodes");
     std::vector<bool> listed(nodes_.size());
     for (const uint32_t root : roots) {
@@ -108,26 +121,78 @@ class TreeReader {
     return roots;
   }
 
+  // MSFT_lod's nodes stand beside the one that they replace. The last serves all further levels.
+  std::vector<NodeTree::Visit> add_lower_levels(const std::vector<uint32_t>& listed,
+                                                uint32_t levels) {
+    std::map<uint32_t, std::vector<uint32_t>> lower;
+    std::set<uint32_t> replacing;
+    for (const uint32_t n : listed) {
+      lower[n] = read_node_list(extension_or_empty(nodes_[n], "MSFT_lod"), "ids");
+      if (lower[n].size() >= kLevels)
+        reject("node {} has more than {} levels of detail", n, kLevels);
+      replacing.insert(lower[n].begin(), lower[n].end());
+    }
+    std::vector<NodeTree::Visit> siblings;
+    for (const uint32_t n : listed) {
+      if (replacing.contains(n)) continue;
+      for (size_t level = 0; level <= lower[n].size(); ++level) {
+        const uint32_t node = level == 0 ? n : lower[n][level - 1];
+        if (visited_[node]) reject("MSFT_lod puts node {} in the scene twice", node);
+        visited_[node] = true;
+        const uint32_t own = (level == lower[n].size() ? kAllLevels : 1U) << level;
+        if ((own & levels) != 0) siblings.push_back({node, "", own & levels});
+      }
+    }
+    return siblings;
+  }
+
+  glm::dmat4 apply_poses(const std::string& path, glm::dmat4 world) {
+    const glm::dmat4 identity(1);
+    for (size_t p = 0; p < state_.poses.size(); ++p) {
+      const Pose& pose = state_.poses[p];
+      // A node below one that matches has moved with it.
+      const size_t slash = path.rfind('/');
+      if (!matches_node(pose.path, path) ||
+          (slash != std::string::npos && matches_node_or_above(pose.path, path.substr(0, slash)))) {
+        continue;
+      }
+      used_poses_[p] = true;
+      const glm::dvec3 pivot = pose.pivot.value_or(world[3]);
+      world = glm::translate(identity, pivot + pose.translation) *
+              glm::rotate(identity, glm::radians(pose.degrees), pose.axis) *
+              glm::translate(identity, -pivot) * world;
+    }
+    return world;
+  }
+
   // Siblings that share a name, or have none, are numbered among themselves, so that adding
   // some other node does not change their paths.
-  void visit(const std::vector<uint32_t>& siblings, const std::string& prefix) {
+  void visit(const std::vector<uint32_t>& listed, const NodeTree::Visit& parent, int depth) {
+    if (depth > kMaxNodeDepth + 1) reject("nodes are nested more than {} deep", kMaxNodeDepth);
+    const bool top = parent.node == kNoParent;
+    std::vector<NodeTree::Visit> siblings = add_lower_levels(listed, parent.levels);
     std::map<std::string, int> uses;
     std::map<std::string, int> met;
-    for (const uint32_t n : siblings) ++uses[nodes_[n].value("name", "")];
-    for (const uint32_t n : siblings) {
-      const std::string name = nodes_[n].value("name", "");
-      std::string path = prefix + name;
-      if (name.empty() || uses[name] > 1) path += fmt::format("#{}", met[name]++);
-      if (nodes_[n].contains("mesh")) tree_.drawn.push_back({n, path});
-      visit(children_[n], path + "/");
+    for (const NodeTree::Visit& sibling : siblings) ++uses[nodes_[sibling.node].value("name", "")];
+    for (NodeTree::Visit& own : siblings) {
+      const std::string name = nodes_[own.node].value("name", "");
+      own.path = top ? name : parent.path + "/" + name;
+      if (name.empty() || uses[name] > 1) own.path += fmt::format("#{}", met[name]++);
+      const glm::dmat4 above = top ? glm::dmat4(1) : tree_.world[parent.node];
+      tree_.world[own.node] = apply_poses(own.path, above * local_matrix(nodes_[own.node]));
+      tree_.visits.push_back(own);
+      visit(children_[own.node], own, depth + 1);
     }
   }
 
   const Document& document_;
+  const AssetState& state_;
   const Json& nodes_;
   std::vector<std::vector<uint32_t>> children_;
   std::vector<uint32_t> parents_;
   std::vector<bool> placed_;
+  std::vector<bool> visited_;
+  std::vector<bool> used_poses_;
   NodeTree tree_;
 };
 
@@ -139,7 +204,9 @@ glm::dmat4 Placement::matrix() const {
          glm::scale(identity, scale);
 }
 
-NodeTree read_node_tree(const Document& document) { return TreeReader(document).read(); }
+NodeTree read_node_tree(const Document& document, const AssetState& state) {
+  return TreeReader(document, state).read();
+}
 
 std::vector<Placement> read_instances(Accessors& accessors, const Json& node) {
   std::vector<Placement> instances;

@@ -105,7 +105,7 @@ bool has_surface(const Json& primitive) {
 }
 
 Primitive read_primitive(const Document& document, Accessors& accessors, const Json& primitive,
-                         std::span<const double> weights) {
+                         std::span<const double> weights, const std::set<size_t>& uv_sets) {
   Arrays arrays(document, accessors, primitive);
   Primitive result;
   result.positions = arrays.read("POSITION", 3);
@@ -116,6 +116,21 @@ Primitive read_primitive(const Document& document, Accessors& accessors, const J
     return values;
   };
   if (arrays.has("NORMAL")) result.normals = read_per_vertex("NORMAL", 3);
+  if (arrays.has("COLOR_0")) {
+    const Json& accessor = document.element("accessors", primitive.at("attributes").at("COLOR_0"));
+    const size_t width = accessor.value("type", "") == "VEC3" ? 3 : 4;
+    const std::vector<float> values = read_per_vertex("COLOR_0", width);
+    result.colors.assign(result.vertex_count(), glm::vec4(1));
+    for (size_t i = 0; i < values.size(); ++i) {
+      result.colors[i / width][static_cast<int>(i % width)] =
+          values[i] > 0 ? std::min(values[i], 1.0F) : 0;
+    }
+  }
+  while (arrays.has(fmt::format("TEXCOORD_{}", result.uv_set_count))) ++result.uv_set_count;
+  for (const size_t set : uv_sets) {
+    const std::string name = fmt::format("TEXCOORD_{}", set);
+    if (arrays.has(name)) result.uv_sets[set] = read_per_vertex(name, 2);
+  }
   for (int set = 0; arrays.has(fmt::format("JOINTS_{}", set)); ++set) {
     result.influences.push_back({read_per_vertex(fmt::format("JOINTS_{}", set), 4),
                                  read_per_vertex(fmt::format("WEIGHTS_{}", set), 4)});

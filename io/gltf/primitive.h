@@ -1,6 +1,8 @@
 #pragma once
 
 #include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
+#include <set>
 
 #include "io/gltf/accessors.h"
 
@@ -17,6 +19,9 @@ struct Primitive {
   std::vector<float> normals;  // empty if it has none
   std::vector<glm::uvec3> triangles;
   std::vector<Influences> influences;
+  std::vector<glm::vec4> colors;                 // empty if it has none
+  std::map<size_t, std::vector<float>> uv_sets;  // those that were asked for and are there
+  uint32_t uv_set_count = 0;
 
   size_t vertex_count() const { return positions.size() / 3; }
 };
@@ -26,6 +31,6 @@ bool has_surface(const Json& primitive);
 
 // With its morph targets applied by `weights`.
 Primitive read_primitive(const Document& document, Accessors& accessors, const Json& primitive,
-                         std::span<const double> weights);
+                         std::span<const double> weights, const std::set<size_t>& uv_sets);
 
 }  // namespace vbake::gltf

@@ -1,8 +1,9 @@
 #include "kernels/cpu/gather_block.h"
 
 #include <algorithm>
-#include <array>
+#include <vector>
 
+#include "kernels/cpu/known_row.h"
 #include "kernels/gather.h"
 
 namespace vbake::kernel {
@@ -11,19 +12,18 @@ namespace {
 constexpr size_t kPrefetchAhead = 8;  // targets are scattered over a table larger than the cache
 constexpr uint kColumnsPerCacheLine = 4;
 
-template <class Width>
-void gather(Width width, std::span<const Link> links, std::span<const Spread> spreads,
+void gather(const Constants& is, std::span<const Link> links, std::span<const Spread> spreads,
             std::span<const Vec4> earlier, std::span<Vec4> rows) {
-  const uint columns = width.columns();
-  std::array<Vec4, size_t{3} * (VB_MAX_COEFFICIENTS + 1)> sums{};
+  const uint columns = is.row.columns;
+  std::vector<Vec4> sums(size_t{3} * columns);
   for (size_t i = 0; i < links.size();) {
-    const uint patch = links[i].patch;
+    const uint patch = patch_of_link(&links[i]);
     std::fill_n(sums.begin(), 3 * columns, Vec4{});
-    for (; i < links.size() && links[i].patch == patch; ++i) {
+    for (; i < links.size() && patch_of_link(&links[i]) == patch; ++i) {
       const size_t soon = links[std::min(i + kPrefetchAhead, links.size() - 1)].target;
       for (uint c = 0; c < columns; c += kColumnsPerCacheLine)
         __builtin_prefetch(&earlier[soon * columns + c]);
-      gather_link(&links[i], earlier.data(), columns, sums.data());
+      gather_link(&is, &links[i], earlier.data(), sums.data());
     }
     spread_sums(&spreads[patch], sums.data(), columns, rows.data());
   }
@@ -31,11 +31,11 @@ void gather(Width width, std::span<const Link> links, std::span<const Spread> sp
 
 }  // namespace
 
-void gather_block(Isa isa, RowWidth width, std::span<const Link> links,
+void gather_block(Isa isa, const Constants& constants, std::span<const Link> links,
                   std::span<const Spread> spreads, std::span<const Vec4> earlier,
                   std::span<Vec4> rows) {
-  with_row_width(width, [&](auto known) {
-    run_with(isa, [&] { gather(known, links, spreads, earlier, rows); });
+  run_with(isa, [&] {
+    with_known_row(constants, [&](Constants is) { gather(is, links, spreads, earlier, rows); });
   });
 }
 

@@ -3,13 +3,12 @@
 #include <span>
 
 #include "kernels/cpu/isa.h"
-#include "kernels/cpu/row_width.h"
 #include "kernels/records.h"
 
 namespace vbake::kernel {
 
-// Adds to a block's `rows` what its links bring from `earlier`, which has every site's row.
-void gather_block(Isa isa, RowWidth width, std::span<const Link> links,
+// Adds to a block's `rows` what its links bring from `earlier`, which has their targets' rows.
+void gather_block(Isa isa, const Constants& constants, std::span<const Link> links,
                   std::span<const Spread> spreads, std::span<const Vec4> earlier,
                   std::span<Vec4> rows);
 

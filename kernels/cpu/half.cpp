@@ -1,6 +1,7 @@
 // Both ways are free of branches, so that they vectorise, and exact, so that every machine agrees.
 #include "kernels/cpu/half.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace vbake::kernel {
@@ -30,18 +31,39 @@ float unpack(ushort half) {
 
 }  // namespace
 
-std::vector<Half4> pack_halves(std::span<const Vec4> values) {
-  std::vector<Half4> halves(values.size());
-  for (size_t i = 0; i < values.size(); ++i) {
-    halves[i] = {pack(values[i].x), pack(values[i].y), pack(values[i].z), pack(values[i].w)};
+std::vector<Half4> pack_rows(std::span<const Vec4> rows, size_t columns) {
+  std::vector<float> scales(columns);
+  for (size_t row = 0; row < rows.size(); row += columns) {
+    for (size_t c = 0; c < columns; ++c) {
+      const Vec4& v = rows[row + c];
+      scales[c] = std::max({scales[c], std::abs(v.x), std::abs(v.y), std::abs(v.z), std::abs(v.w)});
+    }
+  }
+  std::vector<Half4> halves(columns + rows.size());
+  for (size_t c = 0; c < columns; ++c) {
+    const int exponent = std::ilogb(std::max(scales[c], 1e-30F)) - 14;
+    halves[c][0] = static_cast<ushort>(exponent);
+    scales[c] = std::ldexp(1.0F, -exponent);
+  }
+  for (size_t row = 0; row < rows.size(); row += columns) {
+    for (size_t c = 0; c < columns; ++c) {
+      const Vec4 v = rows[row + c] * scales[c];
+      halves[columns + row + c] = {pack(v.x), pack(v.y), pack(v.z), pack(v.w)};
+    }
   }
   return halves;
 }
 
-void unpack_halves(std::span<const Half4> halves, std::span<Vec4> values) {
-  for (size_t i = 0; i < halves.size(); ++i) {
-    values[i] = {unpack(halves[i][0]), unpack(halves[i][1]), unpack(halves[i][2]),
-                 unpack(halves[i][3])};
+void unpack_rows(std::span<const Half4> halves, size_t columns, std::span<Vec4> rows) {
+  std::vector<float> scales(columns);
+  for (size_t c = 0; c < columns; ++c)
+    scales[c] = std::ldexp(1.0F, static_cast<int16_t>(halves[c][0]));
+  for (size_t row = 0; row < rows.size(); row += columns) {
+    for (size_t c = 0; c < columns; ++c) {
+      const Half4& half = halves[columns + row + c];
+      rows[row + c] =
+          vec4(unpack(half[0]), unpack(half[1]), unpack(half[2]), unpack(half[3])) * scales[c];
+    }
   }
 }
 

@@ -1,5 +1,4 @@
-// Rows of bounced light are stored as IEEE float16. Their values are finite and far below its
-// limit.
+// Rows of bounced light are stored as IEEE float16.
 #pragma once
 
 #include <array>
@@ -12,9 +11,10 @@ namespace vbake::kernel {
 
 using Half4 = std::array<ushort, 4>;
 
-std::vector<Half4> pack_halves(std::span<const Vec4> values);
+// Each column is scaled by a power of two that suits its largest value, since lights may be of any
+// brightness. The exponents come first, as one more row.
+std::vector<Half4> pack_rows(std::span<const Vec4> rows, size_t columns);
 
-// `values` is as long as `halves`.
-void unpack_halves(std::span<const Half4> halves, std::span<Vec4> values);
+void unpack_rows(std::span<const Half4> halves, size_t columns, std::span<Vec4> rows);
 
 }  // namespace vbake::kernel

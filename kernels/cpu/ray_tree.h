@@ -1,3 +1,4 @@
+// Traversal by Embree. Any number of threads may trace at once.
 #pragma once
 
 #include <memory>
@@ -5,26 +6,30 @@
 #include <string>
 
 #include "kernels/cpu/isa.h"
-#include "kernels/records.h"
+#include "kernels/traversal.h"
 
 namespace vbake::kernel {
 
-// Watertight traversal of triangles, by Embree. Any number of threads may trace at once.
+// With kOwnTriangle, a ray's view is a triangle: it meets all others of that one's levels.
+enum class ViewMeans { kLevelAndWheel, kOwnTriangle };
+
 class RayTree {
  public:
-  // Copies what it needs. Throws if this machine lacks `isa`.
-  RayTree(std::span<const Vertex> vertices, std::span<const Triangle> triangles, Isa isa,
-          int threads);
+  // `triangles` and `surfaces` must outlive it. Throws if this machine lacks `isa`.
+  RayTree(std::span<const Vertex> vertices, std::span<const Triangle> triangles,
+          std::span<const Surface> surfaces, Isa isa, int threads,
+          ViewMeans views = ViewMeans::kLevelAndWheel);
   RayTree(const RayTree&) = delete;
   RayTree& operator=(const RayTree&) = delete;
   ~RayTree();
 
-  Hit closest_hit(const Ray& ray) const;
-  bool is_blocked(const Ray& ray) const;
+  // After see-through surfaces have stopped casting.
+  void rebuild_layers(std::span<const Vertex> vertices);
+
+  const Trees* trees() const { return trees_.get(); }
 
  private:
-  struct Handles;
-  std::unique_ptr<Handles> handles_;
+  std::unique_ptr<Trees> trees_;
 };
 
 // Of the library that is loaded, which need not be the one built against.

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "kernels/cpu/ray_tree.h"
+#include "kernels/cpu/isa.h"
+#include "kernels/records.h"
 
 namespace vbake::kernel {
 
@@ -25,7 +27,6 @@ struct TracedBlock {
 };
 
 // The result depends on the arguments alone, and not on any other block.
-void trace_block(const World& world, const RayTree& tree, Isa isa, const BlockToTrace& block,
-                 TracedBlock& result);
+void trace_block(const World& world, Isa isa, const BlockToTrace& block, TracedBlock& result);
 
 }  // namespace vbake::kernel

@@ -29,7 +29,7 @@ void declare_extension(Document& document, const char* name, bool required) {
 
 Asset load(const Document& document) {
   const Sandbox sandbox;
-  return load_gltf(sandbox.write("asset.glb", gltf::write_glb(document)));
+  return load_asset(sandbox.write("asset.glb", gltf::write_glb(document)));
 }
 
 std::vector<float> read_attribute(const Document& document, size_t node, const char* name,

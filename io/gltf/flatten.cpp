@@ -1,17 +1,19 @@
-// Flattens a glTF document into a Scene.
+#include "io/gltf/flatten.h"
+
 #include <array>
 #include <cmath>
 #include <set>
 
-#include "io/gltf/embed.h"
-#include "io/gltf/gltf.h"
+#include "io/gltf/animation.h"
+#include "io/gltf/lamps.h"
 #include "io/gltf/materials.h"
 #include "io/gltf/skin.h"
+#include "io/notes.h"
 
 namespace vbake::gltf {
 namespace {
 
-// Read here, or with no bearing on the geometry and the base colour factor.
+// Read here, or with no bearing on diffuse light.
 constexpr std::array kAcceptedExtensions{kDraco,
                                          kMeshopt,
                                          kInstancing,
@@ -37,19 +39,11 @@ constexpr std::array kAcceptedExtensions{kDraco,
                                          "KHR_texture_basisu",
                                          "KHR_texture_transform",
                                          "KHR_xmp_json_ld",
+                                         "MSFT_lod",
                                          "MSFT_texture_dds"};
 
 // Areas are products of four lengths before their root is taken, and must fit a double.
 constexpr double kMaxCoordinate = 1e60;
-
-void require_supported_extensions(const Document& document) {
-  for (const Json& entry : array_member(document.json, "extensionsRequired")) {
-    const auto name = entry.get<std::string>();
-    if (std::count(kAcceptedExtensions.begin(), kAcceptedExtensions.end(), name) == 0) {
-      reject("it requires the extension {}, which is not supported", name);
-    }
-  }
-}
 
 // The inverse transpose up to a positive factor, and still defined where a scale is zero.
 glm::dmat3 normal_matrix(const glm::dmat3& m) {
@@ -64,23 +58,33 @@ glm::dvec3 vector_at(const std::vector<float>& values, size_t vertex) {
 
 class Flattener {
  public:
-  Flattener(const Document& document, Scene& scene)
-      : document_(document), accessors_(document), tree_(read_node_tree(document)), scene_(scene) {}
+  Flattener(const Document& document, const AssetState& state, Scene& scene)
+      : document_(document),
+        accessors_(document),
+        tree_(read_node_tree(document, state)),
+        materials_(document, accessors_, state.variant, scene),
+        scene_(scene) {}
 
   void add_nodes() {
-    for (const NodeTree::Visit& visit : tree_.drawn) {
+    for (const NodeTree::Visit& visit : tree_.visits) {
+      if (!document_.element("nodes", visit.node).contains("mesh")) continue;
       within(fmt::format("part \"{}\"", visit.path), [&] { add_node(visit); });
     }
-    note("points, lines or primitives without positions are skipped", skipped_);
-    note("zero or NaN normals are replaced by those of their triangles", mended_);
+    pad_attributes(scene_);
+    scene_.lamps = read_lamps(document_, tree_);
+    add_note(scene_.notes, "points, lines or primitives without positions are skipped", skipped_);
+    add_note(scene_.notes, "zero or NaN normals are replaced by those of their triangles", mended_);
+    add_note(scene_.notes, "a texture has no UV set here, so its corner is used", unmapped_);
   }
 
  private:
-  void note(const char* what, const std::vector<std::string>& paths) {
-    if (paths.empty()) return;
-    const std::string others =
-        paths.size() > 1 ? fmt::format(" and {} more", paths.size() - 1) : "";
-    scene_.notes.push_back(fmt::format("{}: \"{}\"{}", what, paths[0], others));
+  std::set<size_t> uv_sets_of(uint32_t material) const {
+    std::set<size_t> sets;
+    for (size_t slot = 0; slot < kTextureSlots; ++slot) {
+      if (scene_.materials[material].textures[slot])
+        sets.insert(materials_.uv_source(material, slot).set);
+    }
+    return sets;
   }
 
   void add_node(const NodeTree::Visit& visit) {
@@ -96,7 +100,8 @@ class Flattener {
     std::map<uint32_t, Primitive> primitives;
     for (uint32_t p = 0; p < sources.size(); ++p) {
       if (has_surface(sources[p])) {
-        primitives[p] = read_primitive(document_, accessors_, sources[p], weights);
+        primitives[p] = read_primitive(document_, accessors_, sources[p], weights,
+                                       uv_sets_of(materials_.add(sources[p])));
       } else {
         skipped_.push_back(visit.path + suffix(':', p, sources.size()));
       }
@@ -111,7 +116,8 @@ class Flattener {
         part.path = make_unique(visit.path + suffix('@', i, instances.size()) +
                                 suffix(':', p, sources.size()));
         part.mesh = mesh.value("name", "");
-        part.material = material_of(sources[p]);
+        part.material = materials_.add(sources[p]);
+        part.levels = visit.levels;
         part.world = tree_.world[visit.node] * instances[i].matrix();
         part.node = visit.node;
         part.instance = i;
@@ -141,10 +147,26 @@ class Flattener {
     return path;
   }
 
-  uint32_t material_of(const Json& primitive) const {
-    if (!primitive.contains("material")) return static_cast<uint32_t>(scene_.materials.size() - 1);
-    document_.element("materials", primitive.at("material"));
-    return primitive.at("material").get<uint32_t>();
+  void add_paint(Part& part, const Primitive& primitive) {
+    part.uv_sets = primitive.uv_set_count;
+    part.has_colors = !primitive.colors.empty();
+    if (part.has_colors) scene_.colors.resize(part.vertices.first, glm::vec4(1));
+    scene_.colors.insert(scene_.colors.end(), primitive.colors.begin(), primitive.colors.end());
+    for (size_t slot = 0; slot < kTextureSlots; ++slot) {
+      if (!scene_.materials[part.material].textures[slot]) continue;
+      const auto& [set, transform] = materials_.uv_source(part.material, slot);
+      std::vector<glm::vec2>& uvs = scene_.uvs[slot];
+      uvs.resize(part.vertices.end(), glm::vec2(0));
+      if (!primitive.uv_sets.contains(set)) {
+        unmapped_.push_back(part.path);
+        continue;
+      }
+      const std::vector<float>& stored = primitive.uv_sets.at(set);
+      for (size_t v = 0; v < part.vertices.count; ++v) {
+        const glm::vec2 uv = transform * glm::vec3(stored[2 * v], stored[2 * v + 1], 1);
+        if (std::isfinite(uv.x + uv.y)) uvs[part.vertices.first + v] = uv;
+      }
+    }
   }
 
   void add_vertex(const Primitive& primitive, size_t v, const glm::dmat4& world,
@@ -190,6 +212,7 @@ class Flattener {
       if (glm::determinant(linear) < 0) std::swap(triangle.y, triangle.z);
       scene_.triangles.push_back(triangle + part.vertices.first);
     }
+    add_paint(part, primitive);
     if (fill_missing_normals(scene_, part) > 0 && !part.flat) mended_.push_back(part.path);
     scene_.parts.push_back(std::move(part));
   }
@@ -197,31 +220,37 @@ class Flattener {
   const Document& document_;
   Accessors accessors_;
   NodeTree tree_;
+  MaterialReader materials_;
   Scene& scene_;
   std::set<std::string> paths_;
   std::vector<std::string> skipped_;
   std::vector<std::string> mended_;
+  std::vector<std::string> unmapped_;
 };
 
 }  // namespace
-}  // namespace vbake::gltf
 
-namespace vbake {
-
-Asset load_gltf(const Path& path, const std::optional<Path>& root) {
-  Bytes bytes = read_file(path);
-  return gltf::within(path.string(), [&] {
-    gltf::Document document = gltf::parse_document(std::exchange(bytes, {}));
-    gltf::require_supported_extensions(document);
-    Scene scene;
-    gltf::embed_resources(document, path.parent_path(), root.value_or(path.parent_path()),
-                          scene.notes);
-    scene.materials = gltf::read_materials(document, scene.notes);
-    gltf::Flattener(document, scene).add_nodes();
-    if (scene.triangles.empty()) reject("its scene has no triangles");
-    if (measure_bounds(scene).diagonal() == 0) reject("its scene has no triangles with an area");
-    return Asset{std::move(scene), gltf::write_glb(std::move(document))};
-  });
+void require_supported_extensions(const Document& document) {
+  for (const Json& entry : array_member(document.json, "extensionsRequired")) {
+    const auto name = entry.get<std::string>();
+    if (std::count(kAcceptedExtensions.begin(), kAcceptedExtensions.end(), name) == 0) {
+      reject("it requires the extension {}, which is not supported", name);
+    }
+  }
 }
 
-}  // namespace vbake
+Scene flatten(Document& document, const AssetState& state) {
+  std::optional<Json> at_rest;
+  if (state.time || !state.animation.empty()) {
+    Json animated = animate_nodes(document, state.animation, state.time.value_or(0));
+    at_rest = std::exchange(document.json["nodes"], std::move(animated));
+  }
+  Scene scene;
+  Flattener(document, state, scene).add_nodes();
+  if (at_rest) document.json["nodes"] = *at_rest;
+  if (scene.triangles.empty()) reject("its scene has no triangles");
+  if (measure_bounds(scene).diagonal() == 0) reject("its scene has no triangles with an area");
+  return scene;
+}
+
+}  // namespace vbake::gltf

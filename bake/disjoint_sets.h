@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+namespace vbake {
+
+class DisjointSets {
+ public:
+  explicit DisjointSets(size_t count) : parents_(count) {
+    std::iota(parents_.begin(), parents_.end(), 0);
+  }
+
+  // One member that stands for all that are joined to this one.
+  uint32_t root(uint32_t member) {
+    while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
+    return member;
+  }
+
+  void join(uint32_t a, uint32_t b) {
+    const uint32_t kept = root(a);
+    parents_[root(b)] = kept;
+  }
+
+ private:
+  std::vector<uint32_t> parents_;
+};
+
+}  // namespace vbake

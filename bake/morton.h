@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <glm/common.hpp>
+#include <glm/vec3.hpp>
+
+namespace vbake {
+
+// An order that keeps neighbours together, for points within a half of the origin.
+inline uint64_t morton_code(glm::vec3 position) {
+  const glm::uvec3 cell = glm::clamp(position + 0.5F, 0.0F, 1.0F) * 65535.0F;
+  const auto spread = [](uint64_t bits) {
+    bits = (bits | bits << 16) & 0x0000FF0000FF;
+    bits = (bits | bits << 8) & 0x00F00F00F00F;
+    bits = (bits | bits << 4) & 0x0C30C30C30C3;
+    return (bits | bits << 2) & 0x249249249249;
+  };
+  return spread(cell.x) << 2 | spread(cell.y) << 1 | spread(cell.z);
+}
+
+}  // namespace vbake

@@ -1,0 +1,13 @@
+// The settings as a result records them: a JSON object whose keys are those of a config file.
+#pragma once
+
+#include "bake/settings.h"
+
+namespace vbake {
+
+std::string to_json(const Settings& settings, const LoadOptions& load = {});
+
+// Throws BadInput.
+AssetState state_from_json(const std::string& settings);
+
+}  // namespace vbake

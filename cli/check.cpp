@@ -1,0 +1,125 @@
+#include "bake/check.h"
+
+#include <memory>
+
+#include "cli/flags.h"
+#include "cli/print.h"
+#include "cli/shared_flags.h"
+#include "io/bad_input.h"
+
+namespace vbake::cli {
+namespace {
+
+constexpr int kFoundSomething = 1;
+
+struct CheckFlags {
+  Path input;
+  LoadOptions load;
+  Settings settings;
+  Limits limits;
+  bool parts = false;
+  bool json = false;
+};
+
+std::vector<Flag> limit_flags(Limits& l) {
+  using enum FlagKind;
+  return {{"min-size", kValue, "X,Y,Z", "Fail an asset that is smaller, in metres",
+           [&](Text t) { l.min_size = parse_vector(t); }},
+          {"max-size", kValue, "X,Y,Z", "Fail one that is larger",
+           [&](Text t) { l.max_size = parse_vector(t); }},
+          {"max-triangles", kValue, "N", "Fail one that has more",
+           [&](Text t) { l.max_triangles = parse_count(t); }},
+          {"max-part-triangles", kValue, "N", "Fail a part that has more",
+           [&](Text t) { l.max_part_triangles = parse_count(t); }},
+          list_flag("node-names", "GLOB",
+                    "Fail a part whose node matches none of these; repeatable", l.node_names),
+          list_flag("material-names", "GLOB", "The same for its material", l.material_names)};
+}
+
+void list_parts(const Scene& scene, Json& json) {
+  for (const Part& part : scene.parts) {
+    json["part_list"].push_back({{"path", part.path},
+                                 {"mesh", part.mesh},
+                                 {"material", scene.materials[part.material].name},
+                                 {"triangles", part.triangles.count}});
+  }
+  for (const Lamp& lamp : scene.lamps) json["lamps"].push_back(lamp.path);
+}
+
+Json inspect(const CheckFlags& flags) {
+  // A file that is not there is bad usage. One that does not load is a finding.
+  if (!std::filesystem::is_regular_file(flags.input)) read_file(flags.input);
+  validate(flags.load);
+  validate(flags.settings);
+  Json json = {{"passed", true}, {"findings", Json::array()}};
+  std::vector<Finding> findings;
+  try {
+    const Scene scene = load_asset(flags.input, flags.load).scene;
+    findings = check_scene(scene, flags.settings, flags.limits);
+    const glm::dvec3 size = measure_bounds(scene).high - measure_bounds(scene).low;
+    json.update({{"vertices", scene.positions.size()},
+                 {"triangles", scene.triangles.size()},
+                 {"parts", scene.parts.size()},
+                 {"size", {size.x, size.y, size.z}}});
+    if (flags.parts) list_parts(scene, json);
+  } catch (const BadInput& problem) {
+    findings = {{true, "load", "", problem.what()}};
+  }
+  for (const auto& [fails, kind, part, message] : findings) {
+    json["findings"].push_back(
+        {{"fails", fails}, {"kind", kind}, {"part", part}, {"message", message}});
+    if (fails) json["passed"] = false;
+  }
+  return json;
+}
+
+void print_findings(const Json& json, const Path& input) {
+  const auto text = [](const Json& value) { return printable(value.get<std::string>()); };
+  if (json.contains("part_list")) fmt::print("{:>10}  path, mesh and material\n", "triangles");
+  for (const Json& part : json.value("part_list", Json::array())) {
+    fmt::print("{:>10}  \"{}\" \"{}\" \"{}\"\n", part["triangles"].get<size_t>(),
+               text(part["path"]), text(part["mesh"]), text(part["material"]));
+  }
+  for (const Json& lamp : json.value("lamps", Json::array()))
+    fmt::print("{:>10}  \"{}\"\n", "lamp", text(lamp));
+  size_t failures = 0;
+  for (const Json& finding : json["findings"]) {
+    const std::string part = text(finding["part"]);
+    const bool fails = finding["fails"];
+    failures += fails ? 1 : 0;
+    fmt::print("{}: {}{}\n", fails ? "failed" : "warning",
+               part.empty() ? "" : '"' + part + "\": ", text(finding["message"]));
+  }
+  fmt::print("{}: {} ({} failed, {} warned)\n", input.string(), failures == 0 ? "passed" : "failed",
+             failures, json["findings"].size() - failures);
+}
+
+int run(const CheckFlags& flags) {
+  if (flags.input.empty()) reject("name the asset to check, as in: vbake check car.glb");
+  const Json json = inspect(flags);
+  if (flags.json) {
+    print_json(json);
+  } else {
+    print_findings(json, flags.input);
+  }
+  return json["passed"] ? 0 : kFoundSomething;
+}
+
+}  // namespace
+
+Command check_command() {
+  const auto state = std::make_shared<CheckFlags>();
+  return {"check",
+          "Say whether an asset is fit to bake",
+          "vbake check car.glb --config data/car.toml --parts",
+          join_flags(
+              {asset_flags(state->input, state->load),
+               limit_flags(state->limits),
+               {rule_tables(state->settings.rules),
+                switch_flag("parts", "List the parts and lamps, as rules see them", state->parts),
+                switch_flag("json", "Print one JSON object", state->json)}}),
+          [state] { return run(*state); },
+          true};
+}
+
+}  // namespace vbake::cli

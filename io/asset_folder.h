@@ -1,0 +1,26 @@
+#pragma once
+
+#include "io/files.h"
+
+namespace vbake {
+
+// Where an asset's other files are looked for, and the root that they may not leave.
+class AssetFolder {
+ public:
+  AssetFolder(const Path& base, const Path& root);
+
+  // Backslashes are slashes. It goes by name alone: links inside the folder are the user's own
+  // doing, and are followed.
+  bool holds(const std::string& name) const;
+
+  // Throws BadInput unless it holds the name.
+  Path resolve(const std::string& name) const;
+
+ private:
+  Path join(std::string name) const;
+
+  Path base_;
+  Path root_;
+};
+
+}  // namespace vbake

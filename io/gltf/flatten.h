@@ -1,0 +1,13 @@
+#pragma once
+
+#include "io/asset.h"
+#include "io/gltf/document.h"
+
+namespace vbake::gltf {
+
+void require_supported_extensions(const Document& document);
+
+// The document's resources must have been embedded. It is as it was when this returns.
+Scene flatten(Document& document, const AssetState& state);
+
+}  // namespace vbake::gltf

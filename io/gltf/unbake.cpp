@@ -1,0 +1,59 @@
+#include "io/gltf/unbake.h"
+
+#include <set>
+
+namespace vbake::gltf {
+namespace {
+
+void unbake_primitive(Json& primitive, std::set<size_t>& dropped) {
+  if (!primitive.contains("extras") || !primitive["extras"].contains(kBakedKey)) return;
+  Json& attributes = primitive["attributes"];
+  for (const auto& name : primitive["extras"][kBakedKey].get<std::vector<std::string>>()) {
+    if (!attributes.contains(name)) continue;
+    dropped.insert(size_member(attributes, name.c_str()));
+    attributes.erase(name);
+    if (!attributes.contains(kKeptPrefix + name)) continue;
+    attributes[name] = attributes[kKeptPrefix + name];
+    attributes.erase(kKeptPrefix + name);
+  }
+  primitive["extras"].erase(kBakedKey);
+  if (primitive["extras"].empty()) primitive.erase("extras");
+}
+
+// Only while the file ends as add_attributes left it. Another tool may have shared or moved things.
+void trim_dropped_data(Document& document, std::set<size_t> dropped) {
+  Json& accessors = document.json["accessors"];
+  Json& views = document.json["bufferViews"];
+  for (const Json& mesh : document.json["meshes"]) {
+    for (const Json& primitive : array_member(mesh, "primitives")) {
+      for (const Json& index : object_member(primitive, "attributes"))
+        dropped.erase(as_size(index, "an attribute"));
+    }
+  }
+  while (!accessors.empty() && !views.empty() && dropped.contains(accessors.size() - 1)) {
+    const Json& view = views.back();
+    const size_t start = size_member(view, "byteOffset", 0);
+    if (accessors.back().value("bufferView", Json()) != views.size() - 1 ||
+        view.value("name", "") != kBakedKey ||
+        start + size_member(view, "byteLength") != document.binary.size()) {
+      return;
+    }
+    document.binary.resize(start);
+    accessors.erase(accessors.size() - 1);
+    views.erase(views.size() - 1);
+  }
+}
+
+}  // namespace
+
+void remove_earlier_bake(Document& document) {
+  std::set<size_t> dropped;
+  for (size_t m = 0; m < array_member(document.json, "meshes").size(); ++m) {
+    Json& mesh = document.json["meshes"][m];
+    for (size_t p = 0; p < array_member(mesh, "primitives").size(); ++p)
+      unbake_primitive(mesh["primitives"][p], dropped);
+  }
+  if (!dropped.empty()) trim_dropped_data(document, dropped);
+}
+
+}  // namespace vbake::gltf

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "io/gltf/document.h"
+
+namespace vbake::gltf {
+
+// The member of a primitive's extras that lists the attributes that a bake added.
+inline constexpr const char* kBakedKey = "vbake";
+
+// An attribute that a bake replaced is kept under its name with this before it.
+inline constexpr const char* kKeptPrefix = "_SOURCE_";
+
+// Takes out what add_attributes put in, so that baked colours are not taken for albedo.
+void remove_earlier_bake(Document& document);
+
+}  // namespace vbake::gltf

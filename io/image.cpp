@@ -1,0 +1,130 @@
+#include "io/image.h"
+
+#include <stb_image.h>
+#include <stb_image_write.h>
+#include <tinyexr.h>
+#include <webp/decode.h>
+
+#include <algorithm>
+#include <climits>
+#include <cmath>
+#include <cstdlib>
+#include <memory>
+
+#include "io/bad_input.h"
+
+namespace vbake {
+namespace {
+
+template <class T>
+using Pixels = std::unique_ptr<T, void (*)(void*)>;
+
+size_t count_pixels(int width, int height) {
+  const size_t pixels = static_cast<size_t>(width) * static_cast<size_t>(height);
+  if (width < 1 || height < 1 || pixels > kMaxPixels)
+    reject("its size of {} x {} is not from 1 to {} pixels", width, height, kMaxPixels);
+  return pixels;
+}
+
+int size_for_stb(std::span<const uint8_t> file) {
+  return static_cast<int>(std::min<size_t>(file.size(), INT_MAX));
+}
+
+Radiances decode_hdr(const Bytes& file) {
+  Radiances sky;
+  if (stbi_is_hdr_from_memory(file.data(), size_for_stb(file)) == 0 ||
+      stbi_info_from_memory(file.data(), size_for_stb(file), &sky.width, &sky.height, nullptr) == 0)
+    reject("it is not a Radiance picture");
+  const size_t pixels = count_pixels(sky.width, sky.height);
+  // stb reads zeros past the end, and may then never stop. Running dry is how a cut file shows.
+  struct Reader {
+    std::span<const uint8_t> left;
+  } reader{file};
+  const auto read = [](void* source, char* target, int wanted) {
+    auto& left = static_cast<Reader*>(source)->left;
+    if (left.empty()) reject("it is truncated");
+    const size_t count = std::min(left.size(), static_cast<size_t>(wanted));
+    std::copy_n(left.begin(), count, target);
+    left = left.subspan(count);
+    return static_cast<int>(count);
+  };
+  const stbi_io_callbacks callbacks{read, [](void*, int) {}, [](void*) { return 0; }};
+  const Pixels<float> rgb(
+      stbi_loadf_from_callbacks(&callbacks, &reader, &sky.width, &sky.height, nullptr, 3),
+      stbi_image_free);
+  if (!rgb) reject("it cannot be decoded: {}", stbi_failure_reason());
+  sky.rgb.assign(rgb.get(), rgb.get() + 3 * pixels);
+  return sky;
+}
+
+Radiances decode_exr(const Bytes& file) {
+  Radiances sky;
+  float* decoded = nullptr;
+  const char* problem = nullptr;
+  if (LoadEXRFromMemory(&decoded, &sky.width, &sky.height, file.data(), file.size(), &problem) !=
+      0) {
+    const std::string cause = problem != nullptr ? problem : "it is damaged";
+    FreeEXRErrorMessage(problem);
+    reject("it cannot be decoded (DWA and B44 compression are not supported): {}", cause);
+  }
+  const Pixels<float> rgba(decoded, std::free);
+  const size_t pixels = count_pixels(sky.width, sky.height);
+  for (size_t i = 0; i < pixels; ++i)
+    sky.rgb.insert(sky.rgb.end(), &decoded[4 * i], &decoded[4 * i + 3]);
+  return sky;
+}
+
+}  // namespace
+
+Picture decode_picture(std::span<const uint8_t> file) {
+  Picture picture{0, 0, 4, {}};
+  int* width = &picture.width;
+  int* height = &picture.height;
+  const bool webp = WebPGetInfo(file.data(), file.size(), width, height) != 0;
+  if (!webp && stbi_info_from_memory(file.data(), size_for_stb(file), width, height, nullptr) == 0)
+    reject("it is not a PNG, JPEG, WebP, TGA or BMP picture");
+  *height = std::abs(*height);  // a BMP's is negative when it is stored top row first
+  const size_t pixels = count_pixels(*width, *height);
+  const Pixels<uint8_t> rgba(
+      webp ? WebPDecodeRGBA(file.data(), file.size(), width, height)
+           : stbi_load_from_memory(file.data(), size_for_stb(file), width, height, nullptr, 4),
+      webp ? WebPFree : stbi_image_free);
+  if (!rgba) reject("it is damaged");
+  picture.bytes.assign(rgba.get(), rgba.get() + 4 * pixels);
+  return picture;
+}
+
+Bytes encode_png(const Picture& picture) {
+  Bytes png;
+  const auto append = [](void* target, void* data, int size) {
+    auto& bytes = *static_cast<Bytes*>(target);
+    bytes.insert(bytes.end(), static_cast<uint8_t*>(data), static_cast<uint8_t*>(data) + size);
+  };
+  if (stbi_write_png_to_func(append, &png, picture.width, picture.height, picture.channels,
+                             picture.bytes.data(), 0) == 0) {
+    throw std::bad_alloc();
+  }
+  return png;
+}
+
+bool is_radiance_file(const Path& path) {
+  return extension_of(path) == ".hdr" || extension_of(path) == ".exr";
+}
+
+Radiances load_radiances(const Path& path) {
+  const Bytes file = read_file(path);
+  try {
+    Radiances sky = extension_of(path) == ".exr" ? decode_exr(file) : decode_hdr(file);
+    for (size_t i = 0; i < sky.rgb.size(); ++i) {
+      const auto width = static_cast<size_t>(sky.width);
+      if (!std::isfinite(sky.rgb[i]))
+        reject("the pixel at {}, {} is NaN or infinite", i / 3 % width, i / 3 / width);
+      sky.rgb[i] = std::max(sky.rgb[i], 0.0F);  // filters and wide gamuts leave small negatives
+    }
+    return sky;
+  } catch (const BadInput& problem) {
+    reject("{}: {}", path.string(), problem.what());
+  }
+}
+
+}  // namespace vbake

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <assimp/scene.h>
+
+#include "io/asset_folder.h"
+#include "io/gltf/document.h"
+
+namespace vbake {
+
+struct Conversion {
+  bool z_up = false;
+  bool colors = true;
+};
+
+// Nodes, meshes and the materials' light; no skins, animations or cameras.
+gltf::Document convert_scene(const aiScene& scene, const Conversion& conversion,
+                             const AssetFolder& folder);
+
+}  // namespace vbake

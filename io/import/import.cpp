@@ -1,0 +1,88 @@
+#include "io/import/import.h"
+
+#include <assimp/MemoryIOWrapper.h>
+#include <assimp/config.h>
+#include <assimp/postprocess.h>
+
+#include <assimp/Importer.hpp>
+#include <map>
+#include <set>
+
+#include "io/import/convert.h"
+#include "io/ply.h"
+
+namespace vbake {
+namespace {
+
+// Serves the asset and the files that it names, from the allowed folder alone.
+class ConfinedFiles : public Assimp::IOSystem {
+ public:
+  ConfinedFiles(const AssetFolder& folder, const std::string& name, Bytes bytes) : folder_(folder) {
+    files_[name] = std::move(bytes);
+  }
+
+  bool Exists(const char* name) const override { return files_.contains(name); }
+  char getOsSeparator() const override { return '/'; }
+  void Close(Assimp::IOStream* stream) override { delete stream; }
+
+  Assimp::IOStream* Open(const char* name, const char* /*mode*/) override {
+    if (!files_.contains(name)) {
+      if (!folder_.holds(name)) refused = name;
+      if (!folder_.holds(name) || !std::filesystem::is_regular_file(folder_.resolve(name))) {
+        missing.push_back(name);
+        return nullptr;
+      }
+      files_[name] = read_file(folder_.resolve(name));
+    }
+    const Bytes& bytes = files_[name];
+    const size_t mark = as_text(bytes).starts_with("\xEF\xBB\xBF") ? 3 : 0;
+    return new Assimp::MemoryIOStream(bytes.data() + mark, bytes.size() - mark);
+  }
+
+  bool found_other_files() const { return files_.size() > 1; }
+
+  std::vector<std::string> missing;
+  std::string refused;
+
+ private:
+  const AssetFolder& folder_;
+  std::map<std::string, Bytes> files_;
+};
+
+unsigned steps_for(const std::string& extension) {
+  unsigned steps = aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_GlobalScale |
+                   aiProcess_GenSmoothNormals;
+  if (extension != ".ply") steps |= aiProcess_JoinIdenticalVertices;
+  if (extension == ".stl") steps |= aiProcess_DropNormals;  // they are only those of the facets
+  return steps;
+}
+
+}  // namespace
+
+gltf::Document import_document(const Path& path, Bytes bytes, const LoadOptions& options,
+                               const AssetFolder& folder, std::vector<std::string>& notes) {
+  const std::string extension = extension_of(path);
+  if (bytes.empty()) reject("the file is empty");
+  if (as_text(bytes).starts_with("\xFF\xFE") || as_text(bytes).starts_with("\xFE\xFF"))
+    reject("it is saved as UTF-16; save it as UTF-8");
+  const bool baked_colors = extension == ".ply" && is_baked_ply(bytes);
+  const std::string name = path.stem().string() + extension;
+
+  Assimp::Importer importer;
+  auto* files = new ConfinedFiles(folder, name, std::move(bytes));
+  importer.SetIOHandler(files);  // which then owns it
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, false);
+  unsigned steps = steps_for(extension);
+  // A PLY keeps its vertices, so none can be split at a crease.
+  if (extension == ".ply") steps &= ~static_cast<unsigned>(aiProcess_GenSmoothNormals);
+  importer.SetPropertyFloat(AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE,
+                            static_cast<float>(options.crease_degrees));
+  const aiScene* scene = importer.ReadFile(name, steps);
+  if (!files->refused.empty()) folder.resolve(files->refused);
+  if (scene == nullptr) reject("it cannot be read: {}", importer.GetErrorString());
+  if (!files->missing.empty() && !files->found_other_files())
+    notes.push_back(fmt::format("\"{}\" is missing, so its materials are grey", files->missing[0]));
+  return convert_scene(*scene, {options.z_up, !baked_colors}, folder);
+}
+
+}  // namespace vbake
