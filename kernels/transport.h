@@ -44,6 +44,7 @@ VB_FUNCTION void reach_sky(const World* world, LightPath* path, float open, VB_G
   path->signal += escape_signal(path);
   if (world->is.row.sky != VB_NONE) {
     const Vec4 sky = world->sky_map[cell_of_direction(path->direction, VB_SKY_SIDE)];
+    path->signal += light_signal(world, path, rgb_of(sky)) - 0.5F * escape_signal(path);
     tally_light(world, path, world->is.row.sky, rgb_of(sky), path->direction, sums);
   } else if (world->is.row.directional != VB_NONE) {
     const Vec3 sky = vec3(world->is.sky_color[0], world->is.sky_color[1], world->is.sky_color[2]);

@@ -1,14 +1,25 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
 
+set(manual ${PROJECT_SOURCE_DIR}/docs/engines.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
+file(READ ${manual} manual_text)
+foreach(language glsl hlsl)
+  string(REGEX MATCH "```${language}([^`]*)```" shader "${manual_text}")
+  file(CONFIGURE OUTPUT manual.${language} CONTENT "${CMAKE_MATCH_1}")
+endforeach()
+
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(vbake_tests ${test_sources})
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(vbake_tests
   PRIVATE vbake_cluster Catch2::Catch2 draco::draco meshoptimizer::meshoptimizer
-          nlohmann_json::nlohmann_json PkgConfig::glib PkgConfig::stb)
+          nlohmann_json::nlohmann_json PkgConfig::glib PkgConfig::stb PkgConfig::webp
+          ${TINYEXR_LIBRARY})
 target_compile_definitions(vbake_tests PRIVATE
-  VBAKE_BINARY="$<TARGET_FILE:vbake>" VBAKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  VBAKE_BINARY="$<TARGET_FILE:vbake>" VBAKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  VBAKE_SHADER_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(vbake_tests SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # The time is spent in the libraries, so optimising the tests would only slow the build.
 target_compile_options(vbake_tests PRIVATE -O0)
 add_dependencies(vbake_tests vbake)

@@ -46,6 +46,13 @@ Settings with_samples(uint32_t samples, uint32_t bounces) {
   return settings;
 }
 
+Rule rule_for(const std::string& path) {
+  Rule rule;
+  rule.origin = "a test";
+  rule.paths = {path};
+  return rule;
+}
+
 void check_near(dvec3 found, dvec3 expected, double margin) {
   for (int c = 0; c < 3; ++c) {
     CAPTURE(c);

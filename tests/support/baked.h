@@ -31,6 +31,8 @@ class Baked {
 
 Settings with_samples(uint32_t samples, uint32_t bounces = 3);
 
+Rule rule_for(const std::string& path);
+
 void check_near(dvec3 found, dvec3 expected, double margin);
 double rmse(const std::vector<float>& a, const std::vector<float>& b);
 bool same_bits(const VertexData& a, const VertexData& b);

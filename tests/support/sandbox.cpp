@@ -63,7 +63,7 @@ void Sandbox::check_refused(const std::string& line, const std::vector<std::stri
 }
 
 void Sandbox::check_valid_gltf(const std::string& name) const {
-  must(R"(node "$SOURCE/tests/validator/validate.js" )" + name);
+  must(R"(node "$SOURCE/tests/readers/validate.js" )" + name);
 }
 
 }  // namespace vbake::test

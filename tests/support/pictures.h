@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <glm/vec3.hpp>
+
+#include "bake/settings.h"
+#include "tests/support/gltf_files.h"
+
+namespace vbake::test {
+
+// RGBA.
+Picture make_picture(int width, int height, Bytes bytes);
+
+// Adds an image and a texture over it, and returns the texture's index.
+size_t add_texture(Document& document, const Bytes& file, const Json& sampler = Json::object());
+
+// `radiance` is given the direction of each pixel's centre.
+Radiances make_sky(int width, const std::function<glm::dvec3(glm::dvec3)>& radiance);
+
+Settings with_sky(Settings settings, Radiances sky);
+
+}  // namespace vbake::test
