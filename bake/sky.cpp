@@ -15,7 +15,7 @@ namespace {
 
 using std::numbers::pi;
 
-constexpr double kSpotBrightness = 3;   // of the mean: light above this goes to a spot
+constexpr double kSpotBrightness = 3;   // times the rest of the sky's mean makes a spot
 constexpr size_t kLeastColumns = 1024;  // a smaller picture's pixels are split, to reach every cell
 
 struct SkyCell {
@@ -86,13 +86,19 @@ SplitSky split_sky(const Radiances& picture, double degrees, double intensity) {
   double mean = 0;
   for (const SkyCell& cell : cells) mean += peak(cell.power) / (4 * pi);
 
+  double rest = 0;
+  for (const SkyCell& cell : cells)
+    rest += std::min(peak(cell.power), kSpotBrightness * mean * cell.solid_angle) / (4 * pi);
+
   SplitSky sky{{}, std::vector<kernel::Vec4>(VB_MAX_COEFFICIENTS), {}, static_cast<float>(mean)};
   std::vector<SkyCell> bright;
   for (uint32_t c = 0; c < cells.size(); ++c) {
     SkyCell cell = cells[c];
-    const double limit = kSpotBrightness * mean * cell.solid_angle;
+    const double limit = kSpotBrightness * rest * cell.solid_angle;
     if (peak(cell.power) > limit) {
-      const glm::dvec3 kept = cell.power * (limit / peak(cell.power));
+      // The brighter it is, the less stays, so that a sun leaves no speck for a ray to hit.
+      const double share = limit / peak(cell.power);
+      const glm::dvec3 kept = cell.power * (share * share);
       bright.push_back({0, cell.power - kept, cell.heading});
       cell.power = kept;
     }

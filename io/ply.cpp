@@ -3,9 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <glm/gtc/color_space.hpp>
 #include <glm/gtc/type_ptr.hpp>
+#include <sstream>
+
+#include "io/bad_input.h"
 
 namespace vbake {
 namespace {
@@ -42,7 +46,83 @@ std::string make_ply_header(const Scene& scene, const AttributeSet& added) {
                      scene.triangles.size());
 }
 
+// Sizes in bytes. `length` is that of a list's length, and 0 for a single value.
+struct PlyProperty {
+  size_t length = 0;
+  size_t value = 0;
+};
+
+struct PlyElement {
+  std::string name;
+  size_t count = 0;
+  std::vector<PlyProperty> properties;
+};
+
+size_t size_of_ply_type(const std::string& type) {
+  if (type.ends_with("char") || type.ends_with("8")) return 1;
+  if (type.ends_with("short") || type.ends_with("16")) return 2;
+  return type == "double" || type.ends_with("64") ? 8 : 4;
+}
+
+std::vector<PlyElement> read_ply_elements(std::istream& header, std::string& format) {
+  std::vector<PlyElement> elements;
+  for (std::string line; std::getline(header, line);) {
+    std::array<std::string, 4> words;
+    std::istringstream(line) >> words[0] >> words[1] >> words[2] >> words[3];
+    if (words[0] == "format") format = words[1];
+    if (words[0] == "element")
+      elements.push_back({words[1], std::strtoull(words[2].c_str(), nullptr, 10), {}});
+    if (words[0] != "property" || elements.empty()) continue;
+    const bool list = words[1] == "list";
+    elements.back().properties.push_back(
+        {list ? size_of_ply_type(words[2]) : 0, size_of_ply_type(words[list ? 3 : 1])});
+  }
+  return elements;
+}
+
+// Takes a value off the front of the body, and returns it as a count; or nothing, past the end.
+std::optional<size_t> take_ply_value(std::string_view& body, const std::string& format,
+                                     size_t size) {
+  size_t value = 0;
+  if (format == "ascii") {
+    body.remove_prefix(std::min(body.find_first_not_of(" \t\r\n"), body.size()));
+    size = std::min(body.find_first_of(" \t\r\n"), body.size());
+    if (body.substr(0, size).find(',') != std::string_view::npos)
+      reject("\"{}\" has a decimal comma, where PLY needs a point",
+             body.substr(0, std::min<size_t>(size, 40)));
+    std::from_chars(body.data(), body.data() + size, value);
+  }
+  if (size == 0 || size > body.size()) return {};
+  for (size_t i = 0; format != "ascii" && i < size; ++i)
+    value =
+        value << 8 | static_cast<uint8_t>(body[format == "binary_big_endian" ? i : size - 1 - i]);
+  body.remove_prefix(size);
+  return value;
+}
+
 }  // namespace
+
+void require_whole_ply(const Bytes& file) {
+  const std::string_view text = as_text(file);
+  const size_t end = text.find('\n', text.find("end_header"));
+  if (end == std::string_view::npos) reject("it is truncated, or no PLY: its header has no end");
+  std::istringstream header{std::string(text.substr(0, end))};
+  std::string format;
+  std::string_view body = text.substr(end + 1);
+  for (const PlyElement& element : read_ply_elements(header, format)) {
+    for (size_t record = 0; record < element.count && !element.properties.empty(); ++record) {
+      const auto take = [&](size_t size) {
+        const std::optional<size_t> value = take_ply_value(body, format, size);
+        if (!value) reject("it is truncated at {} {} of {}", element.name, record, element.count);
+        return *value;
+      };
+      for (const PlyProperty& property : element.properties) {
+        for (size_t left = property.length > 0 ? take(property.length) : 1; left > 0; --left)
+          take(property.value);
+      }
+    }
+  }
+}
 
 Bytes encode_ply(const Scene& scene, const AttributeSet& added) {
   const std::string header = make_ply_header(scene, added);

@@ -139,12 +139,12 @@ TEST_CASE("an STL with Z up is turned to Y up") {
 
 TEST_CASE("an FBX from Blender comes in metres with its names") {
   const Sandbox sandbox;
-  sandbox
-      .must(R"(blender -b --factory-startup --python-exit-code 1 --python-expr "import bpy
-bpy.data.objects['Cube'].location = (0, 0, 3)
-bpy.ops.export_scene.fbx(filepath='cube.fbx')" &&
-            vbake bake cube.fbx - o out.glb) ");
-      sandbox.check_valid_gltf("out.glb");
+  sandbox.must(
+      "blender -b --factory-startup --python-exit-code 1 --python-expr 'import bpy; "
+      "bpy.data.objects[\"Cube\"].location = (0, 0, 3); "
+      "bpy.ops.export_scene.fbx(filepath=\"cube.fbx\")'");
+  sandbox.must("vbake bake cube.fbx -o out.glb");
+  sandbox.check_valid_gltf("out.glb");
   const Scene scene = load_asset(sandbox / "cube.fbx").scene;
   CHECK(scene.parts.at(0).path == "Cube");
   check_near(measure_bounds(scene).low, {-1, 2, -1}, 1e-5);

@@ -130,21 +130,15 @@ size_t add_encoded(Document& document, std::span<const float> values, size_t wid
                                            {"count", values.size() / width}});
 }
 
-// From the scene's copy, since the source's may be inside a Draco stream.
-void keep_colors(Document& document, Json& primitive, const Scene& scene, const Part& part) {
-  primitive["attributes"][kKeptPrefix + std::string("COLOR_0")] = document.add_float_accessor(
-      {&scene.colors[part.vertices.first].x, size_t{4} * part.vertices.count}, 4);
-}
-
 void attach(Document& document, Json& primitive, const Part& part,
             const VertexAttribute& attribute) {
   const auto& [name, width, values, encoding] = attribute;
   const auto own =
       std::span(values).subspan(part.vertices.first * width, part.vertices.count * width);
+  rename_attribute(primitive, name, kKeptPrefix + name);
   primitive["attributes"][name] = add_encoded(document, own, width, encoding);
   document.json["bufferViews"].back()["name"] = kBakedKey;
-  if (find_extension(primitive, kDraco) != nullptr)
-    primitive["extensions"][kDraco]["attributes"].erase(name);
+
   extras_of(primitive)[kBakedKey].push_back(name);
 }
 
@@ -175,12 +169,6 @@ Bytes add_attributes(const Asset& asset, const AttributeSet& added) {
       const size_t mesh = gltf::size_member(document.json["nodes"][nodes[p]], "mesh");
       return document.json["meshes"][mesh]["primitives"][asset.scene.parts[p].primitive];
     };
-    const bool recolors =
-        std::ranges::count(added.attributes, "COLOR_0", &VertexAttribute::name) > 0;
-    for (size_t p = 0; p < nodes.size(); ++p) {
-      if (recolors && asset.scene.parts[p].has_colors)
-        gltf::keep_colors(document, primitive_of(p), asset.scene, asset.scene.parts[p]);
-    }
     for (size_t p = 0; p < nodes.size(); ++p) {
       for (const VertexAttribute& attribute : added.attributes) {
         gltf::fill_uv_gap(document, primitive_of(p), asset.scene.parts[p], attribute.name);

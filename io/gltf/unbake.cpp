@@ -12,9 +12,7 @@ void unbake_primitive(Json& primitive, std::set<size_t>& dropped) {
     if (!attributes.contains(name)) continue;
     dropped.insert(size_member(attributes, name.c_str()));
     attributes.erase(name);
-    if (!attributes.contains(kKeptPrefix + name)) continue;
-    attributes[name] = attributes[kKeptPrefix + name];
-    attributes.erase(kKeptPrefix + name);
+    rename_attribute(primitive, kKeptPrefix + name, name);
   }
   primitive["extras"].erase(kBakedKey);
   if (primitive["extras"].empty()) primitive.erase("extras");
@@ -45,6 +43,17 @@ void trim_dropped_data(Document& document, std::set<size_t> dropped) {
 }
 
 }  // namespace
+
+void rename_attribute(Json& primitive, const std::string& from, const std::string& to) {
+  const auto rename = [&](Json& attributes) {
+    if (!attributes.contains(from)) return;
+    attributes[to] = attributes[from];
+    attributes.erase(from);
+  };
+  rename(primitive["attributes"]);
+  if (find_extension(primitive, kDraco) != nullptr)
+    rename(primitive["extensions"][kDraco]["attributes"]);
+}
 
 void remove_earlier_bake(Document& document) {
   std::set<size_t> dropped;

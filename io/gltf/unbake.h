@@ -10,6 +10,9 @@ inline constexpr const char* kBakedKey = "vbake";
 // An attribute that a bake replaced is kept under its name with this before it.
 inline constexpr const char* kKeptPrefix = "_SOURCE_";
 
+// In its Draco stream too. Does nothing if there is no such attribute.
+void rename_attribute(Json& primitive, const std::string& from, const std::string& to);
+
 // Takes out what add_attributes put in, so that baked colours are not taken for albedo.
 void remove_earlier_bake(Document& document);
 

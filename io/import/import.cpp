@@ -50,11 +50,24 @@ class ConfinedFiles : public Assimp::IOSystem {
 };
 
 unsigned steps_for(const std::string& extension) {
-  unsigned steps = aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_GlobalScale |
-                   aiProcess_GenSmoothNormals;
-  if (extension != ".ply") steps |= aiProcess_JoinIdenticalVertices;
+  unsigned steps = aiProcess_Triangulate | aiProcess_GlobalScale;
+  // A PLY keeps its vertices, so none can be split at a crease.
+  if (extension != ".ply") steps |= aiProcess_GenSmoothNormals | aiProcess_JoinIdenticalVertices;
   if (extension == ".stl") steps |= aiProcess_DropNormals;  // they are only those of the facets
   return steps;
+}
+
+// Assimp's own validation also refuses a sound file for one empty object in it.
+void require_indices_in_range(const aiScene& scene) {
+  for (const aiMesh* mesh : std::span(scene.mMeshes, scene.mNumMeshes)) {
+    for (const aiFace& face : std::span(mesh->mFaces, mesh->mNumFaces)) {
+      if (face.mNumIndices == 0) reject("it is truncated or damaged: a face has no corners");
+      for (const unsigned index : std::span(face.mIndices, face.mNumIndices)) {
+        if (index >= mesh->mNumVertices)
+          reject("index {} is out of range: there are {} vertices", index, mesh->mNumVertices);
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -65,6 +78,7 @@ gltf::Document import_document(const Path& path, Bytes bytes, const LoadOptions&
   if (bytes.empty()) reject("the file is empty");
   if (as_text(bytes).starts_with("\xFF\xFE") || as_text(bytes).starts_with("\xFE\xFF"))
     reject("it is saved as UTF-16; save it as UTF-8");
+  if (extension == ".ply") require_whole_ply(bytes);
   const bool baked_colors = extension == ".ply" && is_baked_ply(bytes);
   const std::string name = path.stem().string() + extension;
 
@@ -72,13 +86,14 @@ gltf::Document import_document(const Path& path, Bytes bytes, const LoadOptions&
   auto* files = new ConfinedFiles(folder, name, std::move(bytes));
   importer.SetIOHandler(files);  // which then owns it
   importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, false);
-  unsigned steps = steps_for(extension);
-  // A PLY keeps its vertices, so none can be split at a crease.
-  if (extension == ".ply") steps &= ~static_cast<unsigned>(aiProcess_GenSmoothNormals);
   importer.SetPropertyFloat(AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE,
                             static_cast<float>(options.crease_degrees));
-  const aiScene* scene = importer.ReadFile(name, steps);
+  const aiScene* scene = importer.ReadFile(name, 0);
   if (!files->refused.empty()) folder.resolve(files->refused);
+  if (scene != nullptr) {
+    require_indices_in_range(*scene);
+    scene = importer.ApplyPostProcessing(steps_for(extension));
+  }
   if (scene == nullptr) reject("it cannot be read: {}", importer.GetErrorString());
   if (!files->missing.empty() && !files->found_other_files())
     notes.push_back(fmt::format("\"{}\" is missing, so its materials are grey", files->missing[0]));
