@@ -35,6 +35,7 @@ void normalise_shares(std::vector<kernel::Patch>& patches, uint32_t sites) {
   }
   for (kernel::Patch& patch : patches) {
     for (size_t corner = 0; corner < 3; ++corner) {
+      if (patch.share[corner] == 0) continue;
       patch.share[corner] = static_cast<float>(patch.share[corner] / totals[patch.site[corner]]);
     }
   }
@@ -42,19 +43,20 @@ void normalise_shares(std::vector<kernel::Patch>& patches, uint32_t sites) {
 
 }  // namespace
 
-void Blocks::add(const Mesh& mesh, uint32_t count, Fit fit) {
+void Blocks::add(const Mesh& mesh, uint32_t count, Fit fit, const Survey& survey) {
   const uint32_t size = sites_per_block(count);
   std::vector<std::vector<kernel::Patch>> by_block((count + size - 1) / size);
   for (uint32_t t = 0; t < mesh.triangles.size(); ++t) {
     const kernel::Triangle& triangle = mesh.triangles[t];
-    if (!mesh.has_sites(triangle)) continue;
+    const TrianglePlan plan = fit == Fit::kSurface ? survey.triangles[t] : TrianglePlan();
+    if (!mesh.has_sites(triangle) || (fit == Fit::kSurface && plan.points == 0)) continue;
     for (size_t corner = 0; corner < 3; ++corner) {
       const uint32_t site = mesh.vertices[triangle.vertex[corner]].site;
       std::vector<kernel::Patch>& own = by_block[site / size];
       if (fit == Fit::kPoint) {
-        own.push_back({t, {}, {}, corner_inset(mesh, triangle, corner)});
+        own.push_back({t, {}, {}, corner_inset(mesh, triangle, corner), 0, 0});
       } else if (own.empty() || own.back().triangle != t) {
-        own.push_back({t, {}, {}, 0});
+        own.push_back({t, {}, {}, 0, plan.points, plan.ceiling});
       }
       own.back().site[corner] = site % size;
       own.back().share[corner] = static_cast<float>(

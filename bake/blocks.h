@@ -1,7 +1,6 @@
 #pragma once
 
-#include "bake/mesh.h"
-#include "bake/settings.h"
+#include "bake/survey.h"
 
 namespace vbake {
 
@@ -12,7 +11,7 @@ struct Blocks {
   std::vector<std::vector<kernel::Patch>> patches;
 
   // Adds blocks for the mesh's `count` sites, which are numbered after those that are there.
-  void add(const Mesh& mesh, uint32_t count, Fit fit);
+  void add(const Mesh& mesh, uint32_t count, Fit fit, const Survey& survey = {});
 };
 
 inline uint32_t site_count(const std::vector<Range>& blocks) {

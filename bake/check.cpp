@@ -90,7 +90,7 @@ Findings check_scene(const Scene& scene, const Settings& settings, const Limits&
     const std::string& problem = scene.materials[part.material].texture_problem;
     if (!problem.empty()) findings.push_back({false, "texture", part.path, problem});
   }
-  std::ranges::stable_partition(findings, &Finding::fails);
+  std::ranges::stable_sort(findings, std::greater(), &Finding::fails);
   return findings;
 }
 

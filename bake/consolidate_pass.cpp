@@ -4,6 +4,7 @@
 #include "bake/dark_parts.h"
 #include "bake/parallel.h"
 #include "bake/passes.h"
+#include "bake/surface_fit.h"
 #include "kernels/gather.h"
 
 namespace vbake {
@@ -20,6 +21,24 @@ std::vector<Vec4> sum_bounces(PassInputs& inputs) {
     parallel_for_small(total.size(), [&](size_t i) { total[i] = total[i] + (*light)[i]; });
   }
   return total;
+}
+
+// The first half of the rows are area means, and the second the same sites' seen means.
+void fit_seen_sites(PassInputs& inputs, std::span<const kernel::Vertex> vertices,
+                    std::span<Vec4> rows) {
+  const Job& job = inputs.job();
+  std::vector<kernel::Overlap> overlaps;
+  for (uint32_t shard = 0; shard < job.shards; ++shard) {
+    const Range own = job.blocks_of(shard, inputs.blocks().size());
+    const PassReader file(job.file_of({PassKind::kTrace}, shard));
+    for (uint32_t block = own.first; block < own.end(); ++block)
+      std::ranges::copy(file.read<kernel::Overlap>(stored::kOverlaps, block),
+                        std::back_inserter(overlaps));
+  }
+  std::vector<glm::vec3> normals(site_count(inputs.blocks()) / 2);
+  for (const kernel::Vertex& vertex : vertices) normals[vertex.site] = Mesh::to_glm(vertex.normal);
+  fit_surface(job.constants.row, overlaps, normals, rows.first(rows.size() / 2),
+              rows.last(rows.size() / 2));
 }
 
 // How one output comes from a vertex's row and normal.
@@ -87,7 +106,9 @@ void run_consolidate(PassInputs& inputs) {
   const Job& job = inputs.job();
   const auto sites = inputs.setup().read<uint32_t>(stored::kOutputSites);
   const auto vertices = inputs.setup().read<kernel::Vertex>(stored::kVertices);
-  const std::vector<Vec4> rows = sum_bounces(inputs);
+  std::vector<Vec4> rows = sum_bounces(inputs);
+  if (job.settings.fit == Fit::kSurface)
+    fit_seen_sites(inputs, std::span(vertices).first(sites.size()), rows);
   const size_t columns = job.constants.row.columns;
   const Output shown =
       job.settings.wants(Output::kIllumination) ? Output::kIllumination : Output::kAo;

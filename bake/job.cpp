@@ -15,6 +15,8 @@ std::string key_of(const Job& job, Pass pass) {
   Digest key;
   key.add(method_version()).add("cpu").add(kernel::name_of(job.isa)).add(kernel::embree_version());
   key.add(job.scene_digest).add_value(s.fit).add_value(s.traced_bounces() > 0);
+  if (s.fit == Fit::kSurface)
+    key.add_value(job.constants.has_ground).add_value(job.constants.ground_height);
   if (pass.kind == PassKind::kSetup) return key.hex();
 
   key.add_value(s.samples).add_value(s.seed).add_value(job.constants);

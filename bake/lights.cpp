@@ -101,11 +101,10 @@ void add_emitter_nodes(const Mesh& mesh, std::span<Emitter> emitters,
                    static_cast<uint32_t>(emitters.size())});
   if (emitters.size() == 1) return;
   const int axis = size.x > std::max(size.y, size.z) ? 0 : (size.y > size.z ? 1 : 2);
-  const auto upper = std::ranges::stable_partition(
-      emitters, [&](const Emitter& e) { return e.centre[axis] < centre[axis]; });
-  const size_t split = upper.empty() || upper.size() == emitters.size()
-                           ? emitters.size() / 2
-                           : emitters.size() - upper.size();
+  const auto is_lower = [&](const Emitter& e) { return e.centre[axis] < centre[axis]; };
+  auto split = static_cast<size_t>(
+      std::stable_partition(emitters.begin(), emitters.end(), is_lower) - emitters.begin());
+  if (split == 0 || split == emitters.size()) split = emitters.size() / 2;
   add_emitter_nodes(mesh, emitters.first(split), nodes);
   add_emitter_nodes(mesh, emitters.subspan(split), nodes);
 }

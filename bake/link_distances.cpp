@@ -15,7 +15,7 @@ namespace vbake {
 namespace {
 
 constexpr float kEdgesToLink = 0.5F;     // of the site's longest edge
-constexpr double kLeastFlatness = 0.95;  // mean cosine between a site's normal and its triangles'
+constexpr double kLeastFlatness = 0.87;  // mean cosine between a site's normal and its triangles'
 constexpr int kMaxCrossingsPerEdge = 8;
 
 // Runs a ray just above each edge and a little past its ends. Of two triangles that cut or touch,

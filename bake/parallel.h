@@ -3,6 +3,8 @@
 #include <atomic>
 #include <cstddef>
 #include <exception>
+#include <numeric>
+#include <vector>
 
 namespace vbake {
 
@@ -36,13 +38,26 @@ void parallel_for(size_t count, const Body& body) {
   parallel_for_with<std::nullptr_t>(count, [&](size_t i, std::nullptr_t&) { body(i); });
 }
 
+inline constexpr size_t kSmallRun = 1024;
+
 // For steps too small to hand out singly.
 template <class Body>
 void parallel_for_small(size_t count, const Body& body) {
-  constexpr size_t kRun = 1024;
-  parallel_for((count + kRun - 1) / kRun, [&](size_t run) {
-    for (size_t i = run * kRun; i < count && i < (run + 1) * kRun; ++i) body(i);
+  parallel_for((count + kSmallRun - 1) / kSmallRun, [&](size_t run) {
+    for (size_t i = run * kSmallRun; i < count && i < (run + 1) * kSmallRun; ++i) body(i);
   });
+}
+
+// Of term(i) for each i below `count`, added in a fixed order.
+template <class Term>
+double parallel_sum(size_t count, const Term& term) {
+  std::vector<double> sums((count + kSmallRun - 1) / kSmallRun);
+  parallel_for(sums.size(), [&](size_t run) {
+    double sum = 0;
+    for (size_t i = run * kSmallRun; i < count && i < (run + 1) * kSmallRun; ++i) sum += term(i);
+    sums[run] = sum;
+  });
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
 }  // namespace vbake

@@ -19,6 +19,7 @@ inline constexpr const char* kDarkParts = "dark_parts";
 inline constexpr const char* kBlocks = "blocks";
 inline constexpr const char* kPatches = "patches";
 inline constexpr const char* kOutputSites = "output_sites";
+inline constexpr const char* kOverlaps = "overlaps";
 inline constexpr const char* kSpreads = "spreads";
 inline std::string light(uint32_t bounces) { return "light" + std::to_string(bounces); }
 inline std::string links(uint32_t bounces) { return "links" + std::to_string(bounces); }

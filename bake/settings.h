@@ -10,8 +10,8 @@
 
 namespace vbake {
 
-enum class Fit { kPoint, kArea };
-inline constexpr std::array<std::string_view, 2> kFitNames{"point", "area"};
+enum class Fit { kPoint, kArea, kSurface };
+inline constexpr std::array<std::string_view, 3> kFitNames{"point", "area", "surface"};
 
 enum class Output { kAo, kBentNormal, kOcclusionSh, kTransferSh, kIllumination, kIlluminationSh };
 inline constexpr std::array<std::string_view, 6> kOutputNames{
@@ -72,7 +72,7 @@ struct Settings {
   uint32_t samples = 64;
   uint32_t bounces = 3;
   uint32_t bands = 3;
-  Fit fit = Fit::kArea;
+  Fit fit = Fit::kSurface;
   std::set<Output> outputs{Output::kAo, Output::kBentNormal, Output::kOcclusionSh,
                            Output::kTransferSh, Output::kIllumination};
   uint32_t seed = 0;

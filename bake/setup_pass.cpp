@@ -14,14 +14,17 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   const std::vector<uint32_t> hugging = release_hugging_layers(mesh, sites, *tree);
   const bool bounces = job.constants.bounces > 0;
   const uint64_t rays = bounces ? assign_link_distances(mesh, sites, *tree) : 0;
+  const Fit fit = job.settings.fit;
+  const Survey survey =
+      fit == Fit::kSurface ? survey_surface(mesh, sites, scene.world(tree.get())) : Survey();
 
   // Links always end at area sites. Another fit has a second set of sites, after those.
   Blocks blocks;
-  if (bounces && job.settings.fit != Fit::kArea) blocks.add(mesh, sites, Fit::kArea);
+  if (fit == Fit::kSurface || (bounces && fit == Fit::kPoint)) blocks.add(mesh, sites, Fit::kArea);
   std::vector<uint32_t> output_sites(mesh.vertex_surfaces.size());
   for (size_t v = 0; v < output_sites.size(); ++v)
     output_sites[v] = site_count(blocks.sites) + mesh.vertices[v].site;
-  blocks.add(mesh, sites, job.settings.fit);
+  blocks.add(mesh, sites, fit, survey);
 
   PassWriter file(job.file_of({PassKind::kSetup}));
   KernelScene::for_each_array(
@@ -33,7 +36,7 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   for (size_t b = 0; b < blocks.sites.size(); ++b) file.add(stored::kPatches, b, blocks.patches[b]);
   file.commit();
   inputs.keep_scene(std::move(scene), std::move(tree));
-  return rays;
+  return rays + survey.rays;
 }
 
 }  // namespace vbake

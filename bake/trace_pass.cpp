@@ -7,6 +7,20 @@
 namespace vbake {
 namespace {
 
+constexpr float kSeenShare = 0.6F;  // of the surface fit's samples
+
+// The surface fit's blocks are the second half. The first has area means, which the bounces gather
+// and hidden vertices keep.
+kernel::BlockToTrace plan_block(const Settings& settings, const std::vector<Range>& blocks,
+                                uint32_t block, std::span<const kernel::Patch> patches) {
+  const bool surface = settings.fit == Fit::kSurface;
+  const bool seen = surface && block >= blocks.size() / 2;
+  const float share = surface ? (seen ? kSeenShare : 1 - kSeenShare) : 1;
+  const uint32_t seed =
+      kernel::mix_bits(kernel::mix_bits(~settings.seed) + (seen ? VB_NONE : block));
+  return {patches, blocks[block].count, share * static_cast<float>(settings.samples), seen, seed};
+}
+
 void write_block(PassWriter& file, size_t block, const kernel::TracedBlock& traced,
                  size_t columns) {
   file.add(stored::light(0), block, traced.light[0]);
@@ -14,6 +28,7 @@ void write_block(PassWriter& file, size_t block, const kernel::TracedBlock& trac
     file.add(stored::light(bounces), block, kernel::pack_rows(traced.light[bounces], columns));
     file.add(stored::links(bounces), block, traced.links[bounces - 1]);
   }
+  file.add(stored::kOverlaps, block, traced.overlaps);
   if (!traced.links.empty()) file.add(stored::kSpreads, block, traced.spreads);
 }
 
@@ -33,9 +48,7 @@ uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progr
   parallel_for_with<kernel::TracedBlock>(own.count, [&](size_t i, kernel::TracedBlock& traced) {
     const uint32_t block = own.first + static_cast<uint32_t>(i);
     const auto patches = setup.read<kernel::Patch>(stored::kPatches, block);
-    const uint32_t seed = kernel::mix_bits(kernel::mix_bits(~job.settings.seed) + block);
-    kernel::trace_block(world, job.isa, {patches, blocks[block].count, job.settings.samples, seed},
-                        traced);
+    kernel::trace_block(world, job.isa, plan_block(job.settings, blocks, block, patches), traced);
     write_block(file, block, traced, world.is.row.columns);
 
     const std::lock_guard lock(mutex);

@@ -73,7 +73,8 @@ std::vector<Flag> setting_flags(Settings& s) {
       count_flag("samples", "Mean budget of samples for a vertex (64)", s.samples),
       count_flag("bounces", "Diffuse bounces; 0 is direct light (3)", s.bounces),
       count_flag("bands", "SH bands, 2 to 5 (3)", s.bands),
-      {"fit", kValue, "point|area", "The value at a vertex, or the mean around it (area)",
+      {"fit", kValue, "point|area|surface",
+       "The value at a vertex, the mean around it, or the best fit to what is seen (surface)",
        [&](Text t) { s.fit = static_cast<Fit>(parse_choice(t, kFitNames)); }},
       {"outputs", kValue, "A,B",
        "Of ao, bent_normal, occlusion_sh, transfer_sh, illumination (these five) and "

@@ -112,10 +112,8 @@ VB_FUNCTION float direction_density(const LightPath* path, Vec3 travel) {
 // That density over the one with which even points on the triangle cover it.
 VB_FUNCTION float density_ratio(const World* world, const LightPath* path,
                                 VB_GLOBAL const Triangle* triangle, Vec3 travel, float distance) {
-  const Vec3 a = corner_of(world, triangle, 0);
-  const Vec3 doubled = cross(corner_of(world, triangle, 1) - a, corner_of(world, triangle, 2) - a);
   const float facing = magnitude(dot(face_normal_of(world, path, triangle), travel));
-  return direction_density(path, travel) * 0.5F * square_root(dot(doubled, doubled)) * facing /
+  return direction_density(path, travel) * 0.5F * doubled_area(world, triangle) * facing /
          larger(distance * distance, VB_LIFT * VB_LIFT);
 }
 

@@ -54,6 +54,12 @@ VB_FUNCTION Vec3 corner_of(const World* world, VB_GLOBAL const Triangle* triangl
   return load_vec3(world->vertices[triangle->vertex[corner]].position);
 }
 
+VB_FUNCTION float doubled_area(const World* world, VB_GLOBAL const Triangle* triangle) {
+  const Vec3 a = corner_of(world, triangle, 0);
+  const Vec3 doubled = cross(corner_of(world, triangle, 1) - a, corner_of(world, triangle, 2) - a);
+  return square_root(dot(doubled, doubled));
+}
+
 // These two are where the path finds the triangle, which may have turned with it.
 VB_FUNCTION Vec3 surface_point(const World* world, const LightPath* path,
                                VB_GLOBAL const Triangle* triangle, Vec3 at) {

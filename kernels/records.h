@@ -14,7 +14,20 @@ typedef struct Patch {
   uint site[3];    // of each corner, counted from the block's first
   float share[3];  // of the site's surface; zero for a corner that is not served
   float inset;     // zero to sample all over; else the other corners' weight at the one point used
+                   // For the surface fit alone.
+  float points;    // to try, for each sample of the budget
+  float ceiling;   // a point that is seen this much is always kept
 } Patch;
+
+// Sums over the samples that the surface fit took from a triangle.
+typedef struct Overlap {
+  uint site[3];
+  float weight;  // of each sample: its seen area
+  float hats[3];
+  float pairs[3];  // products of a corner's hat and the next one's
+  float signals[3];
+  float squared_signal;
+} Overlap;
 
 // How a patch's samples add to its sites, once their number is known.
 typedef struct Spread {

@@ -6,7 +6,7 @@
 #include "kernels/lights.h"
 #include "kernels/tally.h"
 
-#define VB_ROULETTE_THROUGHPUT 0.3F  // a dimmer path is ended at random, or raised to this
+#define VB_ROULETTE_THROUGHPUT 0.5F  // a dimmer path is ended at random, or raised to this
 #define VB_LINK_DIRECTIONS 64U       // on each side of the octahedral map
 
 VB_BEGIN_KERNEL
@@ -161,7 +161,7 @@ VB_FUNCTION bool extend_path(const World* world, LightPath* path, VB_GLOBAL Vec4
 }
 
 VB_FUNCTION ushort pack_throughput(float value) {
-  return (ushort)(smaller(value, 1.0F) * 65535.0F + 0.5F);
+  return (ushort)round_down(smaller(value, 1.0F) * 65535.0F + 0.5F);
 }
 
 VB_FUNCTION Link make_link(const World* world, const LightPath* path, uint patch, uint target) {

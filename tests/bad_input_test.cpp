@@ -64,7 +64,7 @@ TEST_CASE("a bad flag exits 2 and is named") {
                                                 {"--samples 1e3", "--samples"},
                                                 {"--bands 6", "--bands"},
                                                 {"--bounces 1000", "--bounces"},
-                                                {"--fit best", "point, area"},
+                                                {"--fit best", "point, area, surface"},
                                                 {"--outputs ao,glow", "glow"},
                                                 {"--sky 0,5", "--sky"},
                                                 {"--sky -1", "--sky"},

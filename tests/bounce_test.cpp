@@ -22,7 +22,7 @@ TEST_CASE("light in a sphere with an opening is a geometric series") {
   constexpr double kOpening = 0.2;
   const dvec3 albedo(0.9, 0.5, 0.1);
   Settings settings = with_samples(128, GENERATE(0U, 1U, 2U, 3U, 7U));
-  settings.fit = GENERATE(Fit::kPoint, Fit::kArea);
+  settings.fit = GENERATE(Fit::kPoint, Fit::kArea, Fit::kSurface);
   Scene scene;
   add_sphere(scene, albedo, Facing::kIn, 40, kOpening);
   dvec3 sum(0);

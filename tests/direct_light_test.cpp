@@ -11,7 +11,7 @@ TEST_CASE("an open plane has an ao of 1 and the SH of a clamped cosine") {
   const dvec3 normal = glm::normalize(GENERATE(values<dvec3>({kY, -kZ, {0.3, -0.5, 0.8}})));
   Settings settings = with_samples(64);
   settings.bands = GENERATE(2U, 3U, 5U);
-  settings.fit = GENERATE(Fit::kPoint, Fit::kArea);
+  settings.fit = GENERATE(Fit::kPoint, Fit::kArea, Fit::kSurface);
   Scene scene;
   add_square(scene, dvec3(0), normal, 1, dvec3(0.5), 2);
   const Baked baked(scene, settings);
@@ -32,7 +32,7 @@ TEST_CASE("an open plane has an ao of 1 and the SH of a clamped cosine") {
 TEST_CASE("a square overhead hides its form factor") {
   const double height = GENERATE(0.3, 1.0, 2.5);
   Settings settings = with_samples(8192, 0);
-  settings.fit = GENERATE(Fit::kPoint, Fit::kArea);
+  settings.fit = GENERATE(Fit::kPoint, Fit::kArea, Fit::kSurface);
   Scene scene;
   add_probe(scene, dvec3(0), kY);
   add_square(scene, kY * height, -kY, 1, dvec3(0.5));
@@ -105,7 +105,7 @@ TEST_CASE("a smooth sphere of few polygons does not shadow itself") {
   Scene scene;
   add_sphere(scene, dvec3(0.5), Facing::kOut, GENERATE(3, 6));
   Settings settings = with_samples(1024);
-  settings.fit = GENERATE(Fit::kPoint, Fit::kArea);
+  settings.fit = GENERATE(Fit::kPoint, Fit::kArea, Fit::kSurface);
   const Baked baked(scene, settings);
   CHECK(baked.least("ao", 0) == near(1, 1e-4));
   CHECK(baked.least("illumination", 0) == near(1, 1e-4));

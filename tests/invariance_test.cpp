@@ -36,7 +36,7 @@ TEST_CASE("a node's units and placement change no value beyond noise") {
 TEST_CASE("threads and shards change no bit") {
   const Scene car = generate_car(6000);
   Settings settings = with_samples(16);
-  settings.fit = GENERATE(Fit::kPoint, Fit::kArea);
+  settings.fit = GENERATE(Fit::kPoint, Fit::kArea, Fit::kSurface);
   settings.sun = Sun{{1, 1, 1}, dvec3(1)};
   settings.ground.emplace();
   RunOptions options;
@@ -97,7 +97,7 @@ TEST_CASE("degenerate triangles and zero normals and unused vertices bake to fin
   scene.triangles[scene.triangles.size() - 1] = scene.triangles[scene.triangles.size() - 2] =
       glm::uvec3(stray + 1);
   Settings settings;
-  settings.fit = GENERATE(Fit::kPoint, Fit::kArea);
+  settings.fit = GENERATE(Fit::kPoint, Fit::kArea, Fit::kSurface);
   settings.samples = GENERATE(1U, 64U);
   settings.sun = Sun();
   settings.ground.emplace();

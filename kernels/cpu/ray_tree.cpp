@@ -81,6 +81,7 @@ Tree build_tree(Trees& trees, std::span<const Vertex> vertices, Casting casting)
   RTCDevice device = trees.device.get();
   Tree tree(rtcNewScene(device));
   rtcSetSceneFlags(tree.get(), RTC_SCENE_FLAG_ROBUST);
+
   const auto belongs = [&](const Surface& surface) { return surface.casting == casting; };
   if (std::ranges::any_of(trees.surfaces, belongs)) {
     const Geometry mesh(rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE));
@@ -143,6 +144,7 @@ RayTree::RayTree(std::span<const Vertex> vertices, std::span<const Triangle> tri
 #ifdef __x86_64__
   config += fmt::format(",isa={}", isa == Isa::kBaseline ? "sse2" : name_of(isa));
 #endif
+
   trees_ = std::make_unique<Trees>(Trees{triangles, surfaces, views, make_device(config), {}});
   trees_->by_casting[kCastsSolid] = build_tree(*trees_, vertices, kCastsSolid);
   rebuild_layers(vertices);

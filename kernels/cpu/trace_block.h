@@ -11,8 +11,9 @@ namespace vbake::kernel {
 struct BlockToTrace {
   std::span<const Patch> patches;
   uint sites = 0;
-  uint samples = 0;  // the mean for a site
-  uint seed = 0;     // different for each block
+  float samples = 0;  // the mean for a site
+  bool seen = false;  // sampled for the surface fit
+  uint seed = 0;      // different for each block, unless it is seen
 };
 
 // Keep one for each thread: its memory is used again for the next block.
@@ -21,6 +22,7 @@ struct TracedBlock {
   std::vector<std::vector<Vec4>> light;  // [b]: rows of what was traced all the way, over b bounces
   std::vector<std::vector<Link>>
       links;  // [b]: links that span b + 1 bounces, by patch in each round
+  std::vector<Overlap> overlaps;
   uint64_t rays = 0;
 
   std::vector<Vec4> patch_sums;  // scratch

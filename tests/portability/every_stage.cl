@@ -1,5 +1,6 @@
 // Calls all of the light transport from device code. It is compiled, and never run.
 #include "kernels/gather.h"
+#include "kernels/seen.h"
 
 #ifdef __CUDACC__
 using namespace vbake::kernel;

@@ -1,0 +1,120 @@
+// Least squares over the seen surface (after Kavan, Bargteil and Sloan 2011). The normal equations
+// are written as each site's mass, and a spring along each edge. Least squares alone makes those
+// springs negative, which sharpens; a prior of smoothness makes them positive where the difference
+// across an edge is no more than noise. One matrix serves every column, so that sums of outputs
+// are fitted as those outputs are.
+#include "bake/surface_fit.h"
+
+#include <glm/geometric.hpp>
+
+#include "bake/spring_system.h"
+#include "kernels/sh.h"
+
+namespace vbake {
+namespace {
+
+using kernel::Vec4;
+
+constexpr double kDamping = 0.03;  // keeps a triangle that is seen at one point solvable
+constexpr double kAreaSamples =
+    8;  // with so many seen samples, a site is halfway from its area mean
+constexpr double kLeastStep =
+    0.02;  // of their level: the least that neighbours are taken to differ by
+constexpr double kStepWeight = 8;  // above 1, since noise hides some of a true step
+constexpr double kTurnWeight = 2;  // the SH differ where normals do, whatever the signal says
+
+struct SeenSite {
+  double mass = 0;     // weighted by how much is seen
+  double samples = 0;  // and not
+  double signal = 0;   // these two are means once all is summed
+  double variance = 0;
+};
+
+std::vector<SeenSite> sum_sites(std::span<const kernel::Overlap> overlaps, size_t count) {
+  std::vector<SeenSite> sites(count);
+  for (const kernel::Overlap& overlap : overlaps) {
+    const double samples = overlap.hats[0] + overlap.hats[1] + overlap.hats[2];
+    for (size_t corner = 0; corner < 3; ++corner) {
+      SeenSite& site = sites[overlap.site[corner]];
+      site.mass += double{overlap.weight} * overlap.hats[corner];
+      site.samples += overlap.hats[corner];
+      site.signal += overlap.signals[corner];
+      site.variance += overlap.squared_signal * overlap.hats[corner] / samples;
+    }
+  }
+  for (SeenSite& site : sites) {
+    if (site.samples == 0) continue;
+    site.signal /= site.samples;
+    site.variance = std::max(site.variance / site.samples - site.signal * site.signal, 0.0);
+  }
+  return sites;
+}
+
+// In samples: how many it takes to tell these two sites apart.
+double smoothness(const SeenSite& a, const SeenSite& b, glm::vec3 turn) {
+  const double level = (a.signal + b.signal) / 2;
+  const double step = a.signal - b.signal;
+  const double expected =
+      step * step * kStepWeight +
+      level * level * (kLeastStep * kLeastStep + kTurnWeight * glm::dot(turn, turn));
+  return expected > 0 ? std::min(a.variance, b.variance) / expected : 0;
+}
+
+// Each mending is one factor for the whole row, which keeps the outputs in step with each other.
+// Too dark, it is blended towards the area mean. Too bright, it is scaled down: an open panel's
+// area mean is at the limit too, and would bring its noise with it.
+// Sun, lamps and emitters are no part of the transfer, so each is cut off at zero on its own, and
+// a shadow's edge in one of them does not undo the fit of all else.
+void keep_in_range(const kernel::RowLayout& layout, const Vec4* area, Vec4* row) {
+  float step = 1;
+  for (const uint32_t column : {0U, layout.sky == VB_NONE ? 0U : layout.sky}) {
+    for (const auto channel : {&Vec4::x, &Vec4::y, &Vec4::z, &Vec4::w}) {
+      const float from = std::max(area[column].*channel, 0.0F);
+      if (row[column].*channel < 0) step = std::min(step, from / (from - row[column].*channel));
+    }
+  }
+  for (uint32_t c = 0; c < layout.columns && step < 1; ++c)
+    row[c] = area[c] * (1 - step) + row[c] * step;
+  const float scale = VB_SH_CONSTANT / std::max(row[0].w, VB_SH_CONSTANT);
+  for (uint32_t c = 0; c < layout.columns; ++c) row[c] = row[c] * scale;
+  for (Vec4& light : std::span(row + layout.first_group, layout.groups))
+    light = {std::max(light.x, 0.0F), std::max(light.y, 0.0F), std::max(light.z, 0.0F), 0};
+}
+
+}  // namespace
+
+void fit_surface(const kernel::RowLayout& layout, std::span<const kernel::Overlap> overlaps,
+                 std::span<const glm::vec3> normals, std::span<const Vec4> area,
+                 std::span<Vec4> means) {
+  const size_t columns = layout.columns;
+  const std::vector<SeenSite> sites = sum_sites(overlaps, normals.size());
+  std::vector<double> masses(sites.size());
+  for (size_t s = 0; s < sites.size(); ++s) {
+    // A site with few seen samples keeps its area mean, which has more.
+    const auto seen = static_cast<float>(
+        1 - 1 / (1 + sites[s].samples * sites[s].samples / (kAreaSamples * kAreaSamples)));
+    masses[s] = sites[s].mass / std::max(seen, 0.1F);
+    for (size_t i = s * columns; i < (s + 1) * columns; ++i)
+      means[i] = means[i] * seen + area[i] * (1 - seen);
+  }
+  std::vector<Spring> springs;
+  springs.reserve(3 * overlaps.size());
+  for (const kernel::Overlap& overlap : overlaps) {
+    for (size_t corner = 0; corner < 3; ++corner) {
+      const uint32_t a = overlap.site[corner];
+      const uint32_t b = overlap.site[(corner + 1) % 3];
+      // Of a sample's weight here, no more than either end's samples have on average.
+      const double lightest = std::min({double{overlap.weight}, sites[a].mass / sites[a].samples,
+                                        sites[b].mass / sites[b].samples});
+      const double smooth = lightest * smoothness(sites[a], sites[b], normals[a] - normals[b]);
+      springs.push_back(
+          {a, b,
+           static_cast<float>(smooth - overlap.weight * (1 - kDamping) * overlap.pairs[corner])});
+    }
+  }
+  settle_springs(masses, springs, columns, means);
+  for (size_t s = 0; s < sites.size(); ++s)
+    keep_in_range(layout, &area[s * columns], &means[s * columns]);
+}
+
+}  // namespace vbake

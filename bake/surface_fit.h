@@ -1,0 +1,14 @@
+#pragma once
+
+#include "bake/mesh.h"
+
+namespace vbake {
+
+// The rows whose interpolation best matches the seen surface.
+// `means` has each site's mean over its seen samples, and becomes the fit. `area` has its area
+// mean.
+void fit_surface(const kernel::RowLayout& layout, std::span<const kernel::Overlap> overlaps,
+                 std::span<const glm::vec3> normals, std::span<const kernel::Vec4> area,
+                 std::span<kernel::Vec4> means);
+
+}  // namespace vbake
