@@ -37,8 +37,9 @@ void fit_seen_sites(PassInputs& inputs, std::span<const kernel::Vertex> vertices
   }
   std::vector<glm::vec3> normals(site_count(inputs.blocks()) / 2);
   for (const kernel::Vertex& vertex : vertices) normals[vertex.site] = Mesh::to_glm(vertex.normal);
-  fit_surface(job.constants.row, overlaps, normals, rows.first(rows.size() / 2),
-              rows.last(rows.size() / 2));
+  fit_surface(job.constants.row, overlaps, normals,
+              (1 - kSeenShare) * static_cast<float>(job.settings.samples),
+              rows.first(rows.size() / 2), rows.last(rows.size() / 2));
 }
 
 // How one output comes from a vertex's row and normal.

@@ -8,7 +8,7 @@
 #include <glm/geometric.hpp>
 
 #include "bake/spring_system.h"
-#include "kernels/sh.h"
+#include "kernels/gather.h"
 
 namespace vbake {
 namespace {
@@ -16,8 +16,9 @@ namespace {
 using kernel::Vec4;
 
 constexpr double kDamping = 0.03;  // keeps a triangle that is seen at one point solvable
-constexpr double kAreaSamples =
-    8;  // with so many seen samples, a site is halfway from its area mean
+constexpr double kFewSamples = 6;
+constexpr double kEvidence =
+    2;  // the square of the standard errors at which a difference is half believed
 constexpr double kLeastStep =
     0.02;  // of their level: the least that neighbours are taken to differ by
 constexpr double kStepWeight = 8;  // above 1, since noise hides some of a true step
@@ -50,14 +51,40 @@ std::vector<SeenSite> sum_sites(std::span<const kernel::Overlap> overlaps, size_
   return sites;
 }
 
+// Of two rows, on the scale of a path's signal.
+double difference(const kernel::RowLayout& layout, const Vec4* a, const Vec4* b) {
+  const auto light = [&](const Vec4* row) {
+    return kernel::luminance(kernel::light_of_sky(&layout, kernel::grey(1), row) +
+                             kernel::light_of_groups(&layout, row));
+  };
+  return std::max(std::abs(a->w - b->w) / VB_SH_CONSTANT,
+                  std::abs(light(a) - light(b)) / std::max({light(a), light(b), 1e-20F}) / 2);
+}
+
+double enough(const SeenSite& site) {
+  return 1 - 1 / (1 + std::pow(site.samples / kFewSamples, 2));
+}
+
+// The weight of the seen mean against the area mean. They are pooled where they agree within noise,
+// since then nothing there is hidden. With very few seen samples, the area mean stands.
+double trust_in_seen(const SeenSite& site, double area_samples, double difference) {
+  const double evidence = difference * difference * site.samples / (site.variance + 1e-4);
+  const double pooled = site.samples / (site.samples + area_samples);
+  return (pooled + (1 - pooled) * evidence / (evidence + kEvidence)) * enough(site);
+}
+
 // In samples: how many it takes to tell these two sites apart.
 double smoothness(const SeenSite& a, const SeenSite& b, glm::vec3 turn) {
   const double level = (a.signal + b.signal) / 2;
-  const double step = a.signal - b.signal;
+  // Evenly spread samples have less variance than random ones, and the more so the more they are.
+  const double gain = std::min(0.5, 3 / std::sqrt(std::min(a.samples, b.samples)));
+  const double variance = gain * std::min(a.variance, b.variance);
+  const double noise = variance * (1 / a.samples + 1 / b.samples);
+  const double step = std::max(std::pow(a.signal - b.signal, 2) - noise, 0.0);
   const double expected =
-      step * step * kStepWeight +
+      kStepWeight * step +
       level * level * (kLeastStep * kLeastStep + kTurnWeight * glm::dot(turn, turn));
-  return expected > 0 ? std::min(a.variance, b.variance) / expected : 0;
+  return expected > 0 ? variance / expected : 0;
 }
 
 // Each mending is one factor for the whole row, which keeps the outputs in step with each other.
@@ -84,16 +111,15 @@ void keep_in_range(const kernel::RowLayout& layout, const Vec4* area, Vec4* row)
 }  // namespace
 
 void fit_surface(const kernel::RowLayout& layout, std::span<const kernel::Overlap> overlaps,
-                 std::span<const glm::vec3> normals, std::span<const Vec4> area,
-                 std::span<Vec4> means) {
+                 std::span<const glm::vec3> normals, double area_samples,
+                 std::span<const Vec4> area, std::span<Vec4> means) {
   const size_t columns = layout.columns;
   const std::vector<SeenSite> sites = sum_sites(overlaps, normals.size());
   std::vector<double> masses(sites.size());
   for (size_t s = 0; s < sites.size(); ++s) {
-    // A site with few seen samples keeps its area mean, which has more.
-    const auto seen = static_cast<float>(
-        1 - 1 / (1 + sites[s].samples * sites[s].samples / (kAreaSamples * kAreaSamples)));
-    masses[s] = sites[s].mass / std::max(seen, 0.1F);
+    const auto seen = static_cast<float>(trust_in_seen(
+        sites[s], area_samples, difference(layout, &area[s * columns], &means[s * columns])));
+    masses[s] = sites[s].mass / std::max(enough(sites[s]), 0.1);
     for (size_t i = s * columns; i < (s + 1) * columns; ++i)
       means[i] = means[i] * seen + area[i] * (1 - seen);
   }

@@ -8,7 +8,8 @@ namespace {
 
 constexpr double kRaysPerTriangle = 2;  // and as many again, shared by area
 constexpr double kLeastExtraRays = 16384;
-constexpr double kLeastKept = 0.2;  // bounds the view rays that one kept point can cost
+constexpr double kSizePadding = 0.5;  // of the mean size
+constexpr double kLeastKept = 0.2;    // bounds the view rays that one kept point can cost
 
 struct Sighting {
   float seen = 0;     // the mean weight
@@ -68,7 +69,15 @@ Survey survey_surface(const Mesh& mesh, uint32_t sites, const kernel::World& wor
   std::vector<Sighting> sightings = look_from_triangles(mesh, world);
   blend_with_neighbours(mesh, sites, sightings);
 
-  // The sum of area x weight / samples is least with samples as the root of the first two.
+  // The sum of area x weight / samples is least with samples as the root of the first two. Each
+  // triangle is taken to be a little larger than it is, since small parts are looked at closely.
+  double sizes = 0;
+  double weights = 1e-30;
+  for (size_t t = 0; t < sightings.size(); ++t) {
+    sizes += std::sqrt(mesh.area(mesh.triangles[t]) * sightings[t].seen);
+    weights += std::sqrt(sightings[t].seen);
+  }
+  const double padding = kSizePadding * sizes / weights;
   Survey survey{std::vector<TrianglePlan>(sightings.size()), 0};
   double total = 0;
   for (size_t t = 0; t < sightings.size(); ++t) {
@@ -80,7 +89,7 @@ Survey survey_surface(const Mesh& mesh, uint32_t sites, const kernel::World& wor
     // Where the sky is seldom seen, indoor views are scaled up so that points are still kept.
     const float ceiling = std::clamp(10 * escaped, VB_SEEN_INDOORS, 1.0F);
     const double kept = (escaped * ceiling + (seen - escaped)) / ceiling;
-    const double samples = std::sqrt(mesh.area(mesh.triangles[t]) * seen);
+    const double samples = (std::sqrt(mesh.area(mesh.triangles[t])) + padding) * std::sqrt(seen);
     const double points = samples / std::max(kept, kLeastKept) / VB_SAMPLES_PER_POINT;
     survey.triangles[t] = {static_cast<float>(points), ceiling};
     total += points * kept * VB_SAMPLES_PER_POINT;

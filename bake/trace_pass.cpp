@@ -7,8 +7,6 @@
 namespace vbake {
 namespace {
 
-constexpr float kSeenShare = 0.6F;  // of the surface fit's samples
-
 // The surface fit's blocks are the second half. The first has area means, which the bounces gather
 // and hidden vertices keep.
 kernel::BlockToTrace plan_block(const Settings& settings, const std::vector<Range>& blocks,

@@ -6,7 +6,7 @@
 #include "kernels/lights.h"
 #include "kernels/tally.h"
 
-#define VB_ROULETTE_THROUGHPUT 0.5F  // a dimmer path is ended at random, or raised to this
+#define VB_ROULETTE_THROUGHPUT 0.3F  // a dimmer path is ended at random, or raised to this
 #define VB_LINK_DIRECTIONS 64U       // on each side of the octahedral map
 
 VB_BEGIN_KERNEL

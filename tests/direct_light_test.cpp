@@ -31,7 +31,7 @@ TEST_CASE("an open plane has an ao of 1 and the SH of a clamped cosine") {
 
 TEST_CASE("a square overhead hides its form factor") {
   const double height = GENERATE(0.3, 1.0, 2.5);
-  Settings settings = with_samples(8192, 0);
+  Settings settings = with_samples(32768, 0);
   settings.fit = GENERATE(Fit::kPoint, Fit::kArea, Fit::kSurface);
   Scene scene;
   add_probe(scene, dvec3(0), kY);

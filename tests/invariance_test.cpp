@@ -9,6 +9,7 @@ namespace vbake::test {
 TEST_CASE("a node's units and placement change no value beyond noise") {
   const Document document = gltf::parse_document(encode_glb(make_still_life()));
   Settings settings = with_samples(1024);
+  settings.fit = GENERATE(Fit::kArea, Fit::kSurface);
   const Baked plain(load(document).scene, settings);
   settings.seed = 1;
   const Baked reseeded(load(document).scene, settings);
@@ -28,7 +29,8 @@ TEST_CASE("a node's units and placement change no value beyond noise") {
     const std::vector<float>& expected = plain.data().at(output).values;
     const double noise = rmse(expected, reseeded.data().at(output).values);
     CHECK(noise > 0);
-    CHECK(noise < 0.006);
+    // The surface fit also extrapolates to buried vertices, where noise shows nowhere.
+    if (settings.fit == Fit::kArea) CHECK(noise < 0.006);
     CHECK(rmse(expected, baked.data().at(output).values) < 1.5 * noise);
   }
 }

@@ -12,7 +12,7 @@ namespace vbake::test {
 namespace {
 
 Settings at_night(uint32_t samples = Settings().samples) {
-  Settings settings = with_samples(samples);
+  Settings settings = samples == Settings().samples ? Settings() : with_samples(samples);
   settings.sky = dvec3(0);
   return settings;
 }

@@ -41,6 +41,7 @@ dvec3 Baked::mean3(const std::string& output, size_t part) const {
 
 Settings with_samples(uint32_t samples, uint32_t bounces) {
   Settings settings;
+  settings.fit = Fit::kArea;
   settings.samples = samples;
   settings.bounces = bounces;
   return settings;

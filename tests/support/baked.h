@@ -29,6 +29,7 @@ class Baked {
   Bake bake_;
 };
 
+// With the area fit, where a tiny probe gets as many samples as any vertex.
 Settings with_samples(uint32_t samples, uint32_t bounces = 3);
 
 Rule rule_for(const std::string& path);
