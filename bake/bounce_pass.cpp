@@ -1,6 +1,6 @@
-#include "bake/parallel.h"
+#include "bake/batches.h"
 #include "bake/passes.h"
-#include "kernels/cpu/gather_block.h"
+
 #include "kernels/cpu/half.h"
 
 namespace vbake {
@@ -10,11 +10,6 @@ using Rows = std::vector<kernel::Vec4>;
 
 // How many earlier bounces are held at once. More than these take several sweeps over the shard.
 constexpr uint32_t kSpansPerSweep = 4;
-
-struct Scratch {
-  std::vector<kernel::Spread> spreads;
-  std::vector<kernel::Link> links;
-};
 
 }  // namespace
 
@@ -29,30 +24,42 @@ void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard) {
   for (uint32_t first_span = 1; first_span <= bounce; first_span += kSpansPerSweep) {
     // A link that spans some bounces brings the light of that many fewer.
     const uint32_t last_span = std::min(first_span + kSpansPerSweep - 1, bounce);
-    std::map<uint32_t, std::shared_ptr<const Rows>> earlier;
+    std::vector<uint32_t> spans;
+    std::vector<kernel::LightTable> earlier;
     for (uint32_t span = first_span; span <= last_span; ++span) {
-      if (trace.has(stored::links(span))) earlier[span] = inputs.light(bounce - span);
+      if (!trace.has(stored::links(span))) continue;
+      spans.push_back(span);
+      earlier.push_back(inputs.light(bounce - span));
     }
+    for (const auto& device : inputs.devices()) device->set_earlier_light(job.constants, earlier);
 
-    parallel_for_with<Scratch>(own.count, [&](size_t i, Scratch& scratch) {
-      const size_t block = own.first + i;
-      Rows rows = std::move(unfinished[i]);
+    const auto read_block = [&](uint32_t block, kernel::BlockToGather& work) {
+      work.rows = std::move(unfinished[block - own.first]);
       if (first_span == 1) {
-        const auto traced = trace.read<kernel::Half4>(stored::light(bounce), block);
-        rows.resize(inputs.blocks()[block].count * columns);
-        kernel::unpack_rows(traced, columns, rows);
+        work.rows.resize(inputs.blocks()[block].count * columns);
+        kernel::unpack_rows(trace.read<kernel::Half4>(stored::light(bounce), block), columns,
+                            work.rows);
       }
-      if (!earlier.empty()) trace.read(stored::kSpreads, block, scratch.spreads);
-      for (const auto& [span, light] : earlier) {
-        trace.read(stored::links(span), block, scratch.links);
-        kernel::gather_block(job.isa, job.constants, scratch.links, scratch.spreads, *light, rows);
+      trace.read(stored::kSpreads, block, work.spreads);
+      work.links.resize(spans.size());
+      for (size_t s = 0; s < spans.size(); ++s)
+        trace.read(stored::links(spans[s]), block, work.links[s]);
+    };
+    const auto gather_batch = [&, work = std::vector<kernel::BlockToGather>()](
+                                  kernel::Lane& lane, Range batch) mutable {
+      work.resize(batch.count);
+      for (uint32_t i = 0; i < batch.count; ++i) read_block(batch.first + i, work[i]);
+      lane.gather(work);
+      for (uint32_t i = 0; i < batch.count; ++i) {
+        if (last_span == bounce) {
+          file.add(stored::light(bounce), batch.first + i,
+                   kernel::pack_rows(work[i].rows, columns));
+        } else {
+          unfinished[batch.first + i - own.first] = std::move(work[i].rows);
+        }
       }
-      if (last_span == bounce) {
-        file.add(stored::light(bounce), block, kernel::pack_rows(rows, columns));
-      } else {
-        unfinished[i] = std::move(rows);
-      }
-    });
+    };
+    for_each_batch(inputs.devices(), job.constants, own, gather_batch);
   }
   file.commit();
 }

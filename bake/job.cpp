@@ -13,13 +13,13 @@ namespace {
 std::string key_of(const Job& job, Pass pass) {
   const Settings& s = job.settings;
   Digest key;
-  key.add(method_version()).add("cpu").add(kernel::name_of(job.isa)).add(kernel::embree_version());
+  key.add(method_version()).add(kernel::name_of(job.isa)).add(kernel::embree_version());
   key.add(job.scene_digest).add_value(s.fit).add_value(s.traced_bounces() > 0);
   if (s.fit == Fit::kSurface)
     key.add_value(job.constants.has_ground).add_value(job.constants.ground_height);
   if (pass.kind == PassKind::kSetup) return key.hex();
 
-  key.add_value(s.samples).add_value(s.seed).add_value(job.constants);
+  key.add_value(s.samples).add_value(s.seed).add_value(job.constants).add(job.device_identity);
   if (pass.kind != PassKind::kConsolidate) return key.add(pass.name()).hex();
 
   key.add_value(s.bands).add_value(s.sky * s.sky_intensity);

@@ -23,6 +23,7 @@ struct Job {
   std::string scene_digest;  // of digest_scene
   kernel::Constants constants{};
   std::vector<std::string> group_names;
+  std::string device_identity;  // of all that trace and gather
 
   // Setup and consolidate see the whole scene, so they have one.
   uint32_t shards_of(Pass pass) const;

@@ -79,6 +79,17 @@ kernel::World KernelScene::world(const kernel::RayTree* tree) const {
           kernel::sobol_table().data()};
 }
 
+kernel::SizedWorld KernelScene::sized_world(const kernel::RayTree* tree) const {
+  const auto bytes = [](const auto&... arrays) {
+    return std::vector<std::span<const std::byte>>{std::as_bytes(std::span(arrays))...};
+  };
+  return {world(tree), mesh.triangles,
+          bytes(mesh.vertices, mesh.paint, mesh.triangles, mesh.surfaces, mesh.textures,
+                mesh.texels, std::span(linear_of_srgb(), 256), mesh.wheels, lights.groups,
+                lights.lamps, lights.emitters, lights.emitter_nodes, sky.map, sky.map_sh, sky.spots,
+                kernel::sobol_table())};
+}
+
 std::unique_ptr<kernel::RayTree> KernelScene::build_tree(kernel::Isa isa) const {
   return std::make_unique<kernel::RayTree>(mesh.vertices, mesh.triangles, mesh.surfaces, isa,
                                            thread_count());

@@ -3,6 +3,7 @@
 #include "bake/mesh.h"
 #include "bake/sky.h"
 #include "kernels/cpu/ray_tree.h"
+#include "kernels/device.h"
 
 namespace vbake {
 
@@ -49,6 +50,8 @@ struct KernelScene {
 
   // It points into this scene. Without a tree, it serves to look up materials.
   kernel::World world(const kernel::RayTree* tree = nullptr) const;
+
+  kernel::SizedWorld sized_world(const kernel::RayTree* tree = nullptr) const;
 
   std::unique_ptr<kernel::RayTree> build_tree(kernel::Isa isa = kernel::best_isa()) const;
 };

@@ -12,30 +12,21 @@ namespace vbake {
 int thread_count();
 void set_thread_count(int threads);
 
-// Calls body(i, scratch) for each i below `count`, in no fixed order. Each thread has one Scratch.
-// The first exception stops the loop, and is thrown from it.
-template <class Scratch, class Body>
-void parallel_for_with(size_t count, const Body& body) {
+// Calls body(i) for each i below `count`, in no fixed order. The first exception stops the loop,
+// and is thrown from it.
+template <class Body>
+void parallel_for(size_t count, const Body& body, int threads = thread_count()) {
   std::atomic<bool> failed = false;
   std::exception_ptr failure;
-#pragma omp parallel
-  {
-    Scratch scratch;
-#pragma omp for schedule(dynamic)
-    for (size_t i = 0; i < count; ++i) {
-      try {
-        if (!failed) body(i, scratch);
-      } catch (...) {
-        if (!failed.exchange(true)) failure = std::current_exception();
-      }
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+  for (size_t i = 0; i < count; ++i) {
+    try {
+      if (!failed) body(i);
+    } catch (...) {
+      if (!failed.exchange(true)) failure = std::current_exception();
     }
   }
   if (failure) std::rethrow_exception(failure);
-}
-
-template <class Body>
-void parallel_for(size_t count, const Body& body) {
-  parallel_for_with<std::nullptr_t>(count, [&](size_t i, std::nullptr_t&) { body(i); });
 }
 
 inline constexpr size_t kSmallRun = 1024;

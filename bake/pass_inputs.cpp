@@ -11,6 +11,10 @@ constexpr size_t kKeptBounces = 4;
 
 }  // namespace
 
+PassInputs::~PassInputs() {
+  for (const auto& device : devices_) device->release();
+}
+
 const PassReader& PassInputs::setup() {
   if (!setup_) setup_.emplace(job_.file_of({PassKind::kSetup}));
   return *setup_;
@@ -21,14 +25,18 @@ const std::vector<Range>& PassInputs::blocks() {
   return blocks_;
 }
 
-kernel::World PassInputs::world() {
+const kernel::Devices& PassInputs::devices_with_world() {
   if (!scene_) {
     KernelScene::for_each_array(
         scene_.emplace(), [&](const char* name, auto& array) { setup().read(name, 0, array); });
     scene_->constants = job_.constants;
-    tree_ = scene_->build_tree(job_.isa);
   }
-  return scene_->world(tree_.get());
+  for (const auto& device : devices_) {
+    if (!tree_ && device->needs_embree_tree()) tree_ = scene_->build_tree(job_.isa);
+    if (!devices_have_world_) device->set_world(scene_->sized_world(tree_.get()));
+  }
+  devices_have_world_ = true;
+  return devices_;
 }
 
 void PassInputs::keep_scene(KernelScene scene, std::unique_ptr<kernel::RayTree> tree) {

@@ -29,13 +29,20 @@ inline std::string links(uint32_t bounces) { return "links" + std::to_string(bou
 // process share one of these, so that shards do not each read the mesh and build its tree again.
 class PassInputs {
  public:
-  explicit PassInputs(Job job) : job_(std::move(job)) {}
+  PassInputs(Job job, kernel::Devices devices)
+      : job_(std::move(job)), devices_(std::move(devices)) {}
+  PassInputs(const PassInputs&) = delete;
+  PassInputs& operator=(const PassInputs&) = delete;
+  ~PassInputs();
 
   const Job& job() const { return job_; }
 
   const PassReader& setup();
   const std::vector<Range>& blocks();  // the sites of each
-  kernel::World world();
+  const kernel::Devices& devices() const { return devices_; }
+
+  // The same, once they have been given the scene.
+  const kernel::Devices& devices_with_world();
 
   // Every site's row of the light that arrives after exactly `bounces`.
   std::shared_ptr<const std::vector<kernel::Vec4>> light(uint32_t bounces);
@@ -47,6 +54,8 @@ class PassInputs {
   std::vector<kernel::Vec4> read_light(uint32_t bounces);
 
   Job job_;
+  kernel::Devices devices_;
+  bool devices_have_world_ = false;
   std::optional<PassReader> setup_;
   std::vector<Range> blocks_;
   std::optional<KernelScene> scene_;

@@ -1,7 +1,7 @@
-#include "bake/parallel.h"
+#include "bake/batches.h"
 #include "bake/passes.h"
 #include "kernels/cpu/half.h"
-#include "kernels/cpu/trace_block.h"
+
 #include "kernels/sampling.h"
 
 namespace vbake {
@@ -10,13 +10,14 @@ namespace {
 // The surface fit's blocks are the second half. The first has area means, which the bounces gather
 // and hidden vertices keep.
 kernel::BlockToTrace plan_block(const Settings& settings, const std::vector<Range>& blocks,
-                                uint32_t block, std::span<const kernel::Patch> patches) {
+                                uint32_t block, std::vector<kernel::Patch> patches) {
   const bool surface = settings.fit == Fit::kSurface;
   const bool seen = surface && block >= blocks.size() / 2;
   const float share = surface ? (seen ? kSeenShare : 1 - kSeenShare) : 1;
   const uint32_t seed =
       kernel::mix_bits(kernel::mix_bits(~settings.seed) + (seen ? VB_NONE : block));
-  return {patches, blocks[block].count, share * static_cast<float>(settings.samples), seen, seed};
+  return {std::move(patches), blocks[block].count, share * static_cast<float>(settings.samples),
+          seen, seed};
 }
 
 void write_block(PassWriter& file, size_t block, const kernel::TracedBlock& traced,
@@ -36,23 +37,29 @@ uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progr
   const Job& job = inputs.job();
   const PassReader& setup = inputs.setup();
   const std::vector<Range>& blocks = inputs.blocks();
-  const kernel::World world = inputs.world();
+
   const Range own = job.blocks_of(shard, blocks.size());
 
   PassWriter file(job.file_of({PassKind::kTrace}, shard));
   std::mutex mutex;
   uint64_t rays = 0;
   double done = 0;
-  parallel_for_with<kernel::TracedBlock>(own.count, [&](size_t i, kernel::TracedBlock& traced) {
-    const uint32_t block = own.first + static_cast<uint32_t>(i);
-    const auto patches = setup.read<kernel::Patch>(stored::kPatches, block);
-    kernel::trace_block(world, job.isa, plan_block(job.settings, blocks, block, patches), traced);
-    write_block(file, block, traced, world.is.row.columns);
+  const auto trace_batch = [&, traced = std::vector<kernel::TracedBlock>()](kernel::Lane& lane,
+                                                                            Range batch) mutable {
+    std::vector<kernel::BlockToTrace> planned;
+    for (uint32_t block = batch.first; block < batch.end(); ++block)
+      planned.push_back(plan_block(job.settings, blocks, block,
+                                   setup.read<kernel::Patch>(stored::kPatches, block)));
+    traced.resize(batch.count);
+    lane.trace(planned, traced);
+    for (uint32_t i = 0; i < batch.count; ++i)
+      write_block(file, batch.first + i, traced[i], job.constants.row.columns);
 
     const std::lock_guard lock(mutex);
-    rays += traced.rays;
-    progress(++done / own.count);
-  });
+    for (const kernel::TracedBlock& block : traced) rays += block.rays;
+    progress((done += batch.count) / own.count);
+  };
+  for_each_batch(inputs.devices_with_world(), job.constants, own, trace_batch);
   file.commit();
   return rays;
 }

@@ -31,14 +31,6 @@ std::set<Output> parse_outputs(Text text) {
   return outputs;
 }
 
-void require_device(Text name) {
-  if (name.starts_with("opencl") || name.starts_with("cuda")) {
-    throw std::runtime_error(
-        fmt::format("--device {}: this vbake has no GPU kernels; use cpu", name));
-  }
-  parse_choice(name, std::array<std::string_view, 2>{"auto", "cpu"});
-}
-
 void set_sky(BakeRequest& request, Text text) {
   if (is_radiance_file(text)) {
     request.sky = text;
@@ -120,7 +112,10 @@ std::vector<Flag> run_flags(BakeFlags& f) {
   using enum FlagKind;
   RunOptions& run = f.request.run;
   return {
-      {"device", kValue, "auto|cpu", "What traces the rays (auto)", require_device},
+      list_flag("device", "NAME", "auto, cpu, opencl[:N] or cuda[:N]; repeatable (auto)",
+                run.devices),
+      {"kernel-dir", kPath, "DIR", "Build the OpenCL kernels from this copy of kernels/",
+       [&run](Text t) { run.kernel_dir = t; }},
       count_flag("threads", "Threads; 0 is one for each processor (0)", run.threads),
       {"isa", kValue, "NAME", "baseline, sse4.2, avx2 or avx512 (this machine's best)",
        [&run](Text t) { run.isa = static_cast<kernel::Isa>(parse_choice(t, kernel::kIsaNames)); }},
@@ -186,7 +181,7 @@ void run(const BakeFlags& flags) {
   if (flags.json) print_json(to_json(request, report));
   if (flags.quiet) return;
   fmt::print(stderr,
-             "baked {} vertices and {} triangles in {:.1f} s on the {}: {} rays, {} tasks run, {} "
+             "baked {} vertices and {} triangles in {:.1f} s on {}: {} rays, {} tasks run, {} "
              "reused\n",
              report.vertices, report.triangles, report.seconds, report.device, report.rays,
              report.tasks_run, report.tasks_reused);

@@ -45,6 +45,7 @@ struct Command {
 Command bake_command();
 Command check_command();
 Command demo_command();
+Command devices_command();
 Command export_command();
 Command info_command();
 

@@ -73,6 +73,7 @@ ResultHeader make_header(const BakeRequest& request, const Settings& settings,
                            {"method", method_version()},
                            {"embree", kernel::embree_version()},
                            {"device", report.device},
+                           {"device_identity", report.device_identity},
                            {"isa", kernel::name_of(request.run.isa)},
                            {"source", request.input.filename().string()},
                            {"created", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
@@ -138,10 +139,12 @@ BakeReport bake_file(const BakeRequest& request) {
   report.vertices = scene.positions.size();
   report.triangles = scene.triangles.size();
   report.parts = scene.parts.size();
-  report.device = "cpu";
+
   report.times.push_back({"load", whole.seconds()});
 
   const Bake bake = bake_scene(subject.scene, subject.settings, request.run);
+  report.device = bake.device;
+  report.device_identity = bake.device_identity;
   report.tasks_run = bake.tasks_run;
   report.tasks_reused = bake.tasks_reused;
   report.rays = bake.execution.rays;

@@ -28,6 +28,7 @@ struct BakeReport {
   uint64_t rays = 0;
   double seconds = 0;
   std::string device;
+  std::string device_identity;
   std::vector<PassTime> times;  // of loading, of each pass that ran, and of writing
   std::vector<std::string> notes;
   std::optional<Bounds> ground_shadow;  // where its picture lies

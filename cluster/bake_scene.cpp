@@ -1,5 +1,9 @@
 #include "cluster/bake_scene.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "bake/devices.h"
 #include "bake/parallel.h"
 #include "bake/passes.h"
 #include "io/bad_input.h"
@@ -28,6 +32,7 @@ void require_work_folder(const Path& work) {
 }  // namespace
 
 void validate(const RunOptions& options) {
+  std::ranges::for_each(options.devices, validate_device_name);
   if (options.shards < 1 || options.shards > kMaxShards) {
     reject("--shards must be from 1 to {}, not {}", kMaxShards, options.shards);
   }
@@ -49,12 +54,24 @@ Bake bake_scene(const KernelScene& scene, const Settings& settings, const RunOpt
   if (options.work) require_work_folder(*options.work);
   const Path work = options.work ? *options.work : temporary.emplace().path();
 
-  const Job job{settings,        options.isa,      work, options.shards, digest_scene(scene),
-                scene.constants, scene.group_names};
+  Bake bake;
+  const kernel::Devices devices = open_devices(options.devices, options.isa, options.kernel_dir);
+  std::set<std::string> identities;
+  for (const auto& device : devices) {
+    bake.device += (bake.device.empty() ? "" : "+") + device->name();
+    identities.insert(device->identity());
+  }
+  bake.device_identity = fmt::format("{}", fmt::join(identities, " + "));
+  if (identities.size() > 1)
+    bake.notes.emplace_back(
+        "unlike devices share the work, so the last bits may differ from run to run");
+
+  const Job job{settings,          options.isa,         work,
+                options.shards,    digest_scene(scene), scene.constants,
+                scene.group_names, bake.device_identity};
   const std::vector<Stage> planned = plan_stages(job);
   const std::vector<Stage> missing = keep_missing(job, planned);
-  Bake bake;
-  bake.execution = run_inline(scene, job, missing, options.progress);
+  bake.execution = run_inline(scene, job, devices, missing, options.progress);
   bake.tasks_run = count_tasks(missing);
   bake.tasks_reused = count_tasks(planned) - bake.tasks_run;
   Consolidated result = read_consolidated(job);

@@ -5,8 +5,10 @@
 
 namespace vbake {
 
-// Where and how a bake runs. Only `isa` changes the result's bits.
+// Where and how a bake runs. Only the devices and `isa` change the result's bits.
 struct RunOptions {
+  std::vector<std::string> devices;  // as --device takes them; none is auto
+  std::optional<Path> kernel_dir;
   kernel::Isa isa = kernel::best_isa();
   uint32_t threads = 0;  // 0 for all that the process may use
   uint32_t shards = 1;
@@ -17,6 +19,8 @@ struct RunOptions {
 struct Bake {
   VertexData data;
   Execution execution;
+  std::string device;  // several are joined by +
+  std::string device_identity;
   size_t tasks_run = 0;
   size_t tasks_reused = 0;
   std::vector<std::string> notes;  // on layers that cast nothing, and on parts that came out black

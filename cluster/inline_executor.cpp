@@ -26,13 +26,13 @@ uint64_t run_task(const KernelScene& scene, PassInputs& inputs, const Task& task
 
 }  // namespace
 
-Execution run_inline(const KernelScene& scene, const Job& job, const std::vector<Stage>& stages,
-                     const BakeProgress& progress) {
+Execution run_inline(const KernelScene& scene, const Job& job, const kernel::Devices& devices,
+                     const std::vector<Stage>& stages, const BakeProgress& progress) {
   double total = 0;
   for (const Stage& stage : stages) {
     for (const Task& task : stage) total += task.cost;
   }
-  PassInputs inputs(job);
+  PassInputs inputs(job, devices);
   Execution execution;
   double done = 0;
   for (const Stage& stage : stages) {

@@ -20,7 +20,7 @@ struct Execution {
 };
 
 // Runs the tasks in this process, one after another, each on all threads.
-Execution run_inline(const KernelScene& scene, const Job& job, const std::vector<Stage>& stages,
-                     const BakeProgress& progress);
+Execution run_inline(const KernelScene& scene, const Job& job, const kernel::Devices& devices,
+                     const std::vector<Stage>& stages, const BakeProgress& progress);
 
 }  // namespace vbake

@@ -1,6 +1,37 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(vbake_kernels STATIC ${sources})
-target_link_libraries(vbake_kernels PRIVATE embree fmt::fmt)
+set(VBAKE_CUDA_ARCHITECTURES 75 80 90 CACHE STRING "Oldest first; newer GPUs compile the last one's PTX")
+find_package(CUDAToolkit QUIET)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp cpu/*.cpp gpu/*.cpp opencl/*.cpp)
+file(GLOB embedded CONFIGURE_DEPENDS *.h gpu/*.h gpu/*.cl)
+add_library(vbake_kernels STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+target_link_libraries(vbake_kernels PRIVATE embree fmt::fmt OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 target_compile_definitions(vbake_kernels PRIVATE VBAKE_EMBREE_MAJOR=${embree_VERSION_MAJOR})
 # Fused where the instruction set has it: ISO mode would otherwise forbid that on some compilers.
 target_compile_options(vbake_kernels PRIVATE -ffp-contract=fast -fno-trapping-math)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
+  list(GET VBAKE_CUDA_ARCHITECTURES 0 oldest)
+  list(GET VBAKE_CUDA_ARCHITECTURES -1 newest)
+  set(targets -gencode arch=compute_${newest},code=compute_${newest})
+  foreach(architecture ${VBAKE_CUDA_ARCHITECTURES})
+    list(APPEND targets -gencode arch=compute_${architecture},code=sm_${architecture})
+  endforeach()
+  add_custom_command(OUTPUT entries.fatbin
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -x cu -std=c++17 -fatbin ${targets} -I${PROJECT_SOURCE_DIR}
+            ${CMAKE_CURRENT_SOURCE_DIR}/gpu/entries.cl -o entries.fatbin
+    DEPENDS ${embedded}
+    VERBATIM)
+  list(APPEND embedded ${CMAKE_CURRENT_BINARY_DIR}/entries.fatbin)
+  target_sources(vbake_kernels PRIVATE cuda/cuda_driver.cpp)
+  target_include_directories(vbake_kernels SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_definitions(vbake_kernels PRIVATE VBAKE_OLDEST_CUDA_ARCHITECTURE=${oldest})
+else()
+  target_sources(vbake_kernels PRIVATE cuda/no_cuda.cpp)
+endif()
+
+add_custom_command(OUTPUT embedded.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${CMAKE_CURRENT_SOURCE_DIR} "-DFILES=${embedded}"
+          -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu/embed.cmake
+  DEPENDS ${embedded} gpu/embed.cmake
+  VERBATIM)

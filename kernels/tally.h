@@ -78,7 +78,7 @@ VB_FUNCTION void spread_sums(VB_GLOBAL const Spread* spread, VB_GLOBAL const Vec
 
 // A control variate: takes a site's mean drift out of its direct light, as far as the site is open.
 // An open surface then has the exact SH of its cosine, and so no mottling under any sky.
-VB_FUNCTION void remove_drift(const World* world, VB_GLOBAL const float* drift, bool spinning,
+VB_FUNCTION void remove_drift(const World* world, const float* drift, bool spinning,
                               VB_GLOBAL Vec4* row) {
   const RowLayout* layout = &world->is.row;
   const Vec4 open = row[0] * (1.0F / VB_SH_CONSTANT);

@@ -26,16 +26,14 @@ add_dependencies(vbake_tests vbake)
 # Tests run side by side, where a spinning thread would starve the others.
 catch_discover_tests(vbake_tests PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600)
 
-set(every_stage ${CMAKE_CURRENT_SOURCE_DIR}/portability/every_stage.cl)
-find_program(CLANG clang)
-if(CLANG)
-  add_test(NAME "the kernels compile as OpenCL C 1.2"
-    COMMAND ${CLANG} -x cl -cl-std=CL1.2 -Xclang -finclude-default-header -Wall -Werror
-            -Wno-unused-function -fsyntax-only -I${PROJECT_SOURCE_DIR} ${every_stage})
-endif()
-find_program(NVCC nvcc PATHS /usr/local/cuda/bin)
-if(NVCC)
-  add_test(NAME "the kernels compile as CUDA"
-    COMMAND ${NVCC} -x cu -std=c++17 -rdc=true -ptx -Werror all-warnings -I${PROJECT_SOURCE_DIR}
-            ${every_stage} -o every_stage.ptx)
-endif()
+# The closed forms again, on each other kind of device. CUDA is skipped where there is none.
+foreach(device opencl cuda)
+  foreach(area bounce direct_light invariance lights materials rules surface_fit traversal)
+    add_test(NAME "${area} on ${device}" COMMAND vbake_tests "-#" "[#${area}_test]")
+    set_tests_properties("${area} on ${device}" PROPERTIES TIMEOUT 900
+      ENVIRONMENT "OMP_WAIT_POLICY=passive;VBAKE_TEST_DEVICE=${device}")
+    if(device STREQUAL cuda)
+      set_tests_properties("${area} on ${device}" PROPERTIES SKIP_REGULAR_EXPRESSION "no such test device")
+    endif()
+  endforeach()
+endforeach()

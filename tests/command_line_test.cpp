@@ -26,7 +26,7 @@ class WithAsset : public Sandbox {
 }  // namespace
 
 TEST_CASE_METHOD(WithAsset, "a bake reports one JSON object and plain lines of progress") {
-  const Ran ran = must("vbake bake in.glb -o out.h5 --json");
+  const Ran ran = must("vbake bake in.glb -o out.h5 --json --device cpu");
   const Json report = Json::parse(ran.out);
   CHECK(report["vertices"] == make_still_life().positions.size());
   CHECK(report["triangles"] == make_still_life().triangles.size());

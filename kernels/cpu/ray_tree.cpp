@@ -1,26 +1,12 @@
 #include "kernels/cpu/ray_tree.h"
 
-#if VBAKE_EMBREE_MAJOR >= 4
-#include <embree4/rtcore.h>
-#else
-#include <embree3/rtcore.h>
-#endif
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
+
+#include "kernels/cpu/embree.h"
 
 namespace vbake::kernel {
 
-template <auto Release>
-struct Releaser {
-  template <class Handle>
-  void operator()(Handle handle) const {
-    Release(handle);
-  }
-};
-using Device = std::unique_ptr<RTCDeviceTy, Releaser<rtcReleaseDevice>>;
 using Tree = std::unique_ptr<RTCSceneTy, Releaser<rtcReleaseScene>>;
 using Geometry = std::unique_ptr<RTCGeometryTy, Releaser<rtcReleaseGeometry>>;
 
@@ -28,25 +14,11 @@ struct Trees {
   std::span<const Triangle> triangles;
   std::span<const Surface> surfaces;
   ViewMeans views;
-  Device device;
+  EmbreeDevice device;
   std::array<Tree, 2> by_casting;
 };
 
 namespace {
-
-void check(RTCDevice device) {
-  const RTCError status = rtcGetDeviceError(device);
-  if (status == RTC_ERROR_OUT_OF_MEMORY) throw std::bad_alloc();
-  if (status != RTC_ERROR_NONE) {
-    throw std::runtime_error(fmt::format("Embree failed with status {}", static_cast<int>(status)));
-  }
-}
-
-Device make_device(const std::string& config) {
-  Device device(rtcNewDevice(config.c_str()));
-  check(device.get());
-  return device;
-}
 
 template <class T>
 T* new_buffer(RTCDevice device, RTCGeometry geometry, RTCBufferType type, RTCFormat format,
@@ -145,7 +117,8 @@ RayTree::RayTree(std::span<const Vertex> vertices, std::span<const Triangle> tri
   config += fmt::format(",isa={}", isa == Isa::kBaseline ? "sse2" : name_of(isa));
 #endif
 
-  trees_ = std::make_unique<Trees>(Trees{triangles, surfaces, views, make_device(config), {}});
+  trees_ =
+      std::make_unique<Trees>(Trees{triangles, surfaces, views, make_embree_device(config), {}});
   trees_->by_casting[kCastsSolid] = build_tree(*trees_, vertices, kCastsSolid);
   rebuild_layers(vertices);
 }
@@ -172,7 +145,7 @@ void RayTree::rebuild_layers(std::span<const Vertex> vertices) {
 
 std::string embree_version() {
   static const auto version =
-      rtcGetDeviceProperty(make_device("threads=1").get(), RTC_DEVICE_PROPERTY_VERSION);
+      rtcGetDeviceProperty(make_embree_device("threads=1").get(), RTC_DEVICE_PROPERTY_VERSION);
   return fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100);
 }
 

@@ -5,10 +5,15 @@
 #include <cstring>
 #include <numbers>
 
+#include "tests/support/test_device.h"
+
 namespace vbake::test {
 
-Baked::Baked(const Scene& scene, const Settings& settings, const RunOptions& options)
-    : parts_(scene.parts), bake_(bake_scene(scene, settings, options)) {}
+Baked::Baked(const Scene& scene, const Settings& settings, RunOptions options)
+    : parts_(scene.parts) {
+  if (options.devices.empty()) options.devices = {test_device()};
+  bake_ = bake_scene(scene, settings, options);
+}
 
 std::span<const float> Baked::at(const std::string& output, size_t vertex) const {
   const VertexArray& array = data().at(output);

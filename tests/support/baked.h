@@ -11,7 +11,7 @@ namespace vbake::test {
 // A scene's bake, read by part.
 class Baked {
  public:
-  Baked(const Scene& scene, const Settings& settings, const RunOptions& options = {});
+  Baked(const Scene& scene, const Settings& settings, RunOptions options = {});
 
   const VertexData& data() const { return bake_.data; }
   const Bake& report() const { return bake_; }

@@ -5,4 +5,17 @@
 #include <catch2/catch.hpp>
 #endif
 
-int main(int argc, char** argv) { return Catch::Session().run(argc, argv); }
+#include <iostream>
+
+#include "bake/devices.h"
+#include "tests/support/test_device.h"
+
+int main(int argc, char** argv) {
+  try {
+    vbake::open_devices({vbake::test::test_device()}, vbake::kernel::best_isa());
+    return Catch::Session().run(argc, argv);
+  } catch (const std::exception& problem) {
+    std::cerr << "no such test device: " << problem.what() << '\n';
+    return 1;
+  }
+}

@@ -1,0 +1,107 @@
+#include "kernels/block_plan.h"
+
+#include <algorithm>
+
+#include "kernels/budget.h"
+#include "kernels/seen.h"
+#include "kernels/tally.h"
+
+namespace vbake::kernel {
+
+BlockPlan::BlockPlan(const World& world, const BlockToTrace& block)
+    : world_(world),
+      block_(block),
+      needs_(block.sites, VB_PILOT_NEED),
+      taken_at_point_(block.sites),
+      taken_(block.patches.size()),
+      sample_weights_(block.patches.size()),
+      moments_(3 * block.patches.size()) {}
+
+bool BlockPlan::next_round() {
+  if (++round_ > (block_.seen ? 1 : 2)) return false;
+  if (round_ == 2) std::ranges::transform(sum_moments(weigh_patches()), needs_.begin(), site_need);
+  return true;
+}
+
+Run BlockPlan::plan_run(uint p) {
+  const Patch& patch = block_.patches[p];
+  const float budget = block_.samples * surface_of(patch).sample_factor;
+  if (block_.seen) {
+    const uint points = patch_points(&patch, budget);
+    sample_weights_[p] = patch.ceiling / static_cast<float>(points);
+    return {mix_bits(block_.seed + patch.triangle), 0, 0, 0, points};
+  }
+  const Vec3 need = vec3(needs_[patch.site[0]], needs_[patch.site[1]], needs_[patch.site[2]]);
+  const uint count = std::max(patch_samples(&patch, need, budget), taken_[p]) - taken_[p];
+  uint sequence = p;
+  uint first = taken_[p];
+  // The patches around one point share a sequence, so that their directions spread evenly together.
+  if (patch.inset > 0) {
+    sequence = patch.site[std::max_element(patch.share, patch.share + 3) - patch.share];
+    first = taken_at_point_[sequence];
+    taken_at_point_[sequence] += count;
+  }
+  taken_[p] += count;
+  sample_weights_[p] = 1 / static_cast<float>(taken_[p]);
+  return {mix_bits(block_.seed + sequence), first, first + count};
+}
+
+// Once for each triangle: in the block of its first corner.
+void BlockPlan::keep_overlap(uint p, Overlap overlap, TracedBlock& result) const {
+  const Patch& patch = block_.patches[p];
+  if (!block_.seen || overlap.hats[0] == 0 || patch.share[0] == 0) return;
+  const Triangle& triangle = world_.triangles[patch.triangle];
+  for (size_t corner = 0; corner < 3; ++corner)
+    overlap.site[corner] = world_.vertices[triangle.vertex[corner]].site;
+  overlap.weight = sample_weights_[p] * doubled_area(&world_, &triangle);
+  if (overlap.weight > 1e-30F) result.overlaps.push_back(overlap);
+}
+
+// Dividing by the weights that were drawn, not by their mean, makes even light exact.
+std::vector<Spread> BlockPlan::final_spreads() const {
+  std::vector<Spread> spreads = weigh_patches();
+  const std::vector<Vec4> totals = sum_moments(spreads);
+  for (Spread& spread : spreads) {
+    for (size_t corner = 0; corner < 3; ++corner) {
+      const float total = totals[spread.site[corner]].x;
+      spread.scale[corner] = total > 1e-30F ? spread.scale[corner] / total : 0;
+    }
+  }
+  return spreads;
+}
+
+std::vector<bool> BlockPlan::spinning_sites() const {
+  std::vector<bool> spinning(block_.sites);
+  for (const Patch& patch : block_.patches) {
+    if (surface_of(patch).wheel == 0) continue;
+    for (size_t corner = 0; corner < 3; ++corner) {
+      if (patch.share[corner] > 0) spinning[patch.site[corner]] = true;
+    }
+  }
+  return spinning;
+}
+
+const Surface& BlockPlan::surface_of(const Patch& patch) const {
+  return world_.surfaces[world_.triangles[patch.triangle].surface];
+}
+
+// Each patch weighs by its share, however many samples it took.
+std::vector<Spread> BlockPlan::weigh_patches() const {
+  std::vector<Spread> spreads(block_.patches.size());
+  for (size_t p = 0; p < spreads.size(); ++p) {
+    for (size_t corner = 0; corner < 3; ++corner) {
+      spreads[p].site[corner] = block_.patches[p].site[corner];
+      spreads[p].scale[corner] = block_.patches[p].share[corner] * sample_weights_[p];
+    }
+  }
+  return spreads;
+}
+
+std::vector<Vec4> BlockPlan::sum_moments(const std::vector<Spread>& spreads) const {
+  std::vector<Vec4> moments(block_.sites);
+  for (size_t p = 0; p < spreads.size(); ++p)
+    spread_sums(&spreads[p], &moments_[3 * p], 1, moments.data());
+  return moments;
+}
+
+}  // namespace vbake::kernel

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "kernels/block.h"
+
+namespace vbake::kernel {
+
+// A patch's samples for one round.
+struct Run {
+  uint seed = 0;
+  uint next = 0;
+  uint end = 0;
+  uint next_point = 0;  // the surface fit tries points instead, and takes samples from some
+  uint points = 0;
+};
+
+// Decides how many samples each patch of a block takes and how they weigh, on every device.
+class BlockPlan {
+ public:
+  BlockPlan(const World& world, const BlockToTrace& block);
+
+  // Starts the next round, if there is one, from the moments that have been added so far.
+  bool next_round();
+  Run plan_run(uint patch);
+
+  // Three, of pilot_moments.
+  Vec4* moments_of(size_t patch) { return &moments_[3 * patch]; }
+
+  void keep_overlap(uint patch, Overlap overlap, TracedBlock& result) const;
+
+  // Once all rounds are done.
+  std::vector<Spread> final_spreads() const;
+  std::vector<bool> spinning_sites() const;
+
+ private:
+  const Surface& surface_of(const Patch& patch) const;
+  std::vector<Spread> weigh_patches() const;
+  std::vector<Vec4> sum_moments(const std::vector<Spread>& spreads) const;
+
+  const World& world_;
+  const BlockToTrace& block_;
+  int round_ = 0;
+  std::vector<float> needs_;          // by site
+  std::vector<uint> taken_at_point_;  // by site
+  std::vector<uint> taken_;
+  std::vector<float> sample_weights_;
+  std::vector<Vec4> moments_;
+};
+
+}  // namespace vbake::kernel

@@ -1,0 +1,56 @@
+// What traces and gathers blocks: the CPU, or a GPU. A failure throws, naming the device.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "kernels/block.h"
+#include "kernels/cpu/isa.h"
+
+namespace vbake::kernel {
+
+// A world, with the sizes that a device needs to copy it.
+struct SizedWorld {
+  World world;
+  std::span<const Triangle> triangles;
+  std::vector<std::span<const std::byte>> arrays;  // in the order of World's pointers
+};
+
+// Takes batches of blocks, on one host thread. A device's lanes work at once, so that one's
+// transfers and files overlap with another's kernels.
+class Lane {
+ public:
+  virtual ~Lane() = default;
+  virtual void trace(std::span<const BlockToTrace> blocks, std::span<TracedBlock> results) = 0;
+  virtual void gather(std::span<BlockToGather> blocks) = 0;
+};
+
+using LightTable = std::shared_ptr<const std::vector<Vec4>>;
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual std::string name() const = 0;      // as --device takes it
+  virtual std::string identity() const = 0;  // of all that can change the result's bits
+  virtual bool needs_embree_tree() const = 0;
+
+  virtual size_t lane_count(size_t threads) const = 0;
+  virtual size_t blocks_per_batch(const Constants& constants) const = 0;
+
+  // Each holds for the lanes that are opened after it. What the world points to must outlive them.
+  virtual void set_world(const SizedWorld& world) = 0;
+  virtual void set_earlier_light(const Constants& constants,
+                                 const std::vector<LightTable>& tables) = 0;
+
+  // Lets go of both.
+  virtual void release() = 0;
+
+  virtual std::unique_ptr<Lane> open_lane() = 0;
+};
+
+using Devices = std::vector<std::shared_ptr<Device>>;
+
+std::shared_ptr<Device> make_cpu_device(Isa isa);
+
+}  // namespace vbake::kernel

@@ -1,0 +1,25 @@
+# Writes OUTPUT, a source in which the assembler includes each of FILES. Their names are relative
+# to ROOT, or else have no folder.
+set(blocks "")
+set(lookups "")
+set(index 0)
+foreach(path ${FILES})
+  file(RELATIVE_PATH name ${ROOT} ${path})
+  if(name MATCHES "^\\.\\.")
+    get_filename_component(name ${path} NAME)
+  endif()
+  file(SIZE ${path} size)
+  file(SHA1 ${path} hash) # so that a compiler cache sees the change
+  string(APPEND blocks "// ${hash}
+asm(R\"(.pushsection .rodata; .balign 16; vbake_embedded_${index}: .incbin \"${path}\"; .popsection; # ${hash})\");
+extern \"C\" [[gnu::visibility(\"hidden\")]] const char vbake_embedded_${index}[];
+")
+  string(APPEND lookups "  if (name == \"${name}\") return {vbake_embedded_${index}, ${size}};\n")
+  math(EXPR index "${index} + 1")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"kernels/gpu/embedded.h\"
+${blocks}
+std::string_view vbake::kernel::embedded_file(std::string_view name) {
+${lookups}  return {};
+}
+")

@@ -1,0 +1,117 @@
+#include "kernels/gpu/gpu_device.h"
+
+#include <fmt/core.h>
+#include <omp.h>
+
+#include <algorithm>
+
+#include "kernels/gpu/wide_tree.h"
+
+namespace vbake::kernel {
+namespace {
+
+constexpr size_t kMostLanes = 8;
+constexpr size_t kMostLaneMemory = size_t{256} << 20;
+constexpr size_t kPatchesPerBlock = 1536;  // about
+constexpr size_t kFirstWave = 4096;
+
+class GpuLane : public Lane {
+ public:
+  explicit GpuLane(const GpuState& state) : state_(state), bench_(*state.driver) {}
+
+  void trace(std::span<const BlockToTrace> blocks, std::span<TracedBlock> results) override {
+    trace_on_gpu(state_, bench_, wave_, blocks, results);
+  }
+
+  void gather(std::span<BlockToGather> blocks) override { gather_on_gpu(state_, bench_, blocks); }
+
+ private:
+  const GpuState& state_;
+  Workbench bench_;
+  size_t wave_ = kFirstWave;
+};
+
+}  // namespace
+
+// All lanes together take about a quarter of the memory. Where that is the host's, small batches
+// stay in its caches.
+GpuDevice::GpuDevice(DeviceInfo info, std::string kernels,
+                     std::function<std::unique_ptr<Driver>()> open)
+    : info_(std::move(info)), kernels_(std::move(kernels)), open_(std::move(open)) {
+  state_.lane_memory = std::min<size_t>({info_.memory / (12 * kMostLanes), info_.largest_buffer / 4,
+                                         kMostLaneMemory / (info_.is_gpu ? 1 : 16)});
+}
+
+std::string GpuDevice::identity() const {
+  return fmt::format("{} {} {} {}", info_.name.substr(0, info_.name.find(':')), info_.model,
+                     info_.driver, kernels_);
+}
+
+size_t GpuDevice::lane_count(size_t threads) const {
+  return std::clamp<size_t>(threads, 2, kMostLanes);
+}
+
+size_t GpuDevice::blocks_per_batch(const Constants& constants) const {
+  return std::clamp<size_t>(
+      state_.lane_memory / (kPatchesPerBlock * SheetLayout(constants).size * sizeof(Vec4)), 1, 128);
+}
+
+Driver& GpuDevice::driver() {
+  if (!state_.driver) state_.driver = open_();
+  return *state_.driver;
+}
+
+Buffer GpuDevice::upload(std::span<const std::byte> bytes) {
+  Buffer buffer = driver().allocate(std::max<size_t>(bytes.size(), 16));
+  if (!bytes.empty()) driver().open_queue()->write(buffer, bytes);
+  return buffer;
+}
+
+void GpuDevice::set_world(const SizedWorld& world) {
+  driver();
+  const WideTree tree = build_wide_tree(world, omp_get_max_threads());
+  state_.world = world.world;
+  state_.world_buffers = {upload(std::as_bytes(std::span(tree.nodes))),
+                          upload(std::as_bytes(std::span(tree.leaves)))};
+  for (const std::span<const std::byte> array : world.arrays)
+    state_.world_buffers.push_back(upload(array));
+  state_.world_arguments = Arguments(world.world.is, tree.has_views ? 1U : 0U);
+  for (const Buffer& buffer : state_.world_buffers) state_.world_arguments.add(buffer);
+}
+
+// Most tables serve the next shard and the next bounce too, and are not sent again.
+void GpuDevice::set_earlier_light(const Constants& constants,
+                                  const std::vector<LightTable>& tables) {
+  driver();
+  state_.constants = constants;
+  state_.world_buffers.clear();
+  std::vector<Buffer> copies(tables.size());
+  for (size_t t = 0; t < tables.size(); ++t) {
+    const auto known = static_cast<size_t>(std::ranges::find(tables_, tables[t]) - tables_.begin());
+    if (known < tables_.size()) copies[t] = state_.earlier[known];
+  }
+  tables_.clear();
+  state_.earlier = std::move(copies);
+  for (size_t t = 0; t < tables.size(); ++t) {
+    if (state_.earlier[t].bytes == 0)
+      state_.earlier[t] = upload(std::as_bytes(std::span(*tables[t])));
+  }
+  tables_ = tables;
+}
+
+void GpuDevice::release() {
+  state_.world_buffers.clear();
+  state_.earlier.clear();
+  tables_.clear();
+}
+
+std::unique_ptr<Lane> GpuDevice::open_lane() { return std::make_unique<GpuLane>(state_); }
+
+void GpuDevice::probe(std::vector<ProbeRay>& rays) {
+  Workbench bench(driver());
+  bench.launch("probe_rays", rays.size(), state_.world_arguments,
+               bench.upload(Workbench::kChores, rays));
+  rays = bench.download<ProbeRay>(Workbench::kChores, rays.size());
+}
+
+}  // namespace vbake::kernel
