@@ -93,7 +93,7 @@ std::map<std::string, Recipe> list_recipes(const Job& job) {
   recipes[kIlluminationLights] = {
       {3}, [=](auto row, auto, auto out) { put_light(kernel::light_of_groups(layout, row), out); }};
   for (size_t g = 1; g < layout->groups; ++g) {
-    recipes[kIlluminationLights + ("_" + job.group_names.at(g))] = {
+    recipes[std::string(kIlluminationLights) + "_" + job.group_names.at(g)] = {
         {3}, [=](auto row, auto, auto out) {
           put_light(kernel::rgb_of(row[layout->first_group + g]), out);
         }};

@@ -101,7 +101,7 @@ class Packer {
 
   void add_attributes(const std::string& name) {
     VertexArray array = output(name);
-    std::string attribute = "_" + name;
+    std::string attribute = fmt::format("_{}", name);
     for (char& letter : attribute) letter = static_cast<char>(std::toupper(letter));
     Encoding encoding = Encoding::kFloat;
     if (options_.quantize) {

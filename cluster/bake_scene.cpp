@@ -56,11 +56,13 @@ Bake bake_scene(const KernelScene& scene, const Settings& settings, const RunOpt
 
   Bake bake;
   const kernel::Devices devices = open_devices(options.devices, options.isa, options.kernel_dir);
+  std::vector<std::string> names;
   std::set<std::string> identities;
   for (const auto& device : devices) {
-    bake.device += (bake.device.empty() ? "" : "+") + device->name();
+    names.push_back(device->name());
     identities.insert(device->identity());
   }
+  bake.device = fmt::format("{}", fmt::join(names, "+"));
   bake.device_identity = fmt::format("{}", fmt::join(identities, " + "));
   if (identities.size() > 1)
     bake.notes.emplace_back(

@@ -82,8 +82,9 @@ TEST_CASE_METHOD(WithStillLife,
 }
 
 TEST_CASE_METHOD(WithStillLife, "a device with too little memory exits 3") {
-  check_fails("oclgrind --global-mem-size 20000 vbake bake in.glb -o out.h5 --device opencl",
-              "out of memory");
+  check_fails(
+      "oclgrind --global-mem-size 20000 vbake bake in.glb -o out.h5 --device opencl --threads 1",
+      "out of memory");
 }
 
 TEST_CASE_METHOD(WithStillLife, "the kernels run clean under Oclgrind with every feature") {

@@ -47,9 +47,7 @@ std::string GpuDevice::identity() const {
                      info_.driver, kernels_);
 }
 
-size_t GpuDevice::lane_count(size_t threads) const {
-  return std::clamp<size_t>(threads, 2, kMostLanes);
-}
+size_t GpuDevice::lane_count(size_t threads) const { return std::min(threads, kMostLanes); }
 
 size_t GpuDevice::blocks_per_batch(const Constants& constants) const {
   return std::clamp<size_t>(
