@@ -83,7 +83,8 @@ TEST_CASE_METHOD(WithStillLife,
 
 TEST_CASE_METHOD(WithStillLife, "a device with too little memory exits 3") {
   check_fails(
-      "oclgrind --global-mem-size 20000 vbake bake in.glb -o out.h5 --device opencl --threads 1",
+      "oclgrind --build-options -cl-opt-disable --global-mem-size 20000 vbake bake in.glb -o "
+      "out.h5 --device opencl --threads 1",
       "out of memory");
 }
 
@@ -108,7 +109,8 @@ TEST_CASE_METHOD(WithStillLife, "the kernels run clean under Oclgrind with every
         "[[rule]]\npath = 'part1'\nspin = true\naxle = [1, 0, 0]\n[[rule]]\npath = 'part2'\nemit = "
         "1\ngroup = 'a'\n");
   const Ran ran = must(
-      "oclgrind --data-races --check-api --log log vbake bake in.glb --config a.toml -o out.h5 "
+      "oclgrind --build-options -cl-opt-disable --data-races --check-api --log log vbake bake "
+      "in.glb --config a.toml -o out.h5 "
       "--device opencl --samples 6 --threads 1 && cat log");
   CHECK(ran.out == "");
   CHECK(has(read_result(*this / "out.h5").header.provenance, "Oclgrind"));
