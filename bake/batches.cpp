@@ -6,8 +6,8 @@
 
 namespace vbake {
 
-void for_each_batch(const kernel::Devices& devices, const kernel::Constants& constants,
-                    Range blocks, const BatchWork& work) {
+void for_each_batch(const kernel::Devices& devices, const Job& job, Range blocks,
+                    const BatchWork& work) {
   std::vector<kernel::Device*> lanes;
   for (const auto& device : devices)
     lanes.insert(lanes.end(), device->lane_count(static_cast<size_t>(thread_count())),
@@ -19,8 +19,8 @@ void for_each_batch(const kernel::Devices& devices, const kernel::Constants& con
       lanes.size(),
       [&](size_t l) {
         try {
-          const auto size =
-              static_cast<uint32_t>(std::min(lanes[l]->blocks_per_batch(constants), fair_share));
+          const auto size = static_cast<uint32_t>(std::min(
+              lanes[l]->blocks_per_batch(job.constants, job.settings.samples), fair_share));
           const BatchWork own = work;
           std::unique_ptr<kernel::Lane> lane;
           for (uint32_t first = next.fetch_add(size); first < blocks.end();

@@ -2,8 +2,7 @@
 
 #include <functional>
 
-#include "io/scene.h"
-#include "kernels/device.h"
+#include "bake/job.h"
 
 namespace vbake {
 
@@ -12,7 +11,7 @@ using BatchWork = std::function<void(kernel::Lane&, Range blocks)>;
 
 // Shares the blocks out to every lane of every device, each taking a batch whenever it is free.
 // Each lane gets a copy of `work`. The first exception stops them all, and is thrown from here.
-void for_each_batch(const kernel::Devices& devices, const kernel::Constants& constants,
-                    Range blocks, const BatchWork& work);
+void for_each_batch(const kernel::Devices& devices, const Job& job, Range blocks,
+                    const BatchWork& work);
 
 }  // namespace vbake

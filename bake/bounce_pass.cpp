@@ -59,7 +59,7 @@ void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard) {
         }
       }
     };
-    for_each_batch(inputs.devices(), job.constants, own, gather_batch);
+    for_each_batch(inputs.devices(), job, own, gather_batch);
   }
   file.commit();
 }

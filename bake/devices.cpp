@@ -56,8 +56,9 @@ std::shared_ptr<kernel::Device> open_gpu(const std::string& name,
   const DeviceInfo info = find_device(name);
   const size_t index = std::stoul(info.name.substr(info.name.find(':') + 1));
   if (name.starts_with("cuda"))
-    return std::make_shared<kernel::GpuDevice>(info, "",
-                                               [index] { return kernel::open_cuda(index); });
+    return std::make_shared<kernel::GpuDevice>(
+        info, Digest().add(kernel::embedded_file("entries.fatbin")).hex(),
+        [index] { return kernel::open_cuda(index); });
   std::set<std::string> joined;
   std::string source;
   join_source("gpu/entries.cl", kernel_dir, joined, source);

@@ -73,11 +73,30 @@ SpringMatrix assemble_springs(std::span<const double> masses, std::span<const Sp
   return matrix;
 }
 
-double dot_rows(const Vec4* a, const Vec4* b, size_t columns) {
-  Vec4 sum{};
-  for (size_t c = 0; c < columns; ++c) sum = sum + a[c] * b[c];
-  return double{sum.x} + sum.y + sum.z + sum.w;
-}
+// Each column counts alike in a product, so that a bright lamp's does not decide when all are done.
+class RowProduct {
+ public:
+  RowProduct(std::span<const Vec4> rows, size_t columns) : scales_(columns, 1e-30F) {
+    for (size_t row = 0; row < rows.size(); row += columns) {
+      for (size_t c = 0; c < columns; ++c) {
+        const Vec4& v = rows[row + c];
+        scales_[c] =
+            std::max({scales_[c], std::abs(v.x), std::abs(v.y), std::abs(v.z), std::abs(v.w)});
+      }
+    }
+    for (float& scale : scales_) scale = 1 / scale;
+  }
+
+  double operator()(const Vec4* a, const Vec4* b) const {
+    Vec4 sum{};
+    for (size_t c = 0; c < scales_.size(); ++c)
+      sum = sum + (a[c] * scales_[c]) * (b[c] * scales_[c]);
+    return double{sum.x} + sum.y + sum.z + sum.w;
+  }
+
+ private:
+  std::vector<float> scales_;
+};
 
 }  // namespace
 
@@ -85,18 +104,18 @@ void settle_springs(std::span<const double> masses, std::span<const Spring> spri
                     std::span<Vec4> rows) {
   const SpringMatrix matrix = assemble_springs(masses, springs);
   const size_t count = matrix.rows.size();
+  const RowProduct dot_rows(rows, columns);
   const auto row_of = [&](size_t node) { return &rows[matrix.rows[node] * columns]; };
   std::vector<Vec4> residual(count * columns);
-  const double size = parallel_sum(count, [&](size_t n) {
-    return matrix.diagonal[n] * dot_rows(row_of(n), row_of(n), columns);
-  });
+  const double size = parallel_sum(
+      count, [&](size_t n) { return matrix.diagonal[n] * dot_rows(row_of(n), row_of(n)); });
   double left = parallel_sum(count, [&](size_t n) {
     Vec4* own = &residual[n * columns];
     for (const auto [other, weight] : matrix.of(n)) {
       for (size_t c = 0; c < columns; ++c)
         own[c] = own[c] + (row_of(other)[c] + row_of(n)[c] * -1) * weight;
     }
-    return matrix.diagonal[n] * dot_rows(own, own, columns);
+    return matrix.diagonal[n] * dot_rows(own, own);
   });
   std::vector<Vec4> heading = residual;
   std::vector<Vec4> response(residual.size());
@@ -109,19 +128,18 @@ void settle_springs(std::span<const double> masses, std::span<const Spring> spri
         for (size_t c = 0; c < columns; ++c)
           own[c] = own[c] + heading[other * columns + c] * -weight;
       }
-      return matrix.diagonal[n] * dot_rows(own, &heading[n * columns], columns);
+      return matrix.diagonal[n] * dot_rows(own, &heading[n * columns]);
     });
     if (!(curvature > 0)) break;
     const auto length = static_cast<float>(left / curvature);
-    const double before =
-        std::exchange(left, parallel_sum(count, [&](size_t n) {
-                        for (size_t c = 0, i = n * columns; c < columns; ++c, ++i) {
-                          row_of(n)[c] = row_of(n)[c] + heading[i] * length;
-                          residual[i] = residual[i] + response[i] * -length;
-                        }
-                        return matrix.diagonal[n] *
-                               dot_rows(&residual[n * columns], &residual[n * columns], columns);
-                      }));
+    const double before = std::exchange(
+        left, parallel_sum(count, [&](size_t n) {
+          for (size_t c = 0, i = n * columns; c < columns; ++c, ++i) {
+            row_of(n)[c] = row_of(n)[c] + heading[i] * length;
+            residual[i] = residual[i] + response[i] * -length;
+          }
+          return matrix.diagonal[n] * dot_rows(&residual[n * columns], &residual[n * columns]);
+        }));
     const auto kept = static_cast<float>(left / before);
     parallel_for_small(heading.size(),
                        [&](size_t i) { heading[i] = residual[i] + heading[i] * kept; });

@@ -59,7 +59,7 @@ uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progr
     for (const kernel::TracedBlock& block : traced) rays += block.rays;
     progress((done += batch.count) / own.count);
   };
-  for_each_batch(inputs.devices_with_world(), job.constants, own, trace_batch);
+  for_each_batch(inputs.devices_with_world(), job, own, trace_batch);
   file.commit();
   return rays;
 }

@@ -36,7 +36,7 @@ class Device {
   virtual bool needs_embree_tree() const = 0;
 
   virtual size_t lane_count(size_t threads) const = 0;
-  virtual size_t blocks_per_batch(const Constants& constants) const = 0;
+  virtual size_t blocks_per_batch(const Constants& constants, size_t samples) const = 0;
 
   // Each holds for the lanes that are opened after it. What the world points to must outlive them.
   virtual void set_world(const SizedWorld& world) = 0;

@@ -45,6 +45,8 @@ TEST_CASE("an animation poses the asset at a time") {
   check_near(corner_at("LINEAR", 1.5), {std::cos(M_PI / 8), std::sin(M_PI / 8), 0}, 1e-6);
   check_near(corner_at("0", 99), kY, 1e-6);
   check_near(corner_at("STEP", 2.9), 2.0 * kX, 1e-6);
+  // Times are floats in the file, so one that rounds to a key is at that key.
+  check_near(corner_at("STEP", 3 - 1e-9), 3.0 * kX, 1e-6);
   // Halfway, the tangent counts for an eighth of the span of 2.
   check_near(corner_at("CUBICSPLINE", 2), {1, 4, 1}, 1e-6);
   check_near(corner_at("", 3), 11.0 * kY, 1e-6);

@@ -102,6 +102,19 @@ TEST_CASE("an OBJ names the files that it misses or may not read") {
   sandbox.check_refused("vbake bake comma.obj -o out.h5", {"comma.obj", "out of range"});
 }
 
+TEST_CASE("an OBJ's materials are read as scanners and modellers mean them") {
+  const Sandbox sandbox;
+  sandbox.write("glow.png", encode_png(make_picture(1, 1, {255, 255, 255, 255})));
+  sandbox.write("my roof.mtl", "newmtl tiles\nKd 1 1 1\nTr 1.000000\nmap_Ke glow.png\n");
+  const Scene scene = load_asset(sandbox.write("roof.obj", kRoofObj)).scene;
+  CHECK(scene.materials[0].alpha == 1);
+  CHECK(scene.materials[0].emission == glm::vec3(1));
+
+  const Path scan =
+      sandbox.write("scan.obj", "v 0 0 0 1 0 1\nv 1 0 0 1 0 1\nv 0 1 0 1 0 1\nf 1 2 3\n");
+  check_near(vertex_albedos(prepare_scene(load_asset(scan).scene, {}))[0], {1, 0, 1}, 1e-6);
+}
+
 TEST_CASE("a PLY keeps its vertices in order") {
   const Sandbox sandbox;
   const std::string text =

@@ -116,6 +116,9 @@ TEST_CASE("a texture that cannot be decoded leaves the factor and a note") {
   declare_extension(document, "KHR_texture_basisu", true);
   check_near(albedo_at(document, {0, 0}), dvec3(0.5), 0);
   CHECK(has(load(document).scene.notes.at(0), "material0"));
+  document.json["materials"][0].update(
+      {{"emissiveFactor", {1, 1, 1}}, {"emissiveTexture", {{"index", 0}}}});
+  CHECK(load(document).scene.materials[0].emission == glm::vec3(0));
 }
 
 TEST_CASE_METHOD(UnderSheet, "glass tints light and its luminance is the visibility") {

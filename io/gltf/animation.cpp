@@ -30,8 +30,8 @@ Value turn_between(const Value& a, const Value& b, double t) {
 }
 
 Value evaluate_track(const Track& track, double time, bool rotation) {
-  const auto next =
-      static_cast<size_t>(std::ranges::upper_bound(track.times, time) - track.times.begin());
+  const auto next = static_cast<size_t>(
+      std::ranges::upper_bound(track.times, static_cast<float>(time)) - track.times.begin());
   if (next == 0) return track.at(0);
   const size_t key = next - 1;
   if (next == track.times.size() || track.interpolation == "STEP") return track.at(key);

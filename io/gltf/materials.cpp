@@ -112,8 +112,12 @@ void MaterialReader::read_texture(const Json& owner, const char* key, size_t slo
                                   size_member(sampler, "magFilter", 0) == 9728};
   } catch (const BadInput& problem) {
     material.texture_problem = fmt::format("its {} is left out: {}", key, problem.what());
-    scene_.notes.push_back(fmt::format("material \"{}\": {}; the factor alone is used",
-                                       material.name, material.texture_problem));
+    // An emissive texture is mostly black, so its factor alone would light the whole part.
+    const bool emissive = slot == 1;
+    if (emissive) material.emission = glm::vec3(0);
+    scene_.notes.push_back(
+        fmt::format("material \"{}\": {}; {}", material.name, material.texture_problem,
+                    emissive ? "it gives no light" : "the factor alone is used"));
   }
 }
 

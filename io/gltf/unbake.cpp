@@ -12,6 +12,8 @@ void unbake_primitive(Json& primitive, std::set<size_t>& dropped) {
     if (!attributes.contains(name)) continue;
     dropped.insert(size_member(attributes, name.c_str()));
     attributes.erase(name);
+    if (find_extension(primitive, kDraco) != nullptr)
+      primitive["extensions"][kDraco]["attributes"].erase(name);
     rename_attribute(primitive, kKeptPrefix + name, name);
   }
   primitive["extras"].erase(kBakedKey);

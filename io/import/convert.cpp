@@ -45,8 +45,9 @@ std::vector<glm::vec3> unit_normals(const aiMesh& mesh, const std::vector<uint32
 
 class Converter {
  public:
-  Converter(const aiScene& scene, const Conversion& conversion, const AssetFolder& folder)
-      : scene_(scene), conversion_(conversion), folder_(folder) {}
+  Converter(const aiScene& scene, const Conversion& conversion, const AssetFolder& folder,
+            std::vector<std::string>& notes)
+      : scene_(scene), conversion_(conversion), folder_(folder), notes_(notes) {}
 
   gltf::Document convert() {
     json_["asset"] = {{"version", "2.0"}, {"generator", "vbake"}};
@@ -128,6 +129,11 @@ class Converter {
             {"material", mesh.mMaterialIndex}};
   }
 
+  bool has_vertex_colors() const {
+    return std::ranges::any_of(std::span(scene_.mMeshes, scene_.mNumMeshes),
+                               [](const aiMesh* mesh) { return mesh->HasVertexColors(0); });
+  }
+
   void add_material(const aiMaterial& source) {
     aiColor3D color(1);
     aiColor3D glow(0);
@@ -137,15 +143,31 @@ class Converter {
     source.Get(AI_MATKEY_COLOR_DIFFUSE, color);
     source.Get(AI_MATKEY_COLOR_EMISSIVE, glow);
     source.Get(AI_MATKEY_OPACITY, opacity);
+    // MeshLab and others write "Tr 1" for a solid material, which by the format is invisible.
+    if (opacity == 0) {
+      opacity = 1;
+      notes_.push_back(fmt::format("material \"{}\" has an opacity of 0, and is taken as solid",
+                                   name_in_utf8(name)));
+    }
+    if (name == aiString(AI_DEFAULT_MATERIAL_NAME) && conversion_.colors && has_vertex_colors())
+      color = aiColor3D(1);
     Json material = {{"name", name_in_utf8(name)}, {"doubleSided", true}};
     Json base = {{"metallicFactor", 0}};
     // Here a texture stands in place of its colour, which some tools then write as black.
     if (add_texture(source, aiTextureType_DIFFUSE, base, "baseColorTexture")) color = aiColor3D(1);
-    add_texture(source, aiTextureType_EMISSIVE, material, "emissiveTexture");
+    if (add_texture(source, aiTextureType_EMISSIVE, material, "emissiveTexture") && glow.IsBlack())
+      glow = aiColor3D(1);
     textured_.push_back(base.contains("baseColorTexture") || material.contains("emissiveTexture"));
     const glm::vec4 factor = glm::clamp(glm::vec4(color.r, color.g, color.b, opacity), 0.0F, 1.0F);
     base["baseColorFactor"] = {factor.r, factor.g, factor.b, factor.a};
     material["pbrMetallicRoughness"] = base;
+    if (source.GetTextureCount(aiTextureType_OPACITY) > 0) {
+      material["alphaMode"] = "MASK";
+      notes_.push_back(
+          fmt::format("material \"{}\" is cut out by its colour texture's alpha; its opacity "
+                      "texture is not read",
+                      name_in_utf8(name)));
+    }
     if (opacity < 1) material["alphaMode"] = "BLEND";
 
     const float strength = std::max({glow.r, glow.g, glow.b, 1.0F});
@@ -186,13 +208,19 @@ class Converter {
     if (inside == nullptr || inside->mHeight > 0)
       return {index, std::filesystem::is_regular_file(folder_.resolve(name))};
     const auto* bytes = reinterpret_cast<const uint8_t*>(inside->pcData);
-    gltf::set_image_bytes(document_, index, {bytes, bytes + inside->mWidth});
-    return {index, true};
+    try {
+      gltf::set_image_bytes(document_, index, {bytes, bytes + inside->mWidth});
+      return {index, true};
+    } catch (const BadInput& problem) {
+      notes_.push_back(fmt::format("its embedded image {} is left out: {}", index, problem.what()));
+      return {index, false};
+    }
   }
 
   const aiScene& scene_;
   const Conversion& conversion_;
   const AssetFolder& folder_;
+  std::vector<std::string>& notes_;
   gltf::Document document_;
   Json& json_ = document_.json;
   std::vector<Json> primitives_;
@@ -203,8 +231,8 @@ class Converter {
 }  // namespace
 
 gltf::Document convert_scene(const aiScene& scene, const Conversion& conversion,
-                             const AssetFolder& folder) {
-  return Converter(scene, conversion, folder).convert();
+                             const AssetFolder& folder, std::vector<std::string>& notes) {
+  return Converter(scene, conversion, folder, notes).convert();
 }
 
 }  // namespace vbake

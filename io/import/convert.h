@@ -14,6 +14,6 @@ struct Conversion {
 
 // Nodes, meshes and the materials' light; no skins, animations or cameras.
 gltf::Document convert_scene(const aiScene& scene, const Conversion& conversion,
-                             const AssetFolder& folder);
+                             const AssetFolder& folder, std::vector<std::string>& notes);
 
 }  // namespace vbake

@@ -97,7 +97,7 @@ gltf::Document import_document(const Path& path, Bytes bytes, const LoadOptions&
   if (scene == nullptr) reject("it cannot be read: {}", importer.GetErrorString());
   if (!files->missing.empty() && !files->found_other_files())
     notes.push_back(fmt::format("\"{}\" is missing, so its materials are grey", files->missing[0]));
-  return convert_scene(*scene, {options.z_up, !baked_colors}, folder);
+  return convert_scene(*scene, {options.z_up, !baked_colors}, folder, notes);
 }
 
 }  // namespace vbake

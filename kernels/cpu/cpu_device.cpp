@@ -42,7 +42,9 @@ class CpuDevice : public Device {
   std::string identity() const override { return "cpu"; }
   bool needs_embree_tree() const override { return true; }
   size_t lane_count(size_t threads) const override { return threads; }
-  size_t blocks_per_batch(const Constants& /*constants*/) const override { return 1; }
+  size_t blocks_per_batch(const Constants& /*constants*/, size_t /*samples*/) const override {
+    return 1;
+  }
   void set_world(const SizedWorld& world) override { state_.world = world.world; }
 
   void set_earlier_light(const Constants& constants,

@@ -12,6 +12,7 @@ namespace {
 
 constexpr size_t kMostLanes = 8;
 constexpr size_t kMostLaneMemory = size_t{256} << 20;
+constexpr size_t kSitesPerBlock = 512;
 constexpr size_t kPatchesPerBlock = 1536;  // about
 constexpr size_t kFirstWave = 4096;
 
@@ -49,9 +50,11 @@ std::string GpuDevice::identity() const {
 
 size_t GpuDevice::lane_count(size_t threads) const { return std::min(threads, kMostLanes); }
 
-size_t GpuDevice::blocks_per_batch(const Constants& constants) const {
-  return std::clamp<size_t>(
-      state_.lane_memory / (kPatchesPerBlock * SheetLayout(constants).size * sizeof(Vec4)), 1, 128);
+// Held to what fits of the patches' sheets, and of the links if every sample made one.
+size_t GpuDevice::blocks_per_batch(const Constants& constants, size_t samples) const {
+  const size_t bytes = std::max(kPatchesPerBlock * SheetLayout(constants).size * sizeof(Vec4),
+                                kSitesPerBlock * samples * sizeof(Link));
+  return std::clamp<size_t>(state_.lane_memory / bytes, 1, 128);
 }
 
 Driver& GpuDevice::driver() {
@@ -82,7 +85,6 @@ void GpuDevice::set_earlier_light(const Constants& constants,
                                   const std::vector<LightTable>& tables) {
   driver();
   state_.constants = constants;
-  state_.world_buffers.clear();
   std::vector<Buffer> copies(tables.size());
   for (size_t t = 0; t < tables.size(); ++t) {
     const auto known = static_cast<size_t>(std::ranges::find(tables_, tables[t]) - tables_.begin());

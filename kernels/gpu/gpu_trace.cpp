@@ -91,7 +91,7 @@ class BatchTracer {
       launch(chores.first(count));
       const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
       if (took.count() > kWaveSeconds)
-        wave_ = std::max<size_t>(count / 2, size_t{16} * VB_GROUP_SIZE);
+        wave_ = std::max<size_t>(wave_ / 2, size_t{16} * VB_GROUP_SIZE);
       if (took.count() < kWaveSeconds / 2 && count == wave_) wave_ *= 2;
       chores = chores.subspan(count);
     }
