@@ -10,7 +10,9 @@ namespace vbake {
 namespace {
 
 // Large blocks sample fewer triangles twice; a small scene needs small ones to keep threads busy.
-uint32_t sites_per_block(uint32_t sites) { return std::clamp(sites / 256, 32U, 512U); }
+uint32_t sites_per_block(uint32_t sites) {
+  return std::clamp(sites / 128, 32U, kernel::kMostSitesPerBlock);
+}
 
 // Stands for the corner's angle: it rises with it, and needs no maths library.
 double corner_opening(const Mesh& mesh, const kernel::Triangle& triangle, size_t corner) {

@@ -8,6 +8,8 @@
 
 namespace vbake::kernel {
 
+inline constexpr uint kMostSitesPerBlock = 2048;
+
 struct BlockToTrace {
   std::vector<Patch> patches;
   uint sites = 0;

@@ -1,12 +1,23 @@
 #include "kernels/block_plan.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "kernels/budget.h"
 #include "kernels/seen.h"
 #include "kernels/tally.h"
 
 namespace vbake::kernel {
+
+namespace {
+
+// To two or three times a power of two, where a run of Sobol points is spread most evenly.
+uint round_count(uint count) {
+  const uint step = std::max(std::bit_floor(count) / 2, 1U);
+  return (count + step * 2 / 5) / step * step;
+}
+
+}  // namespace
 
 BlockPlan::BlockPlan(const World& world, const BlockToTrace& block)
     : world_(world),
@@ -32,7 +43,8 @@ Run BlockPlan::plan_run(uint p) {
     return {mix_bits(block_.seed + patch.triangle), 0, 0, 0, points};
   }
   const Vec3 need = vec3(needs_[patch.site[0]], needs_[patch.site[1]], needs_[patch.site[2]]);
-  const uint count = std::max(patch_samples(&patch, need, budget), taken_[p]) - taken_[p];
+  const uint count =
+      std::max(round_count(patch_samples(&patch, need, budget)), taken_[p]) - taken_[p];
   uint sequence = p;
   uint first = taken_[p];
   // The patches around one point share a sequence, so that their directions spread evenly together.

@@ -12,8 +12,7 @@ namespace {
 
 constexpr size_t kMostLanes = 8;
 constexpr size_t kMostLaneMemory = size_t{256} << 20;
-constexpr size_t kSitesPerBlock = 512;
-constexpr size_t kPatchesPerBlock = 1536;  // about
+constexpr size_t kPatchesPerBlock = 2 * size_t{kMostSitesPerBlock};  // about
 constexpr size_t kFirstWave = 4096;
 
 class GpuLane : public Lane {
@@ -53,7 +52,7 @@ size_t GpuDevice::lane_count(size_t threads) const { return std::min(threads, kM
 // Held to what fits of the patches' sheets, and of the links if every sample made one.
 size_t GpuDevice::blocks_per_batch(const Constants& constants, size_t samples) const {
   const size_t bytes = std::max(kPatchesPerBlock * SheetLayout(constants).size * sizeof(Vec4),
-                                kSitesPerBlock * samples * sizeof(Link));
+                                kMostSitesPerBlock * samples * sizeof(Link));
   return std::clamp<size_t>(state_.lane_memory / bytes, 1, 128);
 }
 
