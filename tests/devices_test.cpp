@@ -82,9 +82,16 @@ TEST_CASE_METHOD(WithStillLife,
 }
 
 TEST_CASE_METHOD(WithStillLife, "a device with too little memory exits 3") {
+  // One block with the sums of so many triangles needs more than PoCL's whole gigabyte.
+  Scene scene;
+  add_square(scene, dvec3(0), kY, 1, dvec3(0.5));
+  scene.parts[0].triangles.count = 16000;
+  scene.triangles.resize(16000, {0, 1, 3});
+  write("in.glb", encode_glb(scene));
   check_fails(
-      "oclgrind --build-options -cl-opt-disable --global-mem-size 20000 vbake bake in.glb -o "
-      "out.h5 --device opencl --threads 1",
+      "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd POCL_MEMORY_LIMIT=1 vbake bake in.glb -o "
+      "out.h5 "
+      "--device opencl --fit area --bounces 64 --bands 5",
       "out of memory");
 }
 
