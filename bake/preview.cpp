@@ -74,6 +74,7 @@ const VertexArray& light_to_show(const VertexData& data) {
 // So that nearly all that is seen fits the picture's range, however bright a lamp's housing is.
 float choose_exposure(const std::vector<glm::vec3>& plain) {
   std::vector<float> ranked;
+  ranked.reserve(plain.size());
   for (const glm::vec3 light : plain) ranked.push_back(kernel::brightest(to_kernel(light)));
   if (ranked.empty()) return 1;
   const auto brightest = ranked.begin() + static_cast<ptrdiff_t>(ranked.size() * 97 / 100);

@@ -119,7 +119,8 @@ TEST_CASE_METHOD(WithStillLife, "the kernels run clean under Oclgrind with every
       "oclgrind --build-options -cl-opt-disable --data-races --check-api --log log vbake bake "
       "in.glb --config a.toml -o out.h5 "
       "--device opencl --samples 6 --threads 1 && cat log");
-  CHECK(ran.out == "");
+  CAPTURE(ran.out);
+  CHECK(ran.out.empty());
   CHECK(has(read_result(*this / "out.h5").header.provenance, "Oclgrind"));
   must("vbake bake in.glb --config a.toml -o cpu.h5 --device cpu --samples 6");
   CHECK(rmse(read_result(*this / "out.h5").data["illumination"].values,

@@ -9,6 +9,7 @@
 #define VB_QUOTE(name) #name
 
 // A member with the function's own name and type. A header may rename the function by a macro.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name that is being declared
 #define VB_LOADED(name) decltype(&::name) name = load_function<decltype(&::name)>(VB_QUOTE(name))
 
 namespace vbake::kernel {
