@@ -5,6 +5,7 @@
 #include <glm/geometric.hpp>
 
 #include "io/bad_input.h"
+#include "kernels/sampling.h"
 
 namespace vbake {
 namespace {
@@ -72,6 +73,19 @@ void Blocks::add(const Mesh& mesh, uint32_t count, Fit fit, const Survey& survey
     normalise_shares(by_block[b], sites.back().count);
     patches.push_back(std::move(by_block[b]));
   }
+}
+
+// The surface fit's blocks are the second half. The first has area means, which the bounces gather
+// and hidden vertices keep.
+kernel::BlockToTrace plan_block(const Settings& settings, const std::vector<Range>& blocks,
+                                uint32_t block, std::vector<kernel::Patch> patches) {
+  const bool surface = settings.fit == Fit::kSurface;
+  const bool seen = surface && block >= blocks.size() / 2;
+  const float share = surface ? (seen ? kSeenShare : 1 - kSeenShare) : 1;
+  const uint32_t seed =
+      kernel::mix_bits(kernel::mix_bits(~settings.seed) + (seen ? VB_NONE : block));
+  return {std::move(patches), blocks[block].count, share * static_cast<float>(settings.samples),
+          seen, seed};
 }
 
 }  // namespace vbake

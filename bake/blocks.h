@@ -14,6 +14,11 @@ struct Blocks {
   void add(const Mesh& mesh, uint32_t count, Fit fit, const Survey& survey = {});
 };
 
+inline constexpr float kSeenShare = 0.6F;  // of the surface fit's samples; the rest give area means
+
+kernel::BlockToTrace plan_block(const Settings& settings, const std::vector<Range>& blocks,
+                                uint32_t block, std::vector<kernel::Patch> patches);
+
 inline uint32_t site_count(const std::vector<Range>& blocks) {
   return blocks.empty() ? 0 : blocks.back().end();
 }

@@ -2,6 +2,7 @@
 #include "bake/passes.h"
 
 #include "kernels/cpu/half.h"
+#include "kernels/timeline.h"
 
 namespace vbake {
 namespace {
@@ -15,7 +16,8 @@ constexpr uint32_t kSpansPerSweep = 4;
 
 void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard) {
   const Job& job = inputs.job();
-  const Range own = job.blocks_of(shard, inputs.blocks().size());
+  const Range own = inputs.blocks_of(shard);
+  const std::vector<Range>& blocks = inputs.blocks();
   const PassReader trace(job.file_of({PassKind::kTrace}, shard));
   PassWriter file(job.file_of({PassKind::kBounce, bounce}, shard));
 
@@ -29,14 +31,14 @@ void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard) {
     for (uint32_t span = first_span; span <= last_span; ++span) {
       if (!trace.has(stored::links(span))) continue;
       spans.push_back(span);
-      earlier.push_back(inputs.light(bounce - span));
+      earlier.push_back(inputs.linked_light(bounce - span));
     }
     for (const auto& device : inputs.devices()) device->set_earlier_light(job.constants, earlier);
 
     const auto read_block = [&](uint32_t block, kernel::BlockToGather& work) {
       work.rows = std::move(unfinished[block - own.first]);
       if (first_span == 1) {
-        work.rows.resize(inputs.blocks()[block].count * columns);
+        work.rows.resize(blocks[block].count * columns);
         kernel::unpack_rows(trace.read<kernel::Half4>(stored::light(bounce), block), columns,
                             work.rows);
       }
@@ -49,7 +51,10 @@ void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard) {
                                   kernel::Lane& lane, Range batch) mutable {
       work.resize(batch.count);
       for (uint32_t i = 0; i < batch.count; ++i) read_block(batch.first + i, work[i]);
-      lane.gather(work);
+      {
+        const Timed timed(SpanKind::kCompute, "gather");
+        lane.gather(work);
+      }
       for (uint32_t i = 0; i < batch.count; ++i) {
         if (last_span == bounce) {
           file.add(stored::light(bounce), batch.first + i,

@@ -6,20 +6,19 @@
 #include "bake/passes.h"
 #include "bake/surface_fit.h"
 #include "kernels/gather.h"
+#include "kernels/timeline.h"
 
 namespace vbake {
 namespace {
 
 using kernel::Vec4;
 
-// The latest first, since those may still be in memory, and the smallest terms lose least that way.
+// The latest first, since the smallest terms lose least that way.
 std::vector<Vec4> sum_bounces(PassInputs& inputs) {
-  const uint32_t bounces = inputs.job().constants.bounces;
-  std::vector<Vec4> total = *inputs.light(bounces);
-  for (uint32_t bounce = bounces; bounce-- > 0;) {
-    const auto light = inputs.light(bounce);
-    parallel_for_small(total.size(), [&](size_t i) { total[i] = total[i] + (*light)[i]; });
-  }
+  const kernel::Constants& constants = inputs.job().constants;
+  inputs.forget_light();
+  std::vector<Vec4> total(size_t{site_count(inputs.blocks())} * constants.row.columns);
+  for (uint32_t bounce = constants.bounces + 1; bounce-- > 0;) inputs.add_light(bounce, total);
   return total;
 }
 
@@ -29,7 +28,7 @@ void fit_seen_sites(PassInputs& inputs, std::span<const kernel::Vertex> vertices
   const Job& job = inputs.job();
   std::vector<kernel::Overlap> overlaps;
   for (uint32_t shard = 0; shard < job.shards; ++shard) {
-    const Range own = job.blocks_of(shard, inputs.blocks().size());
+    const Range own = inputs.blocks_of(shard);
     const PassReader file(job.file_of({PassKind::kTrace}, shard));
     for (uint32_t block = own.first; block < own.end(); ++block)
       std::ranges::copy(file.read<kernel::Overlap>(stored::kOverlaps, block),
@@ -37,6 +36,7 @@ void fit_seen_sites(PassInputs& inputs, std::span<const kernel::Vertex> vertices
   }
   std::vector<glm::vec3> normals(site_count(inputs.blocks()) / 2);
   for (const kernel::Vertex& vertex : vertices) normals[vertex.site] = Mesh::to_glm(vertex.normal);
+  const Timed timed(SpanKind::kCompute, "fit");
   fit_surface(job.constants.row, overlaps, normals,
               (1 - kSeenShare) * static_cast<float>(job.settings.samples),
               rows.first(rows.size() / 2), rows.last(rows.size() / 2));

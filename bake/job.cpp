@@ -1,6 +1,7 @@
 #include "bake/job.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "bake/version.h"
 #include "io/hash.h"
@@ -9,23 +10,24 @@
 namespace vbake {
 namespace {
 
-// Each pass's key goes on from that of the pass before.
-std::string key_of(const Job& job, Pass pass) {
-  const Settings& s = job.settings;
-  Digest key;
-  key.add(method_version()).add(kernel::name_of(job.isa)).add(kernel::embree_version());
-  key.add(job.scene_digest).add_value(s.fit).add_value(s.traced_bounces() > 0);
-  if (s.fit == Fit::kSurface)
-    key.add_value(job.constants.has_ground).add_value(job.constants.ground_height);
-  if (pass.kind == PassKind::kSetup) return key.hex();
+std::string words_for_array(const std::string& name) {
+  static const std::map<std::string, std::string> words{{"vertices", "the geometry"},
+                                                        {"triangles", "the geometry"},
+                                                        {"paint", "vertex colours or UVs"},
+                                                        {"textures", "a texture"},
+                                                        {"texels", "a texture"},
+                                                        {"wheels", "the wheels"},
+                                                        {"groups", "lamps or emitters"},
+                                                        {"lamps", "lamps or emitters"},
+                                                        {"emitters", "lamps or emitters"},
+                                                        {"emitter_nodes", "lamps or emitters"}};
+  if (name.starts_with("sky")) return "the sky picture";
+  return words.contains(name) ? words.at(name) : "a material or a rule";
+}
 
-  key.add_value(s.samples).add_value(s.seed).add_value(job.constants).add(job.device_identity);
-  if (pass.kind != PassKind::kConsolidate) return key.add(pass.name()).hex();
-
-  key.add_value(s.bands).add_value(s.sky * s.sky_intensity);
-  for (const Output output : s.outputs) key.add_value(output);
-  for (const std::string& name : job.group_names) key.add(name);
-  return key.hex();
+template <class T>
+std::string digest_value(const T& value) {
+  return '#' + Digest().add_value(value).hex();
 }
 
 }  // namespace
@@ -36,26 +38,89 @@ std::string Pass::name() const {
          (kind == PassKind::kBounce ? std::to_string(bounce) : "");
 }
 
+Pass Pass::with_light(uint32_t bounces) {
+  return {bounces == 0 ? PassKind::kTrace : PassKind::kBounce, bounces};
+}
+
+std::string shard_name(const std::string& pass, uint32_t shard, uint32_t shards) {
+  return fmt::format("{}-{:04}-of-{:04}", pass, shard, shards);
+}
+
+std::string key_of(const Ingredients& ingredients) {
+  Digest key;
+  for (const auto& [name, value] : ingredients) key.add(name).add(value);
+  return key.hex();
+}
+
+Ingredients method_ingredients() {
+  return {{"vbake's method", std::string(method_version())},
+          {"Embree's version", kernel::embree_version()}};
+}
+
+std::vector<Pass> Job::passes() const {
+  std::vector<Pass> all{{PassKind::kSetup}};
+  for (uint32_t bounces = 0; bounces <= constants.bounces; ++bounces)
+    all.push_back(Pass::with_light(bounces));
+  all.push_back({PassKind::kConsolidate});
+  return all;
+}
+
 uint32_t Job::shards_of(Pass pass) const {
   return pass.kind == PassKind::kTrace || pass.kind == PassKind::kBounce ? shards : 1;
 }
 
-Range Job::blocks_of(uint32_t shard, size_t block_count) const {
-  const auto start = [&](size_t index) {
-    return static_cast<uint32_t>(index * block_count / shards);
-  };
-  return {start(shard), start(shard + 1) - start(shard)};
+// Each pass has those of the pass before, and more.
+Ingredients Job::ingredients_of(Pass pass) const {
+  Ingredients all = method_ingredients();
+  all.insert(scene.begin(), scene.end());
+  all["pass"] = pass.name();
+  all["--isa"] = kernel::name_of(isa);
+  all["--fit"] = name_of(settings.fit);
+  all["--bounces"] = constants.bounces > 0 ? "some" : "0";
+  const std::string ground =
+      digest_value(constants.has_ground != 0 ? constants.ground_height : VB_FAR);
+  if (settings.fit == Fit::kSurface) all["the ground"] = ground;
+  if (pass.kind == PassKind::kSetup) return all;
+
+  all["--bounces"] = std::to_string(constants.bounces);
+  all["--samples"] = std::to_string(settings.samples);
+  all["--seed"] = std::to_string(settings.seed);
+  all["--device"] = device_identity;
+  all["the ground"] = ground;
+  all["--ground-albedo"] = digest_value(constants.ground_albedo);
+  all["what is computed"] = digest_value(constants.row);
+  all["the sky"] = digest_value(constants.sky_color);
+  all[""] = digest_value(constants);  // so that none can be forgotten above
+  if (pass.kind != PassKind::kConsolidate) return all;
+
+  std::vector<std::string> outputs;
+  for (const Output output : settings.outputs) outputs.push_back(name_of(output));
+  all["--outputs"] = fmt::format("{}", fmt::join(outputs, ","));
+  all["--bands"] = std::to_string(settings.bands);
+  all["the sky"] = digest_value(settings.sky * settings.sky_intensity);
+  all["the groups of lights"] = fmt::format("{}", fmt::join(group_names, ","));
+  return all;
 }
 
 Path Job::file_of(Pass pass, uint32_t shard) const {
-  return work / key_of(*this, pass) /
-         fmt::format("{}-{:04}-of-{:04}.h5", pass.name(), shard, shards_of(pass));
+  return (pass.kind == PassKind::kConsolidate ? work : scratch) / key_of(ingredients_of(pass)) /
+         (shard_name(pass.name(), shard, shards_of(pass)) + ".h5");
 }
 
-std::string digest_scene(const KernelScene& scene) {
-  Digest digest;
-  KernelScene::for_each_array(scene, [&](const char*, const auto& array) { digest.add(array); });
-  return digest.hex();
+Path Job::scene_file() const {
+  Ingredients all = method_ingredients();
+  all.insert(scene.begin(), scene.end());
+  return scratch / key_of(all) / (shard_name("scene", 0, 1) + ".h5");
+}
+
+Ingredients digest_scene(const KernelScene& scene) {
+  std::map<std::string, Digest> digests;
+  KernelScene::for_each_array(scene, [&](const char* name, const auto& array) {
+    digests[words_for_array(name)].add(array);
+  });
+  Ingredients all;
+  for (const auto& [words, digest] : digests) all[words] = '#' + digest.hex();
+  return all;
 }
 
 }  // namespace vbake

@@ -7,6 +7,7 @@
 #include "io/bad_input.h"
 #include "kernels/material.h"
 #include "kernels/sobol_table.h"
+#include "kernels/timeline.h"
 
 namespace vbake {
 namespace {
@@ -91,6 +92,7 @@ kernel::SizedWorld KernelScene::sized_world(const kernel::RayTree* tree) const {
 }
 
 std::unique_ptr<kernel::RayTree> KernelScene::build_tree(kernel::Isa isa) const {
+  const Timed timed(SpanKind::kCompute, "build tree");
   return std::make_unique<kernel::RayTree>(mesh.vertices, mesh.triangles, mesh.surfaces, isa,
                                            thread_count());
 }

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <numeric>
 #include <vector>
@@ -11,6 +12,9 @@ namespace vbake {
 // How many threads the calling thread's loops and tree builds use.
 int thread_count();
 void set_thread_count(int threads);
+
+// That this process may use.
+uint32_t processor_count();
 
 // Calls body(i) for each i below `count`, in no fixed order. The first exception stops the loop,
 // and is thrown from it.

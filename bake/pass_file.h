@@ -4,9 +4,19 @@
 #include <map>
 #include <mutex>
 
+#include <optional>
 #include "io/hdf5_file.h"
 
 namespace vbake {
+
+// A file of the work folder is missing or damaged, and has to be made again.
+class LostFile : public std::runtime_error {
+ public:
+  LostFile(Path lost, const std::string& cause)
+      : std::runtime_error(cause), path(std::move(lost)) {}
+
+  Path path;
+};
 
 struct PassPiece {
   uint64_t block = 0;
@@ -30,13 +40,14 @@ class PassWriter {
  private:
   void add_bytes(const std::string& array, size_t block, std::span<const std::byte> bytes);
 
+  Path path_;
   StagedFile staged_;
   Hdf5File file_;
   std::mutex mutex_;
   std::map<std::string, std::vector<PassPiece>> index_;
 };
 
-// Throws Hdf5Failure where the file is missing or damaged.
+// Throws LostFile where the file is missing or damaged.
 class PassReader {
  public:
   explicit PassReader(const Path& path);
@@ -68,11 +79,19 @@ class PassReader {
                   std::span<std::byte> bytes) const;
 
   Path path_;
-  Hdf5File file_;
+  std::optional<Hdf5File> file_;
   std::map<std::string, std::map<uint64_t, PassPiece>> index_;
 };
 
 // True if the file is there and every checksum holds.
 bool is_whole_pass_file(const Path& path);
+
+// Removes the file unless someone has made it whole again, so that even a farm manager that looks
+// only at names will make it anew.
+void discard(const LostFile& lost);
+
+// For a file that is one array.
+void write_bytes_as_pass_file(const Path& path, const Bytes& bytes);
+Bytes read_bytes_of_pass_file(const Path& path);
 
 }  // namespace vbake

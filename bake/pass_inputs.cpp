@@ -1,6 +1,7 @@
 #include "bake/pass_inputs.h"
 
 #include "bake/parallel.h"
+#include "bake/shard_costs.h"
 #include "kernels/cpu/half.h"
 
 namespace vbake {
@@ -10,6 +11,19 @@ namespace {
 constexpr size_t kKeptBounces = 4;
 
 }  // namespace
+
+void add_scene(PassWriter& file, const KernelScene& scene) {
+  KernelScene::for_each_array(
+      scene, [&](const char* name, const auto& array) { file.add(name, 0, array); });
+}
+
+KernelScene read_scene(const PassReader& file, const kernel::Constants& constants) {
+  KernelScene scene;
+  KernelScene::for_each_array(scene,
+                              [&](const char* name, auto& array) { file.read(name, 0, array); });
+  scene.constants = constants;
+  return scene;
+}
 
 PassInputs::~PassInputs() {
   for (const auto& device : devices_) device->release();
@@ -25,12 +39,13 @@ const std::vector<Range>& PassInputs::blocks() {
   return blocks_;
 }
 
+Range PassInputs::blocks_of(uint32_t shard) {
+  if (shards_.empty()) shards_ = cut_shards(setup().read<float>(stored::kCosts), job_.shards);
+  return shards_.at(shard);
+}
+
 const kernel::Devices& PassInputs::devices_with_world() {
-  if (!scene_) {
-    KernelScene::for_each_array(
-        scene_.emplace(), [&](const char* name, auto& array) { setup().read(name, 0, array); });
-    scene_->constants = job_.constants;
-  }
+  if (!scene_) scene_ = read_scene(setup(), job_.constants);
   for (const auto& device : devices_) {
     if (!tree_ && device->needs_embree_tree()) tree_ = scene_->build_tree(job_.isa);
     if (!devices_have_world_) device->set_world(scene_->sized_world(tree_.get()));
@@ -44,35 +59,39 @@ void PassInputs::keep_scene(KernelScene scene, std::unique_ptr<kernel::RayTree> 
   tree_ = std::move(tree);
 }
 
-std::shared_ptr<const std::vector<kernel::Vec4>> PassInputs::light(uint32_t bounces) {
+kernel::LightTable PassInputs::linked_light(uint32_t bounces) {
   if (light_.contains(bounces)) return light_[bounces];
-  auto rows = std::make_shared<const std::vector<kernel::Vec4>>(read_light(bounces));
+  const size_t count = blocks().size() / (job_.settings.fit == Fit::kArea ? 1 : 2);
+  auto rows = std::make_shared<std::vector<kernel::Vec4>>(size_t{blocks_[count - 1].end()} *
+                                                          job_.constants.row.columns);
+  add_light(bounces, *rows);
   light_[bounces] = rows;
   if (light_.size() > kKeptBounces) light_.erase(light_.begin());
   return rows;
 }
 
-std::vector<kernel::Vec4> PassInputs::read_light(uint32_t bounces) {
+void PassInputs::add_light(uint32_t bounces, std::span<kernel::Vec4> rows) {
   const size_t columns = job_.constants.row.columns;
-  std::vector<kernel::Vec4> rows(site_count(blocks()) * columns);
-  const Pass pass = bounces == 0 ? Pass{PassKind::kTrace} : Pass{PassKind::kBounce, bounces};
   const std::string array = stored::light(bounces);
+  const auto is_wanted = [&](size_t block) { return blocks_[block].first * columns < rows.size(); };
+  blocks();
   for (uint32_t shard = 0; shard < job_.shards; ++shard) {
-    const Range own = job_.blocks_of(shard, blocks_.size());
-    if (own.count == 0) continue;
-    const PassReader file(job_.file_of(pass, shard));
+    const Range own = blocks_of(shard);
+    if (own.count == 0 || !is_wanted(own.first)) continue;
+    const PassReader file(job_.file_of(Pass::with_light(bounces), shard));
     parallel_for(own.count, [&](size_t i) {
       const size_t block = own.first + i;
-      kernel::Vec4* first = &rows[blocks_[block].first * columns];
+      if (!is_wanted(block)) return;
+      std::vector<kernel::Vec4> light(blocks_[block].count * columns);
       if (bounces == 0) {
-        std::ranges::copy(file.read<kernel::Vec4>(array, block), first);
+        file.read(array, block, light);
       } else {
-        const auto halves = file.read<kernel::Half4>(array, block);
-        kernel::unpack_rows(halves, columns, {first, blocks_[block].count * columns});
+        kernel::unpack_rows(file.read<kernel::Half4>(array, block), columns, light);
       }
+      kernel::Vec4* sum = &rows[blocks_[block].first * columns];
+      for (size_t k = 0; k < light.size(); ++k) sum[k] = sum[k] + light[k];
     });
   }
-  return rows;
 }
 
 }  // namespace vbake

@@ -8,8 +8,6 @@
 
 namespace vbake {
 
-inline constexpr float kSeenShare = 0.6F;  // of the surface fit's samples; the rest give area means
-
 // Told the share of a task that is done, by one thread at a time. It may throw, to stop the task.
 using TaskProgress = std::function<void(double)>;
 

@@ -87,7 +87,7 @@ glm::dvec3 vector_of(const Record& json) {
 
 }  // namespace
 
-std::string to_json(const Settings& settings, const LoadOptions& load) {
+std::string settings_as_json(const Settings& settings, const LoadOptions& load) {
   Record json = {{"samples", settings.samples}, {"bounces", settings.bounces},
                  {"bands", settings.bands},     {"fit", name_of(settings.fit)},
                  {"seed", settings.seed},       {"glass", name_of(settings.glass)}};

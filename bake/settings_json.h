@@ -5,7 +5,7 @@
 
 namespace vbake {
 
-std::string to_json(const Settings& settings, const LoadOptions& load = {});
+std::string settings_as_json(const Settings& settings, const LoadOptions& load = {});
 
 // Throws BadInput.
 AssetState state_from_json(const std::string& settings);

@@ -2,6 +2,7 @@
 #include "bake/hugging.h"
 #include "bake/link_distances.h"
 #include "bake/passes.h"
+#include "bake/shard_costs.h"
 #include "bake/sites.h"
 
 namespace vbake {
@@ -26,9 +27,11 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
     output_sites[v] = site_count(blocks.sites) + mesh.vertices[v].site;
   blocks.add(mesh, sites, fit, survey);
 
+  const BlockCosts estimate = estimate_costs(blocks, fit, scene.world(tree.get()), job.isa);
+
   PassWriter file(job.file_of({PassKind::kSetup}));
-  KernelScene::for_each_array(
-      scene, [&](const char* name, const auto& array) { file.add(name, 0, array); });
+  add_scene(file, scene);
+  file.add(stored::kCosts, 0, estimate.costs);
   file.add(stored::kOutputSites, 0, output_sites);
   file.add(stored::kHuggingParts, 0, hugging);
   file.add(stored::kSeenPoints, 0, find_seen_points(mesh, *tree));
@@ -36,7 +39,7 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   for (size_t b = 0; b < blocks.sites.size(); ++b) file.add(stored::kPatches, b, blocks.patches[b]);
   file.commit();
   inputs.keep_scene(std::move(scene), std::move(tree));
-  return rays + survey.rays;
+  return rays + survey.rays + estimate.rays;
 }
 
 }  // namespace vbake

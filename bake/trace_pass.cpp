@@ -2,23 +2,10 @@
 #include "bake/passes.h"
 #include "kernels/cpu/half.h"
 
-#include "kernels/sampling.h"
+#include "kernels/timeline.h"
 
 namespace vbake {
 namespace {
-
-// The surface fit's blocks are the second half. The first has area means, which the bounces gather
-// and hidden vertices keep.
-kernel::BlockToTrace plan_block(const Settings& settings, const std::vector<Range>& blocks,
-                                uint32_t block, std::vector<kernel::Patch> patches) {
-  const bool surface = settings.fit == Fit::kSurface;
-  const bool seen = surface && block >= blocks.size() / 2;
-  const float share = surface ? (seen ? kSeenShare : 1 - kSeenShare) : 1;
-  const uint32_t seed =
-      kernel::mix_bits(kernel::mix_bits(~settings.seed) + (seen ? VB_NONE : block));
-  return {std::move(patches), blocks[block].count, share * static_cast<float>(settings.samples),
-          seen, seed};
-}
 
 void write_block(PassWriter& file, size_t block, const kernel::TracedBlock& traced,
                  size_t columns) {
@@ -38,7 +25,7 @@ uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progr
   const PassReader& setup = inputs.setup();
   const std::vector<Range>& blocks = inputs.blocks();
 
-  const Range own = job.blocks_of(shard, blocks.size());
+  const Range own = inputs.blocks_of(shard);
 
   PassWriter file(job.file_of({PassKind::kTrace}, shard));
   std::mutex mutex;
@@ -51,7 +38,10 @@ uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progr
       planned.push_back(plan_block(job.settings, blocks, block,
                                    setup.read<kernel::Patch>(stored::kPatches, block)));
     traced.resize(batch.count);
-    lane.trace(planned, traced);
+    {
+      const Timed timed(SpanKind::kCompute, "trace");
+      lane.trace(planned, traced);
+    }
     for (uint32_t i = 0; i < batch.count; ++i)
       write_block(file, batch.first + i, traced[i], job.constants.row.columns);
 

@@ -6,7 +6,7 @@ namespace vbake {
 
 std::string_view version();
 
-// A hash of the source of the passes and the kernels, and of the compiler that built them. It is in
+// A hash of the library's source, and of the compiler that built it. It is in
 // every key of the work folder, so that no change of method can give a stale hit.
 std::string_view method_version();
 

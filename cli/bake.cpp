@@ -1,170 +1,37 @@
-#include <algorithm>
+// `bake`, and `plan`, which is a bake whose tasks are left to others.
 #include <memory>
 
+#include "cli/bake_flags.h"
 #include "cli/flags.h"
-#include "cli/interrupt.h"
-#include "cli/print.h"
-#include "cli/progress.h"
-#include "cli/shared_flags.h"
+#include "cli/run_flags.h"
 #include "cluster/bake_file.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {
 namespace {
 
-// The flags that only mean something together are kept apart until all have been read.
-struct BakeFlags {
-  BakeRequest request;
-  std::optional<glm::dvec3> sun;
-  std::optional<glm::dvec3> sun_color;
-  std::optional<bool> ground;
-  std::optional<double> ground_height;
-  std::optional<glm::dvec3> ground_albedo;
-  bool json = false;
-  bool quiet = false;
+struct BakeCommand {
+  BakeFlags flags;
+  Talk talk;
 };
 
-std::set<Output> parse_outputs(Text text) {
-  std::set<Output> outputs;
-  for (const std::string_view name : split_list(text))
-    outputs.insert(static_cast<Output>(parse_choice(name, kOutputNames)));
-  return outputs;
-}
-
-void set_sky(BakeRequest& request, Text text) {
-  if (is_radiance_file(text)) {
-    request.sky = text;
-    return;
-  }
-  try {
-    request.settings.sky = parse_color(text);
-  } catch (const BadInput& problem) {
-    reject("{}, nor an .hdr or .exr file", problem.what());
-  }
-}
-
-std::vector<Flag> file_flags(BakeRequest& r) {
-  using enum FlagKind;
-  return {
-      {"output", kPaths, "FILE",
-       "A result (.h5), the asset with the bake in it (.glb, .gltf, .ply) or a picture (.png); "
-       "repeatable",
-       [&](Text t) { r.outputs.emplace_back(t); }, 'o'},
-      {"ground-shadow", kPath, "FILE.png", "The contact shadow to lay under the asset",
-       [&](Text t) { r.ground_shadow = t; }},
-      count_flag("ground-shadow-size", "Its longer side in pixels (256)", r.ground_shadow_size),
-      {"blocker", kPaths, "FILE",
-       "Another asset that only shadows, reflects and shines; repeatable",
-       [&](Text t) { r.blockers.emplace_back(t); }},
-  };
-}
-
-std::vector<Flag> setting_flags(Settings& s) {
-  using enum FlagKind;
-  return {
-      count_flag("samples", "Mean budget of samples for a vertex (64)", s.samples),
-      count_flag("bounces", "Diffuse bounces; 0 is direct light (3)", s.bounces),
-      count_flag("bands", "SH bands, 2 to 5 (3)", s.bands),
-      {"fit", kValue, "point|area|surface",
-       "The value at a vertex, the mean around it, or the best fit to what is seen (surface)",
-       [&](Text t) { s.fit = static_cast<Fit>(parse_choice(t, kFitNames)); }},
-      {"outputs", kValue, "A,B",
-       "Of ao, bent_normal, occlusion_sh, transfer_sh, illumination (these five) and "
-       "illumination_sh",
-       [&](Text t) { s.outputs = parse_outputs(t); }},
-      count_flag("seed", "Picks another set of random samples (0)", s.seed),
-      {"glass", kValue, "tinted|clear|opaque", "What glass does to light (tinted)",
-       [&](Text t) { s.glass = static_cast<Glass>(parse_choice(t, kGlassNames)); }},
-      {"albedo", kValue, "V|R,G,B", "What every part reflects, in place of its base colour",
-       [&](Text t) { s.albedo = parse_color(t); }},
-      {"max-distance", kValue, "D", "Occlusion fades out towards this distance",
-       [&](Text t) { s.max_distance = parse_number(t); }},
-      rule_tables(s.rules),
-  };
-}
-
-std::vector<Flag> light_flags(BakeFlags& f) {
-  using enum FlagKind;
-  Settings& s = f.request.settings;
-  return {
-      {"sky", kValueOrSky, "V|R,G,B|FILE", "Radiance of the sky, or its .hdr or .exr picture (1)",
-       [&](Text t) { set_sky(f.request, t); }},
-      {"sky-rotation", kValue, "DEGREES", "Turns the picture anticlockwise, seen from above (0)",
-       [&](Text t) { s.sky_rotation = parse_number(t); }},
-      {"sky-intensity", kValue, "V", "Scales the sky (1)",
-       [&](Text t) { s.sky_intensity = parse_number(t); }},
-      switch_flag("emissive", "Emissive materials give light (on)", s.emissive),
-      switch_flag("lamps", "A glTF's punctual lights give light (on)", s.lamps),
-      {"sun", kValue, "X,Y,Z", "Add a sun in this direction; Y is up",
-       [&](Text t) { f.sun = parse_vector(t); }},
-      {"sun-color", kValue, "V|R,G,B", "What it adds to a surface that faces it (1)",
-       [&](Text t) { f.sun_color = parse_color(t); }},
-      {"ground", kSwitch, "", "Add an endless floor that shadows and reflects",
-       [&](Text t) { f.ground = t == "true"; }},
-      {"ground-height", kValue, "Y", "Its height (the lowest vertex); implies --ground",
-       [&](Text t) { f.ground_height = parse_number(t); }},
-      {"ground-albedo", kValue, "V|R,G,B", "Its albedo (0.3); implies --ground",
-       [&](Text t) { f.ground_albedo = parse_color(t); }},
-  };
-}
-
-std::vector<Flag> run_flags(BakeFlags& f) {
-  using enum FlagKind;
-  RunOptions& run = f.request.run;
-  return {
-      list_flag("device", "NAME", "auto, cpu, opencl[:N] or cuda[:N]; repeatable (auto)",
-                run.devices),
-      {"kernel-dir", kPath, "DIR", "Build the OpenCL kernels from this copy of kernels/",
-       [&run](Text t) { run.kernel_dir = t; }},
-      count_flag("threads", "Threads; 0 is one for each processor (0)", run.threads),
-      {"isa", kValue, "NAME", "baseline, sse4.2, avx2 or avx512 (this machine's best)",
-       [&run](Text t) { run.isa = static_cast<kernel::Isa>(parse_choice(t, kernel::kIsaNames)); }},
-      count_flag("shards", "Tasks and files for each pass (1)", run.shards),
-      {"work", kPath, "DIR", "Keep the passes' files here, and reuse them",
-       [&run](Text t) { run.work = t; }},
-      switch_flag("json", "Print a report on stdout as one JSON object", f.json),
-      switch_flag("quiet", "Print no progress, notes or summary", f.quiet),
-  };
-}
-
-BakeRequest make_request(const BakeFlags& flags) {
-  BakeRequest request = flags.request;
-  if (request.input.empty()) reject("name the asset to bake, as in: vbake bake car.glb -o car.h5");
-  if (flags.sun_color && !flags.sun) reject("--sun-color needs --sun, the direction towards it");
-  if (flags.sun) request.settings.sun = {*flags.sun, flags.sun_color.value_or(Sun().color)};
-  if (flags.ground.value_or(flags.ground_height || flags.ground_albedo)) {
-    request.settings.ground = {flags.ground_height, flags.ground_albedo.value_or(Ground().albedo)};
-  }
-  return request;
-}
-
-BakeReport bake_with_progress(BakeRequest request, bool quiet) {
+BakeReport bake_with_progress(BakeRequest request, const Talk& talk) {
   ProgressMeter meter;
-  request.run.progress = [&](Text pass, double done) {
-    throw_if_interrupted();
-    if (!quiet) meter.show(pass, done);
-  };
-  if (!quiet)
+  watch(request.run, meter, talk);
+  if (!talk.quiet)
     request.note = [&](Text note) {
       meter.clear();
       print_note(request.input, note);
     };
-  defer_interrupts();
   return bake_file(request);
 }
 
-Json to_json(const BakeRequest& request, const BakeReport& report) {
-  Json json = {{"vertices", report.vertices},
-               {"triangles", report.triangles},
-               {"parts", report.parts},
-               {"rays", report.rays},
-               {"seconds", report.seconds},
-               {"device", report.device},
-               {"isa", kernel::name_of(request.run.isa)},
-               {"tasks_run", report.tasks_run},
-               {"tasks_reused", report.tasks_reused},
+Json describe_bake(const BakeRequest& request, const BakeReport& report) {
+  Json json = {{"vertices", report.vertices}, {"triangles", report.triangles},
+               {"parts", report.parts},       {"rays", report.execution.rays},
+               {"seconds", report.seconds},   {"device", report.device},
                {"notes", report.notes}};
-  for (const auto& [pass, seconds] : report.times) json["timings"][pass] = seconds;
+  json.update(describe_execution(report.execution, request.run));
   for (const Path& output : request.outputs) json["files"].push_back(output.string());
   if (const auto& shadow = report.ground_shadow) {
     json["ground_shadow"] = {{"file", request.ground_shadow->string()},
@@ -172,19 +39,20 @@ Json to_json(const BakeRequest& request, const BakeReport& report) {
                              {"y", shadow->low.y},
                              {"z", {shadow->low.z, shadow->high.z}}};
   }
+  if (request.run.trace) json["critical_path"] = describe_critical_path(report.critical_path);
   return json;
 }
 
-void run(const BakeFlags& flags) {
-  const BakeRequest request = make_request(flags);
-  const BakeReport report = bake_with_progress(request, flags.quiet);
-  if (flags.json) print_json(to_json(request, report));
-  if (flags.quiet) return;
+void print_summary(const BakeRequest& request, const BakeReport& report) {
+  const Execution& execution = report.execution;
+  if (request.run.hands_over()) return print_handover(execution, request.run);
+  print_critical_path(report.critical_path);
   fmt::print(stderr,
              "baked {} vertices and {} triangles in {:.1f} s on {}: {} rays, {} tasks run, {} "
-             "reused\n",
-             report.vertices, report.triangles, report.seconds, report.device, report.rays,
-             report.tasks_run, report.tasks_reused);
+             "reused{}\n",
+             report.vertices, report.triangles, report.seconds, report.device, execution.rays,
+             execution.tasks_run, execution.tasks_reused,
+             execution.retries > 0 ? fmt::format(", {} run again", execution.retries) : "");
   for (const Path& output : request.outputs) fmt::print(stderr, "wrote {}\n", output.string());
   if (const auto& shadow = report.ground_shadow) {
     fmt::print(stderr, "wrote {}, which spans x = {:.6g} to {:.6g} and z = {:.6g} to {:.6g}\n",
@@ -193,23 +61,49 @@ void run(const BakeFlags& flags) {
   }
 }
 
+int run(const BakeCommand& command) {
+  const BakeRequest request = make_request(command.flags);
+  if (request.input.empty()) reject("name the asset to bake, as in: vbake bake car.glb -o car.h5");
+  const BakeReport report = bake_with_progress(request, command.talk);
+  if (!report.execution.plan.empty()) {
+    fmt::print("{}", report.execution.plan);
+  } else if (command.talk.json) {
+    print_json(describe_bake(request, report));
+  }
+  if (command.talk.explain) print_reasons(report.execution.reasons);
+  if (!command.talk.quiet) print_summary(request, report);
+  return 0;
+}
+
 }  // namespace
 
 Command bake_command() {
-  const auto state = std::make_shared<BakeFlags>();
-  BakeRequest& request = state->request;
-  const std::vector<Flag> flags =
-      join_flags({asset_flags(request.input, request.load), file_flags(request),
-                  setting_flags(request.settings), light_flags(*state),
-                  export_flags(request.export_options), run_flags(*state)});
+  const auto state = std::make_shared<BakeCommand>();
+  RunOptions& options = state->flags.request.run;
   return {"bake",
           "Bake an asset",
           "vbake bake car.glb -o car.h5 -o baked.glb -o car.png --ground",
-          flags,
-          [state] {
-            run(*state);
-            return 0;
-          },
+          join_flags({bake_flags(state->flags),
+                      worker_flags(options),
+                      executor_flags(options),
+                      {detach_flag(options)},
+                      talk_flags(state->talk)}),
+          [state] { return run(*state); },
+          true};
+}
+
+Command plan_command() {
+  const auto state = std::make_shared<BakeCommand>();
+  RunOptions& options = state->flags.request.run;
+  options.executor = Executor::kPlan;
+  return {"plan",
+          "Write a bake's tasks for any farm manager; without --plan, as JSON on stdout",
+          "vbake plan car.glb -o car.h5 --work /farm/vbake --plan build.ninja && ninja",
+          join_flags({bake_flags(state->flags),
+                      worker_flags(options),
+                      {plan_flag(options)},
+                      talk_flags(state->talk)}),
+          [state] { return run(*state); },
           true};
 }
 

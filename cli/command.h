@@ -3,12 +3,16 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
 namespace vbake::cli {
 
 using Text = const std::string&;
+
+inline constexpr int kBadInput = 2;
+inline constexpr int kMachineFailed = 3;
 
 enum class FlagKind {
   kValue,
@@ -40,13 +44,21 @@ struct Command {
   std::vector<Flag> flags;
   std::function<int()> run;  // returns the exit status
   bool takes_config = false;
+
+  // For one whose operand is its config file. It is told which keys to skip.
+  std::function<void(const std::set<std::string>&)> read_own_config{};
 };
 
 Command bake_command();
+Command batch_command();
 Command check_command();
 Command demo_command();
 Command devices_command();
 Command export_command();
+Command gc_command();
 Command info_command();
+Command plan_command();
+Command status_command();
+Command task_command();
 
 }  // namespace vbake::cli

@@ -63,15 +63,21 @@ void set_flag(const Flag& flag, const toml::node& value, const Path& folder) {
          fmt::join(names, ", "));
 }
 
+std::string flag_name_of(const toml::key& key) {
+  std::string name(key.str());
+  std::replace(name.begin(), name.end(), '_', '-');
+  return name;
+}
+
+std::string place_of(const Path& path, const toml::source_region& source) {
+  return fmt::format("{}:{}", path.string(), source.begin.line);
+}
+
 void apply_table(const Path& path, const toml::table& table, const std::vector<Flag>& flags,
                  const std::set<std::string>& ignored, bool in_table) {
-  const auto place_of = [&](const auto& item) {
-    return fmt::format("{}:{}", path.string(), item.source().begin.line);
-  };
   std::set<std::string> seen;
   for (const auto& [key, value] : table) {
-    std::string name(key.str());
-    std::replace(name.begin(), name.end(), '_', '-');
+    const std::string name = flag_name_of(key);
     const auto flag = std::ranges::find(flags, name, &Flag::name);
     try {
       if (!seen.insert(name).second) reject("it is set twice");
@@ -83,10 +89,10 @@ void apply_table(const Path& path, const toml::table& table, const std::vector<F
       }
       if (!value.is_array_of_tables()) reject("each one begins with the line [[{}]]", name);
     } catch (const BadInput& problem) {
-      reject("{}: {}: {}", place_of(key), key.str(), problem.what());
+      reject("{}: {}: {}", place_of(path, key.source()), key.str(), problem.what());
     }
     for (const toml::node& item : *value.as_array())
-      apply_table(path, *item.as_table(), flag->add_table(place_of(item)), {}, true);
+      apply_table(path, *item.as_table(), flag->add_table(place_of(path, item.source())), {}, true);
   }
 }
 
@@ -95,6 +101,33 @@ void apply_table(const Path& path, const toml::table& table, const std::vector<F
 void apply_config(const Path& path, const std::vector<Flag>& flags,
                   const std::set<std::string>& ignored) {
   apply_table(path, parse_file(path), flags, ignored, false);
+}
+
+void apply_config_to_each(const Path& path, const std::vector<Flag>& own,
+                          const std::set<std::string>& ignored, const std::string& name,
+                          const std::function<std::vector<Flag>(Text origin)>& begin) {
+  const toml::table top = parse_file(path);
+  std::set<std::string> not_own = ignored;
+  std::set<std::string> not_shared = ignored;
+  not_shared.insert(name);
+  for (const auto& [key, value] : top) {
+    const bool is_own = std::ranges::count(own, flag_name_of(key), &Flag::name) > 0;
+    (is_own ? not_shared : not_own).insert(flag_name_of(key));
+  }
+  apply_table(path, top, own, not_own, false);
+  if (!top[name].is_array_of_tables()) return;
+  for (const toml::node& item : *top[name].as_array()) {
+    std::set<std::string> skipped = not_shared;
+    for (const auto& [key, value] : *item.as_table()) {
+      if (std::ranges::count(own, flag_name_of(key), &Flag::name) > 0)
+        reject("{}: {}: it holds for all, so it goes above the first table",
+               place_of(path, key.source()), key.str());
+      if (!value.is_array_of_tables()) skipped.insert(flag_name_of(key));
+    }
+    const std::vector<Flag> flags = begin(place_of(path, item.source()));
+    apply_table(path, top, flags, skipped, false);
+    apply_table(path, *item.as_table(), flags, ignored, false);
+  }
 }
 
 }  // namespace vbake::cli

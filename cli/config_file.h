@@ -12,4 +12,10 @@ namespace vbake::cli {
 void apply_config(const Path& path, const std::vector<Flag>& flags,
                   const std::set<std::string>& ignored);
 
+// For a file with [[name]] tables. The keys at its top set `own`, and for each table the flags that
+// `begin` returns. The table's own keys replace those, but its tables are added to theirs.
+void apply_config_to_each(const Path& path, const std::vector<Flag>& own,
+                          const std::set<std::string>& ignored, const std::string& name,
+                          const std::function<std::vector<Flag>(Text origin)>& begin);
+
 }  // namespace vbake::cli

@@ -11,9 +11,6 @@
 namespace vbake::cli {
 namespace {
 
-constexpr int kBadInput = 2;
-constexpr int kMachineFailed = 3;
-
 std::string long_name(const Flag& flag) {
   return flag.kind == FlagKind::kOperand ? flag.name : "--" + flag.name;
 }
@@ -64,6 +61,7 @@ int run_command(const Command& command, const CLI::App& parser, std::set<std::st
   if (command.takes_config && parser.count("--config") > 0) {
     apply_config(parser.get_option("--config")->as<std::string>(), command.flags, ignored);
   }
+  if (command.read_own_config) command.read_own_config(ignored);
   return command.run();
 }
 
@@ -71,8 +69,10 @@ int run(int argc, char** argv) {
   CLI::App app("Bakes occlusion and multi-bounce light into the vertices of a mesh.", "vbake");
   app.set_version_flag("--version", fmt::format("vbake {}", version()));
   app.require_subcommand(0, 1);
-  const std::vector<Command> commands{bake_command(), check_command(),   export_command(),
-                                      info_command(), devices_command(), demo_command()};
+  const std::vector<Command> commands{bake_command(),    check_command(),  export_command(),
+                                      info_command(),    batch_command(),  plan_command(),
+                                      task_command(),    status_command(), gc_command(),
+                                      devices_command(), demo_command()};
   for (const Command& command : commands) {
     CLI::App& parser = *app.add_subcommand(command.name, command.summary)
                             ->footer("Example:\n  " + command.example);

@@ -1,40 +1,51 @@
 #pragma once
 
-#include "bake/export.h"
-#include "cluster/bake_scene.h"
+#include "bake/kernel_scene.h"
+#include "cluster/bake_request.h"
+#include "cluster/stopwatch.h"
+#include "cluster/trace_file.h"
 
 namespace vbake {
-
-struct BakeRequest {
-  Path input;
-  LoadOptions load;
-  std::optional<Path> sky;  // these files are loaded into the settings
-  std::vector<Path> blockers;
-  Settings settings;
-  std::vector<Path> outputs;  // .h5, .glb, .gltf, .ply or .png
-  ExportOptions export_options;
-  std::optional<Path> ground_shadow;
-  uint32_t ground_shadow_size = 256;
-  RunOptions run;
-  std::function<void(const std::string&)> note;  // told each of the report's notes as it comes
-};
 
 struct BakeReport {
   size_t vertices = 0;
   size_t triangles = 0;
   size_t parts = 0;
-  size_t tasks_run = 0;
-  size_t tasks_reused = 0;
-  uint64_t rays = 0;
   double seconds = 0;
   std::string device;
-  std::string device_identity;
-  std::vector<PassTime> times;  // of loading, of each pass that ran, and of writing
+  Execution execution;  // its times have loading and writing too
   std::vector<std::string> notes;
   std::optional<Bounds> ground_shadow;  // where its picture lies
+  CriticalPath critical_path;           // with a trace
 };
 
 // Checks the request, then loads, bakes and writes. No output is replaced until all are complete.
+// A bake that is detached or planned leaves the writing to its last task.
 BakeReport bake_file(const BakeRequest& request);
+
+// The same in two steps, for a batch, which decides how to bake an asset once it has seen it.
+class LoadedBake {
+ public:
+  explicit LoadedBake(BakeRequest request);
+
+  double guess_core_seconds() const;
+
+  BakeReport bake(const RunOptions& options);
+
+  // As a job that whoever executes it will finish, outputs and all.
+  BakeReport leave_as_job(const RunOptions& options);
+
+ private:
+  void tell(const std::vector<std::string>& notes);
+
+  Stopwatch whole_;
+  Recording recording_;
+  BakeRequest request_;
+  BakeReport report_;
+  double load_seconds_ = 0;
+  Asset asset_;
+  Settings settings_;
+  KernelScene scene_;
+};
 
 }  // namespace vbake

@@ -3,45 +3,37 @@
 #include "bake/pass_file.h"
 
 namespace vbake {
-namespace {
 
-// In units of tracing one sample from every site.
-double estimate_cost(const Job& job, Pass pass) {
-  if (pass.kind == PassKind::kTrace) return job.settings.samples + 1;
-  return pass.kind == PassKind::kBounce ? 0.5 + job.settings.samples / 100.0 : 3;
-}
-
-}  // namespace
-
-std::vector<Stage> plan_stages(const Job& job) {
-  std::vector<Pass> passes{{PassKind::kSetup}, {PassKind::kTrace}};
-  for (uint32_t bounce = 1; bounce <= job.settings.traced_bounces(); ++bounce)
-    passes.push_back({PassKind::kBounce, bounce});
-  passes.push_back({PassKind::kConsolidate});
-
-  std::vector<Stage> stages;
-  for (const Pass pass : passes) {
-    const uint32_t shards = job.shards_of(pass);
-    Stage& stage = stages.emplace_back();
-    for (uint32_t shard = 0; shard < shards; ++shard)
-      stage.push_back({pass, shard, estimate_cost(job, pass) / shards});
+void Stage::add_tasks(uint32_t shards, const Path& folder) {
+  for (uint32_t shard = 0; shard < shards; ++shard) {
+    const std::string name = shard_name(pass, shard, shards);
+    tasks.push_back({name, pass, shard, folder / (name + ".h5")});
   }
-  return stages;
 }
 
-std::vector<Stage> keep_missing(const Job& job, std::vector<Stage> stages) {
-  const auto is_done = [&](const Task& task) {
-    return is_whole_pass_file(job.file_of(task.pass, task.shard));
-  };
-  if (is_done(stages.back().back())) return {};
-  for (Stage& stage : stages) std::erase_if(stage, is_done);
-  std::erase_if(stages, [](const Stage& stage) { return stage.empty(); });
-  return stages;
+std::vector<Path> Stage::outputs() const {
+  std::vector<Path> files;
+  files.reserve(tasks.size());
+  for (const Task& task : tasks) files.push_back(task.output);
+  return files;
 }
 
-size_t count_tasks(const std::vector<Stage>& stages) {
+Stages keep_missing(const Stages& stages) {
+  Stages missing;
+  bool needed = true;
+  for (auto from_last = stages.rbegin(); from_last != stages.rend(); ++from_last) {
+    if (!needed && !from_last->is_result) continue;
+    Stage stage = *from_last;
+    std::erase_if(stage.tasks, [](const Task& task) { return is_whole_pass_file(task.output); });
+    if (stage.is_result) needed = !stage.tasks.empty();
+    if (!stage.tasks.empty()) missing.insert(missing.begin(), std::move(stage));
+  }
+  return missing;
+}
+
+size_t count_tasks(const Stages& stages) {
   size_t count = 0;
-  for (const Stage& stage : stages) count += stage.size();
+  for (const Stage& stage : stages) count += stage.tasks.size();
   return count;
 }
 

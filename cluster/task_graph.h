@@ -4,21 +4,37 @@
 
 namespace vbake {
 
-// One shard of one pass, which writes one file.
+// One shard of one pass, which writes one checksummed file.
 struct Task {
-  Pass pass;
+  std::string name;  // unique in its job
+  std::string pass;
   uint32_t shard = 0;
-  double cost = 0;  // rough, and relative to the other tasks: for showing progress
+  Path output;
 };
 
 // The tasks of a stage are independent of each other, and wait for those of all earlier stages.
-using Stage = std::vector<Task>;
+struct Stage {
+  std::string pass;
+  std::vector<Task> tasks{};
+  std::vector<Path> inputs{};
+  std::vector<Path> deliveries{};  // the user's files that it writes
+  Ingredients ingredients{};
+  double task_cost = 1;  // rough, and relative to the other stages': for showing progress
+  bool uses_device = false;
 
-std::vector<Stage> plan_stages(const Job& job);
+  // Once it is done, nothing needs the stages between it and the result before it.
+  bool is_result = false;
 
-// The tasks that have no whole file yet. None, if the last one has: it needs no other file.
-std::vector<Stage> keep_missing(const Job& job, std::vector<Stage> stages);
+  // Its files lie in `folder`.
+  void add_tasks(uint32_t shards, const Path& folder);
+  std::vector<Path> outputs() const;
+};
 
-size_t count_tasks(const std::vector<Stage>& stages);
+using Stages = std::vector<Stage>;
+
+// The tasks that are still needed and have no whole file.
+Stages keep_missing(const Stages& stages);
+
+size_t count_tasks(const Stages& stages);
 
 }  // namespace vbake

@@ -30,13 +30,13 @@ std::string last_cause() { return std::generic_category().message(errno); }
   throw std::runtime_error(fmt::format("{}: cannot write: {}", path.string(), last_cause()));
 }
 
+}  // namespace
+
 // Random rather than by process id: hosts that share a folder repeat process ids.
 std::string unique_name() {
   std::random_device random;
   return fmt::format("vbake-{:08x}{:08x}", random(), random());
 }
-
-}  // namespace
 
 Bytes read_file(const Path& path) {
   std::error_code problem;
@@ -59,10 +59,29 @@ void write_file(const Path& path, std::span<const uint8_t> bytes) {
   if (std::fclose(file.release()) != 0) fail_to_write(path);
 }
 
+void save_file(const Path& path, std::string_view content) {
+  StagedFile file(path);
+  write_file(file.path(), {reinterpret_cast<const uint8_t*>(content.data()), content.size()});
+  file.commit();
+}
+
+// An NFS client remembers that a name was absent, until its folder is opened again.
+bool is_present(const Path& path) {
+  std::error_code absent;
+  const fs::directory_iterator opened(path.parent_path(), absent);
+  return fs::exists(path, absent);
+}
+
 std::string to_lower(std::string text) {
   std::transform(text.begin(), text.end(), text.begin(),
                  [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
   return text;
+}
+
+Path canonical_name(const Path& path) {
+  std::error_code unreadable;
+  const Path resolved = fs::weakly_canonical(fs::absolute(path), unreadable);
+  return unreadable ? fs::absolute(path) : resolved;
 }
 
 std::string extension_of(const Path& path) { return to_lower(path.extension()); }
@@ -94,7 +113,7 @@ void require_outputs(const std::vector<Path>& outputs, const std::vector<Path>& 
         reject("{}: an output may not replace the input", output.string());
     }
     require_writable(output);
-    if (!seen.insert(fs::weakly_canonical(fs::absolute(output))).second)
+    if (!seen.insert(canonical_name(output)).second)
       reject("{}: it is named as an output twice", output.string());
   }
 }
@@ -118,8 +137,8 @@ void StagedFile::commit() {
   if (std::rename(staged_.c_str(), target_.c_str()) != 0) fail_to_write(target_);
 }
 
-TemporaryFolder::TemporaryFolder() {
-  std::string name = fs::temp_directory_path() / "vbake-XXXXXX";
+TemporaryFolder::TemporaryFolder(const Path& parent) {
+  std::string name = parent / "vbake-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) fail_to_write(name);
   path_ = name;
 }

@@ -16,11 +16,22 @@ Bytes read_file(const Path& path);
 
 void write_file(const Path& path, std::span<const uint8_t> bytes);
 
+// Replaces the file in one step.
+void save_file(const Path& path, std::string_view content);
+
+// Even if another host has only just made it.
+bool is_present(const Path& path);
+
 inline std::string_view as_text(const Bytes& bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
+std::string unique_name();
+
 std::string to_lower(std::string text);
+
+// Absolute and without links, so that one file has one name. It need not exist.
+Path canonical_name(const Path& path);
 
 // With its dot, in lower case.
 std::string extension_of(const Path& path);
@@ -48,10 +59,10 @@ class StagedFile {
   Path staged_;
 };
 
-// A new folder in the system's temporary folder, removed with all that is in it.
+// A new folder, removed with all that is in it.
 class TemporaryFolder {
  public:
-  TemporaryFolder();
+  explicit TemporaryFolder(const Path& parent = std::filesystem::temp_directory_path());
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();

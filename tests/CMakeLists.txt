@@ -24,7 +24,8 @@ target_include_directories(vbake_tests SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR
 target_compile_options(vbake_tests PRIVATE -O0)
 add_dependencies(vbake_tests vbake)
 # Tests run side by side, where a spinning thread would starve the others.
-catch_discover_tests(vbake_tests PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600)
+catch_discover_tests(vbake_tests PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600
+                                            SKIP_REGULAR_EXPRESSION NOT_RUN)
 
 # The closed forms again, on each other kind of device. CUDA is skipped where there is none.
 foreach(device opencl cuda)

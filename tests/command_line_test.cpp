@@ -99,7 +99,7 @@ TEST_CASE_METHOD(WithAsset, "each shard of each pass has a file that later bakes
         "bounce1-0001-of-0002.h5", "bounce2-0000-of-0002.h5", "consolidate-0000-of-0001.h5"}) {
     CHECK(files("work").contains(name));
   }
-  CHECK(first["tasks_run"] == files("work").size());
+  CHECK(first["tasks_run"] == std::stoi(must("ls work/*/*.h5 | wc -l").out));
 
   SECTION("whatever the shard count") {
     CHECK(bake("-o b.h5 --work work --shards 5 --bounces 2")["tasks_run"] == 0);

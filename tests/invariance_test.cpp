@@ -80,7 +80,7 @@ TEST_CASE("fewer outputs trace fewer rays and write no bounce") {
   const Baked few(scene, settings);
   CHECK(few.data().size() == 1);
   CHECK(few.report().execution.rays < all.report().execution.rays);
-  CHECK(few.report().tasks_run + 3 == all.report().tasks_run);
+  CHECK(few.report().execution.tasks_run + 3 == all.report().execution.tasks_run);
   CHECK(few.mean("ao", 0) == near(all.mean("ao", 0), 0.003));
 }
 

@@ -1,5 +1,9 @@
 #include "kernels/cpu/isa.h"
 
+#include <fmt/core.h>
+
+#include <stdexcept>
+
 namespace vbake::kernel {
 
 Isa best_isa() {
@@ -16,6 +20,12 @@ Isa best_isa() {
 #else
   return Isa::kBaseline;
 #endif
+}
+
+void require_isa(Isa isa) {
+  if (isa > best_isa())
+    throw std::runtime_error(
+        fmt::format("this processor lacks {}; it has {}", name_of(isa), name_of(best_isa())));
 }
 
 }  // namespace vbake::kernel

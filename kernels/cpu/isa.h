@@ -16,6 +16,9 @@ inline std::string_view name_of(Isa isa) { return kIsaNames.at(static_cast<size_
 // The widest that this machine has. It has all before that one too.
 Isa best_isa();
 
+// Throws std::runtime_error if this machine lacks it.
+void require_isa(Isa isa);
+
 // Runs `work`, with everything that it calls inlined and compiled for `isa`. AVX-512 only changes
 // Embree's code: rows are too short to gain from it.
 #ifdef __x86_64__

@@ -108,10 +108,7 @@ void occlude(RTCScene tree, RTCRay& query) {
 
 RayTree::RayTree(std::span<const Vertex> vertices, std::span<const Triangle> triangles,
                  std::span<const Surface> surfaces, Isa isa, int threads, ViewMeans views) {
-  if (isa > best_isa()) {
-    throw std::runtime_error(
-        fmt::format("this processor lacks {}; it has {}", name_of(isa), name_of(best_isa())));
-  }
+  require_isa(isa);
   std::string config = fmt::format("threads={}", threads);
 #ifdef __x86_64__
   config += fmt::format(",isa={}", isa == Isa::kBaseline ? "sse2" : name_of(isa));

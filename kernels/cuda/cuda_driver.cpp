@@ -95,6 +95,7 @@ class CudaQueue : public Queue {
     device_.check(cu().cuLaunchKernel(function, static_cast<unsigned>(groups), 1, 1, VB_GROUP_SIZE,
                                       1, 1, 0, stream_.get(), values.data(), nullptr),
                   doing);
+    device_.check(cu().cuStreamSynchronize(stream_.get()), doing);
   }
 
  private:

@@ -43,7 +43,7 @@ class Arguments {
   std::vector<Entry> entries;
 };
 
-// Works in order, for one host thread. Reads and writes return when they are done.
+// Works in order, for one host thread. Each call returns when it is done.
 class Queue {
  public:
   virtual ~Queue() = default;

@@ -3,6 +3,7 @@
 #include "kernels/device.h"
 #include "kernels/gpu/driver.h"
 #include "kernels/gpu/records.h"
+#include "kernels/timeline.h"
 
 namespace vbake::kernel {
 
@@ -68,12 +69,14 @@ class Workbench {
   template <class List>
   const Buffer& upload(Slot slot, const List& values) {
     const Buffer& buffer = reserve<typename List::value_type>(slot, values.size());
+    const Timed timed(SpanKind::kDevice, "upload", std::span(values).size_bytes());
     if (!values.empty()) queue_->write(buffer, std::as_bytes(std::span(values)));
     return buffer;
   }
 
   template <class T>
   std::vector<T> download(Slot slot, size_t count) {
+    const Timed timed(SpanKind::kDevice, "download", count * sizeof(T));
     std::vector<T> values(count);
     if (count > 0) queue_->read(buffers_[slot], std::as_writable_bytes(std::span(values)));
     return values;
@@ -82,9 +85,10 @@ class Workbench {
   // Each entry point takes its number of threads first.
   template <class... Values>
   void launch(const char* entry, size_t threads, const Values&... values) {
-    if (threads > 0)
-      queue_->launch(entry, (threads + VB_GROUP_SIZE - 1) / VB_GROUP_SIZE,
-                     Arguments(static_cast<uint>(threads), values...));
+    if (threads == 0) return;
+    const Timed timed(SpanKind::kDevice, entry);
+    queue_->launch(entry, (threads + VB_GROUP_SIZE - 1) / VB_GROUP_SIZE,
+                   Arguments(static_cast<uint>(threads), values...));
   }
 
  private:

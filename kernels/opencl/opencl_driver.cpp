@@ -154,6 +154,7 @@ class ClQueue : public Queue {
     device_.check(cl().clEnqueueNDRangeKernel(queue_.get(), kernel.get(), 1, nullptr, &threads,
                                               &group, 0, nullptr, nullptr),
                   doing);
+    device_.check(cl().clFinish(queue_.get()), doing);
   }
 
  private:

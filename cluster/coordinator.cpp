@@ -1,0 +1,276 @@
+#include "cluster/coordinator.h"
+
+#include <list>
+
+#include <fstream>
+#include "cluster/executor.h"
+#include "cluster/explain.h"
+#include "cluster/heartbeat.h"
+#include "cluster/plan_file.h"
+#include "io/bad_input.h"
+
+namespace vbake {
+namespace {
+
+// Sums records into an execution.
+class RecordTally {
+ public:
+  void add(const std::string& pass, const TaskRecord& record, Execution& execution) {
+    execution.rays += record.rays;
+    auto& [start, end] = passes_.try_emplace(pass, record.start, record.end).first->second;
+    start = std::min(start, record.start);
+    end = std::max(end, record.end);
+    auto time = std::ranges::find(execution.times, pass, &PassTime::pass);
+    if (time == execution.times.end()) time = execution.times.insert(time, {pass});
+    time->seconds = static_cast<double>(end - start) * 1e-6;
+  }
+
+ private:
+  std::map<std::string, std::pair<int64_t, int64_t>> passes_;
+};
+
+// Dates are how `gc` knows what was used last.
+Execution begin_execution(const Workload& workload, const JobFolder& folder, const Path& work,
+                          const Stages& all, const Stages& missing) {
+  for (const Stage& stage : all) {
+    if (stage.is_result || !missing.empty()) touch(stage.tasks.front().output.parent_path());
+  }
+  Execution execution;
+  execution.job = folder.path();
+  execution.tasks_run = count_tasks(missing);
+  execution.tasks_reused = count_tasks(all) - execution.tasks_run;
+  execution.reasons = explain_and_remember(workload, work, all, missing);
+  return execution;
+}
+
+void forget_records(const JobFolder& folder, const Stages& stages) {
+  for (const Stage& stage : stages) {
+    for (const Task& task : stage.tasks) std::filesystem::remove(folder.record_of(task.name));
+  }
+}
+
+// One workload, over all rounds.
+class Undertaking {
+ public:
+  Undertaking(Workload& workload, const WorkFolders& folders, const RunOptions& options)
+      : workload_(workload),
+        options_(options),
+        folder_(JobFolder::create(folders.scratch(), workload)),
+        lease_(folder_.path()),
+        all_(workload.stages(folder_.path())),
+        missing_(keep_missing(all_)),
+        execution_(begin_execution(workload, folder_, folders.work(), all_, missing_)) {}
+
+  const Execution& execution() const { return execution_; }
+
+  // Nothing, once it is collected or has only hopeless tasks left.
+  std::optional<Chain> plan_round() {
+    if (is_over_) return {};
+    if (rounds_++ > 0) missing_ = keep_missing(all_);
+    if (missing_.empty() && !try_to_collect()) missing_ = keep_missing(all_);
+    drop_hopeless();
+    is_over_ = missing_.empty();
+    if (is_over_) return {};
+    forget_records(folder_, missing_);
+    if (options_.executor != Executor::kInline) workload_.publish(missing_);
+    return Chain{&workload_, folder_, missing_};
+  }
+
+  void add_ending(const Task& task, Ending ending) {
+    std::optional<TaskRecord> record =
+        ending.record ? ending.record : folder_.read_record(task.name);
+    if (!ending.failure.empty() && !ending.record) record = record_failure(task, ending, record);
+    Attempts& attempts = attempts_[task.name];
+    if (++attempts.count > 1) ++execution_.retries;
+    attempts.last = record.value_or(TaskRecord());
+    attempts.last.spans.clear();
+    if (!record) return;
+    tally_.add(task.pass, *record, execution_);
+    if (options_.trace && !record->spans.empty())
+      execution_.workers.push_back({record->host, record->process, std::move(record->spans)});
+  }
+
+ private:
+  struct Attempts {
+    uint32_t count = 0;
+    TaskRecord last;
+  };
+
+  bool try_to_collect() {
+    try {
+      workload_.collect();
+      return true;
+    } catch (const LostFile& lost) {
+      discard(lost);
+      if (keep_missing(all_).empty()) workload_.collect();
+      return false;
+    }
+  }
+
+  // A task that was killed, or never got going, has not said why itself.
+  TaskRecord record_failure(const Task& task, const Ending& ending, std::optional<TaskRecord> own) {
+    TaskRecord record = std::move(own).value_or(TaskRecord());
+    const bool has_own_cause = record.end != 0 && !record.failure.empty();
+    if (record.end == 0) record.end = microseconds_now();
+    if (record.start == 0) record.start = record.end;
+    if (record.host.empty()) record.host = ending.host;
+    record.is_hopeless = record.is_hopeless || ending.is_hopeless;
+    const std::string said = has_own_cause ? record.failure : last_words(task);
+    record.failure = said.empty() ? ending.failure : fmt::format("{}; {}", said, ending.failure);
+    folder_.log(task.name, ending.failure);
+    try {
+      folder_.write_record(task.name, record);
+    } catch (const std::exception& problem) {
+      record.failure += fmt::format("; {}", problem.what());
+    }
+    return record;
+  }
+
+  // What the process printed, such as a missing library. The log's own lines begin with a date.
+  std::string last_words(const Task& task) const {
+    std::ifstream log(folder_.log_of(task.name));
+    std::string last;
+    for (std::string line; std::getline(log, line);) last = line;
+    return last.find("Z ") == 19 ? "" : last;
+  }
+
+  // The others of their stage may still run, since a batch wants them.
+  void drop_hopeless() {
+    for (size_t s = 0; s < missing_.size(); ++s) {
+      if (std::erase_if(missing_[s].tasks, [&](const Task& t) { return give_up_on(t); }) > 0)
+        missing_.resize(missing_[s].tasks.empty() ? s : s + 1);
+    }
+  }
+
+  bool give_up_on(const Task& task) {
+    const auto& [count, last] = attempts_[task.name];
+    if (count <= options_.retries && !last.is_hopeless) return false;
+    std::vector<TaskFailure>& failures = execution_.failures;
+    if (std::ranges::find(failures, task.name, &TaskFailure::task) != failures.end()) return true;
+    std::string message = fmt::format(
+        "task {} failed {}{}: {}", task.name, count == 1 ? "once" : fmt::format("{} times", count),
+        last.host.empty() ? "" : ", last on " + last.host,
+        last.failure.empty() ? "its file keeps getting lost" : last.failure);
+    if (options_.work && !options_.scratch)
+      message += fmt::format(" (its log is {})", folder_.log_of(task.name).string());
+    failures.push_back({task.name, last.is_bad_input ? last.failure : message, last.is_bad_input});
+    return true;
+  }
+
+  Workload& workload_;
+  const RunOptions& options_;
+  JobFolder folder_;
+  Lease lease_;
+  Stages all_;
+  Stages missing_;
+  Execution execution_;
+  RecordTally tally_;
+  std::map<std::string, Attempts> attempts_;
+  size_t rounds_ = 0;
+  bool is_over_ = false;
+};
+
+class Round : public Watcher {
+ public:
+  Round(std::list<Undertaking>& undertakings, const RunOptions& options) : options_(options) {
+    for (Undertaking& undertaking : undertakings) {
+      std::optional<Chain> chain = undertaking.plan_round();
+      if (!chain) continue;
+      for (const Stage& stage : chain->stages)
+        total_ += stage.task_cost * static_cast<double>(stage.tasks.size());
+      owners_.push_back(&undertaking);
+      chains_.push_back(std::move(*chain));
+    }
+  }
+
+  // False if there was nothing to run.
+  bool run() {
+    if (chains_.empty()) return false;
+    if (options_.executor == Executor::kInline) run_inline(chains_, *this);
+    if (options_.executor == Executor::kLocal) run_local(chains_, options_, *this);
+    if (options_.executor == Executor::kSlurm) run_slurm(chains_, options_, *this);
+    return true;
+  }
+
+  void ended(size_t chain, const Stage& stage, const Task& task, Ending ending) override {
+    done_ += stage.task_cost;
+    owners_[chain]->add_ending(task, std::move(ending));
+  }
+
+  void running(const Stage& stage, double share) override {
+    if (options_.progress)
+      options_.progress(stage.pass, (done_ + share * stage.task_cost) / total_);
+  }
+
+ private:
+  const RunOptions& options_;
+  std::vector<Chain> chains_;
+  std::vector<Undertaking*> owners_;
+  double total_ = 0;
+  double done_ = 0;
+};
+
+Execution hand_over(Workload& workload, const Path& work, const RunOptions& options) {
+  Stages missing;
+  Execution execution = leave_for_farm(workload, work, missing);
+  const Chain chain{&workload, JobFolder(execution.job), missing};
+  if (options.detach) execution.slurm_jobs = submit_to_slurm(chain, options);
+  for (const Path& file : options.plan_files) {
+    save_file(file, extension_of(file) == ".ninja" ? plan_as_ninja(chain, options)
+                                                   : plan_as_json(chain, options));
+  }
+  if (!options.detach && options.plan_files.empty()) execution.plan = plan_as_json(chain, options);
+  return execution;
+}
+
+}  // namespace
+
+void Execution::throw_if_failed() const {
+  if (failures.empty()) return;
+  if (failures[0].is_bad_input) throw BadInput(failures[0].message);
+  throw std::runtime_error(failures[0].message);
+}
+
+std::vector<Execution> execute(const std::vector<Workload*>& workloads, const WorkFolders& folders,
+                               const RunOptions& options) {
+  std::list<Undertaking> undertakings;
+  for (Workload* workload : workloads) undertakings.emplace_back(*workload, folders, options);
+  while (Round(undertakings, options).run()) {
+  }
+  std::vector<Execution> executions;
+  for (const Undertaking& undertaking : undertakings) executions.push_back(undertaking.execution());
+  return executions;
+}
+
+Execution execute(Workload& workload, const WorkFolders& folders, const RunOptions& options) {
+  if (options.hands_over()) return hand_over(workload, folders.work(), options);
+  Execution execution = execute(std::vector{&workload}, folders, options).front();
+  execution.throw_if_failed();
+  return execution;
+}
+
+Execution leave_for_farm(Workload& workload, const Path& work, Stages& missing) {
+  const JobFolder folder = JobFolder::create(work, workload);
+  lease_for_farm(folder.path());
+  const Stages all = workload.stages(folder.path());
+  // The user's files may have changed since the same job last wrote them.
+  std::filesystem::remove(all.back().tasks.back().output);
+  missing = keep_missing(all);
+  forget_records(folder, all);
+  workload.publish(missing);
+  return begin_execution(workload, folder, work, all, missing);
+}
+
+Execution sum_records(const JobFolder& folder, const Manifest& manifest) {
+  Execution execution;
+  RecordTally tally;
+  for (const Manifest::Entry& task : manifest.tasks) {
+    std::optional<TaskRecord> record = folder.read_record(task.name);
+    if (!record || record->end == 0) continue;
+    tally.add(task.pass, *record, execution);
+    execution.workers.push_back({record->host, record->process, std::move(record->spans)});
+  }
+  return execution;
+}
+
+}  // namespace vbake

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <set>
+
+#include "io/files.h"
+#include "kernels/timeline.h"
+
+namespace vbake {
+
+struct PassTime {
+  std::string pass;
+  double seconds = 0;
+};
+
+// Why a pass had to run.
+struct Reason {
+  std::string pass;
+  size_t tasks = 0;
+  std::string cause;
+};
+
+struct ProcessTimeline {
+  std::string host;
+  int process = 0;
+  std::vector<TimeSpan> spans;
+};
+
+// A task that was given up.
+struct TaskFailure {
+  std::string task;
+  std::string message;  // names the task, the cause and the log
+  bool is_bad_input = false;
+};
+
+// What became of a job.
+struct Execution {
+  Path job;              // its folder
+  size_t tasks_run = 0;  // or handed over
+  size_t tasks_reused = 0;
+  size_t retries = 0;
+  uint64_t rays = 0;
+  std::vector<PassTime> times;  // from each pass's first start to its last end
+  std::vector<Reason> reasons;
+  std::vector<TaskFailure> failures;
+  std::vector<ProcessTimeline> workers;  // if a trace was asked for
+
+  std::vector<std::string> slurm_jobs;  // if it was detached
+  std::string plan;                     // as JSON, if it was planned with no file to write to
+
+  // The first of them: BadInput or std::runtime_error.
+  void throw_if_failed() const;
+};
+
+}  // namespace vbake

@@ -1,0 +1,84 @@
+#include "cluster/plan_file.h"
+
+#include <nlohmann/json.hpp>
+
+#include "bake/version.h"
+#include "io/bad_input.h"
+
+namespace vbake {
+namespace {
+
+constexpr int kPlanFormatVersion = 1;
+
+std::string escape_for_ninja(const std::string& text, std::string_view marks) {
+  if (text.find_first_of("\n\r") != std::string::npos)
+    reject("a Ninja file cannot hold a path with a line break");
+  std::string escaped;
+  for (const char letter : text) {
+    if (marks.find(letter) != std::string::npos) escaped += '$';
+    // Ninja has no escape for a bar but a variable.
+    escaped += letter == '|' ? std::string("${bar}") : std::string(1, letter);
+  }
+  return escaped;
+}
+
+std::string ninja_paths(const std::vector<Path>& paths) {
+  std::string list;
+  for (const Path& path : paths) list += ' ' + escape_for_ninja(path, "$ :");
+  return list;
+}
+
+}  // namespace
+
+std::string plan_as_json(const Chain& chain, const RunOptions& options) {
+  nlohmann::ordered_json plan = {
+      {"format_version", kPlanFormatVersion}, {"vbake", version()}, {"job", chain.folder.path()}};
+  std::map<Path, std::string> makers;
+  for (const Stage& stage : chain.stages) {
+    for (const Task& task : stage.tasks) {
+      std::vector<std::string> dependencies;
+      for (const Path& input : stage.inputs) {
+        if (makers.contains(input)) dependencies.push_back(makers[input]);
+      }
+      std::vector<Path> outputs = stage.deliveries;
+      outputs.insert(outputs.begin(), task.output);
+      makers[task.output] = task.name;
+      plan["tasks"].push_back(
+          {{"name", task.name},
+           {"pass", task.pass},
+           {"shard", task.shard},
+           {"argv", command_of_task(options.worker, chain.folder, task, options.threads)},
+           {"inputs", stage.inputs},
+           {"outputs", outputs},
+           {"dependencies", dependencies},
+           {"uses_device", stage.uses_device},
+           {"log", chain.folder.log_of(task.name)}});
+    }
+  }
+  try {
+    return plan.dump(1) + '\n';
+  } catch (const nlohmann::json::type_error&) {
+    reject("a plan in JSON cannot hold a path that is not UTF-8");
+  }
+}
+
+// A file's name is its content's hash, so its date means nothing: every dependency is order-only,
+// and `generator` keeps Ninja from redoing what its own log does not know.
+std::string plan_as_ninja(const Chain& chain, const RunOptions& options) {
+  std::string text =
+      "bar = |\n\nrule task\n  command = $argv\n  description = $name\n  generator = 1\n";
+  std::string before;
+  for (const Stage& stage : chain.stages) {
+    for (const Task& task : stage.tasks) {
+      const Words command = command_of_task(options.worker, chain.folder, task, options.threads);
+      text += fmt::format("\nbuild{}{}: task{}\n  name = {}\n  argv = {}\n",
+                          ninja_paths({task.output}), ninja_paths(stage.deliveries), before,
+                          task.name, escape_for_ninja(to_shell_line(command), "$"));
+    }
+    text += fmt::format("\nbuild {}: phony{}\n", stage.pass, ninja_paths(stage.outputs()));
+    before = " || " + stage.pass;
+  }
+  return text;
+}
+
+}  // namespace vbake

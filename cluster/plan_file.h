@@ -1,0 +1,12 @@
+// A job's missing tasks, for another farm manager. Both throw BadInput for a path that the format
+// cannot hold.
+#pragma once
+
+#include "cluster/executor.h"
+
+namespace vbake {
+
+std::string plan_as_json(const Chain& chain, const RunOptions& options);
+std::string plan_as_ninja(const Chain& chain, const RunOptions& options);
+
+}  // namespace vbake

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "cluster/trace_file.h"
+
+namespace vbake {
+
+enum class TaskState { kDone, kRunning, kMissing, kFailed };
+inline constexpr std::array<std::string_view, 4> kTaskStateNames{"done", "running", "missing",
+                                                                 "failed"};
+
+struct TaskStatus {
+  std::string name;
+  std::string pass;
+  TaskState state = TaskState::kMissing;
+  std::string host;  // these are empty for a task that this job has not started
+  Path log;
+  std::string failure;
+  double seconds = 0;
+};
+
+struct JobStatus {
+  Path folder;
+  std::string kind;
+  std::string subject;
+  TaskState state = TaskState::kMissing;
+  std::vector<TaskStatus> tasks;
+};
+
+// Of one job's folder, or of a work folder's jobs, the latest last. Without `all`, finished jobs
+// other than the latest are left out. Throws BadInput if it is neither kind of folder.
+std::vector<JobStatus> read_status(const Path& folder, bool all);
+
+// From the records of the job's tasks.
+CriticalPath write_job_trace(const Path& job_folder, const Path& trace);
+
+}  // namespace vbake

@@ -1,0 +1,99 @@
+#include "io/process.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <glib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <stdexcept>
+#include <thread>
+
+namespace vbake {
+namespace {
+
+constexpr int kHundredthsToStop = 300;
+
+std::vector<char*> to_argv(const Words& words) {
+  std::vector<char*> argv;
+  for (const std::string& word : words) argv.push_back(const_cast<char*>(word.c_str()));
+  argv.push_back(nullptr);
+  return argv;
+}
+
+std::string take_glib_text(char* text) {
+  std::string copy = text;
+  g_free(text);
+  return copy;
+}
+
+[[noreturn]] void throw_glib_problem(GError* problem) {
+  const std::string cause = problem->message;
+  g_error_free(problem);
+  throw std::runtime_error(cause);
+}
+
+}  // namespace
+
+std::string to_shell_line(const Words& words) {
+  std::string line;
+  for (const std::string& word : words) {
+    if (!line.empty()) line += ' ';
+    line += take_glib_text(g_shell_quote(word.c_str()));
+  }
+  return line;
+}
+
+std::string host_name() { return g_get_host_name(); }
+
+Path own_binary() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+Finished run_to_end(const Words& words) {
+  char* out = nullptr;
+  char* err = nullptr;
+  int status = 0;
+  GError* problem = nullptr;
+  const auto leave_group = [](void*) { setpgid(0, 0); };
+  if (g_spawn_sync(nullptr, to_argv(words).data(), nullptr, G_SPAWN_SEARCH_PATH, leave_group,
+                   nullptr, &out, &err, &status, &problem) == 0)
+    throw_glib_problem(problem);
+  return {status == 0, take_glib_text(out), take_glib_text(g_strstrip(err))};
+}
+
+Process::Process(const Words& words, const Path& log) {
+  const int file = open(log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  if (file < 0) throw std::system_error(errno, std::generic_category(), log.string());
+  GError* problem = nullptr;
+  const auto die_with_parent = [](void*) { prctl(PR_SET_PDEATHSIG, SIGTERM); };
+  const auto flags = static_cast<GSpawnFlags>(G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD);
+  g_spawn_async_with_fds(nullptr, to_argv(words).data(), nullptr, flags, die_with_parent, nullptr,
+                         &id_, -1, file, file, &problem);
+  close(file);
+  if (problem != nullptr) throw_glib_problem(problem);
+}
+
+// It gets a moment to remove the file that it was writing.
+Process::~Process() {
+  ask_to_stop();
+  for (int wait = 0; id_ != 0 && waitpid(id_, nullptr, WNOHANG) == 0; ++wait) {
+    if (wait == kHundredthsToStop) kill(id_, SIGKILL);
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+}
+
+std::optional<std::string> Process::poll() {
+  int status = 0;
+  if (waitpid(id_, &status, WNOHANG) == 0) return {};
+  id_ = 0;
+  if (WIFSIGNALED(status))
+    return fmt::format("ended by signal {} ({})", WTERMSIG(status), g_strsignal(WTERMSIG(status)));
+  return status == 0 ? "" : fmt::format("exit status {}", WEXITSTATUS(status));
+}
+
+void Process::ask_to_stop() const {
+  if (id_ != 0) kill(id_, SIGTERM);
+}
+
+}  // namespace vbake
