@@ -10,12 +10,14 @@ namespace {
 
 constexpr size_t kPatchesPerPick = 128;
 constexpr float kSamplesPerPick = 12;
-constexpr double kRaysPerLink = 1;  // a ray that hits costs more, and its link is read again
-constexpr double kRaysPerPatch = 1;
+// Fitted to the times of blocks in three cars and a room. A ray that hits costs more than a miss.
+constexpr double kRaysPerLink = 4;
+constexpr double kRaysPerPatch = 8;
 
-// The samples or points that a patch takes, for each sample of the budget.
-double appetite_of(const kernel::Patch& patch, bool seen) {
-  return seen ? patch.points : glm::length(Mesh::to_glm(patch.share));
+// The samples or points that a patch takes, for each sample of the budget. It takes one at least.
+double appetite_of(const kernel::Patch& patch, const kernel::BlockToTrace& block) {
+  return std::max(block.seen ? patch.points : glm::length(Mesh::to_glm(patch.share)),
+                  1 / block.samples);
 }
 
 // Each is picked as often as it is sampled, and becomes a site of its own with an appetite of 1.
@@ -23,7 +25,7 @@ std::vector<kernel::Patch> pick_patches(const kernel::BlockToTrace& block, doubl
   std::vector<kernel::Patch> picks;
   double owed = step / 2;
   for (const kernel::Patch& patch : block.patches) {
-    for (owed += appetite_of(patch, block.seen); owed >= step; owed -= step) {
+    for (owed += appetite_of(patch, block); owed >= step; owed -= step) {
       kernel::Patch pick = patch;
       std::fill_n(pick.site, 3, static_cast<uint32_t>(picks.size()));
       store(glm::normalize(Mesh::to_glm(patch.share)), pick.share);
@@ -52,7 +54,7 @@ BlockCosts estimate_costs(const Blocks& blocks, Fit fit, kernel::World world, ke
     kernel::BlockToTrace block =
         plan_block(usual, blocks.sites, static_cast<uint32_t>(b), blocks.patches[b]);
     double appetite = 0;
-    for (const kernel::Patch& patch : block.patches) appetite += appetite_of(patch, block.seen);
+    for (const kernel::Patch& patch : block.patches) appetite += appetite_of(patch, block);
     if (appetite == 0) return;
     const size_t picks = block.patches.size() / kPatchesPerPick + 1;
     const double step = appetite / static_cast<double>(picks);
