@@ -88,7 +88,8 @@ std::map<std::string, Recipe> list_recipes(const Job& job) {
                                     }};
 
   std::map<std::string, Recipe> recipes;
-  for (const Output output : job.settings.outputs) recipes[name_of(output)] = known.at(output);
+  for (const Output output : job.settings.traced_outputs())
+    recipes[name_of(output)] = known.at(output);
   if (layout->groups == 0 || !job.settings.wants(Output::kIllumination)) return recipes;
   recipes[kIlluminationLights] = {
       {3}, [=](auto row, auto, auto out) { put_light(kernel::light_of_groups(layout, row), out); }};
@@ -140,11 +141,13 @@ std::set<std::string> output_names(const Settings& settings,
   job.group_names = groups;
   job.constants.row.groups = static_cast<uint32_t>(groups.size());
   std::set<std::string> names;
+  if (settings.wants(Output::kVisibility)) names.insert(name_of(Output::kVisibility));
   for (const auto& [name, recipe] : list_recipes(job)) names.insert(name);
   return names;
 }
 
 Consolidated read_consolidated(const Job& job) {
+  if (job.passes().empty()) return {};
   const PassReader file(job.file_of({PassKind::kConsolidate}));
   Consolidated result{
       {}, file.read<uint32_t>(stored::kHuggingParts), file.read<uint32_t>(stored::kDarkParts)};

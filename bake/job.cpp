@@ -58,6 +58,7 @@ Ingredients method_ingredients() {
 }
 
 std::vector<Pass> Job::passes() const {
+  if (settings.traced_outputs().empty()) return {};
   std::vector<Pass> all{{PassKind::kSetup}};
   for (uint32_t bounces = 0; bounces <= constants.bounces; ++bounces)
     all.push_back(Pass::with_light(bounces));
@@ -94,7 +95,7 @@ Ingredients Job::ingredients_of(Pass pass) const {
   if (pass.kind != PassKind::kConsolidate) return all;
 
   std::vector<std::string> outputs;
-  for (const Output output : settings.outputs) outputs.push_back(name_of(output));
+  for (const Output output : settings.traced_outputs()) outputs.push_back(name_of(output));
   all["--outputs"] = fmt::format("{}", fmt::join(outputs, ","));
   all["--bands"] = std::to_string(settings.bands);
   all["the sky"] = digest_value(settings.sky * settings.sky_intensity);
@@ -107,10 +108,12 @@ Path Job::file_of(Pass pass, uint32_t shard) const {
          (shard_name(pass.name(), shard, shards_of(pass)) + ".h5");
 }
 
-Path Job::scene_file() const {
+Path Job::scene_file() const { return file_of_scene(scratch, scene); }
+
+Path file_of_scene(const Path& folder, const Ingredients& scene) {
   Ingredients all = method_ingredients();
   all.insert(scene.begin(), scene.end());
-  return scratch / key_of(all) / (shard_name("scene", 0, 1) + ".h5");
+  return folder / key_of(all) / (shard_name("scene", 0, 1) + ".h5");
 }
 
 Ingredients digest_scene(const KernelScene& scene) {

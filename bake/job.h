@@ -30,6 +30,8 @@ std::string key_of(const Ingredients& ingredients);
 // What every key has: the versions of vbake's method and of Embree.
 Ingredients method_ingredients();
 
+Path file_of_scene(const Path& folder, const Ingredients& scene);
+
 // One bake, planned: all that a task needs beside its pass and its shard. Tasks share nothing else
 // but the files in the work folder.
 struct Job {

@@ -24,10 +24,10 @@ constexpr float kWhite = 0.85F;       // what the brightest light is shown as
 constexpr std::array<std::array<float, 2>, 4> kSubpixels{
     {{0.375F, 0.125F}, {0.875F, 0.375F}, {0.625F, 0.875F}, {0.125F, 0.625F}}};
 
-class Camera {
+class PreviewCamera {
  public:
   // As close as shows every triangle, from the side that most of a flat asset faces.
-  explicit Camera(const Mesh& mesh) {
+  explicit PreviewCamera(const Mesh& mesh) {
     glm::dvec3 facing(0);
     double area = 0;
     for (const kernel::Triangle& triangle : mesh.triangles) {
@@ -166,7 +166,7 @@ class Shader {
   std::optional<GroundShadow> ground_;
 };
 
-float measure_exposure(const Shader& shader, const Camera& camera) {
+float measure_exposure(const Shader& shader, const PreviewCamera& camera) {
   std::vector<glm::vec3> seen;
   for (int y = 0; y < kPanelHeight; y += 4) {
     for (int x = 0; x < kPanelWidth; x += 4) {
@@ -188,7 +188,7 @@ void put_pixel(Picture& picture, size_t x, size_t y, glm::vec3 linear) {
 
 Picture render_preview(KernelScene scene, const VertexData& data, const Settings& settings) {
   const Shader shader(std::move(scene), data, settings);
-  const Camera camera(shader.mesh());
+  const PreviewCamera camera(shader.mesh());
   const float exposure = measure_exposure(shader, camera);
   Picture picture{2 * kPanelWidth, kPanelHeight, 3, Bytes(size_t{6} * kPanelWidth * kPanelHeight)};
   parallel_for(kPanelHeight, [&](size_t y) {

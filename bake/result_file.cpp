@@ -114,6 +114,14 @@ void write_result(const Path& path, const Asset& asset, const std::vector<glm::v
   file.close();
 }
 
+bool is_result_file(const Path& path) {
+  try {
+    return is_present(path) && Hdf5File(path, Hdf5File::Mode::kRead).has_attribute("provenance");
+  } catch (const Hdf5Failure&) {
+    return false;
+  }
+}
+
 Result read_result(const Path& path) {
   try {
     return read_checked(path);

@@ -35,6 +35,8 @@ struct Result {
   Bytes source;
 };
 
+bool is_result_file(const Path& path);
+
 // Throws BadInput for a file that is not a result, is damaged or has a newer format.
 Result read_result(const Path& path);
 

@@ -74,6 +74,7 @@ void apply_rule(const Rule& rule, Role& role, std::optional<Glass>& glass) {
   };
   take(rule.casts, role.casts);
   take(rule.receives, role.receives);
+  take(rule.occludes, role.occludes);
   take(rule.glass, glass);
   take(rule.albedo, role.albedo);
   take(rule.max_distance, role.max_distance);

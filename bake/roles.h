@@ -10,6 +10,7 @@ struct Role {
   std::optional<glm::dvec3> albedo;  // what it reflects, whatever its base colour is
   std::optional<bool> casts;         // unless given, all do but a layer that hugs a surface
   bool receives = true;
+  std::optional<bool> occludes;  // unless given, it may be picked
   bool clear = false;
   std::optional<double> max_distance;
   double sample_factor = 1;
@@ -18,6 +19,10 @@ struct Role {
   bool spins = false;
   std::optional<glm::dvec3> axle;
   std::optional<glm::dvec3> hub;
+
+  bool is_solid() const {
+    return material.transmission == 0 && material.alpha_mode == AlphaMode::kOpaque;
+  }
 };
 
 struct LampRole {

@@ -4,6 +4,8 @@
 #include <glm/geometric.hpp>
 
 #include "io/bad_input.h"
+#include "io/view_list.h"
+#include "kernels/raster/occlusion.h"
 
 namespace vbake {
 namespace {
@@ -50,6 +52,16 @@ void validate_rule(const Rule& rule) {
 
 }  // namespace
 
+void load_views(const Path& list, CullSettings& settings) {
+  settings.views = {list.filename(), std::make_shared<std::vector<Camera>>(load_view_list(list))};
+}
+
+std::set<Output> Settings::traced_outputs() const {
+  std::set<Output> traced = outputs;
+  traced.erase(Output::kVisibility);
+  return traced;
+}
+
 bool Settings::needs_lights() const {
   return wants(Output::kIllumination) || wants(Output::kIlluminationSh);
 }
@@ -63,6 +75,13 @@ uint32_t Settings::traced_coefficients() const {
   uint32_t count = wants(Output::kBentNormal) || wants(Output::kIlluminationSh) ? 4 : 1;
   if (wants(Output::kOcclusionSh) || wants(Output::kTransferSh)) count = bands * bands;
   return sky_picture && needs_lights() ? std::max(count, 9U) : count;
+}
+
+void validate_size(const char* flag, Resolution size) {
+  if (std::min(size.width, size.height) < 1 ||
+      std::max(size.width, size.height) > raster::kMaxResolution)
+    reject("each side of {} must be from 1 to {}, unlike {}x{}", flag, raster::kMaxResolution,
+           size.width, size.height);
 }
 
 void validate(const Settings& settings) {
@@ -84,6 +103,10 @@ void validate(const Settings& settings) {
   require_color("--albedo", settings.albedo, 1);
   require_distance("--max-distance", settings.max_distance);
   for (const Rule& rule : settings.rules) validate_rule(rule);
+  validate_size("--resolution", settings.cull.resolution);
+  validate_size("--display", settings.cull.buffer_size());
+  require_range("--orbit", settings.cull.orbit.value_or(1), 1, kMaxViews);
+  if (settings.cull.orbit && settings.cull.views) reject("give --views or --orbit, not both");
 }
 
 void validate(const LoadOptions& options) {

@@ -13,9 +13,18 @@ namespace vbake {
 enum class Fit { kPoint, kArea, kSurface };
 inline constexpr std::array<std::string_view, 3> kFitNames{"point", "area", "surface"};
 
-enum class Output { kAo, kBentNormal, kOcclusionSh, kTransferSh, kIllumination, kIlluminationSh };
-inline constexpr std::array<std::string_view, 6> kOutputNames{
-    "ao", "bent_normal", "occlusion_sh", "transfer_sh", "illumination", "illumination_sh"};
+enum class Output {
+  kAo,
+  kBentNormal,
+  kOcclusionSh,
+  kTransferSh,
+  kIllumination,
+  kIlluminationSh,
+  kVisibility
+};
+inline constexpr std::array<std::string_view, 7> kOutputNames{
+    "ao",           "bent_normal",     "occlusion_sh", "transfer_sh",
+    "illumination", "illumination_sh", "visibility"};
 
 enum class Glass { kTinted, kClear, kOpaque };
 inline constexpr std::array<std::string_view, 3> kGlassNames{"tinted", "clear", "opaque"};
@@ -55,6 +64,7 @@ struct Rule {
 
   std::optional<bool> casts;
   std::optional<bool> receives;
+  std::optional<bool> occludes;
   std::optional<Glass> glass;
   std::optional<glm::dvec3> albedo;
   std::optional<double> max_distance;
@@ -66,6 +76,27 @@ struct Rule {
   std::optional<glm::dvec3> axle;
   std::optional<glm::dvec3> hub;
 };
+
+struct Resolution {
+  uint32_t width = 0;
+  uint32_t height = 0;
+};
+
+inline constexpr uint32_t kMaxViews = 1'000'000;
+
+// With neither `views` nor `orbit`, the asset's cameras serve, or else an orbit.
+struct CullSettings {
+  Resolution resolution{256, 114};
+  std::optional<Resolution> display;  // the promise then holds for its pixels instead
+  std::optional<uint32_t> occluder_budget;
+  std::optional<Loaded<std::vector<Camera>>> views;
+  std::optional<uint32_t> orbit;
+
+  Resolution buffer_size() const { return display.value_or(resolution); }
+};
+
+// Throws BadInput.
+void load_views(const Path& list, CullSettings& settings);
 
 // What is computed, as opposed to where and how fast.
 struct Settings {
@@ -91,16 +122,19 @@ struct Settings {
   std::optional<double> max_distance;
   std::vector<Rule> rules;
   std::vector<Loaded<Scene>> blockers;
+  CullSettings cull;  // for visibility
 
   bool wants(Output output) const { return outputs.contains(output); }
 
   // What the outputs need, which may differ from the settings above.
+  std::set<Output> traced_outputs() const;
   bool needs_lights() const;
   uint32_t traced_bounces() const;
   uint32_t traced_coefficients() const;
 };
 
 // These throw BadInput, naming the flag or the rule.
+void validate_size(const char* flag, Resolution size);
 void validate(const Settings& settings);
 void validate(const LoadOptions& options);
 

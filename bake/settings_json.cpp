@@ -10,6 +10,7 @@ namespace {
 using Record = nlohmann::ordered_json;
 
 Record record_of(glm::dvec3 v) { return {v.x, v.y, v.z}; }
+Record record_of(Resolution size) { return fmt::format("{}x{}", size.width, size.height); }
 Record record_of(Glass glass) { return name_of(glass); }
 
 template <class T>
@@ -34,6 +35,7 @@ Record record_of(const Rule& rule) {
   record(json, "material", rule.materials);
   record(json, "casts", rule.casts);
   record(json, "receives", rule.receives);
+  record(json, "occludes", rule.occludes);
   record(json, "glass", rule.glass);
   record(json, "albedo", rule.albedo);
   record(json, "max-distance", rule.max_distance);
@@ -62,6 +64,14 @@ void record_lights(Record& json, const Settings& settings) {
   }
   json["emissive"] = settings.emissive;
   json["lamps"] = settings.lamps;
+}
+
+void record_views(Record& json, const CullSettings& cull) {
+  json["resolution"] = record_of(cull.resolution);
+  record(json, "display", cull.display);
+  record(json, "occluder-budget", cull.occluder_budget);
+  record(json, "orbit", cull.orbit);
+  if (cull.views) json["views"] = cull.views->name;
 }
 
 void record_loading(Record& json, const LoadOptions& load) {
@@ -97,6 +107,7 @@ std::string settings_as_json(const Settings& settings, const LoadOptions& load) 
   record(json, "max-distance", settings.max_distance);
   for (const Loaded<Scene>& blocker : settings.blockers) json["blocker"].push_back(blocker.name);
   for (const Rule& rule : settings.rules) json["rule"].push_back(record_of(rule));
+  if (settings.wants(Output::kVisibility)) record_views(json, settings.cull);
   record_loading(json, load);
   // A file's name need not be UTF-8.
   return json.dump(-1, ' ', false, Record::error_handler_t::replace);

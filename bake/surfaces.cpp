@@ -24,7 +24,7 @@ uint32_t SurfaceTable::index_of(uint32_t part, uint32_t wheel) {
 kernel::Surface SurfaceTable::make_surface(uint32_t part, uint32_t wheel) {
   const Role& role = roles_.parts[part];
   const Material& material = role.material;
-  const bool solid = material.transmission == 0 && material.alpha_mode == AlphaMode::kOpaque;
+  const bool solid = role.is_solid();
   kernel::Surface surface{};
   store(material.albedo, surface.base_color);
   surface.base_color[3] = material.alpha;

@@ -53,8 +53,8 @@ std::vector<Flag> setting_flags(Settings& s) {
        "The value at a vertex, the mean around it, or the best fit to what is seen (surface)",
        [&](Text t) { s.fit = static_cast<Fit>(parse_choice(t, kFitNames)); }},
       {"outputs", kValue, "A,B",
-       "Of ao, bent_normal, occlusion_sh, transfer_sh, illumination (these five) and "
-       "illumination_sh",
+       "Of ao, bent_normal, occlusion_sh, transfer_sh, illumination (these five), "
+       "illumination_sh and visibility",
        [&](Text t) { s.outputs = parse_outputs(t); }},
       count_flag("seed", "Picks another set of random samples (0)", s.seed),
       {"glass", kValue, "tinted|clear|opaque", "What glass does to light (tinted)",
@@ -108,6 +108,7 @@ std::vector<Flag> bake_flags(BakeFlags& flags) {
   BakeRequest& request = flags.request;
   return join_flags({asset_flags(request.input, request.load), file_flags(request),
                      setting_flags(request.settings), light_flags(flags),
+                     view_flags(request.settings.cull, request.views),
                      export_flags(request.export_options), device_flags(request.run)});
 }
 

@@ -52,6 +52,7 @@ struct Command {
 Command bake_command();
 Command batch_command();
 Command check_command();
+Command cull_command();
 Command demo_command();
 Command devices_command();
 Command export_command();

@@ -55,6 +55,15 @@ glm::dvec3 parse_color(std::string_view text) {
   return count == 1 ? glm::dvec3(parse_number(text)) : parse_vector(text);
 }
 
+Resolution parse_resolution(std::string_view text) {
+  const size_t cross = text.find_first_of("xX,");
+  Resolution size;
+  if (cross == std::string_view::npos || !read_whole(text.substr(0, cross), size.width) ||
+      !read_whole(text.substr(cross + 1), size.height))
+    reject("'{}' is not a width and a height, such as 1920x1080", text);
+  return size;
+}
+
 size_t parse_choice(std::string_view text, std::span<const std::string_view> names) {
   const auto found = std::find(names.begin(), names.end(), trim(text));
   if (found == names.end()) reject("'{}' is not one of {}", text, fmt::join(names, ", "));

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "bake/settings.h"
 #include "cli/command.h"
 
 namespace vbake::cli {
@@ -18,6 +19,9 @@ glm::dvec3 parse_vector(std::string_view text);
 
 // One number for a grey, or three.
 glm::dvec3 parse_color(std::string_view text);
+
+// Such as 1920x1080.
+Resolution parse_resolution(std::string_view text);
 
 // The index of `text` among `names`.
 size_t parse_choice(std::string_view text, std::span<const std::string_view> names);

@@ -27,6 +27,7 @@ std::vector<Flag> rule_keys(Rule& rule) {
           list_flag("material", "", "", rule.materials),
           key("casts", rule.casts, is_true, kSwitch),
           key("receives", rule.receives, is_true, kSwitch),
+          key("occludes", rule.occludes, is_true, kSwitch),
           key("glass", rule.glass,
               [](Text t) { return static_cast<Glass>(parse_choice(t, kGlassNames)); }),
           key("albedo", rule.albedo, parse_color),
@@ -92,6 +93,19 @@ std::vector<Flag> export_flags(ExportOptions& o) {
           switch_flag("quantize", "Store attributes and colours in 16 bits", o.quantize),
           switch_flag("attributes", "Add _AO and the like (on)", o.attributes),
           switch_flag("export-transfer", "Add _TRANSFER_SH_n", o.transfer)};
+}
+
+std::vector<Flag> view_flags(CullSettings& cull, std::optional<Path>& views) {
+  return {{"views", kPath, "FILE.json", "A list of views to cull for (the asset's cameras)",
+           [&](Text t) { views = t; }},
+          {"orbit", kValue, "N", "So many views all round the asset (64, if it has no camera)",
+           [&](Text t) { cull.orbit = parse_count(t); }},
+          {"resolution", kValue, "WxH", "Of the depth buffer (256x114)",
+           [&](Text t) { cull.resolution = parse_resolution(t); }},
+          {"display", kValue, "WxH", "Stricter: cull nothing that a pixel of this display shows",
+           [&](Text t) { cull.display = parse_resolution(t); }},
+          {"occluder-budget", kValue, "N", "Draw only the largest N triangles as occluders (all)",
+           [&](Text t) { cull.occluder_budget = parse_count(t); }}};
 }
 
 Flag rule_tables(std::vector<Rule>& rules) {

@@ -8,6 +8,7 @@ namespace vbake::cli {
 
 std::vector<Flag> asset_flags(Path& input, LoadOptions& load);
 std::vector<Flag> export_flags(ExportOptions& options);
+std::vector<Flag> view_flags(CullSettings& cull, std::optional<Path>& views);
 Flag rule_tables(std::vector<Rule>& rules);
 
 }  // namespace vbake::cli

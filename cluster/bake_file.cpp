@@ -15,6 +15,8 @@ Settings load_settings(const BakeRequest& request, std::vector<std::string>& not
   if (request.sky)
     settings.sky_picture = {request.sky->filename(),
                             std::make_shared<Radiances>(load_radiances(*request.sky))};
+  if (request.views && settings.wants(Output::kVisibility))
+    load_views(*request.views, settings.cull);
   for (const Path& path : request.blockers) {
     const LoadOptions options{request.load.root,
                               {},
@@ -45,10 +47,10 @@ LoadedBake::LoadedBake(BakeRequest request) : request_(std::move(request)) {
   const Scene& scene = asset_.scene;
   tell(notes);
   tell(scene.notes);
-  scene_ = prepare_scene(scene, settings_);
-  tell(scene_.notes);
+  scene_ = prepare_bake(scene, settings_);
+  tell(scene_.lit.notes);
   if (std::ranges::any_of(request_.outputs, is_export_file))
-    validate(request_.export_options, output_names(settings_, scene_.group_names), scene);
+    validate(request_.export_options, output_names(settings_, scene_.lit.group_names), scene);
   report_.vertices = scene.positions.size();
   report_.triangles = scene.triangles.size();
   report_.parts = scene.parts.size();
@@ -56,7 +58,7 @@ LoadedBake::LoadedBake(BakeRequest request) : request_(std::move(request)) {
 }
 
 double LoadedBake::guess_core_seconds() const {
-  return vbake::guess_core_seconds(scene_, settings_);
+  return vbake::guess_core_seconds(scene_.lit, settings_);
 }
 
 BakeReport LoadedBake::bake(const RunOptions& options) {
@@ -69,9 +71,9 @@ BakeReport LoadedBake::bake(const RunOptions& options) {
   if (!options.hands_over()) {
     const Stopwatch stopwatch;
     const Timed writing(SpanKind::kTask, "write");
-    const Bake bake = make_bake(scene_, std::move(workload.result()), workload.devices(),
+    const Bake bake = make_bake(scene_.lit, std::move(workload.result()), workload.devices(),
                                 options.chosen_isa(), execution);
-    const Written written = write_outputs(request_, {asset_, settings_, scene_}, bake);
+    const Written written = write_outputs(request_, {asset_, settings_, scene_.lit}, bake);
     execution.times.push_back({"write", stopwatch.seconds()});
     report_.ground_shadow = written.ground_shadow;
     tell(written.notes);

@@ -2,6 +2,7 @@
 
 #include "bake/kernel_scene.h"
 #include "cluster/bake_request.h"
+#include "cluster/bake_workload.h"
 #include "cluster/stopwatch.h"
 #include "cluster/trace_file.h"
 
@@ -45,7 +46,7 @@ class LoadedBake {
   double load_seconds_ = 0;
   Asset asset_;
   Settings settings_;
-  KernelScene scene_;
+  PreparedScene scene_;
 };
 
 }  // namespace vbake

@@ -9,7 +9,7 @@
 #include "bake/result_file.h"
 #include "bake/settings_json.h"
 #include "bake/version.h"
-#include "cluster/json_text.h"
+#include "io/json_text.h"
 
 namespace vbake {
 namespace {

@@ -41,8 +41,8 @@ BakeRequest with_absolute_paths(BakeRequest request) {
   fix(request.input);
   std::ranges::for_each(request.blockers, fix);
   std::ranges::for_each(request.outputs, fix);
-  for (std::optional<Path>* path :
-       {&request.load.root, &request.sky, &request.ground_shadow, &request.run.kernel_dir}) {
+  for (std::optional<Path>* path : {&request.load.root, &request.sky, &request.views,
+                                    &request.ground_shadow, &request.run.kernel_dir}) {
     if (*path) fix(**path);
   }
   return request;

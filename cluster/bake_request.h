@@ -9,6 +9,7 @@ struct BakeRequest {
   Path input;
   LoadOptions load;
   std::optional<Path> sky;  // these files are loaded into the settings
+  std::optional<Path> views;
   std::vector<Path> blockers;
   Settings settings;
   std::vector<Path> outputs;  // .h5, .glb, .gltf, .ply or .png

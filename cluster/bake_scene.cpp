@@ -22,13 +22,13 @@ Bake bake_scene(const Scene& scene, const Settings& settings, const RunOptions& 
   validate(options);
   if (options.hands_over()) reject("only a bake of a file can be detached or planned");
   if (options.threads > 0) set_thread_count(static_cast<int>(options.threads));
-  const KernelScene prepared = prepare_scene(scene, settings);
+  const PreparedScene prepared = prepare_bake(scene, settings);
   const WorkFolders folders(options);
   BakeWorkload workload(prepared, settings, folders, options, {});
   Execution execution = execute(workload, folders, options);
-  Bake bake = make_bake(prepared, std::move(workload.result()), workload.devices(),
+  Bake bake = make_bake(prepared.lit, std::move(workload.result()), workload.devices(),
                         options.chosen_isa(), std::move(execution));
-  bake.notes.insert(bake.notes.begin(), prepared.notes.begin(), prepared.notes.end());
+  bake.notes.insert(bake.notes.begin(), prepared.lit.notes.begin(), prepared.lit.notes.end());
   return bake;
 }
 

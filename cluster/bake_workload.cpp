@@ -22,15 +22,22 @@ bool uses_device(Pass pass) {
 
 }  // namespace
 
+PreparedScene prepare_bake(const Scene& asset, const Settings& settings) {
+  PreparedScene scene{prepare_scene(asset, settings), {}};
+  if (settings.wants(Output::kVisibility)) scene.viewed = prepare_cull(asset, settings);
+  return scene;
+}
+
 double guess_core_seconds(const KernelScene& scene, const Settings& settings) {
   return static_cast<double>(scene.mesh.vertex_surfaces.size()) * settings.samples /
          kSamplesPerCoreSecond;
 }
 
-BakeWorkload::BakeWorkload(const KernelScene& scene, const Settings& settings,
+BakeWorkload::BakeWorkload(const PreparedScene& prepared, const Settings& settings,
                            const WorkFolders& folders, const RunOptions& options,
                            const Path& subject)
-    : order_{subject, {}, choose_devices(options), {}}, scene_(&scene) {
+    : order_{subject, {}, choose_devices(options), {}, {}}, scene_(&prepared.lit) {
+  const KernelScene& scene = prepared.lit;
   order_.job = {settings,
                 options.chosen_isa(),
                 folders.work(),
@@ -40,6 +47,13 @@ BakeWorkload::BakeWorkload(const KernelScene& scene, const Settings& settings,
                 scene.constants,
                 scene.group_names,
                 order_.devices.identity};
+  if (!prepared.viewed) return;
+  order_.cull = plan_cull(*prepared.viewed, settings.cull, folders, options, {true, false});
+  cull_.emplace(*order_.cull, &*prepared.viewed);
+}
+
+BakeWorkload::BakeWorkload(BakeOrder order) : order_(std::move(order)) {
+  if (order_.cull) cull_.emplace(*order_.cull, nullptr);
 }
 
 void BakeWorkload::add_delivery(const BakeRequest& request, const Bytes& source) {
@@ -52,12 +66,14 @@ void BakeWorkload::add_delivery(const BakeRequest& request, const Bytes& source)
 Bytes BakeWorkload::order() const {
   BakeOrder order = order_;
   order.job.work = order.job.scratch = Path();
+  if (order.cull) order.cull->work = order.cull->scratch = Path();
   return encode_order(order);
 }
 
 std::unique_ptr<Workload> open_bake(const Bytes& order, const Path& work) {
   auto decoded = decode_order<BakeOrder>(order);
   decoded.job.work = decoded.job.scratch = work;
+  if (decoded.cull) decoded.cull->work = decoded.cull->scratch = work;
   return std::make_unique<BakeWorkload>(std::move(decoded));
 }
 
@@ -79,6 +95,7 @@ Stage BakeWorkload::plan_stage(Pass pass, const Stages& earlier) const {
 Stages BakeWorkload::stages(const Path& job_folder) const {
   Stages stages;
   for (const Pass pass : order_.job.passes()) stages.push_back(plan_stage(pass, stages));
+  if (cull_) cull_->add_to(stages);
   if (order_.delivery) {
     stages.push_back(plan_delivery(job_folder, stages,
                                    source_file(order_.job.work, order_.delivery->source_key),
@@ -95,10 +112,12 @@ void BakeWorkload::publish(const Stages& missing) {
     add_scene(file, *scene_);
     file.commit();
   }
+  if (cull_) cull_->publish(missing);
   if (source_ != nullptr) publish_source(job.work, *source_);
 }
 
 uint64_t BakeWorkload::run(const Task& task, const TaskProgress& progress) {
+  if (cull_ && CullStages::has(task)) return cull_->run(task, progress);
   for (const Pass pass : order_.job.passes()) {
     if (pass.name() != task.pass) continue;
     try {
@@ -136,8 +155,14 @@ uint64_t BakeWorkload::run_pass(Pass pass, uint32_t shard, const TaskProgress& p
   return 0;
 }
 
+Consolidated BakeWorkload::read_result() const {
+  Consolidated result = read_consolidated(order_.job);
+  if (cull_) result.data[name_of(Output::kVisibility)] = cull_->read_result().visibility();
+  return result;
+}
+
 void BakeWorkload::collect() {
-  if (!order_.delivery) result_ = read_consolidated(order_.job);
+  if (!order_.delivery) result_ = read_result();
 }
 
 // The outputs need the asset alone, without its sky and its blockers.
@@ -147,7 +172,7 @@ void BakeWorkload::deliver(const Task& task) const {
       read_bytes_of_pass_file(source_file(order_.job.work, source_key)), request.load.state);
   const KernelScene scene = prepare_scene(asset.scene, request.settings);
   const JobFolder folder(task.output.parent_path());
-  const Bake bake = make_bake(scene, read_consolidated(order_.job), order_.devices, order_.job.isa,
+  const Bake bake = make_bake(scene, read_result(), order_.devices, order_.job.isa,
                               sum_records(folder, folder.read_manifest().value_or(Manifest())));
   Written written = write_outputs(request, {asset, order_.job.settings, scene}, bake);
   written.notes.insert(written.notes.end(), bake.notes.begin(), bake.notes.end());

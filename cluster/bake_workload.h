@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cluster/bake_request.h"
+#include "cluster/cull_stages.h"
 #include "cluster/device_choice.h"
 #include "cluster/workload.h"
 
@@ -16,8 +17,18 @@ struct BakeOrder {
   Path subject;
   Job job;
   DeviceChoice devices;
+  std::optional<CullJob> cull;
   std::optional<Delivery> delivery;
 };
+
+// All that a bake's outputs depend on.
+struct PreparedScene {
+  KernelScene lit;
+  std::optional<CullScene> viewed;  // for visibility
+};
+
+// Throws BadInput.
+PreparedScene prepare_bake(const Scene& asset, const Settings& settings);
 
 // A rough guess, for choosing shards.
 double guess_core_seconds(const KernelScene& scene, const Settings& settings);
@@ -25,9 +36,9 @@ double guess_core_seconds(const KernelScene& scene, const Settings& settings);
 class BakeWorkload : public Workload {
  public:
   // `scene` must outlive it.
-  BakeWorkload(const KernelScene& scene, const Settings& settings, const WorkFolders& folders,
+  BakeWorkload(const PreparedScene& scene, const Settings& settings, const WorkFolders& folders,
                const RunOptions& options, const Path& subject);
-  explicit BakeWorkload(BakeOrder order) : order_(std::move(order)) {}
+  explicit BakeWorkload(BakeOrder order);
 
   // `source` must outlive it.
   void add_delivery(const BakeRequest& request, const Bytes& source);
@@ -47,12 +58,14 @@ class BakeWorkload : public Workload {
   Stage plan_stage(Pass pass, const Stages& earlier) const;
 
   uint64_t run_pass(Pass pass, uint32_t shard, const TaskProgress& progress);
+  Consolidated read_result() const;
   void deliver(const Task& task) const;
 
   BakeOrder order_;
   const KernelScene* scene_ = nullptr;  // these two, in the process that loaded the asset
   const Bytes* source_ = nullptr;
   std::optional<PassInputs> inputs_;
+  std::optional<CullStages> cull_;
   Consolidated result_;
 };
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "cluster/json_text.h"
+#include "io/json_text.h"
 
 namespace vbake {
 namespace {

@@ -43,7 +43,8 @@ std::optional<Holding> weigh_holding(const Path& folder, bool is_job) {
     holding.bytes += bytes;
 
     if (is_partial(name) && age_of(entry) > kPartialLife) holding.abandoned.push_back(entry);
-    if (!is_job && is_pass_file && !name.starts_with("consolidate")) holding.is_precious = false;
+    if (!is_job && is_pass_file && !name.starts_with("consolidate") && !name.starts_with("collate"))
+      holding.is_precious = false;
   }
   return holding;
 }

@@ -5,9 +5,9 @@
 #include <fstream>
 
 #include "bake/version.h"
-#include "cluster/json_text.h"
 #include "io/bad_input.h"
 #include "io/hash.h"
+#include "io/json_text.h"
 
 namespace vbake {
 
@@ -101,6 +101,7 @@ std::unique_ptr<Workload> JobFolder::open_workload() const {
   const Bytes order = read_file(path_ / kOrderFile);
   if (name_job(manifest->kind, order) != path_.filename())
     throw fail("its order is damaged; plan it again");
+  if (manifest->kind == "cull") return open_cull(order, work());
   return manifest->kind == "batch" ? open_batch(order, work()) : open_bake(order, work());
 }
 

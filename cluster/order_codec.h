@@ -87,20 +87,24 @@ VBAKE_ORDER_FIELDS(vbake::AssetState, scene, variant, animation, time, poses);
 VBAKE_ORDER_FIELDS(vbake::LoadOptions, root, state, z_up, crease_degrees);
 VBAKE_ORDER_FIELDS(vbake::Sun, direction, color);
 VBAKE_ORDER_FIELDS(vbake::Ground, height, albedo);
-VBAKE_ORDER_FIELDS(vbake::Rule, origin, paths, meshes, materials, casts, receives, glass, albedo,
-                   max_distance, emit, group, sample_factor, lods, spin, axle, hub);
+VBAKE_ORDER_FIELDS(vbake::Rule, origin, paths, meshes, materials, casts, receives, occludes, glass,
+                   albedo, max_distance, emit, group, sample_factor, lods, spin, axle, hub);
+VBAKE_ORDER_FIELDS(vbake::Resolution, width, height);
+VBAKE_ORDER_FIELDS(vbake::CullSettings, resolution, display, occluder_budget, views, orbit);
 VBAKE_ORDER_FIELDS(vbake::Settings, samples, bounces, bands, fit, outputs, seed, sky, sky_picture,
                    sky_rotation, sky_intensity, sun, ground, emissive, lamps, glass, albedo,
-                   max_distance, rules, blockers);
+                   max_distance, rules, blockers, cull);
 VBAKE_ORDER_FIELDS(vbake::ExportOptions, attributes, transfer, quantize, space, axes, color,
                    color_channel, uv, first_uv, flip_v);
 VBAKE_ORDER_FIELDS(vbake::SlurmOptions, partition, account, time, memory, cpus, gpus, others);
 VBAKE_ORDER_FIELDS(vbake::RunOptions, devices, kernel_dir, isa, threads, shards, work, scratch,
                    executor, jobs, retries, worker, slurm, detach, plan_files, trace, progress);
-VBAKE_ORDER_FIELDS(vbake::BakeRequest, input, load, sky, blockers, settings, outputs,
+VBAKE_ORDER_FIELDS(vbake::BakeRequest, input, load, sky, views, blockers, settings, outputs,
                    export_options, ground_shadow, ground_shadow_size, run, note);
 VBAKE_ORDER_FIELDS(vbake::Job, settings, isa, work, scratch, shards, scene, constants, group_names,
                    device_identity);
 VBAKE_ORDER_FIELDS(vbake::DeviceChoice, names, kernel_dir, label, identity, is_by_kind);
 VBAKE_ORDER_FIELDS(vbake::Delivery, request, source_key);
-VBAKE_ORDER_FIELDS(vbake::BakeOrder, subject, job, devices, delivery);
+VBAKE_ORDER_FIELDS(vbake::SightWanted, vertices, triangles);
+VBAKE_ORDER_FIELDS(vbake::CullJob, settings, isa, work, scratch, shards, scene, wanted, orbits);
+VBAKE_ORDER_FIELDS(vbake::BakeOrder, subject, job, devices, cull, delivery);

@@ -107,7 +107,7 @@ void SlurmSubmission::submit(const Chain& chain, size_t index) {
       const StagedFile script(chain.folder.path() / "script");
       const std::string text =
           make_script(chain.folder, std::span(stage.tasks).subspan(first, count));
-      write_file(script.path(), Bytes(text.begin(), text.end()));
+      write_file(script.path(), as_bytes(text));
       Words words = sbatch_words(stage, count);
       if (!before.empty()) words.push_back("--dependency=afterok" + before);
       words.insert(words.end(), {"--job-name=" + name, script.path()});

@@ -5,7 +5,7 @@
 
 #include <map>
 
-#include "cluster/json_text.h"
+#include "io/json_text.h"
 #include "io/process.h"
 
 namespace vbake {

@@ -32,6 +32,7 @@ class Workload {
 
 // Each makes a workload again from its order.
 std::unique_ptr<Workload> open_bake(const Bytes& order, const Path& work);
+std::unique_ptr<Workload> open_cull(const Bytes& order, const Path& work);
 std::unique_ptr<Workload> open_batch(const Bytes& order, const Path& work);
 
 }  // namespace vbake

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "io/camera.h"
 #include "io/image.h"
 #include "io/material.h"
 
@@ -65,6 +66,7 @@ struct Scene {
   std::vector<Material> materials;
   std::vector<Picture> images;  // RGBA
   std::vector<Lamp> lamps;
+  std::vector<Camera> cameras;
 
   // Each of these is empty where no part has it. The textures' transforms have been applied.
   std::vector<glm::vec4> colors;

@@ -1,14 +1,22 @@
 set(VBAKE_CUDA_ARCHITECTURES 75 80 90 CACHE STRING "Oldest first; newer GPUs compile the last one's PTX")
 find_package(CUDAToolkit QUIET)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp cpu/*.cpp gpu/*.cpp opencl/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp cpu/*.cpp gpu/*.cpp opencl/*.cpp raster/*.cpp)
 file(GLOB embedded CONFIGURE_DEPENDS *.h gpu/*.h gpu/*.cl)
 add_library(vbake_kernels STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
-target_link_libraries(vbake_kernels PRIVATE embree fmt::fmt OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+target_link_libraries(vbake_kernels PRIVATE embree fmt::fmt glm::glm hwy::hwy OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 target_compile_definitions(vbake_kernels PRIVATE VBAKE_EMBREE_MAJOR=${embree_VERSION_MAJOR})
 # Fused where the instruction set has it: ISO mode would otherwise forbid that on some compilers.
 target_compile_options(vbake_kernels PRIVATE -ffp-contract=fast -fno-trapping-math)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Highway includes canvas.cpp once for each instruction set. It fuses only where it says so, so that
+# two triangles round their shared edge alike. The fault that makes Highway shun its portable
+# vectors on GCC 12 is in an operation that is not used here.
+set(highway_settings HWY_BROKEN_EMU128=0 HWY_DISABLE_PCLMUL_AES HWY_DISABLE_F16C
+  "HWY_DISABLED_TARGETS=~(HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128)")
+set_source_files_properties(raster/canvas.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_OPTIONS -ffp-contract=off COMPILE_DEFINITIONS "${highway_settings}")
 
 if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
   list(GET VBAKE_CUDA_ARCHITECTURES 0 oldest)

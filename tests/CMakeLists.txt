@@ -11,7 +11,7 @@ endforeach()
 
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(vbake_tests ${test_sources})
-set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(support/main.cpp support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(vbake_tests
   PRIVATE vbake_cluster Catch2::Catch2 draco::draco meshoptimizer::meshoptimizer
           nlohmann_json::nlohmann_json PkgConfig::glib PkgConfig::stb PkgConfig::webp

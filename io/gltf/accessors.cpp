@@ -122,6 +122,41 @@ std::vector<uint32_t> Accessors::read_indices(const Json& index) {
   return within("accessor " + index.dump(), [&] { return read<uint32_t>(accessor, 1); });
 }
 
+size_t add_vertex_accessor(Document& document, const Json& layout, std::span<const float> values,
+                           size_t width, bool with_bounds) {
+  const bool normalized = layout.value("normalized", false);
+  Json accessor = {{"componentType", layout.at("componentType")},
+                   {"type", type_of_width(width)},
+                   {"count", values.size() / width}};
+  if (normalized) accessor["normalized"] = true;
+  with_component(size_member(layout, "componentType"), [&]<class Component>(Component) {
+    const size_t stride = (width * sizeof(Component) + 3) / 4 * 4 /
+                          sizeof(Component);  // each vertex starts on four bytes
+    std::vector<Component> stored(values.size() / width * stride);
+    std::vector<Component> low(width, std::numeric_limits<Component>::max());
+    std::vector<Component> high(width, std::numeric_limits<Component>::lowest());
+    for (size_t i = 0; i < values.size(); ++i) {
+      Component& component = stored[i / width * stride + i % width];
+      if constexpr (std::is_integral_v<Component>) {
+        const auto largest = static_cast<float>(std::numeric_limits<Component>::max());
+        const float least = std::is_signed_v<Component> ? -1 : 0;
+        component = static_cast<Component>(
+            std::llround(normalized ? std::clamp(values[i], least, 1.0F) * largest : values[i]));
+      } else {
+        component = values[i];
+      }
+      low[i % width] = std::min(low[i % width], component);
+      high[i % width] = std::max(high[i % width], component);
+    }
+    const size_t view = document.add_view(std::as_bytes(std::span(stored)));
+    document.json["bufferViews"][view].update(
+        {{"target", 34962}, {"byteStride", stride * sizeof(Component)}});
+    accessor["bufferView"] = view;
+    if (with_bounds) accessor.update({{"min", low}, {"max", high}});
+  });
+  return push(document.json["accessors"], accessor);
+}
+
 void apply_normalization(const Json& accessor, std::span<float> values) {
   if (!accessor.value("normalized", false)) return;
   with_component(size_member(accessor, "componentType"), [&]<class Component>(Component) {

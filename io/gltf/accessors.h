@@ -34,6 +34,10 @@ class Accessors {
   std::map<size_t, Bytes> decoded_views_;
 };
 
+// Stores the values with the componentType and the `normalized` of `layout`, and returns the index.
+size_t add_vertex_accessor(Document& document, const Json& layout, std::span<const float> values,
+                           size_t width, bool with_bounds = false);
+
 // Turns the integers of a `normalized` accessor into the fractions that they stand for.
 void apply_normalization(const Json& accessor, std::span<float> values);
 

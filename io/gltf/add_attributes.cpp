@@ -8,10 +8,6 @@
 namespace vbake::gltf {
 namespace {
 
-void erase_if_empty(Json& object, const char* key) {
-  if (object.contains(key) && object[key].empty()) object.erase(key);
-}
-
 Json make_instance_node(const Json& parent, const Placement& placement) {
   const auto& [t, r, s] = placement;
   Json child = {{"translation", {t.x, t.y, t.z}},
@@ -64,11 +60,7 @@ void undeclare_unused_instancing(Json& json) {
   for (const Json& node : json["nodes"]) {
     if (find_extension(node, kInstancing) != nullptr) return;
   }
-  for (const char* list : {"extensionsUsed", "extensionsRequired"}) {
-    if (array_member(json, list).empty()) continue;
-    std::erase(json[list].get_ref<Json::array_t&>(), Json(kInstancing));
-    erase_if_empty(json, list);
-  }
+  undeclare_extension(json, kInstancing);
 }
 
 // The node that draws each part, once instances are nodes.
@@ -113,21 +105,9 @@ Json& extras_of(Json& owner) {
 size_t add_encoded(Document& document, std::span<const float> values, size_t width,
                    Encoding encoding) {
   if (encoding == Encoding::kFloat) return document.add_float_accessor(values, width);
-  const bool is_signed = encoding == Encoding::kSigned16;
-  const size_t stride = (width + 1) / 2 * 2;  // each vertex starts on four bytes
-  std::vector<uint16_t> steps(values.size() / width * stride);
-  for (size_t i = 0; i < values.size(); ++i) {
-    const float value = std::clamp(values[i], is_signed ? -1.0F : 0.0F, 1.0F);
-    steps[i / width * stride + i % width] =
-        static_cast<uint16_t>(std::lround(value * (is_signed ? 32767.0F : 65535.0F)));
-  }
-  const size_t view = document.add_view(std::as_bytes(std::span(steps)));
-  document.json["bufferViews"][view].update({{"target", 34962}, {"byteStride", 2 * stride}});
-  return push(document.json["accessors"], {{"bufferView", view},
-                                           {"componentType", is_signed ? 5122 : 5123},
-                                           {"normalized", true},
-                                           {"type", type_of_width(width)},
-                                           {"count", values.size() / width}});
+  const Json layout = {{"componentType", encoding == Encoding::kSigned16 ? 5122 : 5123},
+                       {"normalized", true}};
+  return add_vertex_accessor(document, layout, values, width);
 }
 
 void attach(Document& document, Json& primitive, const Part& part,

@@ -208,6 +208,18 @@ const Json& extension_or_empty(const Json& object, const char* name) {
   return object_member(object_member(object, "extensions"), name);
 }
 
+void erase_if_empty(Json& object, const char* key) {
+  if (object.contains(key) && object[key].empty()) object.erase(key);
+}
+
+void undeclare_extension(Json& json, const char* name) {
+  for (const char* list : {"extensionsUsed", "extensionsRequired"}) {
+    if (array_member(json, list).empty()) continue;
+    std::erase(json[list].get_ref<Json::array_t&>(), Json(name));
+    erase_if_empty(json, list);
+  }
+}
+
 std::string type_of_width(size_t width) {
   if (width == 1) return "SCALAR";
   return width == 16 ? "MAT4" : fmt::format("VEC{}", width);

@@ -47,6 +47,9 @@ const Json& object_member(const Json& object, const char* key);
 const Json* find_extension(const Json& object, const char* name);
 const Json& extension_or_empty(const Json& object, const char* name);
 
+void erase_if_empty(Json& object, const char* key);
+void undeclare_extension(Json& json, const char* name);
+
 // An accessor's type.
 std::string type_of_width(size_t width);
 

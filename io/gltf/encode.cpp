@@ -1,5 +1,6 @@
 // Writes a Scene as a new GLB.
 
+#include "io/gltf/cameras.h"
 #include "io/gltf/document.h"
 #include "io/gltf/gltf.h"
 
@@ -62,6 +63,7 @@ Bytes encode_glb(const Scene& scene) {
     json["nodes"].push_back({{"name", part.path}, {"mesh", p}});
     json["scenes"][0]["nodes"].push_back(p);
   }
+  for (const Camera& camera : scene.cameras) gltf::add_camera(document, camera);
   return gltf::write_glb(std::move(document));
 }
 

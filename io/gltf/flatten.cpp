@@ -5,6 +5,7 @@
 #include <set>
 
 #include "io/gltf/animation.h"
+#include "io/gltf/cameras.h"
 #include "io/gltf/lamps.h"
 #include "io/gltf/materials.h"
 #include "io/gltf/skin.h"
@@ -72,6 +73,7 @@ class Flattener {
     }
     pad_attributes(scene_);
     scene_.lamps = read_lamps(document_, tree_);
+    scene_.cameras = read_cameras(document_, tree_);
     add_note(scene_.notes, "points, lines or primitives without positions are skipped", skipped_);
     add_note(scene_.notes, "zero or NaN normals are replaced by those of their triangles", mended_);
     add_note(scene_.notes, "a texture has no UV set here, so its corner is used", unmapped_);
@@ -230,12 +232,14 @@ class Flattener {
 
 }  // namespace
 
+bool is_known_extension(const Json& name) {
+  return std::ranges::count(kAcceptedExtensions, name.get<std::string>()) > 0;
+}
+
 void require_supported_extensions(const Document& document) {
-  for (const Json& entry : array_member(document.json, "extensionsRequired")) {
-    const auto name = entry.get<std::string>();
-    if (std::count(kAcceptedExtensions.begin(), kAcceptedExtensions.end(), name) == 0) {
-      reject("it requires the extension {}, which is not supported", name);
-    }
+  for (const Json& name : array_member(document.json, "extensionsRequired")) {
+    if (!is_known_extension(name))
+      reject("it requires the extension {}, which is not supported", name.get<std::string>());
   }
 }
 

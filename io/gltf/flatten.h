@@ -5,6 +5,7 @@
 
 namespace vbake::gltf {
 
+bool is_known_extension(const Json& name);
 void require_supported_extensions(const Document& document);
 
 // The document's resources must have been embedded. It is as it was when this returns.

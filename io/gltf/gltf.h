@@ -31,6 +31,16 @@ Bytes add_attributes(const Asset& asset, const AttributeSet& added);
 // factor and their transmission.
 Bytes encode_glb(const Scene& scene);
 
+struct Stripped {
+  Bytes glb;
+  size_t removed = 0;  // of the scene's triangles
+  std::vector<std::string> notes;
+};
+
+// The asset without the triangles for which `keep` is zero. One that several parts share stays if
+// any of them keeps it. Throws BadInput if nothing would be left.
+Stripped strip_triangles(const Asset& asset, std::span<const uint8_t> keep);
+
 // A .gltf with its buffer inside.
 Bytes glb_to_text(const Bytes& glb);
 

@@ -104,6 +104,22 @@ bool has_surface(const Json& primitive) {
   return mode >= kTriangles && object_member(primitive, "attributes").contains("POSITION");
 }
 
+std::map<std::string, std::vector<float>> read_all_attributes(const Document& document,
+                                                              Accessors& accessors,
+                                                              const Json& primitive,
+                                                              size_t vertex_count) {
+  Arrays arrays(document, accessors, primitive);
+  std::map<std::string, std::vector<float>> attributes;
+  for (const auto& [name, index] : primitive.at("attributes").items()) {
+    size_t width = 1;
+    while (width < 4 && document.element("accessors", index).at("type") != type_of_width(width))
+      ++width;
+    attributes[name] = arrays.read(name, width);
+    require_count(name, attributes[name].size() / width, vertex_count);
+  }
+  return attributes;
+}
+
 Primitive read_primitive(const Document& document, Accessors& accessors, const Json& primitive,
                          std::span<const double> weights, const std::set<size_t>& uv_sets) {
   Arrays arrays(document, accessors, primitive);

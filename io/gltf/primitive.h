@@ -29,6 +29,12 @@ struct Primitive {
 // False for points and lines, and where there are no positions.
 bool has_surface(const Json& primitive);
 
+// By name, each as wide as its accessor says.
+std::map<std::string, std::vector<float>> read_all_attributes(const Document& document,
+                                                              Accessors& accessors,
+                                                              const Json& primitive,
+                                                              size_t vertex_count);
+
 // With its morph targets applied by `weights`.
 Primitive read_primitive(const Document& document, Accessors& accessors, const Json& primitive,
                          std::span<const double> weights, const std::set<size_t>& uv_sets);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "kernels/cpu/embree.h"
+#include "kernels/cpu/draft_tree.h"
 
 namespace vbake::kernel {
 namespace {
@@ -11,50 +11,6 @@ namespace {
 constexpr uint kWidth = 4;
 constexpr uint kLargestLeaf = 4;
 constexpr size_t kMostTriangles = size_t{1} << 28;
-
-// As the builder leaves it.
-struct Draft {
-  uint count = 0;
-  bool leaf = false;
-  std::array<uint, kLargestLeaf> triangles{};
-  std::array<const Draft*, kWidth> children{};
-  std::array<RTCBounds, kWidth> bounds{};
-};
-
-Draft* new_draft(RTCThreadLocalAllocator allocator) {
-  return new (rtcThreadLocalAlloc(allocator, sizeof(Draft), alignof(Draft))) Draft;
-}
-
-const Draft* build_draft(RTCBVH builder, std::vector<RTCBuildPrimitive>& boxes) {
-  RTCBuildArguments call = rtcDefaultBuildArguments();
-  call.bvh = builder;
-  call.maxBranchingFactor = kWidth;
-  call.maxDepth = VB_STACK_SIZE / (kWidth - 1) - 1;
-  call.maxLeafSize = kLargestLeaf;
-  call.primitives = boxes.data();
-  call.primitiveCount = call.primitiveArrayCapacity = boxes.size();
-  call.createNode = [](RTCThreadLocalAllocator allocator, uint count, void*) -> void* {
-    Draft* node = new_draft(allocator);
-    node->count = count;
-    return node;
-  };
-  call.setNodeChildren = [](void* node, void** children, uint count, void*) {
-    for (uint i = 0; i < count; ++i)
-      static_cast<Draft*>(node)->children[i] = static_cast<Draft*>(children[i]);
-  };
-  call.setNodeBounds = [](void* node, const RTCBounds** bounds, uint count, void*) {
-    for (uint i = 0; i < count; ++i) static_cast<Draft*>(node)->bounds[i] = *bounds[i];
-  };
-  call.createLeaf = [](RTCThreadLocalAllocator allocator, const RTCBuildPrimitive* inside,
-                       size_t count, void*) -> void* {
-    Draft* leaf = new_draft(allocator);
-    leaf->leaf = true;
-    leaf->count = static_cast<uint>(count);
-    for (size_t i = 0; i < count; ++i) leaf->triangles[i] = inside[i].primID;
-    return leaf;
-  };
-  return static_cast<const Draft*>(rtcBuildBVH(&call));
-}
 
 // A little large, so that no rounding in the triangle test can put a hit outside its box.
 RTCBuildPrimitive box_of(const World& world, uint t) {
@@ -76,9 +32,9 @@ WideNode empty_node() {
   return {{low, low * -1, low, low * -1, low, low * -1}, {VB_NONE, VB_NONE, VB_NONE, VB_NONE}, {}};
 }
 
-uint add_leaf(const World& world, const Draft& draft, WideTree& tree) {
+uint add_leaf(const World& world, const DraftNode& draft, WideTree& tree) {
   const auto first = static_cast<uint>(tree.leaves.size());
-  for (const uint t : std::span(draft.triangles).first(draft.count)) {
+  for (const uint t : std::span(draft.items).first(draft.count)) {
     LeafTriangle leaf{{}, t, world.triangles[t].surface, 0};
     for (size_t corner = 0; corner < 3; ++corner)
       std::copy_n(world.vertices[world.triangles[t].vertex[corner]].position, 3,
@@ -88,7 +44,7 @@ uint add_leaf(const World& world, const Draft& draft, WideTree& tree) {
   return VB_LEAF | first << 3 | draft.count;
 }
 
-void fill_node(const World& world, const Draft& draft, size_t index, WideTree& tree) {
+void fill_node(const World& world, const DraftNode& draft, size_t index, WideTree& tree) {
   constexpr std::array kComponents{&Vec4::x, &Vec4::y, &Vec4::z, &Vec4::w};
   for (size_t i = 0; i < draft.count; ++i) {
     const RTCBounds& box = draft.bounds[i];
@@ -96,7 +52,7 @@ void fill_node(const World& world, const Draft& draft, size_t index, WideTree& t
                             box.upper_y, box.lower_z, box.upper_z};
     for (size_t p = 0; p < planes.size(); ++p)
       tree.nodes[index].planes[p].*kComponents[i] = planes[p];
-    const Draft& child = *draft.children[i];
+    const DraftNode& child = *draft.children[i];
     if (child.leaf) {
       tree.nodes[index].children[i] = add_leaf(world, child, tree);
       continue;
@@ -113,7 +69,7 @@ WideTree build_wide_tree(const SizedWorld& sized, int threads) {
   if (sized.triangles.size() >= kMostTriangles)
     throw std::runtime_error(fmt::format("a GPU takes fewer than {} triangles", kMostTriangles));
   const World& world = sized.world;
-  const EmbreeDevice device = make_embree_device(fmt::format("threads={}", threads));
+
   WideTree tree{{empty_node(), empty_node()}, {}, false};
   for (const uint casting : {kCastsSolid, kCastsLayer}) {
     std::vector<RTCBuildPrimitive> boxes;
@@ -125,11 +81,12 @@ WideTree build_wide_tree(const SizedWorld& sized, int threads) {
       tree.has_views = tree.has_views || surface.levels != VB_VIEW_LEVELS || surface.wheel != 0;
     }
     if (boxes.empty()) continue;
-    const std::unique_ptr<RTCBVHTy, Releaser<rtcReleaseBVH>> builder(rtcNewBVH(device.get()));
-    const Draft* root = build_draft(builder.get(), boxes);
-    check(device.get());
+    const DraftTree draft(boxes, {kWidth, kLargestLeaf, 1, VB_STACK_SIZE / (kWidth - 1) - 1},
+                          threads);
+    const DraftNode* root = &draft.root();
     const float far = 2 * VB_HORIZON;
-    const Draft holder{1, false, {}, {root}, {RTCBounds{-far, -far, -far, 0, far, far, far, 0}}};
+    const DraftNode holder{
+        1, false, {}, {root}, {RTCBounds{-far, -far, -far, 0, far, far, far, 0}}};
     fill_node(world, root->leaf ? holder : *root, casting, tree);
   }
   return tree;

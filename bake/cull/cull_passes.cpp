@@ -1,0 +1,178 @@
+#include "bake/cull/cull_passes.h"
+
+#include <fmt/format.h>
+
+#include "bake/parallel.h"
+#include "io/hash.h"
+#include "kernels/timeline.h"
+
+namespace vbake {
+namespace {
+
+constexpr size_t kViewsPerStep = 256;  // between two reports of progress
+constexpr size_t kTrianglesPerStep = 16384;
+constexpr Resolution kUsualDisplay{1920, 1080};
+
+void write_culled(const Path& path, const Culled& culled) {
+  PassWriter file(path);
+  file.add("views", 0, culled.views);
+  file.add("visible", 0, culled.visible);
+  file.add("vertex_counts", 0, culled.vertex_counts);
+  file.add("seen_triangles", 0, culled.seen_triangles);
+  file.commit();
+}
+
+template <class T, class Join>
+void join_each(std::vector<T>& all, const std::vector<T>& more, Join join) {
+  all.resize(more.size());
+  std::ranges::transform(all, more, all.begin(), join);
+}
+
+}  // namespace
+
+Ingredients CullJob::ingredients_of(const std::string& pass) const {
+  Ingredients all = method_ingredients();
+  all.insert(scene.begin(), scene.end());
+  const Resolution size = settings.buffer_size();
+  all["pass"] = pass;
+  all["--isa"] = kernel::name_of(isa);
+  all["the resolution"] =
+      fmt::format("{}x{}{}", size.width, size.height, settings.display ? " display" : "");
+  all["visibility"] = wanted.vertices ? "on" : "off";
+  all["--strip"] = !wanted.triangles ? "off" : orbits ? "all round" : "by views";
+  return all;
+}
+
+Path CullJob::shard_file(uint32_t shard) const {
+  return scratch / key_of(ingredients_of(kCullPass)) /
+         (shard_name(kCullPass, shard, shards) + ".h5");
+}
+
+Path CullJob::result_file() const {
+  return work / key_of(ingredients_of(kCollatePass)) / (shard_name(kCollatePass, 0, 1) + ".h5");
+}
+
+Path CullJob::scene_file() const { return file_of_scene(scratch, scene); }
+
+Ingredients digest_cull_scene(const CullScene& scene) {
+  Ingredients all;
+  CullScene::for_each_array(scene, [&](const char* name, const auto& array) {
+    all[name] = '#' + Digest().add(array).hex();
+  });
+  return all;
+}
+
+void write_cull_scene(const Path& path, const CullScene& scene) {
+  PassWriter file(path);
+  CullScene::for_each_array(scene,
+                            [&](const char* name, const auto& array) { file.add(name, 0, array); });
+  file.commit();
+}
+
+CullScene read_cull_scene(const Path& path) {
+  const PassReader file(path);
+  CullScene scene;
+  CullScene::for_each_array(scene,
+                            [&](const char* name, auto& array) { file.read(name, 0, array); });
+  return scene;
+}
+
+VertexArray Culled::visibility() const {
+  VertexArray shares;
+  for (const uint32_t count : vertex_counts)
+    shares.values.push_back(static_cast<float>(count) / static_cast<float>(views.size()));
+  return shares;
+}
+
+CullPass::CullPass(const CullJob& job, const CullScene& scene)
+    : job_(job), scene_(scene), culler_(scene) {
+  if (job.wanted.vertices || job.wanted.triangles) sight_ = std::make_unique<Sight>(scene, job.isa);
+}
+
+uint64_t CullPass::run(uint32_t shard, const TaskProgress& progress) {
+  const size_t first = scene_.views.size() * shard / job_.shards;
+  const auto views = std::span(scene_.views)
+                         .subspan(first, scene_.views.size() * (shard + 1) / job_.shards - first);
+  Culled culled;
+  cull_views(views, culled, [&](double done) { progress(job_.wanted.triangles ? 0 : done); });
+  if (job_.wanted.vertices) culled.vertex_counts = sight_->take_vertex_counts();
+  if (job_.wanted.triangles) {
+    mark_triangles(views, shard, progress);
+    culled.seen_triangles = sight_->take_marks();
+  }
+  write_culled(job_.shard_file(shard), culled);
+  return sight_ ? sight_->take_rays() : 0;
+}
+
+void CullPass::cull_views(std::span<const View> views, Culled& culled,
+                          const TaskProgress& progress) {
+  const Timed timed(SpanKind::kCompute, "cull views");
+  std::vector<raster::OcclusionBuffer> buffers;
+  while (buffers.size() < std::min(views.size(), static_cast<size_t>(thread_count())))
+    buffers.emplace_back(buffer_options(job_.settings, job_.isa));
+  culled.views.resize(views.size());
+  for (size_t first = 0; first < views.size(); first += kViewsPerStep) {
+    progress(static_cast<double>(first) / static_cast<double>(views.size()));
+    std::vector<std::vector<uint32_t>> kept(std::min(kViewsPerStep, views.size() - first));
+    parallel_for(buffers.size(), [&](size_t lane) {
+      for (size_t v = lane; v < kept.size(); v += buffers.size()) {
+        const std::vector<raster::Verdict> verdicts = culler_.cull(views[first + v], buffers[lane]);
+        for (uint32_t part = 0; part < verdicts.size(); ++part) {
+          if (verdicts[part] == raster::Verdict::kVisible) kept[v].push_back(part);
+        }
+        const auto count = [&](raster::Verdict verdict) {
+          return static_cast<uint32_t>(std::ranges::count(verdicts, verdict));
+        };
+        culled.views[first + v] = {count(raster::Verdict::kVisible),
+                                   count(raster::Verdict::kOutside),
+                                   count(raster::Verdict::kOccluded)};
+        if (job_.wanted.vertices) sight_->count_vertices(views[first + v], kept[v]);
+      }
+    });
+    for (const std::vector<uint32_t>& parts : kept)
+      culled.visible.insert(culled.visible.end(), parts.begin(), parts.end());
+  }
+}
+
+// A shard has its own views for all triangles or, in an orbit, all directions for some triangles.
+void CullPass::mark_triangles(std::span<const View> views, uint32_t shard,
+                              const TaskProgress& progress) {
+  const Timed timed(SpanKind::kCompute, "mark triangles");
+  for (size_t v = 0; v < views.size() && !job_.orbits; ++v) {
+    progress(0.5 * static_cast<double>(v) / static_cast<double>(views.size()));
+    sight_->mark_through_pixels(views[v], job_.settings.display.value_or(kUsualDisplay));
+  }
+  const size_t triangles = scene_.triangles.size();
+  for (size_t first = 0; first < triangles; first += kTrianglesPerStep) {
+    const double done = static_cast<double>(first) / static_cast<double>(triangles);
+    progress(job_.orbits ? done : 0.5 + done / 2);
+    parallel_for(std::min(kTrianglesPerStep, triangles - first), [&](size_t i) {
+      const auto triangle = static_cast<uint32_t>(first + i);
+      if (!job_.orbits) {
+        sight_->mark_if_seen_by(views, triangle);
+      } else if (triangle % job_.shards == shard) {
+        sight_->mark_if_seen_from_outside(triangle);
+      }
+    });
+  }
+}
+
+void run_collate(const CullJob& job) {
+  Culled all;
+  for (uint32_t shard = 0; shard < job.shards; ++shard) {
+    const Culled own = read_culled(job.shard_file(shard));
+    all.views.insert(all.views.end(), own.views.begin(), own.views.end());
+    all.visible.insert(all.visible.end(), own.visible.begin(), own.visible.end());
+    join_each(all.vertex_counts, own.vertex_counts, std::plus<>());
+    join_each(all.seen_triangles, own.seen_triangles, std::bit_or<uint8_t>());
+  }
+  write_culled(job.result_file(), all);
+}
+
+Culled read_culled(const Path& path) {
+  const PassReader file(path);
+  return {file.read<ViewCounts>("views"), file.read<uint32_t>("visible"),
+          file.read<uint32_t>("vertex_counts"), file.read<uint8_t>("seen_triangles")};
+}
+
+}  // namespace vbake

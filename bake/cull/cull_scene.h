@@ -1,0 +1,48 @@
+#pragma once
+
+#include "bake/settings.h"
+#include "bake/view.h"
+#include "kernels/cpu/ray_tree.h"
+
+namespace vbake {
+
+// An asset and its views, with the rules applied: all that culling depends on. Triangles keep their
+// numbers, and each part is one surface.
+struct CullScene {
+  std::vector<kernel::Vertex> vertices;
+  std::vector<kernel::Triangle> triangles;
+  std::vector<kernel::Surface> surfaces;  // solid if the part may occlude, and a layer if not
+  std::vector<Range> part_vertices;
+  std::vector<raster::Box> boxes;
+  std::vector<uint32_t> levels;  // a bit for each level of detail that is unlike those before it
+  std::vector<uint32_t> drawn;   // by triangle: the levels in which it is an occluder
+  std::vector<View> views;
+
+  bool orbits = false;
+  std::vector<std::string> view_names;
+  std::vector<std::string> notes;
+
+  // Calls visit(name, array) for each array that a pass reads.
+  template <class Self, class Visit>
+  static void for_each_array(Self& scene, const Visit& visit) {
+    visit("the geometry", scene.vertices);
+    visit("the triangles", scene.triangles);
+    visit("a material or a rule", scene.surfaces);
+    visit("the parts", scene.part_vertices);
+    visit("the boxes", scene.boxes);
+    visit("the levels of detail", scene.levels);
+    visit("the occluders", scene.drawn);
+    visit("the views", scene.views);
+  }
+
+  size_t count_occluders() const;
+  raster::Occluders build_occluders(uint32_t level) const;
+};
+
+// Throws BadInput.
+CullScene prepare_cull(const Scene& asset, const Settings& settings);
+
+// The occluders alone, in the asset's space: one part for each level of detail.
+Scene extract_occluders(const Scene& asset, const CullScene& scene);
+
+}  // namespace vbake

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "bake/cull/cull_scene.h"
+
+namespace vbake {
+
+raster::BufferOptions buffer_options(const CullSettings& settings, kernel::Isa isa);
+
+// Draws a scene's occluders and tests its parts, one level of detail at a time.
+class ViewCuller {
+ public:
+  explicit ViewCuller(const CullScene& scene);
+
+  // By part. The buffer is left with the finest level in it.
+  std::vector<raster::Verdict> cull(const View& view, raster::OcclusionBuffer& buffer) const;
+
+ private:
+  const CullScene& scene_;
+  std::vector<raster::Occluders> occluders_;
+};
+
+}  // namespace vbake

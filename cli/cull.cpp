@@ -1,0 +1,105 @@
+#include "cli/flags.h"
+#include "cli/run_flags.h"
+#include "cli/shared_flags.h"
+#include "cluster/cull_file.h"
+#include "io/bad_input.h"
+
+namespace vbake::cli {
+namespace {
+
+struct CullCommand {
+  CullRequest request;
+  Talk talk;
+};
+
+std::vector<Flag> cull_file_flags(CullRequest& r) {
+  using enum FlagKind;
+  return {{"output", kPaths, "FILE",
+           "What each view keeps (.json, .h5), or one view's depth (.png); repeatable",
+           [&](Text t) { r.outputs.emplace_back(t); }, 'o'},
+          {"view", kValue, "NAME", "The view for a .png, by its name or its index (the first)",
+           [&](Text t) { r.view = t; }},
+          {"export-occluders", kPath, "FILE.glb", "Write the occluders, for use at run time",
+           [&](Text t) { r.occluders = t; }},
+          {"strip", kPath, "FILE.glb", "Write the asset without the triangles that no view sees",
+           [&](Text t) { r.strip = t; }},
+          rule_tables(r.settings.rules)};
+}
+
+Json describe_cull(const CullRequest& request, const CullReport& report) {
+  const std::vector<Path> files = request.deliveries();
+  Json json = {{"parts", report.parts},
+               {"triangles", report.triangles},
+               {"occluders", report.occluders},
+               {"views", report.views},
+               {"rays", report.execution.rays},
+               {"seconds", report.seconds},
+               {"notes", report.notes},
+               {"files", std::vector<std::string>(files.begin(), files.end())}};
+  if (!request.run.hands_over()) {
+    json.update({{"visible", report.visible},
+                 {"outside_frustum", report.outside},
+                 {"occluded", report.occluded}});
+    if (request.strip) json["stripped"] = report.stripped;
+  }
+  json.update(describe_execution(report.execution, request.run));
+  if (request.run.trace) json["critical_path"] = describe_critical_path(report.critical_path);
+  return json;
+}
+
+void print_cull_summary(const CullRequest& request, const CullReport& report) {
+  for (const std::string& note : report.notes) print_note(request.input, note);
+  if (request.run.hands_over()) return print_handover(report.execution, request.run);
+  print_critical_path(report.critical_path);
+  const auto percent = [](size_t count, size_t all) {
+    return 100 * static_cast<double>(count) / static_cast<double>(all);
+  };
+  const size_t tests = report.parts * report.views;
+  fmt::print(stderr,
+             "culled {} parts in {} views with {} occluders in {:.1f} s: {:.1f}% outside the "
+             "frustum, {:.1f}% occluded, {:.1f}% visible\n",
+             report.parts, report.views, report.occluders, report.seconds,
+             percent(report.outside, tests), percent(report.occluded, tests),
+             percent(report.visible, tests));
+  if (request.strip)
+    fmt::print(stderr, "stripped {} of {} triangles ({:.1f}%)\n", report.stripped, report.triangles,
+               percent(report.stripped, report.triangles));
+  for (const Path& file : request.deliveries()) fmt::print(stderr, "wrote {}\n", file.string());
+}
+
+int run(CullCommand& command) {
+  CullRequest& request = command.request;
+  if (request.input.empty())
+    reject("name the asset to cull, as in: vbake cull city.glb -o city.json");
+  if (!request.run.plan_files.empty()) request.run.executor = Executor::kPlan;
+  std::optional<ProgressMeter> meter;
+  watch(request.run, meter.emplace(), command.talk);
+  const CullReport report = cull_file(request);
+  meter.reset();
+  if (command.talk.json) print_json(describe_cull(request, report));
+  if (command.talk.explain) print_reasons(report.execution.reasons);
+  if (!command.talk.quiet) print_cull_summary(request, report);
+  return 0;
+}
+
+}  // namespace
+
+Command cull_command() {
+  const auto state = std::make_shared<CullCommand>();
+  CullRequest& r = state->request;
+  return {"cull",
+          "Work out which parts each view sees",
+          "vbake cull city.glb -o visible.json -o depth.png --display 1920x1080",
+          join_flags({asset_flags(r.input, r.load),
+                      cull_file_flags(r),
+                      view_flags(r.settings.cull, r.views),
+                      {isa_flag(r.run), shards_flag(r.run)},
+                      worker_flags(r.run),
+                      executor_flags(r.run),
+                      {detach_flag(r.run), plan_flag(r.run)},
+                      talk_flags(state->talk)}),
+          [state] { return run(*state); },
+          true};
+}
+
+}  // namespace vbake::cli

@@ -1,0 +1,98 @@
+// Software occlusion culling, for an engine's every frame: clear, draw occluders, test boxes.
+// Only the constructors allocate. docs/culling.md has the conventions.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "kernels/cpu/isa.h"
+
+namespace vbake::raster {
+
+inline constexpr uint32_t kMaxResolution = 8192;
+
+// By columns, as in OpenGL and GLM: a point p goes to M p, and the translation is at 12 to 14.
+using Matrix = std::array<double, 16>;
+inline constexpr Matrix kIdentity{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+
+// What z / w is at the near plane and at the far one, which may be infinitely far.
+enum class DepthRange { kMinusOneToOne, kZeroToOne, kOneToZero };
+
+using Point = std::array<float, 3>;
+
+struct Box {
+  Point low{};
+  Point high{};
+};
+
+// In normalised device coordinates, with the depth of its nearest point.
+struct ScreenBox {
+  std::array<float, 2> low{};
+  std::array<float, 2> high{};
+  float depth = 0;
+};
+
+enum class Verdict : uint8_t { kVisible, kOutside, kOccluded };
+
+// Triangles, sorted once so that any view draws them front to back.
+class Occluders {
+ public:
+  // Three floats a vertex and three indices a triangle, which are copied. Throws
+  // std::invalid_argument for an index out of range. A triangle that is not finite is left out.
+  Occluders(std::span<const float> positions, std::span<const uint32_t> indices);
+
+ private:
+  friend class OcclusionBuffer;
+  std::shared_ptr<const struct OccluderTree> tree_;
+};
+
+// Which triangles are drawn, by how their corners turn on a screen with y up. One side is enough
+// for closed shapes that are seen from outside.
+enum class Winding { kEither, kAnticlockwise, kClockwise };
+
+enum class Storage {
+  kPixels,  // a depth for each pixel: exact, and meant for a coarse buffer
+  kMasks    // a bit for each pixel and two depths for each 8 x 4: meant for a display's resolution
+};
+
+struct BufferOptions {
+  uint32_t width = 256;
+  uint32_t height = 114;
+  Storage storage = Storage::kPixels;
+  kernel::Isa isa = kernel::best_isa();
+};
+
+// It never calls a box hidden that a ray through the centre of one of its pixels would reach.
+// Any number of threads may test at once, while none clears or draws.
+class OcclusionBuffer {
+ public:
+  // Throws std::invalid_argument unless each side is from 1 to kMaxResolution.
+  explicit OcclusionBuffer(const BufferOptions& options = {});
+  OcclusionBuffer(OcclusionBuffer&&) noexcept;
+  OcclusionBuffer& operator=(OcclusionBuffer&&) noexcept;
+  ~OcclusionBuffer();
+
+  // Begins a frame. Throws std::invalid_argument for a matrix that is not finite or is singular.
+  void clear(const Matrix& world_to_clip, DepthRange range = DepthRange::kMinusOneToOne);
+
+  // Returns how many triangles were not passed over as hidden or out of view.
+  size_t draw(const Occluders& occluders, const Matrix& object_to_world = kIdentity,
+              Winding winding = Winding::kEither);
+
+  // Each writes one verdict for each item. What has a NaN in it is visible.
+  void test(std::span<const Box> boxes, std::span<Verdict> verdicts) const;
+  void test(std::span<const Point> points, std::span<Verdict> verdicts) const;
+  void test(std::span<const ScreenBox> boxes, std::span<Verdict> verdicts) const;
+
+  // For looking at it, top row first. A value rises towards the eye, and is 0 where nothing was
+  // drawn: 1 / w in perspective, and the share of the depth range behind it otherwise.
+  void read_nearness(std::span<float> pixels) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace vbake::raster
