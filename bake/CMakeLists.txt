@@ -10,11 +10,19 @@ add_custom_command(OUTPUT version.cpp
   COMMENT "Hashing the method"
   VERBATIM)
 
-set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/version.cpp
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+file(GLOB page CONFIGURE_DEPENDS report/*.html report/*.mjs)
+add_custom_command(OUTPUT page.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${CMAKE_CURRENT_SOURCE_DIR}/report "-DFILES=${page}"
+          -DNAMESPACE=vbake -DFUNCTION=report_file -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/page.cpp
+          -P ${PROJECT_SOURCE_DIR}/kernels/embed.cmake
+  DEPENDS ${page} ../kernels/embed.cmake VERBATIM)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/version.cpp ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)
+set_source_files_properties(${generated} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(vbake_bake STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)
+add_library(vbake_bake STATIC ${sources} ${generated})
 target_link_libraries(vbake_bake
   PUBLIC vbake_io vbake_kernels OpenMP::OpenMP_CXX
   PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json)

@@ -1,9 +1,8 @@
-#include <algorithm>
-#include <glm/geometric.hpp>
-
+#include "bake/blocks.h"
 #include "bake/dark_parts.h"
 #include "bake/parallel.h"
 #include "bake/passes.h"
+#include "bake/recipes.h"
 #include "bake/surface_fit.h"
 #include "kernels/gather.h"
 #include "kernels/timeline.h"
@@ -13,120 +12,168 @@ namespace {
 
 using kernel::Vec4;
 
-// The latest first, since the smallest terms lose least that way.
-std::vector<Vec4> sum_bounces(PassInputs& inputs) {
-  const kernel::Constants& constants = inputs.job().constants;
-  inputs.forget_light();
-  std::vector<Vec4> total(size_t{site_count(inputs.blocks())} * constants.row.columns);
-  for (uint32_t bounce = constants.bounces + 1; bounce-- > 0;) inputs.add_light(bounce, total);
-  return total;
-}
+std::string noise_array(const std::string& output) { return "noise of " + output; }
 
-// The first half of the rows are area means, and the second the same sites' seen means.
-void fit_seen_sites(PassInputs& inputs, std::span<const kernel::Vertex> vertices,
-                    std::span<Vec4> rows) {
-  const Job& job = inputs.job();
-  std::vector<kernel::Overlap> overlaps;
-  for (uint32_t shard = 0; shard < job.shards; ++shard) {
+// Each block's piece, in order.
+template <class T>
+std::vector<T> read_from_trace(PassInputs& inputs, const char* array) {
+  std::vector<T> all;
+  for (uint32_t shard = 0; shard < inputs.job().shards; ++shard) {
     const Range own = inputs.blocks_of(shard);
-    const PassReader file(job.file_of({PassKind::kTrace}, shard));
+    const PassReader file(inputs.job().file_of({PassKind::kTrace}, shard));
     for (uint32_t block = own.first; block < own.end(); ++block)
-      std::ranges::copy(file.read<kernel::Overlap>(stored::kOverlaps, block),
-                        std::back_inserter(overlaps));
+      std::ranges::copy(file.read<T>(array, block), std::back_inserter(all));
   }
-  std::vector<glm::vec3> normals(site_count(inputs.blocks()) / 2);
-  for (const kernel::Vertex& vertex : vertices) normals[vertex.site] = Mesh::to_glm(vertex.normal);
-  const Timed timed(SpanKind::kCompute, "fit");
-  fit_surface(job.constants.row, overlaps, normals,
-              (1 - kSeenShare) * static_cast<float>(job.settings.samples),
-              rows.first(rows.size() / 2), rows.last(rows.size() / 2));
+  return all;
 }
 
-// How one output comes from a vertex's row and normal.
-struct Recipe {
-  std::vector<size_t> shape;
-  std::function<void(const Vec4* row, const float* normal, float* out)> fill;
+class Consolidator {
+ public:
+  explicit Consolidator(PassInputs& inputs)
+      : inputs_(inputs),
+        job_(inputs.job()),
+        layout_(job_.constants.row),
+        count_(site_count(inputs.blocks())),
+        sites_(inputs.setup().read<uint32_t>(stored::kOutputSites)),
+        vertices_(inputs.setup().read<kernel::Vertex>(stored::kVertices)) {
+    sum_bounces();
+    if (is_fitted()) fit_seen_sites();
+    std::vector<uint32_t> parts = inputs.setup().read<uint32_t>(stored::kVertexSurfaces);
+    const auto surface_parts = inputs.setup().read<uint32_t>(stored::kSurfaceParts);
+    for (uint32_t& part : parts) part = surface_parts[part];
+    uses_ = list_site_uses(parts, sites_);
+  }
+
+  void fill(const Recipe& recipe, VertexArray& array) const {
+    array.shape = recipe.shape;
+    const size_t width = array.width();
+    array.values.resize(sites_.size() * width);
+    parallel_for_small(sites_.size(), [&](size_t v) {
+      recipe.fill(row_of(sites_[v]), vertices_[v].normal, &array.values[v * width]);
+    });
+  }
+
+  std::vector<PartNoise> estimate_noise(const Recipe& recipe, const VertexArray& array) const {
+    const size_t width = array.width();
+    std::vector<float> variances(uses_.size());
+    parallel_for_small(uses_.size(), [&](size_t u) {
+      const SiteUse& use = uses_[u];
+      variances[u] = recipe.variance(row_of(use.site), variances_[use.site]);
+      if (!is_fitted()) return;
+      std::array<float, size_t{3} * VB_MAX_COEFFICIENTS> by_area;
+      recipe.fill(row_of(use.site - count_ / 2), vertices_[use.vertex].normal, by_area.data());
+      float gap = 0;
+      for (size_t i = 0; i < std::min<size_t>(width, 4); ++i)
+        gap = std::max(gap, std::abs(by_area[i] - array.values[use.vertex * width + i]));
+      variances[u] += chance_in_fit(variances_[use.site].samples) * gap * gap;
+    });
+    std::vector<PartNoise> noise = sum_noise(uses_, variances);
+    // Where all is shut, the fit spreads one stray ray over a whole part, and normalising blows it
+    // up.
+    for (PartNoise& part : noise)
+      part.mean = std::hypot(part.mean, recipe.is_normalized ? part.vertex * part.vertex : 0);
+    return noise;
+  }
+
+ private:
+  bool is_fitted() const { return job_.settings.fit == Fit::kSurface; }
+  const Vec4* row_of(size_t site) const { return &rows_[site * layout_.columns]; }
+
+  // The latest first, since the smallest terms lose least that way.
+  void sum_bounces() {
+    inputs_.forget_light();
+    rows_.resize(count_ * layout_.columns);
+    const size_t lights = layout_.first_group + layout_.groups - layout_.coefficients;
+    std::vector<Vec4> bounced;
+    std::vector<std::vector<kernel::Vec3>> from_bounce_on;
+    for (uint32_t bounce = job_.constants.bounces + 1; bounce-- > 0;) {
+      for (size_t i = 0; bounce == 0 && i < count_ * lights; ++i)
+        bounced.push_back(row_of(i / lights)[layout_.coefficients + i % lights]);
+      inputs_.add_light(bounce, rows_);
+      if (job_.settings.wants(Output::kBounces))
+        from_bounce_on.insert(from_bounce_on.begin(), list_light());
+    }
+    const auto samples = read_from_trace<float>(inputs_, stored::kSamples);
+    variances_.resize(count_);
+    parallel_for_small(count_, [&](size_t s) {
+      variances_[s] =
+          estimate_variance(layout_, row_of(s), bounced.data() + s * lights, samples[s]);
+    });
+    if (!from_bounce_on.empty()) add_bounce_columns(from_bounce_on);
+  }
+
+  std::vector<kernel::Vec3> list_light() const {
+    const kernel::Vec3 sky = to_kernel(job_.settings.sky * job_.settings.sky_intensity);
+    std::vector<kernel::Vec3> light(count_);
+    for (size_t s = 0; s < count_; ++s)
+      light[s] = kernel::light_of_sky(&layout_, sky, row_of(s)) +
+                 kernel::light_of_groups(&layout_, row_of(s));
+    return light;
+  }
+
+  // So that they go through the same fit as their sum.
+  void add_bounce_columns(const std::vector<std::vector<kernel::Vec3>>& from_bounce_on) {
+    const size_t bounces = from_bounce_on.size();
+    std::vector<Vec4> wider;
+    wider.reserve(count_ * (layout_.columns + bounces));
+    for (size_t s = 0; s < count_; ++s) {
+      wider.insert(wider.end(), row_of(s), row_of(s) + layout_.columns);
+      for (size_t b = 0; b < bounces; ++b)
+        wider.push_back(kernel::with_w(
+            from_bounce_on[b][s] - (b + 1 < bounces ? from_bounce_on[b + 1][s] : kernel::grey(0)),
+            0));
+    }
+    rows_ = std::move(wider);
+    layout_.columns += static_cast<uint32_t>(bounces);
+  }
+
+  // The first half of the rows are area means, and the second the same sites' seen means.
+  void fit_seen_sites() {
+    const auto overlaps = read_from_trace<kernel::Overlap>(inputs_, stored::kOverlaps);
+    const size_t half = count_ / 2;
+    std::vector<glm::vec3> normals(half);
+    for (size_t v = 0; v < sites_.size(); ++v)
+      normals[vertices_[v].site] = Mesh::to_glm(vertices_[v].normal);
+    for (size_t s = 0; s < half; ++s)
+      variances_[half + s] = combine_variances(variances_[s], variances_[half + s]);
+    for (size_t s = 0; s < count_; ++s) {
+      // Those mean squares have served, and would outweigh the light in the fit.
+      for (size_t c = layout_.coefficients; c < layout_.columns; ++c)
+        rows_[s * layout_.columns + c].w = 0;
+    }
+    const Timed timed(SpanKind::kCompute, "fit");
+    const std::span<Vec4> rows(rows_);
+    fit_surface(layout_, overlaps, normals,
+                (1 - kSeenShare) * static_cast<float>(job_.settings.samples),
+                rows.first(rows.size() / 2), rows.last(rows.size() / 2));
+  }
+
+  PassInputs& inputs_;
+  const Job& job_;
+  kernel::RowLayout layout_;
+  size_t count_;
+  std::vector<uint32_t> sites_;  // by vertex
+  std::vector<kernel::Vertex> vertices_;
+  std::vector<Vec4> rows_;
+  std::vector<SiteVariance> variances_;
+  std::vector<SiteUse> uses_;
 };
-
-void put_rgb(kernel::Vec3 light, float* out) { store(from_kernel(light), out); }
-
-// Control variates can take a dark place a little below zero.
-void put_light(kernel::Vec3 light, float* out) { store(glm::max(from_kernel(light), 0.0F), out); }
-
-// The first band of the occlusion is <V w>, in the order y, z, x.
-void put_bent_normal(const Vec4* row, const float* normal, float* out) {
-  const glm::dvec3 mean(row[3].w, row[1].w, row[2].w);
-  const double length = glm::length(mean);
-  store(length > 0 ? glm::vec3(mean / length) : Mesh::to_glm(normal), out);
-}
-
-std::map<std::string, Recipe> list_recipes(const Job& job) {
-  const kernel::RowLayout* layout = &job.constants.row;
-  const size_t count = size_t{job.settings.bands} * job.settings.bands;
-  const kernel::Vec3 sky = to_kernel(job.settings.sky * job.settings.sky_intensity);
-  const auto all_light = [=](const Vec4* row) {
-    return kernel::light_of_sky(layout, sky, row) + kernel::light_of_groups(layout, row);
-  };
-  std::map<Output, Recipe> known;
-  known[Output::kAo] = {
-      {}, [](auto row, auto, auto out) { *out = kernel::saturate(row[0].w / VB_SH_CONSTANT); }};
-  known[Output::kBentNormal] = {{3}, put_bent_normal};
-  known[Output::kOcclusionSh] = {{count}, [=](auto row, auto, auto out) {
-                                   for (size_t k = 0; k < count; ++k) out[k] = row[k].w;
-                                 }};
-  known[Output::kTransferSh] = {{count, 3}, [=](auto row, auto, auto out) {
-                                  for (size_t k = 0; k < count; ++k)
-                                    put_rgb(kernel::rgb_of(row[k]), out + 3 * k);
-                                }};
-  known[Output::kIllumination] = {
-      {3}, [=](auto row, auto, auto out) { put_light(all_light(row), out); }};
-  known[Output::kIlluminationSh] = {{4, 3}, [=](auto row, auto, auto out) {
-                                      put_light(all_light(row) * VB_SH_CONSTANT, out);
-                                      for (size_t k = 1; k < 4; ++k)
-                                        put_rgb(kernel::rgb_of(row[layout->directional + k - 1]),
-                                                out + 3 * k);
-                                    }};
-
-  std::map<std::string, Recipe> recipes;
-  for (const Output output : job.settings.traced_outputs())
-    recipes[name_of(output)] = known.at(output);
-  if (layout->groups == 0 || !job.settings.wants(Output::kIllumination)) return recipes;
-  recipes[kIlluminationLights] = {
-      {3}, [=](auto row, auto, auto out) { put_light(kernel::light_of_groups(layout, row), out); }};
-  for (size_t g = 1; g < layout->groups; ++g) {
-    recipes[std::string(kIlluminationLights) + "_" + job.group_names.at(g)] = {
-        {3}, [=](auto row, auto, auto out) {
-          put_light(kernel::rgb_of(row[layout->first_group + g]), out);
-        }};
-  }
-  return recipes;
-}
 
 }  // namespace
 
 void run_consolidate(PassInputs& inputs) {
   const Job& job = inputs.job();
-  const auto sites = inputs.setup().read<uint32_t>(stored::kOutputSites);
-  const auto vertices = inputs.setup().read<kernel::Vertex>(stored::kVertices);
-  std::vector<Vec4> rows = sum_bounces(inputs);
-  if (job.settings.fit == Fit::kSurface)
-    fit_seen_sites(inputs, std::span(vertices).first(sites.size()), rows);
-  const size_t columns = job.constants.row.columns;
+  const Consolidator consolidator(inputs);
   const Output shown =
       job.settings.wants(Output::kIllumination) ? Output::kIllumination : Output::kAo;
-
   PassWriter file(job.file_of({PassKind::kConsolidate}));
   VertexArray array;
-  for (const auto& entry : list_recipes(job)) {
-    const Recipe& recipe = entry.second;
-    array.shape = recipe.shape;
-    const size_t width = array.width();
-    array.values.resize(sites.size() * width);
-    parallel_for_small(sites.size(), [&](size_t v) {
-      recipe.fill(&rows[sites[v] * columns], vertices[v].normal, &array.values[v * width]);
-    });
-    file.add(entry.first, 0, array.values);
-    if (entry.first != name_of(shown)) continue;
+  for (const auto& [name, recipe] :
+       list_recipes(job.settings, job.constants.row, job.group_names)) {
+    consolidator.fill(recipe, array);
+    file.add(name, 0, array.values);
+    file.add(noise_array(name), 0, consolidator.estimate_noise(recipe, array));
+    if (name != name_of(shown)) continue;
     file.add(stored::kDarkParts, 0,
              find_dark_parts(inputs.setup().read<SeenPoint>(stored::kSeenPoints), array));
   }
@@ -136,13 +183,9 @@ void run_consolidate(PassInputs& inputs) {
 
 std::set<std::string> output_names(const Settings& settings,
                                    const std::vector<std::string>& groups) {
-  Job job;
-  job.settings = settings;
-  job.group_names = groups;
-  job.constants.row.groups = static_cast<uint32_t>(groups.size());
   std::set<std::string> names;
   if (settings.wants(Output::kVisibility)) names.insert(name_of(Output::kVisibility));
-  for (const auto& [name, recipe] : list_recipes(job)) names.insert(name);
+  for (const auto& [name, recipe] : list_recipes(settings, {}, groups)) names.insert(name);
   return names;
 }
 
@@ -150,9 +193,12 @@ Consolidated read_consolidated(const Job& job) {
   if (job.passes().empty()) return {};
   const PassReader file(job.file_of({PassKind::kConsolidate}));
   Consolidated result{
-      {}, file.read<uint32_t>(stored::kHuggingParts), file.read<uint32_t>(stored::kDarkParts)};
-  for (const auto& [name, recipe] : list_recipes(job))
+      {}, {}, file.read<uint32_t>(stored::kHuggingParts), file.read<uint32_t>(stored::kDarkParts)};
+  for (const auto& [name, recipe] :
+       list_recipes(job.settings, job.constants.row, job.group_names)) {
     result.data[name] = {recipe.shape, file.read<float>(name)};
+    result.noise[name] = file.read<PartNoise>(noise_array(name));
+  }
   return result;
 }
 

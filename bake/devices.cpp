@@ -5,6 +5,7 @@
 #include <sstream>
 #include <thread>
 
+#include <algorithm>
 #include "io/bad_input.h"
 #include "io/hash.h"
 #include "kernels/cpu/ray_tree.h"

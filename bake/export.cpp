@@ -17,13 +17,6 @@ namespace {
 
 constexpr size_t kEngineUvSets = 8;
 
-bool is_sh(const std::string& output) {
-  return output.ends_with("_sh") && !output.starts_with(kIlluminationLights);
-}
-bool is_directional(const std::string& output) {
-  return is_sh(output) || output == name_of(Output::kBentNormal);
-}
-
 // As the engine's glTF importer turns positions. Each is its own inverse.
 glm::dmat3 axes_matrix(Axes axes) {
   if (axes == Axes::kUnity) return {-1, 0, 0, 0, 1, 0, 0, 0, 1};
@@ -108,7 +101,7 @@ class Packer {
       encoding = is_directional(name) ? Encoding::kSigned16 : Encoding::kUnsigned16;
       float scale = 1;
       for (const float value : array.values) scale = std::max(scale, std::abs(value));
-      if (!name.starts_with(name_of(Output::kIllumination))) scale = 1;
+      if (!is_light(name)) scale = 1;
       for (float& value : array.values) value /= scale;
       if (scale > 1) description_["scales"][attribute] = scale;
     }
@@ -200,6 +193,11 @@ ExportOptions options_for_ply(ExportOptions options, const VertexData& data) {
 bool is_export_file(const Path& path) {
   const std::string extension = extension_of(path);
   return extension == ".glb" || extension == ".gltf" || extension == ".ply";
+}
+
+void require_bake_format(const Path& path) {
+  if (extension_of(path) != ".h5" && extension_of(path) != ".png" && !is_export_file(path))
+    reject("{}: an output's name must end in .h5, .glb, .gltf, .ply or .png", path.string());
 }
 
 void validate(const ExportOptions& options, const std::set<std::string>& outputs,

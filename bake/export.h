@@ -29,6 +29,9 @@ struct ExportOptions {
 
 bool is_export_file(const Path& path);
 
+// Throws BadInput unless it is that, a result or a picture.
+void require_bake_format(const Path& path);
+
 // Throws BadInput unless the options can be met with these outputs and this asset.
 void validate(const ExportOptions& options, const std::set<std::string>& outputs,
               const Scene& scene);

@@ -13,6 +13,9 @@ namespace vbake {
 namespace stored {
 
 inline constexpr const char* kVertices = "vertices";
+inline constexpr const char* kVertexSurfaces = "vertex_surfaces";
+inline constexpr const char* kSurfaceParts = "surface_parts";
+inline constexpr const char* kSamples = "samples";
 inline constexpr const char* kHuggingParts = "hugging_parts";
 inline constexpr const char* kSeenPoints = "seen_points";
 inline constexpr const char* kDarkParts = "dark_parts";

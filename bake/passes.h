@@ -29,6 +29,7 @@ std::set<std::string> output_names(const Settings& settings,
 
 struct Consolidated {
   VertexData data;
+  NoiseData noise;
   std::vector<uint32_t> hugging_parts;
   std::vector<uint32_t> dark_parts;
 };

@@ -1,15 +1,19 @@
 #include "bake/result_file.h"
 
+#include <cstring>
 #include <glm/gtc/type_ptr.hpp>
 
+#include "bake/settings_json.h"
 #include "io/bad_input.h"
 #include "io/hdf5_file.h"
+#include "io/json_text.h"
 
 namespace vbake {
 namespace {
 
 using Texts = std::vector<std::string>;
 using Numbers = std::vector<uint64_t>;
+using Matrices = std::vector<Hdf5File::Matrix>;
 
 Hdf5File::Matrix by_rows(const glm::dmat4& matrix) {
   Hdf5File::Matrix rows{};
@@ -18,22 +22,22 @@ Hdf5File::Matrix by_rows(const glm::dmat4& matrix) {
   return rows;
 }
 
-void write_parts(Hdf5File& file, const Scene& scene) {
+void write_parts(Hdf5File& file, std::span<const PartRecord> parts) {
   const auto column = [&](const char* name, const auto& cell_of) {
-    std::vector<decltype(cell_of(Part()))> cells;
-    for (const Part& part : scene.parts) cells.push_back(cell_of(part));
+    std::vector<decltype(cell_of(PartRecord()))> cells;
+    for (const PartRecord& part : parts) cells.push_back(cell_of(part));
     return Hdf5File::Column{name, cells};
   };
-  file.write_table(
-      "parts",
-      {column("path", [](const Part& part) { return part.path; }),
-       column("mesh", [](const Part& part) { return part.mesh; }),
-       column("material", [&](const Part& part) { return scene.materials[part.material].name; }),
-       column("first_vertex", [](const Part& part) { return uint64_t{part.vertices.first}; }),
-       column("vertex_count", [](const Part& part) { return uint64_t{part.vertices.count}; }),
-       column("first_triangle", [](const Part& part) { return uint64_t{part.triangles.first}; }),
-       column("triangle_count", [](const Part& part) { return uint64_t{part.triangles.count}; }),
-       column("world_matrix", [](const Part& part) { return by_rows(part.world); })});
+  using P = const PartRecord&;
+  file.write_table("parts",
+                   {column("path", [](P part) { return part.path; }),
+                    column("mesh", [](P part) { return part.mesh; }),
+                    column("material", [](P part) { return part.material; }),
+                    column("first_vertex", [](P part) { return uint64_t{part.vertices.first}; }),
+                    column("vertex_count", [](P part) { return uint64_t{part.vertices.count}; }),
+                    column("first_triangle", [](P part) { return uint64_t{part.triangles.first}; }),
+                    column("triangle_count", [](P part) { return uint64_t{part.triangles.count}; }),
+                    column("world_matrix", [](P part) { return by_rows(part.world); })});
 }
 
 std::vector<PartRecord> read_parts(const Hdf5File& file) {
@@ -43,74 +47,138 @@ std::vector<PartRecord> read_parts(const Hdf5File& file) {
                                         {"first_vertex", Numbers()},
                                         {"vertex_count", Numbers()},
                                         {"first_triangle", Numbers()},
-                                        {"triangle_count", Numbers()}};
+                                        {"triangle_count", Numbers()},
+                                        {"world_matrix", Matrices()}};
   file.read_table("parts", columns);
   std::vector<PartRecord> parts;
   for (size_t p = 0; p < std::get<Texts>(columns[0].values).size(); ++p) {
     const auto text = [&](size_t c) { return std::get<Texts>(columns[c].values)[p]; };
     const auto number = [&](size_t c) {
-      return static_cast<uint32_t>(std::get<Numbers>(columns[c].values)[p]);
+      return static_cast<uint32_t>(
+          std::min<uint64_t>(std::get<Numbers>(columns[c].values)[p], INT32_MAX));
     };
-    parts.push_back({text(0), text(1), text(2), {number(3), number(4)}, {number(5), number(6)}});
+    parts.push_back(
+        {text(0),
+         text(1),
+         text(2),
+         {number(3), number(4)},
+         {number(5), number(6)},
+         glm::transpose(glm::make_mat4(std::get<Matrices>(columns[7].values)[p].data()))});
   }
   return parts;
 }
 
-void write_mesh(Hdf5File& file, const Scene& scene, const std::vector<glm::vec3>& albedo) {
-  file.write("mesh/positions", &scene.positions[0].x, {scene.positions.size(), 3});
-  file.write("mesh/normals", &scene.normals[0].x, {scene.normals.size(), 3});
-  file.write("mesh/triangles", &scene.triangles[0].x, {scene.triangles.size(), 3});
-  file.write("mesh/albedo", &albedo[0].x, {albedo.size(), 3});
-}
-
-size_t count_rows(const Hdf5File& file, const std::string& name) {
+template <class Row, class Scalar = typename Row::value_type>
+std::vector<Row> read_rows(const Hdf5File& file, const std::string& name,
+                           std::optional<size_t> count = {}) {
   const Shape shape = file.shape(name);
-  return shape.empty() ? 0 : shape[0];
+  if (shape.size() != 2 || shape[0] == 0 ||
+      shape != Shape{count.value_or(shape[0]), sizeof(Row) / sizeof(Scalar)})
+    reject("/{} has the wrong shape", name);
+  const std::vector<Scalar> scalars = file.read<Scalar>(name);
+  std::vector<Row> rows(shape[0]);
+  std::memcpy(static_cast<void*>(rows.data()), scalars.data(), rows.size() * sizeof(Row));
+  return rows;
 }
 
-Result read_checked(const Path& path) {
-  const Hdf5File file(path, Hdf5File::Mode::kRead);
-  if (!file.has_attribute("format_version"))
-    reject("{}: not a vbake result: it has no format_version", path.string());
-  if (const int64_t found = file.integer_attribute("format_version");
-      found > kResultFormatVersion) {
-    reject("{}: its format version is {}, newer than the {} that this vbake reads", path.string(),
-           found, kResultFormatVersion);
+bool suits_output(const std::string& name, const std::vector<size_t>& shape) {
+  const bool has_bands =
+      !shape.empty() && std::ranges::count(std::array<size_t, 4>{4, 9, 16, 25}, shape[0]) > 0;
+  if (name == name_of(Output::kAo) || name == name_of(Output::kVisibility)) return shape.empty();
+  if (name == name_of(Output::kOcclusionSh)) return has_bands && shape.size() == 1;
+  if (name == name_of(Output::kTransferSh) || name == name_of(Output::kIlluminationSh))
+    return has_bands && shape == Shape{shape[0], 3};
+  return shape == Shape{3};
+}
+
+// Others may add datasets of their own, which are passed over.
+void read_outputs(const Hdf5File& file, Result& result) {
+  for (const std::string& name : file.list("vertex")) {
+    if (!is_light(name) && std::ranges::count(kOutputNames, name) == 0) continue;
+    const Shape shape = file.shape("vertex/" + name);
+    if (shape.empty() || shape[0] != result.positions.size() ||
+        !suits_output(name, {shape.begin() + 1, shape.end()}))
+      reject("/vertex/{} has the wrong shape", name);
+    result.data[name] = {{shape.begin() + 1, shape.end()}, file.read<float>("vertex/" + name)};
+    result.noise[name] = read_rows<PartNoise, float>(file, "noise/" + name, result.parts.size());
   }
+  if (result.data.empty()) reject("it has no output");
+}
+
+void require_consistent(const Result& result) {
+  for (const std::string* text :
+       {&result.header.settings, &result.header.provenance, &result.header.timings}) {
+    if (!parse_shallow<nlohmann::json>(*text).is_object())
+      reject("a root attribute is not a JSON object");
+  }
+  if (!std::ranges::all_of(result.positions,
+                           [](glm::dvec3 p) { return std::isfinite(glm::length(p)); }))
+    reject("a position is NaN or infinite");
+  size_t vertices = 0;
+  size_t triangles = 0;
+  std::set<std::string> paths;
+  for (const PartRecord& part : result.parts) {
+    if (part.vertices.first != vertices || part.vertices.count == 0 ||
+        part.triangles.first != triangles || part.triangles.end() > result.triangles.size() ||
+        !paths.insert(part.path).second)
+      reject("part \"{}\" does not follow on from those before it", part.path);
+    vertices += part.vertices.count;
+    for (; triangles < part.triangles.end(); ++triangles) {
+      if (glm::any(glm::greaterThanEqual(result.triangles[triangles] - part.vertices.first,
+                                         glm::uvec3(part.vertices.count))))
+        reject("a triangle of \"{}\" has a vertex that is not its own", part.path);
+    }
+  }
+  if (vertices != result.positions.size() || triangles != result.triangles.size())
+    reject("its parts do not add up to its mesh");
+}
+
+Result read_version_1(const Hdf5File& file) {
   Result result;
   result.header = {file.text_attribute("settings"), file.text_attribute("provenance"),
                    file.text_attribute("timings")};
-  result.vertices = count_rows(file, "mesh/positions");
-  result.triangles = count_rows(file, "mesh/triangles");
   result.parts = read_parts(file);
+  result.positions = read_rows<glm::dvec3>(file, "mesh/positions");
+  result.normals = read_rows<glm::vec3>(file, "mesh/normals", result.positions.size());
+  result.albedos = read_rows<glm::vec3>(file, "mesh/albedo", result.positions.size());
+  result.triangles = read_rows<glm::uvec3>(file, "mesh/triangles");
+  require_consistent(result);
+  read_outputs(file, result);
   result.source = file.read<uint8_t>("source");
-  for (const std::string& name : file.list("vertex")) {
-    const Shape shape = file.shape("vertex/" + name);
-    if (shape.empty() || shape[0] != result.vertices) {
-      reject("{}: damaged: /vertex/{} does not have a row for each vertex", path.string(), name);
-    }
-    result.data[name] = {{shape.begin() + 1, shape.end()}, file.read<float>("vertex/" + name)};
-  }
   return result;
 }
 
 }  // namespace
 
-void write_result(const Path& path, const Asset& asset, const std::vector<glm::vec3>& albedos,
-                  const VertexData& data, const ResultHeader& header) {
+std::vector<PartRecord> list_part_records(const Scene& scene) {
+  std::vector<PartRecord> records;
+  records.reserve(scene.parts.size());
+  for (const Part& part : scene.parts)
+    records.push_back({part.path, part.mesh, scene.materials[part.material].name, part.vertices,
+                       part.triangles, part.world});
+  return records;
+}
+
+void write_result(const Path& path, const ResultContent& content) {
   Hdf5File file(path, Hdf5File::Mode::kCreate);
   file.set_attribute("format_version", kResultFormatVersion);
-  file.set_attribute("settings", header.settings);
-  file.set_attribute("provenance", header.provenance);
-  file.set_attribute("timings", header.timings);
-  write_mesh(file, asset.scene, albedos);
-  write_parts(file, asset.scene);
-  for (const auto& [name, array] : data) {
+  file.set_attribute("settings", content.header.settings);
+  file.set_attribute("provenance", content.header.provenance);
+  file.set_attribute("timings", content.header.timings);
+  const size_t vertices = content.positions.size();
+  file.write("mesh/positions", &content.positions[0].x, {vertices, 3});
+  file.write("mesh/normals", &content.normals[0].x, {vertices, 3});
+  file.write("mesh/albedo", &content.albedos[0].x, {vertices, 3});
+  file.write("mesh/triangles", &content.triangles[0].x, {content.triangles.size(), 3});
+  write_parts(file, content.parts);
+  for (const auto& [name, array] : content.data) {
     Shape shape = array.shape;
-    shape.insert(shape.begin(), asset.scene.positions.size());
+    shape.insert(shape.begin(), vertices);
     file.write("vertex/" + name, array.values.data(), shape);
+    file.write("noise/" + name, &content.noise.at(name).at(0).vertex,
+               {content.noise.at(name).size(), 2});
   }
-  file.write("source", asset.glb.data(), {asset.glb.size()});
+  file.write("source", content.source.data(), {content.source.size()});
   file.close();
 }
 
@@ -123,11 +191,35 @@ bool is_result_file(const Path& path) {
 }
 
 Result read_result(const Path& path) {
+  if (!Hdf5File::has_signature(path))
+    reject("{}: not a vbake result: it is not an HDF5 file", path.string());
   try {
-    return read_checked(path);
+    const Hdf5File file(path, Hdf5File::Mode::kRead);
+    const int64_t version =
+        file.has_attribute("format_version") ? file.integer_attribute("format_version") : 0;
+    if (version > kResultFormatVersion)
+      reject("{}: its format version is {}, newer than the {} that this vbake reads", path.string(),
+             version, kResultFormatVersion);
+    if (version < 1 || !file.has_attribute("provenance"))
+      reject("{}: not a vbake result: it has no format_version or no provenance", path.string());
+    Result result = within(path.string() + ": damaged", [&] { return read_version_1(file); });
+    result.path = path;
+    return result;
   } catch (const Hdf5Failure& problem) {
-    reject("{} (it cannot be read as a vbake result)", problem.what());
+    reject("{}: damaged: {}", path.string(), problem.cause);
   }
+}
+
+Restored restore_asset(const Result& result) {
+  return within(result.path.string() + ": damaged", [&] {
+    Restored restored{reload_asset(result.source, state_from_json(result.header.settings)),
+                      looks_from_json(result.header.settings)};
+    const Scene& scene = restored.asset.scene;
+    if (scene.positions.size() != result.positions.size() ||
+        scene.parts.size() != result.parts.size())
+      reject("its source does not have its vertices");
+    return restored;
+  });
 }
 
 }  // namespace vbake

@@ -56,6 +56,10 @@ void load_views(const Path& list, CullSettings& settings) {
   settings.views = {list.filename(), std::make_shared<std::vector<Camera>>(load_view_list(list))};
 }
 
+void load_sky(const Path& picture, Settings& settings) {
+  settings.sky_picture = {picture.filename(), std::make_shared<Radiances>(load_radiances(picture))};
+}
+
 std::set<Output> Settings::traced_outputs() const {
   std::set<Output> traced = outputs;
   traced.erase(Output::kVisibility);
@@ -63,7 +67,7 @@ std::set<Output> Settings::traced_outputs() const {
 }
 
 bool Settings::needs_lights() const {
-  return wants(Output::kIllumination) || wants(Output::kIlluminationSh);
+  return wants(Output::kIllumination) || wants(Output::kIlluminationSh) || wants(Output::kBounces);
 }
 
 uint32_t Settings::traced_bounces() const {

@@ -20,11 +20,12 @@ enum class Output {
   kTransferSh,
   kIllumination,
   kIlluminationSh,
+  kBounces,
   kVisibility
 };
-inline constexpr std::array<std::string_view, 7> kOutputNames{
-    "ao",           "bent_normal",     "occlusion_sh", "transfer_sh",
-    "illumination", "illumination_sh", "visibility"};
+inline constexpr std::array<std::string_view, 8> kOutputNames{
+    "ao",           "bent_normal",     "occlusion_sh",         "transfer_sh",
+    "illumination", "illumination_sh", "illumination_bounces", "visibility"};
 
 enum class Glass { kTinted, kClear, kOpaque };
 inline constexpr std::array<std::string_view, 3> kGlassNames{"tinted", "clear", "opaque"};
@@ -132,6 +133,9 @@ struct Settings {
   uint32_t traced_bounces() const;
   uint32_t traced_coefficients() const;
 };
+
+// Throws BadInput.
+void load_sky(const Path& picture, Settings& settings);
 
 // These throw BadInput, naming the flag or the rule.
 void validate_size(const char* flag, Resolution size);

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "io/bad_input.h"
+#include "io/json_text.h"
 
 namespace vbake {
 namespace {
@@ -95,6 +96,16 @@ glm::dvec3 vector_of(const Record& json) {
   return {json.at(0).get<double>(), json.at(1).get<double>(), json.at(2).get<double>()};
 }
 
+std::optional<glm::dvec3> optional_vector(const Record& json, const char* key) {
+  return json.contains(key) ? std::optional(vector_of(json[key])) : std::nullopt;
+}
+
+std::optional<Glass> optional_glass(const Record& json) {
+  const auto* found = std::ranges::find(kGlassNames, json.value("glass", ""));
+  if (found == kGlassNames.end()) return {};
+  return static_cast<Glass>(found - kGlassNames.begin());
+}
+
 }  // namespace
 
 std::string settings_as_json(const Settings& settings, const LoadOptions& load) {
@@ -109,28 +120,47 @@ std::string settings_as_json(const Settings& settings, const LoadOptions& load) 
   for (const Rule& rule : settings.rules) json["rule"].push_back(record_of(rule));
   if (settings.wants(Output::kVisibility)) record_views(json, settings.cull);
   record_loading(json, load);
-  // A file's name need not be UTF-8.
-  return json.dump(-1, ' ', false, Record::error_handler_t::replace);
+  return to_text(json);
 }
 
 AssetState state_from_json(const std::string& settings) {
-  try {
+  return within("its settings", [&] {
     const Record json = Record::parse(settings);
     AssetState state{
         json.value("scene", ""), json.value("variant", ""), json.value("animation", ""), {}, {}};
     if (json.contains("time")) state.time = json["time"].get<double>();
     for (const Record& entry : json.value("pose", Record::array())) {
-      state.poses.push_back({entry.at("path"),
-                             vector_of(entry.at("axis")),
-                             entry.at("degrees"),
-                             {},
-                             vector_of(entry.at("translate"))});
-      if (entry.contains("pivot")) state.poses.back().pivot = vector_of(entry["pivot"]);
+      state.poses.push_back({entry.at("path"), vector_of(entry.at("axis")), entry.at("degrees"),
+                             optional_vector(entry, "pivot"), vector_of(entry.at("translate"))});
     }
     return state;
-  } catch (const Record::exception& problem) {
-    reject("its settings are damaged: {}", problem.what());
-  }
+  });
+}
+
+Settings looks_from_json(const std::string& settings) {
+  return within("its settings", [&] {
+    const Record json = Record::parse(settings);
+    Settings looks;
+    looks.outputs = {Output::kAo};
+    looks.albedo = optional_vector(json, "albedo");
+    looks.glass = optional_glass(json).value_or(looks.glass);
+    looks.emissive = json.value("emissive", true);
+    if (json.value("ground", false)) looks.ground.emplace();
+    if (looks.ground && json.contains("ground-height"))
+      looks.ground->height = json["ground-height"].get<double>();
+    for (const Record& entry : json.value("rule", Record::array())) {
+      Rule& rule = looks.rules.emplace_back();
+      rule.paths = entry.value("path", rule.paths);
+      rule.meshes = entry.value("mesh", rule.meshes);
+      rule.materials = entry.value("material", rule.materials);
+      rule.lods = entry.value("lod", rule.lods);
+      rule.glass = optional_glass(entry);
+      rule.albedo = optional_vector(entry, "albedo");
+      rule.emit = optional_vector(entry, "emit");
+    }
+    validate(looks);
+    return looks;
+  });
 }
 
 }  // namespace vbake

@@ -7,7 +7,8 @@ namespace vbake {
 
 std::string settings_as_json(const Settings& settings, const LoadOptions& load = {});
 
-// Throws BadInput.
+// These throw BadInput. The second has the materials, the levels of detail and the ground alone.
 AssetState state_from_json(const std::string& settings);
+Settings looks_from_json(const std::string& settings);
 
 }  // namespace vbake

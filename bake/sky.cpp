@@ -81,6 +81,22 @@ std::vector<kernel::SkySpot> list_spots(std::vector<SkyCell> bright) {
 
 }  // namespace
 
+std::vector<glm::vec3> project_sky(const Settings& settings, size_t count) {
+  std::vector<glm::dvec3> sums(count, glm::dvec3(0));
+  if (!settings.sky_picture) {
+    sums[0] = settings.sky * (settings.sky_intensity / VB_SH_CONSTANT);
+    return {sums.begin(), sums.end()};
+  }
+  for (const SkyCell& cell : gather_cells(*settings.sky_picture->content, settings.sky_rotation,
+                                          settings.sky_intensity)) {
+    if (peak(cell.power) <= 0) continue;
+    std::array<float, VB_MAX_COEFFICIENTS> sh{};
+    kernel::evaluate_sh(to_kernel(glm::normalize(cell.heading)), VB_MAX_COEFFICIENTS, sh.data());
+    for (size_t k = 0; k < count; ++k) sums[k] += cell.power * double{sh.at(k)};
+  }
+  return {sums.begin(), sums.end()};
+}
+
 SplitSky split_sky(const Radiances& picture, double degrees, double intensity) {
   const std::vector<SkyCell> cells = gather_cells(picture, degrees, intensity);
   double mean = 0;

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "bake/settings.h"
 #include "io/image.h"
 #include "kernels/world.h"
 
@@ -16,5 +17,8 @@ struct SplitSky {
 };
 
 SplitSky split_sky(const Radiances& picture, double degrees, double intensity);
+
+// The first coefficients of the whole sky, be it a picture or a colour.
+std::vector<glm::vec3> project_sky(const Settings& settings, size_t count);
 
 }  // namespace vbake

@@ -14,6 +14,7 @@ void write_block(PassWriter& file, size_t block, const kernel::TracedBlock& trac
     file.add(stored::light(bounces), block, kernel::pack_rows(traced.light[bounces], columns));
     file.add(stored::links(bounces), block, traced.links[bounces - 1]);
   }
+  file.add(stored::kSamples, block, traced.samples);
   file.add(stored::kOverlaps, block, traced.overlaps);
   if (!traced.links.empty()) file.add(stored::kSpreads, block, traced.spreads);
 }

@@ -15,18 +15,6 @@ std::set<Output> parse_outputs(Text text) {
   return outputs;
 }
 
-void set_sky(BakeRequest& request, Text text) {
-  if (is_radiance_file(text)) {
-    request.sky = text;
-    return;
-  }
-  try {
-    request.settings.sky = parse_color(text);
-  } catch (const BadInput& problem) {
-    reject("{}, nor an .hdr or .exr file", problem.what());
-  }
-}
-
 std::vector<Flag> file_flags(BakeRequest& r) {
   using enum FlagKind;
   return {
@@ -54,7 +42,7 @@ std::vector<Flag> setting_flags(Settings& s) {
        [&](Text t) { s.fit = static_cast<Fit>(parse_choice(t, kFitNames)); }},
       {"outputs", kValue, "A,B",
        "Of ao, bent_normal, occlusion_sh, transfer_sh, illumination (these five), "
-       "illumination_sh and visibility",
+       "illumination_sh, illumination_bounces and visibility",
        [&](Text t) { s.outputs = parse_outputs(t); }},
       count_flag("seed", "Picks another set of random samples (0)", s.seed),
       {"glass", kValue, "tinted|clear|opaque", "What glass does to light (tinted)",
@@ -71,12 +59,6 @@ std::vector<Flag> light_flags(BakeFlags& f) {
   using enum FlagKind;
   Settings& s = f.request.settings;
   return {
-      {"sky", kValueOrSky, "V|R,G,B|FILE", "Radiance of the sky, or its .hdr or .exr picture (1)",
-       [&](Text t) { set_sky(f.request, t); }},
-      {"sky-rotation", kValue, "DEGREES", "Turns the picture anticlockwise, seen from above (0)",
-       [&](Text t) { s.sky_rotation = parse_number(t); }},
-      {"sky-intensity", kValue, "V", "Scales the sky (1)",
-       [&](Text t) { s.sky_intensity = parse_number(t); }},
       switch_flag("emissive", "Emissive materials give light (on)", s.emissive),
       switch_flag("lamps", "A glTF's punctual lights give light (on)", s.lamps),
       {"sun", kValue, "X,Y,Z", "Add a sun in this direction; Y is up",
@@ -107,8 +89,8 @@ std::vector<Flag> device_flags(RunOptions& run) {
 std::vector<Flag> bake_flags(BakeFlags& flags) {
   BakeRequest& request = flags.request;
   return join_flags({asset_flags(request.input, request.load), file_flags(request),
-                     setting_flags(request.settings), light_flags(flags),
-                     view_flags(request.settings.cull, request.views),
+                     setting_flags(request.settings), sky_flags(request.settings, request.sky),
+                     light_flags(flags), view_flags(request.settings.cull, request.views),
                      export_flags(request.export_options), device_flags(request.run)});
 }
 

@@ -123,7 +123,7 @@ Json describe_batch(const BatchRequest& request, const BatchReport& report) {
     count = count.get<int>() + 1;
     json["assets"].push_back({{"input", request.assets[a].input.string()},
                               {"outcome", name_of_outcome(asset)},
-                              {"files", std::vector<std::string>(files.begin(), files.end())},
+                              {"files", names_of(files)},
                               {"triangles", asset.triangles},
                               {"rays", asset.rays},
                               {"seconds", asset.seconds},

@@ -10,8 +10,6 @@
 namespace vbake::cli {
 namespace {
 
-constexpr int kFoundSomething = 1;
-
 struct CheckFlags {
   Path input;
   LoadOptions load;

@@ -11,6 +11,7 @@ namespace vbake::cli {
 
 using Text = const std::string&;
 
+inline constexpr int kFoundSomething = 1;
 inline constexpr int kBadInput = 2;
 inline constexpr int kMachineFailed = 3;
 
@@ -51,14 +52,19 @@ struct Command {
 
 Command bake_command();
 Command batch_command();
+Command bench_command();
 Command check_command();
 Command cull_command();
 Command demo_command();
 Command devices_command();
+Command diff_command();
 Command export_command();
 Command gc_command();
 Command info_command();
 Command plan_command();
+Command relight_command();
+Command render_command();
+Command report_command();
 Command status_command();
 Command task_command();
 

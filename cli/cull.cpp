@@ -28,14 +28,10 @@ std::vector<Flag> cull_file_flags(CullRequest& r) {
 
 Json describe_cull(const CullRequest& request, const CullReport& report) {
   const std::vector<Path> files = request.deliveries();
-  Json json = {{"parts", report.parts},
-               {"triangles", report.triangles},
-               {"occluders", report.occluders},
-               {"views", report.views},
-               {"rays", report.execution.rays},
-               {"seconds", report.seconds},
-               {"notes", report.notes},
-               {"files", std::vector<std::string>(files.begin(), files.end())}};
+  Json json = {{"parts", report.parts},         {"triangles", report.triangles},
+               {"occluders", report.occluders}, {"views", report.views},
+               {"rays", report.execution.rays}, {"seconds", report.seconds},
+               {"notes", report.notes},         {"files", names_of(files)}};
   if (!request.run.hands_over()) {
     json.update({{"visible", report.visible},
                  {"outside_frustum", report.outside},

@@ -7,6 +7,7 @@
 #include "bake/result_file.h"
 #include "cli/flags.h"
 #include "cli/print.h"
+#include "cli/shared_flags.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {
@@ -32,22 +33,16 @@ Json describe_output(const VertexArray& array, size_t vertices) {
 
 Json describe(const InfoFlags& flags) {
   const Result result = read_result(flags.input);
-  const auto parse_object = [&](const std::string& text) {
-    Json json = Json::parse(text, nullptr, false);
-    if (!json.is_object())
-      reject("{}: damaged: a root attribute is not a JSON object", flags.input.string());
-    return json;
-  };
   Json json = {{"format_version", kResultFormatVersion},
-               {"vertices", result.vertices},
-               {"triangles", result.triangles},
+               {"vertices", result.positions.size()},
+               {"triangles", result.triangles.size()},
                {"parts", result.parts.size()},
                {"outputs", Json::object()},
-               {"settings", parse_object(result.header.settings)},
-               {"provenance", parse_object(result.header.provenance)},
-               {"timings", parse_object(result.header.timings)}};
+               {"settings", Json::parse(result.header.settings)},
+               {"provenance", Json::parse(result.header.provenance)},
+               {"timings", Json::parse(result.header.timings)}};
   for (const auto& [name, array] : result.data)
-    json["outputs"][name] = describe_output(array, result.vertices);
+    json["outputs"][name] = describe_output(array, result.positions.size());
   if (!flags.parts) return json;
   for (const PartRecord& part : result.parts) {
     json["part_list"].push_back({{"path", part.path},
@@ -62,7 +57,7 @@ Json describe(const InfoFlags& flags) {
 // Names are quoted as in JSON, so that one with control codes in it cannot steer the terminal.
 std::string show(const Json& value) {
   if (value.is_number_float()) return fmt::format("{:.6g}", value.get<double>());
-  if (!value.is_array()) return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  if (!value.is_array()) return to_text(value);
   std::vector<std::string> items;
   for (const Json& item : value) items.push_back(show(item));
   return fmt::format("{}", fmt::join(items, ", "));
@@ -101,9 +96,7 @@ Command info_command() {
   return {"info",
           "Describe a result",
           "vbake info car.h5 --parts",
-          {{"input", FlagKind::kOperand, "FILE.h5", "A result of vbake bake",
-            [state](const std::string& text) { state->input = text; }},
-           switch_flag("parts", "List the parts too", state->parts),
+          {result_operand(state->input), switch_flag("parts", "List the parts too", state->parts),
            switch_flag("json", "Print one JSON object", state->json)},
           [state] {
             run(*state);

@@ -69,10 +69,11 @@ int run(int argc, char** argv) {
   CLI::App app("Bakes occlusion and multi-bounce light into the vertices of a mesh.", "vbake");
   app.set_version_flag("--version", fmt::format("vbake {}", version()));
   app.require_subcommand(0, 1);
-  const std::vector<Command> commands{bake_command(),   check_command(),   cull_command(),
-                                      export_command(), info_command(),    batch_command(),
-                                      plan_command(),   task_command(),    status_command(),
-                                      gc_command(),     devices_command(), demo_command()};
+  const std::vector<Command> commands{
+      bake_command(),    check_command(),  cull_command(),   export_command(), relight_command(),
+      render_command(),  report_command(), diff_command(),   info_command(),   batch_command(),
+      plan_command(),    task_command(),   status_command(), gc_command(),     bench_command(),
+      devices_command(), demo_command()};
   for (const Command& command : commands) {
     CLI::App& parser = *app.add_subcommand(command.name, command.summary)
                             ->footer("Example:\n  " + command.example);

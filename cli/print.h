@@ -5,14 +5,16 @@
 #include <nlohmann/json.hpp>
 
 #include "io/files.h"
+#include "io/json_text.h"
 
 namespace vbake::cli {
 
 using Json = nlohmann::ordered_json;
 
-// A file's name need not be UTF-8, as JSON must be.
-inline void print_json(const Json& json) {
-  fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
+inline void print_json(const Json& json) { fmt::print("{}\n", to_text(json, 2)); }
+
+inline std::vector<std::string> names_of(const std::vector<Path>& files) {
+  return {files.begin(), files.end()};
 }
 
 // Names come from files, and one with control codes in it could steer the terminal or forge a line.
@@ -25,6 +27,14 @@ inline std::string printable(std::string text) {
 
 inline void print_note(const Path& file, const std::string& note) {
   fmt::print(stderr, "note: {}: {}\n", file.string(), printable(note));
+}
+
+inline void print_written(const Path& input, const std::vector<Path>& files,
+                          const std::vector<std::string>& notes, bool json, bool quiet) {
+  if (json) print_json({{"files", names_of(files)}, {"notes", notes}});
+  if (quiet) return;
+  for (const std::string& note : notes) print_note(input, note);
+  for (const Path& file : files) fmt::print(stderr, "wrote {}\n", file.string());
 }
 
 }  // namespace vbake::cli

@@ -115,7 +115,7 @@ Json describe_execution(const Execution& execution, const RunOptions& run) {
   if (run.hands_over()) json["tasks_left"] = execution.tasks_run;
   if (run.work && !run.scratch) json["job"] = execution.job.string();
   if (run.detach) json["slurm_jobs"] = execution.slurm_jobs;
-  for (const auto& [pass, seconds] : execution.times) json["timings"][pass] = seconds;
+  for (const PassTime& time : execution.times) json["timings"][time.pass] = time.seconds;
   return json;
 }
 

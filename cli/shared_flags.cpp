@@ -1,6 +1,7 @@
 #include "cli/shared_flags.h"
 
 #include "cli/flags.h"
+#include "io/bad_input.h"
 
 namespace vbake::cli {
 namespace {
@@ -106,6 +107,36 @@ std::vector<Flag> view_flags(CullSettings& cull, std::optional<Path>& views) {
            [&](Text t) { cull.display = parse_resolution(t); }},
           {"occluder-budget", kValue, "N", "Draw only the largest N triangles as occluders (all)",
            [&](Text t) { cull.occluder_budget = parse_count(t); }}};
+}
+
+std::vector<Flag> sky_flags(Settings& s, std::optional<Path>& picture) {
+  const auto set_sky = [&](Text text) {
+    if (is_radiance_file(text)) {
+      picture = text;
+      return;
+    }
+    try {
+      s.sky = parse_color(text);
+    } catch (const BadInput& problem) {
+      reject("{}, nor an .hdr or .exr file", problem.what());
+    }
+  };
+  return {
+      {"sky", kValueOrSky, "V|R,G,B|FILE", "Radiance of the sky, or its .hdr or .exr picture (1)",
+       set_sky},
+      {"sky-rotation", kValue, "DEGREES", "Turns the picture anticlockwise, seen from above (0)",
+       [&](Text t) { s.sky_rotation = parse_number(t); }},
+      {"sky-intensity", kValue, "V", "Scales the sky (1)",
+       [&](Text t) { s.sky_intensity = parse_number(t); }}};
+}
+
+std::vector<Flag> written_flags(bool& json, bool& quiet) {
+  return {switch_flag("json", "Print the files and notes as one JSON object", json),
+          switch_flag("quiet", "Print no notes or summary", quiet)};
+}
+
+Flag result_operand(Path& result) {
+  return {"result", kOperand, "FILE.h5", "A result of vbake bake", [&](Text t) { result = t; }};
 }
 
 Flag rule_tables(std::vector<Rule>& rules) {

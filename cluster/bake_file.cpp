@@ -12,9 +12,7 @@ namespace {
 
 Settings load_settings(const BakeRequest& request, std::vector<std::string>& notes) {
   Settings settings = request.settings;
-  if (request.sky)
-    settings.sky_picture = {request.sky->filename(),
-                            std::make_shared<Radiances>(load_radiances(*request.sky))};
+  if (request.sky) load_sky(*request.sky, settings);
   if (request.views && settings.wants(Output::kVisibility))
     load_views(*request.views, settings.cull);
   for (const Path& path : request.blockers) {

@@ -5,7 +5,7 @@
 #include <list>
 
 #include "bake/ground_shadow.h"
-#include "bake/preview.h"
+#include "bake/render/contact_sheet.h"
 #include "bake/result_file.h"
 #include "bake/settings_json.h"
 #include "bake/version.h"
@@ -28,7 +28,7 @@ ResultHeader make_header(const BakeRequest& request, const Settings& settings, c
       {"created", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
       {"rays", bake.execution.rays}};
   auto timings = nlohmann::ordered_json::object();
-  for (const auto& [pass, seconds] : bake.execution.times) timings[pass] = seconds;
+  for (const PassTime& time : bake.execution.times) timings[time.pass] = time.seconds;
   return {settings_as_json(settings, request.load), to_text(provenance), timings.dump()};
 }
 
@@ -47,8 +47,10 @@ Written write_outputs(const BakeRequest& request, const Subject& subject, const 
     if (extension_of(output) == ".h5") {
       const std::vector<glm::vec3> albedos = vertex_albedos(scene);
       const Timed timed(SpanKind::kIo, output.filename());
-      write_result(staged.emplace_back(output).path(), asset, albedos, bake.data,
-                   make_header(request, settings, bake));
+      write_result(staged.emplace_back(output).path(),
+                   {make_header(request, settings, bake), list_part_records(asset.scene),
+                    asset.scene.positions, asset.scene.normals, albedos, asset.scene.triangles,
+                    bake.data, bake.noise, asset.glb});
     }
     if (extension_of(output) == ".png")
       stage(output, encode_png(render_preview(scene, bake.data, settings)));

@@ -6,10 +6,9 @@ namespace vbake {
 namespace {
 
 void check_output(const Settings& settings, const Path& output) {
-  const std::string extension = extension_of(output);
-  if (extension != ".h5" && extension != ".png" && !is_export_file(output))
-    reject("{}: an output's name must end in .h5, .glb, .gltf, .ply or .png", output.string());
-  if (extension == ".png" && !settings.wants(Output::kIllumination) && !settings.wants(Output::kAo))
+  require_bake_format(output);
+  if (extension_of(output) == ".png" && !settings.wants(Output::kIllumination) &&
+      !settings.wants(Output::kAo))
     reject("{}: a picture needs illumination or ao among --outputs", output.string());
 }
 

@@ -34,7 +34,8 @@ Bake bake_scene(const Scene& scene, const Settings& settings, const RunOptions& 
 
 Bake make_bake(const KernelScene& scene, Consolidated result, const DeviceChoice& devices,
                kernel::Isa isa, Execution execution) {
-  Bake bake{std::move(result.data), std::move(execution), devices, isa, {}};
+  Bake bake{
+      std::move(result.data), std::move(result.noise), std::move(execution), devices, isa, {}};
   if (devices.mixes_unlike_devices())
     bake.notes.emplace_back(
         "unlike devices share the work, so the last bits may differ from run to run");

@@ -8,6 +8,7 @@ namespace vbake {
 
 struct Bake {
   VertexData data;
+  NoiseData noise;
   Execution execution;
   DeviceChoice devices;
   kernel::Isa isa = kernel::Isa::kBaseline;

@@ -157,7 +157,10 @@ uint64_t BakeWorkload::run_pass(Pass pass, uint32_t shard, const TaskProgress& p
 
 Consolidated BakeWorkload::read_result() const {
   Consolidated result = read_consolidated(order_.job);
-  if (cull_) result.data[name_of(Output::kVisibility)] = cull_->read_result().visibility();
+  if (!cull_) return result;
+  const Culled culled = cull_->read_result();
+  result.data[name_of(Output::kVisibility)] = culled.visibility();
+  result.noise[name_of(Output::kVisibility)] = culled.visibility_noise();
   return result;
 }
 

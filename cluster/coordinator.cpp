@@ -22,6 +22,7 @@ class RecordTally {
     end = std::max(end, record.end);
     auto time = std::ranges::find(execution.times, pass, &PassTime::pass);
     if (time == execution.times.end()) time = execution.times.insert(time, {pass});
+    time->rays += record.rays;
     time->seconds = static_cast<double>(end - start) * 1e-6;
   }
 

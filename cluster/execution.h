@@ -10,6 +10,7 @@ namespace vbake {
 struct PassTime {
   std::string pass;
   double seconds = 0;
+  uint64_t rays = 0;
 };
 
 // Why a pass had to run.

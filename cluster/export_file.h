@@ -1,12 +1,19 @@
+// What is made from a result's file. No output is replaced until all are complete. Each returns its
+// notes, and throws BadInput.
 #pragma once
 
 #include "bake/export.h"
+#include "bake/relight.h"
 
 namespace vbake {
 
-// Writes a result as .glb, .gltf or .ply files, and returns the notes on them. No output is
-// replaced until all are complete. Throws BadInput.
+// As .glb, .gltf or .ply.
 std::vector<std::string> export_file(const Path& result, const std::vector<Path>& outputs,
                                      const ExportOptions& options);
+
+// As those, .h5 or .png.
+std::vector<std::string> relight_file(const Path& result, const Relighting& relighting,
+                                      const std::vector<Path>& outputs,
+                                      const ExportOptions& options);
 
 }  // namespace vbake

@@ -22,7 +22,7 @@ void save_file(const Path& path, std::string_view content);
 // Even if another host has only just made it.
 bool is_present(const Path& path);
 
-inline std::string_view as_text(const Bytes& bytes) {
+inline std::string_view as_text(std::span<const uint8_t> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <type_traits>
 
+#include <fstream>
 #include "io/hdf5_handle.h"
 
 namespace vbake {
@@ -58,7 +59,7 @@ void Hdf5File::State::fail() const {
     const size_t start = found + lead.size();
     cause = cause.substr(start, cause.find('\'', start) - start);
   }
-  throw Hdf5Failure(fmt::format("{}: {}", path.string(), cause));
+  throw Hdf5Failure(path, cause);
 }
 
 Hdf5Handle Hdf5File::State::make_space(const Shape& shape) const {
@@ -87,7 +88,7 @@ Hdf5Handle Hdf5File::State::open_dataset(const std::string& name) const {
 Hdf5Handle Hdf5File::State::open_attribute(const std::string& name) const {
   Hdf5Handle attribute = own(H5Aopen(file, name.c_str(), H5P_DEFAULT));
   if (H5Sget_simple_extent_npoints(own(H5Aget_space(attribute))) != 1) {
-    throw Hdf5Failure(fmt::format("{}: attribute {} is not a single value", path.string(), name));
+    throw Hdf5Failure(path, fmt::format("attribute {} is not a single value", name));
   }
   return attribute;
 }
@@ -97,6 +98,12 @@ Shape Hdf5File::State::shape_of(hid_t dataset) const {
   std::vector<hsize_t> extent(static_cast<size_t>(check(H5Sget_simple_extent_ndims(space))));
   check(H5Sget_simple_extent_dims(space, extent.data(), nullptr));
   return {extent.begin(), extent.end()};
+}
+
+bool Hdf5File::has_signature(const Path& path) {
+  std::string start(4, ' ');
+  if (!std::ifstream(path, std::ios::binary).read(start.data(), 4)) read_file(path);
+  return start == "\x89HDF";
 }
 
 Hdf5File::Hdf5File(const Path& path, Mode mode) : state_(std::make_unique<State>()) {

@@ -16,7 +16,10 @@ namespace vbake {
 
 class Hdf5Failure : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  Hdf5Failure(const Path& path, const std::string& why)
+      : std::runtime_error(path.string() + ": " + why), cause(why) {}
+
+  std::string cause;
 };
 
 using Shape = std::vector<size_t>;
@@ -32,6 +35,9 @@ class Hdf5File {
     std::string name;
     std::variant<std::vector<std::string>, std::vector<uint64_t>, std::vector<Matrix>> values;
   };
+
+  // Throws BadInput if the file cannot be read at all.
+  static bool has_signature(const Path& path);
 
   Hdf5File(const Path& path, Mode mode);
   Hdf5File(const Hdf5File&) = delete;

@@ -26,6 +26,9 @@ Picture decode_picture(std::span<const uint8_t> file);
 
 Bytes encode_png(const Picture& picture);
 
+// One line of ASCII on an RGB picture, cut off at `right`.
+void draw_label(std::string text, uint32_t left, uint32_t top, uint32_t right, Picture& picture);
+
 // .hdr or .exr.
 bool is_radiance_file(const Path& path);
 Radiances load_radiances(const Path& path);

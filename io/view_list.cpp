@@ -40,21 +40,20 @@ Camera read_listed_camera(const gltf::Json& entry, size_t index) {
 }  // namespace
 
 std::vector<Camera> parse_view_list(std::string_view text) {
-  const gltf::Json json =
-      gltf::within("not JSON in UTF-8", [&] { return gltf::Json::parse(text); });
+  const gltf::Json json = parse_shallow<gltf::Json>(text);
   const gltf::Json& list = json.contains("views") ? json["views"] : json;
   if (!list.is_array()) reject("it must be a list of views, or an object with one as \"views\"");
   if (list.empty()) reject("the list of views is empty");
   std::vector<Camera> cameras;
   for (size_t v = 0; v < list.size(); ++v)
     cameras.push_back(
-        gltf::within(fmt::format("view {}", v), [&] { return read_listed_camera(list[v], v); }));
+        within(fmt::format("view {}", v), [&] { return read_listed_camera(list[v], v); }));
   return cameras;
 }
 
 std::vector<Camera> load_view_list(const Path& path) {
   const Bytes bytes = read_file(path);
-  return gltf::within(path.string(), [&] { return parse_view_list(as_text(bytes)); });
+  return within(path.string(), [&] { return parse_view_list(as_text(bytes)); });
 }
 
 }  // namespace vbake

@@ -40,6 +40,7 @@ endif()
 
 add_custom_command(OUTPUT embedded.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${CMAKE_CURRENT_SOURCE_DIR} "-DFILES=${embedded}"
-          -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu/embed.cmake
-  DEPENDS ${embedded} gpu/embed.cmake
+          -DNAMESPACE=vbake::kernel -DFUNCTION=embedded_file
+    -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+  DEPENDS ${embedded} embed.cmake
   VERBATIM)

@@ -22,7 +22,8 @@ struct TracedBlock {
   std::vector<Spread> spreads;           // by patch
   std::vector<std::vector<Vec4>> light;  // [b]: rows of what was traced all the way, over b bounces
   std::vector<std::vector<Link>>
-      links;  // [b]: links that span b + 1 bounces, by patch in each round
+      links;                   // [b]: links that span b + 1 bounces, by patch in each round
+  std::vector<float> samples;  // by site: as many of equal weight would be as noisy
   std::vector<Overlap> overlaps;
   uint64_t rays = 0;
 

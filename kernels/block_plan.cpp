@@ -70,8 +70,8 @@ void BlockPlan::keep_overlap(uint p, Overlap overlap, TracedBlock& result) const
 }
 
 // Dividing by the weights that were drawn, not by their mean, makes even light exact.
-std::vector<Spread> BlockPlan::final_spreads() const {
-  std::vector<Spread> spreads = weigh_patches();
+void BlockPlan::finish(TracedBlock& result) const {
+  std::vector<Spread>& spreads = result.spreads = weigh_patches();
   const std::vector<Vec4> totals = sum_moments(spreads);
   for (Spread& spread : spreads) {
     for (size_t corner = 0; corner < 3; ++corner) {
@@ -79,7 +79,17 @@ std::vector<Spread> BlockPlan::final_spreads() const {
       spread.scale[corner] = total > 1e-30F ? spread.scale[corner] / total : 0;
     }
   }
-  return spreads;
+  // The square of a hat function has half of its mean, unless all samples lie at its peak.
+  result.samples.assign(block_.sites, 0);
+  for (size_t p = 0; p < spreads.size(); ++p) {
+    const float squared_hat = block_.patches[p].inset > 0 ? 1 : 0.5F;
+    for (size_t corner = 0; corner < 3; ++corner) {
+      const float scale = spreads[p].scale[corner];
+      result.samples[spreads[p].site[corner]] +=
+          scale * scale * squared_hat * moments_[3 * p + corner].x;
+    }
+  }
+  for (float& squares : result.samples) squares = squares > 0 ? larger(1 / squares, 1) : 0;
 }
 
 std::vector<bool> BlockPlan::spinning_sites() const {

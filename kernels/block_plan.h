@@ -28,7 +28,7 @@ class BlockPlan {
   void keep_overlap(uint patch, Overlap overlap, TracedBlock& result) const;
 
   // Once all rounds are done.
-  std::vector<Spread> final_spreads() const;
+  void finish(TracedBlock& result) const;  // its spreads and its samples
   std::vector<bool> spinning_sites() const;
 
  private:

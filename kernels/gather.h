@@ -27,11 +27,15 @@ VB_FUNCTION void gather_link(const Constants* is, VB_GLOBAL const Link* link,
   const Vec3 weights = corner_weights(link->place[0], link->place[1]);
   VB_GLOBAL const Vec4* target = earlier + (size_t)link->target * layout->columns;
   const bool directional = layout->directional != VB_NONE;
-  for (uint c = 0; c < (directional ? layout->directional : layout->columns); ++c)
+  for (uint c = 0; c < layout->coefficients; ++c)
     add_to_corners(weights, target[c] * throughput, layout->columns, &sums[c]);
+  for (uint c = layout->coefficients; c < (directional ? layout->directional : layout->columns);
+       ++c)
+    add_to_corners(weights, with_square(rgb_of(target[c] * throughput)), layout->columns, &sums[c]);
   if (!directional) return;
-  const Vec3 sky_color = vec3(is->sky_color[0], is->sky_color[1], is->sky_color[2]);
-  const Vec3 light = light_of_sky(layout, sky_color, target) + light_of_groups(layout, target);
+
+  const Vec3 light =
+      light_of_sky(layout, sky_color_of(is), target) + light_of_groups(layout, target);
   add_directional(layout, weights, light * rgb_of(throughput),
                   direction_of_cell(link->source >> VB_PATCH_BITS, VB_LINK_DIRECTIONS), sums);
 }

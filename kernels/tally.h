@@ -36,6 +36,12 @@ VB_FUNCTION void add_to_corners(Vec3 weights, Vec4 light, uint columns, VB_GLOBA
   *third = *third + light * weights.z;
 }
 
+// A sample for a light's column. Its square is bounded, so that sums of it stay finite.
+VB_FUNCTION Vec4 with_square(Vec3 light) {
+  const float level = smaller(brightest(light), 1e15F);
+  return with_w(light, level * level);
+}
+
 VB_FUNCTION void add_directional(const RowLayout* row, Vec3 weights, Vec3 light, Vec3 direction,
                                  VB_GLOBAL Vec4* sums) {
   float sh[4];
@@ -51,7 +57,7 @@ VB_FUNCTION void tally_light(const World* world, const LightPath* path, uint col
   const Vec3 weights = corner_weights(path->place[0], path->place[1]);
   const Vec3 carried = light * path->throughput;
   if (column != VB_NONE)
-    add_to_corners(weights, with_w(carried, 0.0F), world->is.row.columns, &sums[column]);
+    add_to_corners(weights, with_square(carried), world->is.row.columns, &sums[column]);
   if (world->is.row.directional == VB_NONE) return;
   const Vec3 first = path->depth == 0 ? direction : path->first_direction;
   add_directional(&world->is.row, weights, carried, spin_vector(world, path, first, -1.0F), sums);
@@ -88,8 +94,7 @@ VB_FUNCTION void remove_drift(const World* world, const float* drift, bool spinn
     if (layout->sky != VB_NONE) {
       if (!spinning) row[layout->sky] = row[layout->sky] + excess * world->sky_map_sh[k];
     } else if (layout->directional != VB_NONE && k < 4) {
-      const Vec4 sky =
-          vec4(world->is.sky_color[0], world->is.sky_color[1], world->is.sky_color[2], 0.0F);
+      const Vec4 sky = with_w(sky_color_of(&world->is), 0.0F);
       row[layout->directional + k - 1] = row[layout->directional + k - 1] + excess * sky;
     }
   }

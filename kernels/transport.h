@@ -47,7 +47,7 @@ VB_FUNCTION void reach_sky(const World* world, LightPath* path, float open, VB_G
     path->signal += light_signal(world, path, rgb_of(sky)) - 0.5F * escape_signal(path);
     tally_light(world, path, world->is.row.sky, rgb_of(sky), path->direction, sums);
   } else if (world->is.row.directional != VB_NONE) {
-    const Vec3 sky = vec3(world->is.sky_color[0], world->is.sky_color[1], world->is.sky_color[2]);
+    const Vec3 sky = sky_color_of(&world->is);
     tally_light(world, path, VB_NONE, sky, path->direction, sums);
   }
 }

@@ -123,6 +123,7 @@ typedef struct SkySpot {
 
 // A site's light is a row of Vec4. x, y and z are red, green and blue; w is visibility, and is zero
 // after a bounce. First comes the sky's transfer, then these columns, where they are not VB_NONE.
+// In those of the sky picture and the groups, w is the mean square of the samples, for the noise.
 typedef struct RowLayout {
   uint coefficients;  // bands squared
   uint sky;           // the light of a sky picture
@@ -168,6 +169,10 @@ typedef struct World {
   VB_GLOBAL const SkySpot* sky_spots;
   VB_GLOBAL const uint* sobol;  // see sampling.h
 } World;
+
+VB_FUNCTION Vec3 sky_color_of(const Constants* is) {
+  return vec3(is->sky_color[0], is->sky_color[1], is->sky_color[2]);
+}
 
 VB_FUNCTION uint wheel_of_view(uint view) {
   return (view & ~VB_VIEW_WHEEL_ALONE) >> VB_VIEW_WHEEL_SHIFT;

@@ -106,7 +106,7 @@ TEST_CASE("a blocker shadows and reflects but is no part of the result") {
   sandbox.write("garage.glb", encode_glb(garage));
   sandbox.must("vbake bake in.glb --blocker garage.glb -o out.h5 --samples 8192");
   Result result = read_result(sandbox / "out.h5");
-  CHECK(result.vertices == 4);
+  CHECK(result.positions.size() == 4);
   CHECK(result.data["ao"].values[0] == near(1 - square_form_factor(1, 1), 0.005));
   CHECK(result.data["illumination"].values[0] == near(1 - square_form_factor(1, 1) / 2, 0.005));
 }

@@ -84,6 +84,13 @@ VertexArray Culled::visibility() const {
   return shares;
 }
 
+// No seed moves it, but another processor may round a ray the other way in the odd view.
+std::vector<PartNoise> Culled::visibility_noise() const {
+  const float view = 1 / static_cast<float>(views.size());
+  return std::vector<PartNoise>(views.at(0).visible + views[0].outside + views[0].occluded,
+                                {0.1F * view, 0.02F * view});
+}
+
 CullPass::CullPass(const CullJob& job, const CullScene& scene)
     : job_(job), scene_(scene), culler_(scene) {
   if (job.wanted.vertices || job.wanted.triangles) sight_ = std::make_unique<Sight>(scene, job.isa);

@@ -49,6 +49,7 @@ struct Culled {
   std::vector<uint8_t> seen_triangles;
 
   VertexArray visibility() const;
+  std::vector<PartNoise> visibility_noise() const;
 };
 
 // Shards that run in one process share one of these, and so its trees.

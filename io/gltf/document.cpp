@@ -16,7 +16,6 @@ constexpr uint32_t kJsonChunk = 0x4E4F534A;
 constexpr uint32_t kBinaryChunk = 0x004E4942;
 constexpr size_t kGlbHeaderBytes = 12;
 constexpr size_t kChunkHeaderBytes = 8;
-constexpr int kMaxJsonDepth = 200;
 
 uint32_t word_at(std::span<const uint8_t> bytes, size_t offset) {
   if (offset + 4 > bytes.size()) reject("the GLB is truncated at byte {}", bytes.size());
@@ -31,17 +30,8 @@ void append_word(Bytes& bytes, size_t word) {
 
 size_t padded(size_t size) { return (size + 3) / 4 * 4; }
 
-// Copying and writing JSON recurse, so its depth has to be bounded.
-void require_shallow(const Json& value, int depth) {
-  if (!value.is_structured()) return;
-  if (depth > kMaxJsonDepth) reject("the JSON is nested more than {} deep", kMaxJsonDepth);
-  for (const Json& child : value) require_shallow(child, depth + 1);
-}
-
 Json parse_json(std::span<const uint8_t> text) {
-  Json json =
-      within("not glTF, or truncated", [&] { return Json::parse(text.begin(), text.end()); });
-  require_shallow(json, 1);
+  Json json = within("not glTF", [&] { return parse_shallow<Json>(as_text(text)); });
   if (!json.contains("asset")) reject("not glTF: the JSON has no \"asset\"");
   const std::string version = object_member(json, "asset").value("version", "");
   if (!version.starts_with("2.")) reject("glTF version \"{}\" is not supported; 2.0 is", version);
@@ -240,11 +230,6 @@ size_t choose(const Json& elements, const std::string& choice, const char* kind)
     if (std::to_string(i) == choice) return i;
   }
   reject("it has no {} \"{}\"; it has {}", kind, choice, list.empty() ? "none" : list);
-}
-
-std::string_view cause_of(const Json::exception& problem) {
-  const std::string_view message = problem.what();
-  return message.substr(message.find("] ") + 2);
 }
 
 }  // namespace vbake::gltf

@@ -9,6 +9,7 @@
 
 #include "io/bad_input.h"
 #include "io/files.h"
+#include "io/json_text.h"
 
 namespace vbake::gltf {
 
@@ -63,20 +64,5 @@ size_t choose(const Json& elements, const std::string& choice, const char* kind)
 std::vector<double> numbers_member(const Json& object, const char* key, size_t count);
 
 std::vector<double> numbers_or(const Json& object, const char* key, std::vector<double> fallback);
-
-// Without the JSON library's own prefix.
-std::string_view cause_of(const Json::exception& problem);
-
-// Runs `read`, and puts `place` before the message of any fault that it finds.
-template <class Read>
-decltype(auto) within(std::string_view place, Read&& read) {
-  try {
-    return read();
-  } catch (const BadInput& problem) {
-    reject("{}: {}", place, problem.what());
-  } catch (const Json::exception& problem) {
-    reject("{}: {}", place, cause_of(problem));
-  }
-}
 
 }  // namespace vbake::gltf

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "io/gltf/gltf.h"
+#include "io/markup.h"
 
 namespace vbake::gltf {
 namespace {
@@ -184,10 +185,8 @@ namespace vbake {
 
 Bytes glb_to_text(const Bytes& glb) {
   gltf::Document document = gltf::parse_document(glb);
-  const gltf::GlibMemory<char> data(g_base64_encode(document.binary.data(), document.binary.size()),
-                                    g_free);
-  document.json["buffers"][0]["uri"] =
-      std::string("data:application/octet-stream;base64,") + data.get();
+  document.json["buffers"][0]["uri"] = "data:application/octet-stream;base64," +
+                                       to_base64(std::as_bytes(std::span(document.binary)));
   const std::string text = document.json.dump(1) + '\n';
   return {text.begin(), text.end()};
 }

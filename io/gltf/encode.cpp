@@ -42,6 +42,9 @@ Json add_primitive(Document& document, const Scene& scene, const Part& part) {
       add_positions(document, std::span(scene.positions).subspan(first, count));
   if (!part.flat)
     attributes["NORMAL"] = add_vectors(document, std::span(scene.normals).subspan(first, count));
+  if (part.has_colors)
+    attributes["COLOR_0"] =
+        document.add_float_accessor({&scene.colors[first].x, size_t{4} * count}, 4);
   return primitive;
 }
 
@@ -56,12 +59,13 @@ Bytes encode_glb(const Scene& scene) {
   json["asset"] = {{"version", "2.0"}, {"generator", "vbake"}};
   json["scene"] = 0;
   for (const Material& material : scene.materials) gltf::add_material(json, material);
-  for (size_t p = 0; p < scene.parts.size(); ++p) {
-    const Part& part = scene.parts[p];
+  for (const Part& part : scene.parts) {
+    if (part.triangles.count == 0) continue;
     const gltf::Json primitive = gltf::add_primitive(document, scene, part);
     json["meshes"].push_back({{"name", part.mesh}, {"primitives", gltf::Json::array({primitive})}});
-    json["nodes"].push_back({{"name", part.path}, {"mesh", p}});
-    json["scenes"][0]["nodes"].push_back(p);
+    const size_t node =
+        gltf::push(json["nodes"], {{"name", part.path}, {"mesh", json["meshes"].size() - 1}});
+    json["scenes"][0]["nodes"].push_back(node);
   }
   for (const Camera& camera : scene.cameras) gltf::add_camera(document, camera);
   return gltf::write_glb(std::move(document));

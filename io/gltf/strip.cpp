@@ -109,7 +109,7 @@ void erase_emptied(Json& json) {
 }  // namespace gltf
 
 Stripped strip_triangles(const Asset& asset, std::span<const uint8_t> keep) {
-  return gltf::within("the source glTF", [&] {
+  return within("the source glTF", [&] {
     const gltf::Document source = gltf::parse_document(asset.glb);
     gltf::Accessors accessors(source);
     gltf::Document document = source;

@@ -29,21 +29,32 @@ float unpack(ushort half) {
   return std::bit_cast<float>(((half & 0x8000U) << 16) | (tiny & is_tiny) | (normal & ~is_tiny));
 }
 
+Vec4 scale_of(const Half4& exponents, int sign) {
+  const auto power = [&](ushort exponent) {
+    return std::ldexp(1.0F, sign * static_cast<int16_t>(exponent));
+  };
+  return with_w(grey(power(exponents[0])), power(exponents[3]));
+}
+
 }  // namespace
 
+// A column's w has a scale of its own, since it may hold squares.
 std::vector<Half4> pack_rows(std::span<const Vec4> rows, size_t columns) {
-  std::vector<float> scales(columns);
+  std::vector<Vec4> scales(columns);
   for (size_t row = 0; row < rows.size(); row += columns) {
     for (size_t c = 0; c < columns; ++c) {
       const Vec4& v = rows[row + c];
-      scales[c] = std::max({scales[c], std::abs(v.x), std::abs(v.y), std::abs(v.z), std::abs(v.w)});
+      scales[c].x = std::max({scales[c].x, std::abs(v.x), std::abs(v.y), std::abs(v.z)});
+      scales[c].w = std::max(scales[c].w, std::abs(v.w));
     }
   }
   std::vector<Half4> halves(columns + rows.size());
+  const auto exponent_of = [](float largest) {
+    return static_cast<ushort>(std::ilogb(std::max(largest, 1e-30F)) - 14);
+  };
   for (size_t c = 0; c < columns; ++c) {
-    const int exponent = std::ilogb(std::max(scales[c], 1e-30F)) - 14;
-    halves[c][0] = static_cast<ushort>(exponent);
-    scales[c] = std::ldexp(1.0F, -exponent);
+    halves[c] = {exponent_of(scales[c].x), 0, 0, exponent_of(scales[c].w)};
+    scales[c] = scale_of(halves[c], -1);
   }
   for (size_t row = 0; row < rows.size(); row += columns) {
     for (size_t c = 0; c < columns; ++c) {
@@ -55,9 +66,8 @@ std::vector<Half4> pack_rows(std::span<const Vec4> rows, size_t columns) {
 }
 
 void unpack_rows(std::span<const Half4> halves, size_t columns, std::span<Vec4> rows) {
-  std::vector<float> scales(columns);
-  for (size_t c = 0; c < columns; ++c)
-    scales[c] = std::ldexp(1.0F, static_cast<int16_t>(halves[c][0]));
+  std::vector<Vec4> scales(columns);
+  for (size_t c = 0; c < columns; ++c) scales[c] = scale_of(halves[c], 1);
   for (size_t row = 0; row < rows.size(); row += columns) {
     for (size_t c = 0; c < columns; ++c) {
       const Half4& half = halves[columns + row + c];

@@ -124,7 +124,7 @@ class BlockTracer {
   void make_rows() {
     const uint coefficients = world_.is.row.coefficients;
     const uint columns = world_.is.row.columns;
-    result_.spreads = plan_.final_spreads();
+    plan_.finish(result_);
     for (uint depth = 0; depth <= world_.is.bounces; ++depth) {
       std::vector<Vec4>& rows = result_.light[depth];
       rows.assign(size_t{block_.sites} * columns, Vec4{});

@@ -158,7 +158,7 @@ class BatchTracer {
     std::vector<Spread> spreads;
     std::vector<bool> spinning;
     for (size_t b = 0; b < blocks_.size(); ++b) {
-      results_[b].spreads = plans_[b].final_spreads();
+      plans_[b].finish(results_[b]);
       for (const Spread& spread : results_[b].spreads)
         spreads.push_back(shift_sites(spread, spinning.size()));
       for (const bool spins : plans_[b].spinning_sites()) spinning.push_back(spins);

@@ -1,16 +1,18 @@
-// Usage: node three.mjs FILE.glb. Prints the mean of each attribute of each mesh, as three.js has it.
-import fs from "fs";
-import { GLTFLoader } from "three/examples/jsm/loaders/GLTFLoader.js";
+// Usage: node three.mjs FILE.glb. Prints the mean of each attribute of each mesh, as three.js has
+// it.
+import fs from 'fs';
+import {GLTFLoader} from 'three/examples/jsm/loaders/GLTFLoader.js';
 
 const file = new Uint8Array(fs.readFileSync(process.argv[2])).buffer;
 const meshes = {};
-(await new GLTFLoader().parseAsync(file, "")).scene.traverse((node) => {
+(await new GLTFLoader().parseAsync(file, '')).scene.traverse((node) => {
   if (!node.isMesh) return;
   meshes[node.name] = {};
   for (const [name, attribute] of Object.entries(node.geometry.attributes)) {
     const mean = new Array(attribute.itemSize).fill(0);
     for (let v = 0; v < attribute.count; ++v) {
-      for (let c = 0; c < mean.length; ++c) mean[c] += attribute.getComponent(v, c) / attribute.count;
+      for (let c = 0; c < mean.length; ++c)
+        mean[c] += attribute.getComponent(v, c) / attribute.count;
     }
     meshes[node.name][name] = mean;
   }

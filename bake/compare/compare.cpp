@@ -1,0 +1,285 @@
+#include "bake/compare/compare.h"
+
+#include <cstring>
+
+#include "bake/compare/align.h"
+#include "bake/parallel.h"
+#include "io/json_text.h"
+
+namespace vbake {
+namespace {
+
+constexpr double kFalseAlarms = 1e-3;  // for a whole comparison, if the noise is normal
+// What passes whatever the noise, as a share of the values: for rounding, for other devices, and
+// for the error that whole regions share through the bounces.
+constexpr double kLeastChange = 0.004;
+constexpr double kFailing = 1e9;  // the score where there is no measure
+
+// How many deviations the largest of so many normal values stays within.
+double allowed_deviations(size_t tests) {
+  double deviations = 0;
+  while (std::erfc(deviations / std::sqrt(2)) * static_cast<double>(tests) > kFalseAlarms)
+    deviations += 0.01;
+  return deviations;
+}
+
+double largest(glm::dvec3 v) {
+  return std::max({v.x, v.y, v.z}, [](double a, double b) { return std::abs(a) < std::abs(b); });
+}
+
+std::vector<SettingChange> compare_settings(const std::string& before_text,
+                                            const std::string& after_text) {
+  auto before = nlohmann::json::parse(before_text);
+  auto after = nlohmann::json::parse(after_text);
+  for (const auto& setting : before.items()) after.emplace(setting.key(), nullptr);
+  std::vector<SettingChange> changes;
+  for (const auto& [key, value] : after.items()) {
+    if (before[key] != value) changes.push_back({key, to_text(before[key]), to_text(value)});
+  }
+  return changes;
+}
+
+// Sums of the parts that were compared, for the tests of the whole.
+struct Totals {
+  double vertices = 0;
+  glm::dvec3 means{0};
+  glm::dvec3 shift{0};
+  double mean_variance = 0;
+  double vertex_variance = 0;
+  bool is_finite = true;
+  bool has_same_bits = true;
+
+  void add(const Totals& part) {
+    vertices += part.vertices;
+    means += part.means;
+    shift += part.shift;
+    mean_variance += part.mean_variance;
+    vertex_variance += part.vertex_variance;
+    is_finite = is_finite && part.is_finite;
+    has_same_bits = has_same_bits && part.has_same_bits;
+  }
+};
+
+float ninety_ninth(std::vector<float> errors) {
+  const auto place = errors.begin() + static_cast<ptrdiff_t>(errors.size() * 99 / 100);
+  std::nth_element(errors.begin(), place, errors.end());
+  return *place;
+}
+
+class Comparer {
+ public:
+  Comparer(const Baseline& before, const Baseline& after, const CompareOptions& options)
+      : before_(before), after_(after), options_(options) {}
+
+  Comparison compare() {
+    found_.settings = compare_settings(before_.summary.settings, after_.summary.settings);
+    match_parts();
+    const std::vector<std::string> outputs = match_outputs();
+    if (before_.result && after_.result) aligned_ = align(*before_.result, *after_.result);
+    deviations_ = allowed_deviations(4 * outputs.size() * (matches_.size() + 1));
+    for (const std::string& output : outputs) compare_output(output);
+    std::ranges::stable_sort(found_.parts, std::greater<>(), [](const Difference& d) {
+      return std::pair(d.score, d.errors ? d.errors->rmse : 0);
+    });
+    return std::move(found_);
+  }
+
+ private:
+  void match_parts() {
+    std::map<std::string, size_t> old_parts;
+    for (size_t p = 0; p < before_.summary.paths.size(); ++p)
+      old_parts[before_.summary.paths[p]] = p;
+    for (size_t p = 0; p < after_.summary.paths.size(); ++p) {
+      if (const auto old = old_parts.extract(after_.summary.paths[p])) {
+        matches_.emplace_back(old.mapped(), p);
+      } else {
+        found_.added_parts.push_back(after_.summary.paths[p]);
+      }
+    }
+    for (const auto& [path, index] : old_parts) found_.removed_parts.push_back(path);
+  }
+
+  std::vector<std::string> match_outputs() {
+    const auto& old = before_.summary.outputs;
+    const auto& fresh = after_.summary.outputs;
+    std::set<std::string> names = options_.outputs;
+    for (const auto* outputs : {&old, &fresh}) {
+      for (const auto& [name, output] : *outputs) {
+        if (options_.outputs.empty()) names.insert(name);
+      }
+    }
+    std::vector<std::string> matched;
+    for (const std::string& name : names) {
+      if (!old.contains(name) && !fresh.contains(name))
+        reject("--outputs: neither bake has {}", name);
+      const bool matches =
+          old.contains(name) && fresh.contains(name) && old.at(name).shape == fresh.at(name).shape;
+      (matches ? matched : found_.unmatched_outputs).push_back(name);
+      found_.identical = found_.identical && matches && old.at(name).hash == fresh.at(name).hash;
+    }
+    return matches_.empty() ? std::vector<std::string>() : matched;
+  }
+
+  void compare_output(const std::string& output) {
+    if (aligned_) found_.vertex_errors[output].values.resize(after_.result->positions.size());
+    std::vector<Difference> parts(matches_.size());
+    std::vector<Totals> sums(matches_.size());
+    parallel_for(matches_.size(), [&](size_t m) {
+      parts[m] = compare_part(output, matches_[m].first, matches_[m].second, sums[m]);
+    });
+    Totals all;
+    for (const Totals& part : sums) all.add(part);
+    Difference whole{output, {}, false, 0, {}, 0, ""};
+    if (aligned_) {
+      Errors& errors = whole.errors.emplace(
+          *std::ranges::max(parts, {}, [](const Difference& d) { return d.errors->max; }).errors);
+      double squares = 0;
+      for (size_t m = 0; m < parts.size(); ++m)
+        squares += sums[m].vertices * std::pow(parts[m].errors->rmse, 2);
+      errors.rmse = std::sqrt(squares / all.vertices);
+      errors.p99 = ninety_ninth(found_.vertex_errors[output].values);
+    } else {
+      all.has_same_bits =
+          before_.summary.outputs.at(output).hash == after_.summary.outputs.at(output).hash;
+    }
+    judge(all, whole);
+    found_.outputs.push_back(whole);
+    found_.parts.insert(found_.parts.end(), parts.begin(), parts.end());
+  }
+
+  Difference compare_part(const std::string& output, size_t old_index, size_t index, Totals& sums) {
+    const PartSummary& old = before_.summary.outputs.at(output).parts[old_index];
+    const PartSummary& fresh = after_.summary.outputs.at(output).parts[index];
+    const double count = after_.summary.vertex_counts[index];
+    Difference difference{output,
+                          after_.summary.paths[index],
+                          before_.summary.vertex_counts[old_index] != count,
+                          0,
+                          {},
+                          0,
+                          ""};
+    sums = {count,
+            fresh.means * count,
+            (fresh.means - old.means) * count,
+            std::pow(std::hypot(old.noise.mean, fresh.noise.mean) * count, 2),
+            std::pow(std::hypot(old.noise.vertex, fresh.noise.vertex), 2) * count,
+            old.is_finite && fresh.is_finite,
+            !difference.remeshed};
+    if (aligned_) {
+      const Range vertices = after_.result->parts[index].vertices;
+      const VertexArray& theirs = aligned_->data.at(output);
+      const VertexArray& own = after_.result->data.at(output);
+      const size_t first = vertices.first * own.width();
+      difference.remeshed = aligned_->remeshed[index];
+      sums.shift = (fresh.means - mean_features(output, theirs, vertices)) * count;
+      sums.has_same_bits =
+          !difference.remeshed && std::memcmp(&theirs.values[first], &own.values[first],
+                                              vertices.count * own.width() * sizeof(float)) == 0;
+      difference.errors =
+          measure_errors(theirs, own, index, found_.vertex_errors.at(output).values);
+    }
+    judge(sums, difference);
+    return difference;
+  }
+
+  Errors measure_errors(const VertexArray& theirs, const VertexArray& own, size_t index,
+                        std::vector<float>& by_vertex) const {
+    const PartRecord& part = after_.result->parts[index];
+    const size_t width = own.width();
+    double squares = 0;
+    for (size_t v = part.vertices.first; v < part.vertices.end(); ++v) {
+      float worst = 0;
+      for (size_t i = v * width; i < (v + 1) * width; ++i) {
+        const float error = std::abs(own.values[i] - theirs.values[i]);
+        if (!std::isfinite(error)) continue;
+        squares += double{error} * error;
+        worst = std::max(worst, error);
+      }
+      by_vertex[v] = worst;
+    }
+    const auto errors = std::span(by_vertex).subspan(part.vertices.first, part.vertices.count);
+    const auto worst = static_cast<uint32_t>(std::ranges::max_element(errors) - errors.begin());
+    return {std::sqrt(squares / static_cast<double>(errors.size() * width)),
+            ninety_ninth({errors.begin(), errors.end()}),
+            errors[worst],
+            part.path,
+            worst,
+            after_.result->positions[part.vertices.first + worst]};
+  }
+
+  void judge(const Totals& sums, Difference& difference) const {
+    const auto test = [&](const char* name, double value, std::optional<double> allowed) {
+      if (!allowed) return;
+      const double score = value == 0 ? 0 : std::min(std::abs(value) / *allowed, kFailing);
+      if (score >= difference.score)
+        std::tie(difference.score, difference.test) = std::pair(score, name);
+    };
+    if (!sums.is_finite) return test("NaN", 1, 0);
+    difference.bias = largest(sums.shift) / sums.vertices;
+    const Errors errors = difference.errors.value_or(Errors());
+    if (options_.exact) return test("bits", sums.has_same_bits ? 0 : 1, 0);
+    if (options_.has_tolerance()) {
+      test("bias", difference.bias, options_.max_bias);
+      test("rmse", errors.rmse, options_.max_rmse);
+      test("p99", errors.p99, options_.max_p99);
+      return test("max", errors.max, options_.max_error);
+    }
+    const double level = std::max(before_.summary.outputs.at(difference.output).level,
+                                  after_.summary.outputs.at(difference.output).level);
+    const double least =
+        kLeastChange * std::max(std::abs(largest(sums.means)) / sums.vertices, level / 4);
+    test("bias", difference.bias,
+         deviations_ * std::sqrt(sums.mean_variance) / sums.vertices + least);
+    if (!difference.errors) return;
+    // The spread of an RMSE goes by how many vertices err independently.
+    const double independent =
+        std::max(sums.vertex_variance * sums.vertices / sums.mean_variance, 1.0);
+    const double spread = sums.mean_variance > 0 ? deviations_ / std::sqrt(independent) : 0;
+    test("rmse", errors.rmse,
+         (1 + spread) * std::sqrt(sums.vertex_variance / sums.vertices) + least);
+  }
+
+  const Baseline& before_;
+  const Baseline& after_;
+  const CompareOptions& options_;
+  std::vector<std::pair<size_t, size_t>> matches_;  // a part's old index and its new one
+  std::optional<Alignment> aligned_;
+  double deviations_ = 0;
+  Comparison found_;
+};
+
+}  // namespace
+
+bool Comparison::changed() const {
+  return !added_parts.empty() || !removed_parts.empty() || !unmatched_outputs.empty() ||
+         std::ranges::any_of(outputs, &Difference::fails) ||
+         std::ranges::any_of(parts, &Difference::fails);
+}
+
+Baseline load_baseline(const Path& path) {
+  if (extension_of(path) == ".json") {
+    const Bytes text = read_file(path);
+    return {within(path.string(), [&] { return decode_digest(as_text(text)); }), {}};
+  }
+  return load_whole_baseline(path);
+}
+
+Baseline load_whole_baseline(const Path& result) {
+  Baseline baseline{{}, read_result(result)};
+  baseline.summary = summarize(*baseline.result);
+  return baseline;
+}
+
+Comparison compare(const Baseline& before, const Baseline& after, const CompareOptions& options) {
+  if (options.exact && options.has_tolerance()) reject("--exact takes no tolerance");
+  for (const std::optional<double>& tolerance :
+       {options.max_rmse, options.max_bias, options.max_p99, options.max_error}) {
+    if (!(tolerance.value_or(0) >= 0)) reject("a tolerance must be 0 or more, not {}", *tolerance);
+  }
+  if ((options.max_rmse || options.max_p99 || options.max_error) &&
+      !(before.result && after.result))
+    reject("a digest has only means, so its one tolerance is --max-bias");
+  return Comparer(before, after, options).compare();
+}
+
+}  // namespace vbake

@@ -1,0 +1,57 @@
+#include "bake/render/paint.h"
+
+#include <fmt/format.h>
+
+#include <glm/gtc/color_space.hpp>
+
+#include "bake/mesh.h"
+#include "bake/settings.h"
+#include "io/bad_input.h"
+
+namespace vbake {
+namespace {
+
+std::vector<glm::vec3> pick_colors(const VertexArray& array, size_t first, bool rgb) {
+  std::vector<glm::vec3> colors;
+  const size_t width = array.width();
+  for (size_t i = first; i < array.values.size(); i += width)
+    colors.push_back(rgb ? Mesh::to_glm(&array.values[i]) : glm::vec3(array.values[i]));
+  return colors;
+}
+
+// As a normal map shows them: zero is a mid grey.
+void show_signed(std::vector<glm::vec3>& colors) {
+  float top = 1e-30F;
+  for (const glm::vec3 color : colors)
+    top = std::max(top, kernel::brightest(to_kernel(glm::abs(color))));
+  for (glm::vec3& color : colors) color = glm::convertSRGBToLinear(0.5F + color * (0.5F / top));
+}
+
+}  // namespace
+
+Paint make_paint(const VertexData& data, const std::string& name) {
+  if (name == kShaded) {
+    const bool has_light =
+        data.contains(name_of(Output::kIllumination)) || !data.contains(name_of(Output::kAo));
+    return {name, make_paint(data, name_of(has_light ? Output::kIllumination : Output::kAo)).colors,
+            true, true};
+  }
+  std::vector<std::string> known{kShaded};
+  for (const auto& [output, array] : data) {
+    const bool sh = is_sh(output);
+    known.push_back(sh ? fmt::format("{}:0 to {}", output, array.shape[0] - 1) : output);
+    for (size_t k = 0; k < (sh ? array.shape[0] : 1); ++k) {
+      if (name != (sh ? fmt::format("{}:{}", output, k) : output)) continue;
+      const bool rgb = !array.shape.empty() && array.shape.back() == 3;
+      Paint paint{name, pick_colors(array, rgb ? 3 * k : k, rgb), is_light(output) && !sh, false};
+      if (is_directional(output)) show_signed(paint.colors);
+      return paint;
+    }
+  }
+  const bool wants_bounce = name.starts_with(kBouncePrefix) && !data.contains(name_of_bounce(0));
+  reject("the bake has no {}{}; it can show {}", name,
+         wants_bounce ? ", which takes illumination_bounces among --outputs" : "",
+         fmt::join(known, ", "));
+}
+
+}  // namespace vbake

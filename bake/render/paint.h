@@ -1,0 +1,23 @@
+// An output as a colour for each vertex.
+#pragma once
+
+#include <glm/vec3.hpp>
+
+#include "bake/vertex_data.h"
+
+namespace vbake {
+
+inline constexpr const char* kShaded = "shaded";
+
+struct Paint {
+  std::string label;
+  std::vector<glm::vec3> colors;  // linear
+  bool is_light = false;          // so that it takes an exposure and is tone-mapped
+  bool with_albedo = false;
+};
+
+// `name` is a dataset's, NAME:K for one coefficient of SH, or "shaded": the illumination, or else
+// the ao, times the albedo. Throws BadInput, listing what there is.
+Paint make_paint(const VertexData& data, const std::string& name);
+
+}  // namespace vbake

@@ -1,0 +1,178 @@
+#include "bake/render/renderer.h"
+
+#include <glm/gtc/color_space.hpp>
+
+#include "bake/parallel.h"
+#include "kernels/visibility.h"
+
+namespace vbake {
+namespace {
+
+constexpr double kHalfWidth = 0.3;  // tangent of half the field of view
+constexpr double kFilled = 0.88;    // of the picture
+constexpr float kBackdrop = 0.42F;
+constexpr float kGlassSheen = 0.06F;  // without it, a clear window would not show
+constexpr float kWhite = 0.85F;       // what the brightest light is shown as
+constexpr float kShoulder = 0.75F;    // brighter light is rolled off towards 1
+
+// A rotated grid.
+constexpr std::array<std::array<double, 2>, 4> kSubpixels{
+    {{0.375, 0.125}, {0.875, 0.375}, {0.625, 0.875}, {0.125, 0.625}}};
+
+// The asset alone, with what casts no shadow in view all the same.
+KernelScene keep_what_shows(KernelScene scene) {
+  Mesh& mesh = scene.mesh;
+  std::erase_if(mesh.triangles, [&](const kernel::Triangle& t) { return !mesh.has_sites(t); });
+  for (kernel::Surface& surface : mesh.surfaces) {
+    const bool solid =
+        surface.transmission == 0 && (surface.flags & (kernel::kBlended | kernel::kCutOut)) == 0;
+    surface.casting = solid ? kernel::kCastsSolid : kernel::kCastsLayer;
+  }
+  return scene;
+}
+
+glm::vec3 tone_map(glm::vec3 light) {
+  const glm::vec3 excess = glm::max(light - kShoulder, 0.0F) / (1 - kShoulder);
+  return glm::min(light, kShoulder) + (1 - kShoulder) * (1.0F - glm::exp(-excess));
+}
+
+// NaN is magenta.
+void put_pixel(glm::vec3 linear, uint8_t* pixel) {
+  if (glm::any(glm::isnan(linear))) linear = {1, 0, 1};
+  const glm::vec3 encoded = glm::convertLinearToSRGB(glm::clamp(linear, 0.0F, 1.0F));
+  for (int c = 0; c < 3; ++c) pixel[c] = static_cast<uint8_t>(std::lround(encoded[c] * 255));
+}
+
+}  // namespace
+
+Renderer::Renderer(KernelScene scene, const Settings& settings)
+    : scene_(keep_what_shows(std::move(scene))),
+      tree_(scene_.build_tree()),
+      world_(scene_.world(tree_.get())) {
+  if (settings.ground) ground_.emplace(scene_, settings, 2.5, 110);
+}
+
+glm::dvec3 Renderer::usual_direction() const {
+  const glm::dvec3 back = glm::normalize(glm::dvec3(0.72, 0.34, 0.8));
+  double facing = 0;
+  for (const kernel::Triangle& triangle : scene_.mesh.triangles)
+    facing += (glm::dot(glm::dvec3(Mesh::to_glm(triangle.normal)), back) + 0.3) *
+              scene_.mesh.area(triangle);
+  return facing < 0 ? -back : back;
+}
+
+View Renderer::frame_asset(glm::dvec3 back, Resolution size) const {
+  Camera camera;
+  camera.position = frame().centre;
+  camera.forward = -back;
+  if (std::abs(back.y) == 1) camera.up = glm::dvec3(-back.y, 0, 0);  // a car's length lies across
+  View view(camera, frame(), 1);
+  view.half_size = kHalfWidth * glm::dvec2(size.width, size.height) /
+                   static_cast<double>(std::max(size.width, size.height));
+  // The eye must lie behind each of the four planes that touch the asset at the view's edges.
+  glm::dvec4 reach(-VB_FAR);
+  const glm::dvec4 slopes =
+      glm::dvec4(view.half_size.x, view.half_size.x, view.half_size.y, view.half_size.y) * kFilled;
+  for (const kernel::Triangle& triangle : scene_.mesh.triangles) {
+    for (const uint32_t vertex : triangle.vertex) {
+      const glm::dvec3 p = scene_.mesh.position(vertex);
+      const double x = glm::dot(p, view.right);
+      const double y = glm::dot(p, view.up);
+      reach = glm::max(reach, glm::dvec4(x, -x, y, -y) - slopes * glm::dot(p, view.forward));
+    }
+  }
+  const double distance = std::max((reach.x + reach.y) / slopes.x, (reach.z + reach.w) / slopes.z);
+  view.eye =
+      (view.right * (reach.x - reach.y) + view.up * (reach.z - reach.w) - view.forward * distance) /
+      2.0;
+  return view;
+}
+
+float Renderer::measure_exposure(const Paint& paint, std::span<const View> views) const {
+  constexpr int kSide = 128;
+  std::vector<float> seen;
+  for (const View& view : views) {
+    for (int i = 0; paint.is_light && i < kSide * kSide; ++i) {
+      const Shade found =
+          shade(paint, false,
+                view.ray_through(
+                    (glm::dvec2(glm::ivec2(i % kSide, i / kSide)) + 0.5) * (2.0 / kSide) - 1.0, 1));
+      const float level = kernel::brightest(to_kernel(found.surface));
+      if (found.backdrop == glm::vec3(0) && std::isfinite(level)) seen.push_back(level);
+    }
+  }
+  if (seen.empty()) return 1;
+  const auto brightest = seen.begin() + static_cast<ptrdiff_t>(seen.size() * 97 / 100);
+  std::nth_element(seen.begin(), brightest, seen.end());
+  return *brightest > 0 ? kWhite / *brightest : 1;
+}
+
+void Renderer::render(const Paint& paint, const View& view, float exposure, Resolution size,
+                      glm::uvec2 corner, Picture& picture) const {
+  parallel_for(size.height, [&](size_t y) {
+    for (size_t x = 0; x < size.width; ++x) {
+      glm::vec3 sum(0);
+      for (const auto& [dx, dy] : kSubpixels) {
+        const glm::dvec2 place =
+            (glm::dvec2(x, y) + glm::dvec2(dx, dy)) / glm::dvec2(size.width, size.height);
+        const auto [surface, backdrop] = shade(
+            paint, paint.with_albedo, view.ray_through({2 * place.x - 1, 1 - 2 * place.y}, 1));
+        sum += paint.is_light ? tone_map(surface * exposure + backdrop) : surface + backdrop;
+      }
+      put_pixel(
+          sum / float{kSubpixels.size()},
+          &picture.bytes[3 * ((corner.y + y) * static_cast<size_t>(picture.width) + corner.x + x)]);
+    }
+  });
+}
+
+Renderer::Shade Renderer::shade(const Paint& paint, bool with_albedo, kernel::Ray ray) const {
+  const bool meets_ground = ground_ && ray.direction.y < 0 && ray.origin.y > ground_->height();
+  ray.end = meets_ground
+                ? std::min((ground_->height() - ray.origin.y) / ray.direction.y, VB_HORIZON)
+                : VB_FAR;
+  const kernel::Hit solid = kernel::closest_hit(world_.trees, kernel::kCastsSolid, &ray);
+  Shade found;
+  glm::vec3 passed(1);
+  // A decal may lie exactly on its surface.
+  ray.end = solid.distance + 10 * VB_LIFT;
+  for (uint32_t layer = 0; layer < VB_MAX_LAYERS; ++layer) {
+    const kernel::Hit hit = kernel::closest_hit(world_.trees, kernel::kCastsLayer, &ray);
+    if (hit.triangle == VB_NONE) break;
+    found.surface += shade_hit(paint, with_albedo, hit, passed);
+    kernel::step_past(&ray, &hit);
+  }
+  if (solid.triangle != VB_NONE) {
+    found.surface += shade_hit(paint, with_albedo, solid, passed);
+  } else {
+    found.backdrop =
+        passed * kBackdrop *
+        (meets_ground ? ground_->openness(from_kernel(ray.origin + ray.direction * ray.end)) : 1);
+  }
+  return found;
+}
+
+glm::vec3 Renderer::shade_hit(const Paint& paint, bool with_albedo, const kernel::Hit& hit,
+                              glm::vec3& passed) const {
+  const kernel::Triangle& triangle = world_.triangles[hit.triangle];
+  const kernel::Vec3 at = kernel::point_of_hit(&hit);
+  const glm::vec3 color =
+      glm::mat3(paint.colors[triangle.vertex[0]], paint.colors[triangle.vertex[1]],
+                paint.colors[triangle.vertex[2]]) *
+      from_kernel(at);
+  const kernel::Scatter scatter = kernel::scatter_at(&world_, &triangle, at);
+  const float sheen = kGlassSheen * world_.surfaces[triangle.surface].transmission;
+  const glm::vec3 through = from_kernel(scatter.passed) * (1 - sheen);
+  const glm::vec3 reached = passed;
+  if (with_albedo) {
+    passed *= through;
+    return reached * (color * (from_kernel(scatter.reflected) + sheen) +
+                      from_kernel(kernel::emission_at(&world_, &triangle, at)));
+  }
+  // Glass does not tint values that are shown as they are.
+  const float cover = sheen > 0 ? sheen : 1 - kernel::brightest(to_kernel(through));
+  passed *= 1 - cover;
+  return reached * color * cover;
+}
+
+}  // namespace vbake

@@ -1,0 +1,46 @@
+// Pictures of baked values, by casting rays: no display or GPU is needed.
+#pragma once
+
+#include "bake/ground_shadow.h"
+#include "bake/kernel_scene.h"
+#include "bake/render/paint.h"
+#include "bake/view.h"
+
+namespace vbake {
+
+// It shows the asset's finest level of detail, over the ground's shadow if the settings have one.
+class Renderer {
+ public:
+  Renderer(KernelScene scene, const Settings& settings);
+
+  const Frame& frame() const { return scene_.frame; }
+
+  // From the direction `back`, and as close as shows every triangle.
+  View frame_asset(glm::dvec3 back, Resolution size) const;
+  // From above the front left, or the opposite if most of a flat asset faces there.
+  glm::dvec3 usual_direction() const;
+
+  // So that nearly all that is seen fits the picture's range, however bright a lamp's housing is.
+  float measure_exposure(const Paint& paint, std::span<const View> views) const;
+
+  // Fills `size` pixels of an RGB picture, from `corner` on.
+  void render(const Paint& paint, const View& view, float exposure, Resolution size,
+              glm::uvec2 corner, Picture& picture) const;
+
+ private:
+  struct Shade {
+    glm::vec3 surface{0};
+    glm::vec3 backdrop{0};  // which takes no exposure
+  };
+
+  Shade shade(const Paint& paint, bool with_albedo, kernel::Ray ray) const;
+  glm::vec3 shade_hit(const Paint& paint, bool with_albedo, const kernel::Hit& hit,
+                      glm::vec3& passed) const;
+
+  KernelScene scene_;
+  std::unique_ptr<kernel::RayTree> tree_;
+  kernel::World world_;
+  std::optional<GroundShadow> ground_;
+};
+
+}  // namespace vbake

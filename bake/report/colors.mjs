@@ -1,0 +1,27 @@
+// Outputs as three floats for each vertex.
+
+/** Of an output that is not SH, `coefficient` is 0. */
+export function pickColors({values, width, scale, shape}, coefficient) {
+  const step = shape.at(-1) === 3 ? 1 : 0;
+  const colors = new Float32Array(values.length / width * 3);
+  for (let v = 0, i = coefficient * (step ? 3 : 1); v < colors.length; v += 3, i += width) {
+    for (let c = 0; c < 3; c++) colors[v + c] = values[i + c * step] * scale;
+  }
+  return colors;
+}
+
+/** The size that nearly all values stay within. */
+export function usualTop(colors) {
+  const step = Math.ceil(colors.length / 30000) * 3 + 1;
+  const sizes = [];
+  for (let i = 0; i < colors.length; i += step) sizes.push(Math.abs(colors[i]) || 0);
+  return Float32Array.from(sizes).sort()[Math.floor(sizes.length * 0.97)] || 1;
+}
+
+/** The largest difference at each vertex, in its first float. */
+export function differences(a, b) {
+  const gaps = new Float32Array(a.length);
+  for (let i = 0; i < a.length; i++)
+    gaps[i - i % 3] = Math.max(gaps[i - i % 3], Math.abs(a[i] - b[i]));
+  return gaps;
+}

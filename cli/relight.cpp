@@ -1,0 +1,52 @@
+#include "cli/flags.h"
+#include "cli/print.h"
+#include "cli/shared_flags.h"
+#include "cluster/export_file.h"
+#include "io/bad_input.h"
+
+namespace vbake::cli {
+namespace {
+
+struct RelightFlags {
+  Path result;
+  std::vector<Path> outputs;
+  std::optional<Path> sky;
+  Relighting relighting;
+  ExportOptions options;
+  bool json = false;
+  bool quiet = false;
+};
+
+int run(RelightFlags& flags) {
+  if (flags.result.empty())
+    reject("name a result, as in: vbake relight car.h5 --sky dusk.hdr -o dusk.h5");
+  if (flags.sky) load_sky(*flags.sky, flags.relighting.lights);
+  print_written(flags.result, flags.outputs,
+                relight_file(flags.result, flags.relighting, flags.outputs, flags.options),
+                flags.json, flags.quiet);
+  return 0;
+}
+
+}  // namespace
+
+Command relight_command() {
+  const auto state = std::make_shared<RelightFlags>();
+  RelightFlags& f = *state;
+  return {
+      "relight", "Light a result with another sky, with no rays",
+      "vbake relight car.h5 --sky dusk.hdr -o dusk.h5 -o dusk.png",
+      join_flags(
+          {{result_operand(f.result),
+            {"output", FlagKind::kPaths, "FILE", "An .h5, .glb, .gltf, .ply or .png; repeatable",
+             [&f](Text t) { f.outputs.emplace_back(t); }, 'o'}},
+           sky_flags(f.relighting.lights, f.sky),
+           {{"window", FlagKind::kValue, "V", "Softens the sky against ringing, from 0 to 1 (0)",
+             [&f](Text t) { f.relighting.window = parse_number(t); }},
+            switch_flag("lights", "Keep the light of the sun, lamps and emitters (on)",
+                        f.relighting.keep_lights)},
+           export_flags(f.options),
+           written_flags(f.json, f.quiet)}),
+      [state] { return run(*state); }};
+}
+
+}  // namespace vbake::cli

@@ -1,0 +1,81 @@
+// Measures how the kernels and the whole bake scale.
+#pragma once
+
+#include <compare>
+#include <functional>
+
+#include <array>
+#include <optional>
+#include "io/files.h"
+
+namespace vbake {
+
+inline constexpr std::array<std::string_view, 4> kBenchKernels{"trace", "gather", "raster", "bake"};
+
+// What a kernel does not depend on is 0, or empty.
+struct BenchCase {
+  std::string kernel;
+  uint32_t triangles = 0;
+  uint32_t samples = 0;
+  std::string device;
+  uint32_t shards = 0;
+  uint32_t threads = 0;
+
+  auto operator<=>(const BenchCase&) const = default;
+};
+
+struct Measurement {
+  BenchCase what;
+  std::vector<double> seconds;  // of each repeat
+  double work = 0;              // in one repeat
+  uint64_t peak_bytes = 0;
+
+  const char* unit() const;  // of the work: rays, links or frames
+  double median() const;
+  double spread() const;  // a standard deviation, from the median distance to the median
+  double rate() const { return work / median(); }
+};
+
+struct Bench {
+  std::string created;
+  std::string vbake;
+  std::string host;
+  std::string isa;
+  std::string asset;  // empty for the generated ones
+  std::vector<Measurement> measurements;
+
+  // Against the same case with the fewest threads.
+  double speed_up(const Measurement& measurement) const;
+  double efficiency(const Measurement& measurement) const;
+
+ private:
+  const Measurement& with_fewest_threads(const Measurement& measurement) const;
+};
+
+// Every combination is measured.
+struct BenchRequest {
+  std::optional<Path> asset;  // or else the demo car, and a city for the rasteriser
+  std::vector<std::string> kernels{kBenchKernels.begin(), kBenchKernels.end()};
+  std::vector<uint32_t> triangles{200'000};
+  std::vector<uint32_t> samples{64};
+  std::vector<std::string> devices{"cpu"};
+  std::vector<uint32_t> shards{1};
+  std::vector<uint32_t> threads;  // powers of two up to all, unless given
+  uint32_t warm_ups = 1;
+  uint32_t repeats = 5;
+  std::function<void(const std::string& pass, double done)> progress;
+};
+
+// Throws BadInput.
+Bench run_bench(BenchRequest request);
+
+struct SpeedChange {
+  BenchCase what;
+  double ratio = 1;        // of the new time to the old
+  bool is_slower = false;  // by more than the noise and the tolerance
+};
+
+// For the cases that both have. Throws BadInput if there are none, or too few repeats to tell.
+std::vector<SpeedChange> compare_benches(const Bench& before, const Bench& after, double tolerance);
+
+}  // namespace vbake

@@ -1,0 +1,220 @@
+#include <glm/gtc/matrix_transform.hpp>
+
+#include "bake/compare/compare.h"
+#include "io/demo/car.h"
+#include "io/gltf/gltf.h"
+#include "io/hdf5_file.h"
+#include "tests/support/baked.h"
+#include "tests/support/catch.h"
+#include "tests/support/gltf_files.h"
+#include "tests/support/pictures.h"
+#include "tests/support/sandbox.h"
+
+namespace vbake::test {
+namespace {
+
+// Has the demo car, baked as a.h5.
+class Gate : public Sandbox {
+ public:
+  Gate() { bake(car, "a.h5", ""); }
+
+  void bake(const Scene& scene, const std::string& output, const std::string& flags) const {
+    write("in.glb", encode_glb(scene));
+    must("vbake bake in.glb --device cpu -o " + output + " " + flags);
+  }
+
+  Json diff(const std::string& words, int status) const {
+    const Ran ran = run("vbake diff --json " + words);
+    CAPTURE(words, ran.err, ran.out.substr(0, 3000));
+    REQUIRE(ran.status == status);
+    return Json::parse(ran.out)["files"][0];
+  }
+
+  // A copy of a.h5 as b.h5.
+  void alter(const std::function<void(Result&)>& change) const {
+    Result result = read_result(*this / "a.h5");
+    change(result);
+    write_result(*this / "b.h5", result.content());
+  }
+
+  Scene car = generate_car(6000);
+};
+
+std::set<std::string> changed_parts(const Json& file) {
+  std::set<std::string> paths;
+  for (const Json& part : file["parts"]) {
+    if (part["changed"]) paths.insert(part["part"].get<std::string>());
+  }
+  return paths;
+}
+
+}  // namespace
+
+TEST_CASE("the stored noise is above the spread over seeds and not far above") {
+  Settings settings;
+  settings.fit = GENERATE(Fit::kSurface, Fit::kArea, Fit::kPoint);
+  if (GENERATE(false, true)) {
+    settings = with_sky(settings, make_sky(32, [](dvec3 d) { return dvec3(d.x > 0.9 ? 400 : 3); }));
+    settings.sun = {{1, 2, 3}, dvec3(50)};
+  }
+  const Scene car = generate_car(4000);
+  const Baked one(car, settings);
+  settings.seed = 1;
+  const Baked other(car, settings);
+  for (const auto& [name, array] : one.data()) {
+    double variance = 0;
+    for (size_t p = 0; p < car.parts.size(); ++p)
+      variance +=
+          std::pow(one.report().noise.at(name).at(p).vertex, 2) * car.parts[p].vertices.count;
+    const double stored = std::sqrt(variance / static_cast<double>(car.positions.size()));
+    const double found = rmse(array.values, other.data().at(name).values) / std::sqrt(2);
+    CAPTURE(name, settings.fit, settings.sun.has_value());
+    CHECK(stored > found);
+    CHECK(stored < 5 * found);
+  }
+}
+
+TEST_CASE_METHOD(Gate, "another seed or device is no change but is other bits") {
+  must("vbake diff a.digest.json a.h5 --accept");
+  CHECK(read("a.digest.json").size() < 6000);
+  CHECK(diff("a.digest.json a.h5 --exact", 0)["identical"] == true);
+  diff("a.h5 a.h5 --exact", 0);
+  for (const std::string flags :
+       {"--seed 1", "--seed 2", "--seed 3 --isa baseline", "--device opencl"}) {
+    must("vbake bake in.glb -o b.h5 " + flags);
+    for (const std::string baseline : {"a.h5", "a.digest.json"}) {
+      CHECK(diff(baseline + " b.h5", 0)["identical"] == false);
+      diff(baseline + " b.h5 --exact", 1);
+    }
+  }
+}
+
+TEST_CASE_METHOD(Gate, "light that is 3% darker is a change") {
+  must("vbake diff a.digest.json a.h5 --accept");
+  bake(car, "b.h5", "--seed 1 --sky 0.97");
+  const Json found = diff(GENERATE(as<std::string>(), "a.h5", "a.digest.json") + " b.h5", 1);
+  CHECK(found["settings"]["seed"] == Json{{"before", 0}, {"after", 1}});
+  for (const Json& output : found["outputs"])
+    CHECK(output["changed"] == (output["output"] == "illumination"));
+  diff("a.h5 b.h5 --outputs ao,transfer_sh", 0);
+  must("vbake diff a.digest.json b.h5 --accept && vbake diff a.digest.json b.h5 --exact");
+}
+
+TEST_CASE_METHOD(Gate, "a small part that is newly shadowed is named first") {
+  const Part part =
+      *std::ranges::find_if(car.parts, [](const Part& p) { return has(p.path, "mirror"); });
+  dvec3 middle(0);
+  for (uint32_t v = part.vertices.first; v < part.vertices.end(); ++v)
+    middle += car.positions[v] / static_cast<double>(part.vertices.count);
+  Scene shade;
+  add_square(shade, middle + kY * 0.1, kY, 0.12, dvec3(0));
+  write("shade.glb", encode_glb(shade));
+  bake(car, "b.h5", "--seed 1 --blocker shade.glb");
+  must("vbake diff a.digest.json a.h5 --accept");
+  for (const std::string baseline : {"a.h5", "a.digest.json"}) {
+    const Json found = diff(baseline + " b.h5", 1);
+    CHECK(found["parts"][0]["part"] == part.path);
+    CHECK(changed_parts(found).size() <= 3);
+  }
+  CHECK(has(run("vbake diff a.h5 b.h5 --heat-map heat.png --heat-map heat.glb").out, part.path));
+  check_valid_gltf("heat.glb");
+  const Scene heat = load_asset(*this / "heat.glb").scene;
+  float red = 0;
+  for (uint32_t v = part.vertices.first; v < part.vertices.end(); ++v)
+    red = std::max(red, heat.colors[v].r);
+  CHECK(red > 0.7F);
+  CHECK(decode_picture(read_file(*this / "heat.png")).width > 600);
+}
+
+TEST_CASE_METHOD(Gate,
+                 "the statistics are those of the differences and tolerances override the noise") {
+  const Part& part = car.parts[0];
+  alter([&](Result& result) { result.data["ao"].values[part.vertices.first + 5] -= 0.25F; });
+  const Json worst = diff("a.h5 b.h5", 0)["parts"][0];
+  CHECK(worst["part"] == part.path);
+  CHECK(worst["bias"] == near(-0.25 / part.vertices.count, 1e-7));
+  CHECK(worst["rmse"] == near(0.25 / std::sqrt(part.vertices.count), 1e-7));
+  CHECK(worst["max"] == near(0.25, 1e-7));
+  CHECK(worst["max_at"]["vertex"] == 5);
+  CHECK(worst["max_at"]["position"][2] == near(car.positions[5].z, 1e-6));
+  diff("a.h5 b.h5 --max-difference 0.26", 0);
+  CHECK(changed_parts(diff("a.h5 b.h5 --max-difference 0.24", 1)) == std::set{part.path});
+  CHECK(changed_parts(diff("a.h5 b.h5 --exact", 1)) == std::set{part.path});
+  bake(car, "b.h5", "--sky 0.9");
+  diff("a.h5 b.h5 --max-rmse 0.2 --max-bias 0.2 --max-p99 0.2", 0);
+  diff("a.h5 b.h5 --max-p99 0.05", 1);
+}
+
+TEST_CASE_METHOD(Gate, "NaN always fails") {
+  alter([](Result& result) { result.data["transfer_sh"].values[20] = NAN; });
+  for (const std::string flags : {"", "--exact", "--max-rmse 1e9"}) {
+    CHECK(diff("a.h5 b.h5 " + flags, 1)["parts"][0]["test"] == "NaN");
+    diff("b.h5 b.h5 " + flags, 1);
+  }
+  check_refused("vbake diff b.json b.h5 --accept", {"NaN"});
+}
+
+TEST_CASE_METHOD(Gate, "parts are matched by path and a remeshed one at its nearest points") {
+  const auto make = [](int cells, const char* extra) {
+    Scene scene;
+    if (cells > 8) scene.parts[add_probe(scene, kY * 3.0, kY)].path = extra;
+    scene.parts[add_square(scene, -kY, kY, 4, dvec3(0.5), 8)].path = "Floor";
+    scene.parts[add_box(scene, dvec3(0), dvec3(0.7), dvec3(0.5), Facing::kOut, cells)].path = "Box";
+    if (cells <= 8) scene.parts[add_probe(scene, kY * 3.0, kY)].path = extra;
+    return scene;
+  };
+  bake(make(8, "Old"), "a.h5", "--samples 512");
+  bake(make(11, "</script><b>\x01&\""), "b.h5", "--samples 512");
+  const Json found = diff("a.h5 b.h5 --junit out.xml", 1);
+  CHECK(found["removed_parts"] == Json{"Old"});
+  CHECK(found["added_parts"].size() == 1);
+  for (const Json& part : found["parts"]) {
+    CHECK(part["remeshed"] == (part["part"] == "Box"));
+    if (part["output"] == "ao") CHECK(part["max"] < 0.08);
+  }
+  CHECK(has(must("xmllint --xpath 'string(//failure[@message=\"added\"]/../@name)' out.xml").out,
+            "part </script><b>\uFFFD&\""));
+}
+
+TEST_CASE_METHOD(Gate, "folders compare file by file and a missing one fails") {
+  must("mkdir -p old new/van; cp a.h5 new/car.h5; cp a.h5 new/van/b.h5");
+  check_refused("vbake diff old old", {"neither folder"});
+  must("vbake diff old new --accept && vbake diff old new --exact && rm new/van/b.h5");
+  CHECK(files("old") == std::set<std::string>{"b.digest.json", "car.digest.json"});
+  const Ran missing = run("vbake diff old new --junit out.xml");
+  CHECK(missing.status == 1);
+  CHECK(has(missing.out, "van/b: FAILED: missing from new"));
+  CHECK(has(must("xmllint --xpath 'count(//failure)' out.xml").out, "1"));
+  write("new/van/b.h5", "text");
+  const Ran damaged = run("vbake diff old new");
+  CHECK(damaged.status == 2);
+  CHECK(has(damaged.out, "car: identical"));
+  write("notes.json", "{}");
+  check_refused("vbake diff notes.json a.h5 --accept", {"not a vbake digest"});
+  check_refused("vbake diff a.h5 new/car.h5 --accept", {".json"});
+}
+
+TEST_CASE_METHOD(Gate, "a file that is no result or damaged or newer exits 2 and says which") {
+  Bytes flipped = read_file(*this / "a.h5");
+  flipped[flipped.size() / 2] ^= 1;
+  write("flipped.h5", flipped);
+  must("head -c 50000 a.h5 > cut.h5; cp in.glb asset.h5; vbake cull in.glb --orbit 1 -o cull.h5");
+  alter([](Result& result) { result.triangles[0].x = 1 << 30; });
+  Hdf5File newer(*this / "newer.h5", Hdf5File::Mode::kCreate);
+  newer.set_attribute("format_version", 2);
+  newer.close();
+  for (const auto& [file, cause] :
+       std::map<std::string, std::string>{{"flipped.h5", "damaged"},
+                                          {"cut.h5", "damaged"},
+                                          {"b.h5", "damaged"},
+                                          {"asset.h5", "not a vbake result"},
+                                          {"cull.h5", "not a vbake result"},
+                                          {"newer.h5", "newer"},
+                                          {"absent.h5", "No such file"}}) {
+    for (const std::string command : {"diff a.h5", "relight -o x.h5", "render -o x.png",
+                                      "report -o x.html", "export -o x.glb", "info"})
+      check_refused("vbake " + command + " " + file, {file, cause});
+  }
+}
+
+}  // namespace vbake::test
