@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(vbake VERSION 0.1.0 LANGUAGES C CXX) # C is for finding HDF5
 
 option(VBAKE_TESTS "Build the tests" ON)
+option(VBAKE_FUZZER "Build the fuzzer, with Clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release)
@@ -11,7 +12,9 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -fno-math-errno)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -fno-math-errno
+  -fno-semantic-interposition)
 include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(assimp REQUIRED)
@@ -40,6 +43,8 @@ add_subdirectory(kernels)
 add_subdirectory(bake)
 add_subdirectory(cluster)
 add_subdirectory(cli)
+
+include(scripts/package/install.cmake)
 
 if(VBAKE_TESTS)
   enable_testing()

@@ -49,10 +49,14 @@ PassReader::PassReader(const Path& path) : path_(path) {
   if (!is_present(path)) throw LostFile(path, path.string() + " is missing");
   try {
     file_.emplace(path, Hdf5File::Mode::kRead);
+    std::error_code gone;
+    const uintmax_t size = std::filesystem::file_size(path, gone);
     for (const std::string& array : file_->list("index")) {
       const auto rows = file_->read<uint64_t>("index/" + array);
-      for (size_t i = 0; i + kIndexColumns <= rows.size(); i += kIndexColumns)
+      for (size_t i = 0; i + kIndexColumns <= rows.size(); i += kIndexColumns) {
+        if (rows[i + 2] > size) throw LostFile(path, path.string() + ": its index is damaged");
         index_[array][rows[i]] = {rows[i], rows[i + 1], rows[i + 2], rows[i + 3]};
+      }
     }
   } catch (const Hdf5Failure& problem) {
     throw LostFile(path, problem.what());

@@ -11,7 +11,7 @@
 namespace vbake {
 namespace {
 
-constexpr double kUsualNear = 1e-4;  // diagonals
+constexpr double kUsualNear = 1e-6;  // diagonals
 constexpr double kLeastLength = 1e-9;
 
 }  // namespace

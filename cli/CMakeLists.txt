@@ -1,4 +1,11 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_executable(vbake ${sources})
-target_link_libraries(vbake
-  PRIVATE vbake_cluster CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+add_library(vbake_cli STATIC ${sources})
+target_link_libraries(vbake_cli
+  PUBLIC vbake_cluster nlohmann_json::nlohmann_json
+  PRIVATE tomlplusplus::tomlplusplus)
+add_executable(vbake main.cpp)
+target_link_libraries(vbake PRIVATE vbake_cli CLI11::CLI11)
+# These only move text, and build in half the time.
+target_compile_options(vbake_cli PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(vbake PRIVATE $<$<CONFIG:Release>:-O1>)

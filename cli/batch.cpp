@@ -93,16 +93,29 @@ void fill_in_name(Path& path, const std::string& name) {
 
 std::vector<BakeRequest> list_assets(const std::list<AssetTable>& tables) {
   std::vector<BakeRequest> assets;
+  std::set<Path> named;
   for (const AssetTable& table : tables) {
     if (table.flags.request.input.empty()) reject("{}: the asset has no input", table.origin);
     for (const Path& input : expand_input(table.flags.request.input)) {
       BakeRequest& asset = assets.emplace_back(make_request(table.flags));
       asset.input = input;
+      if (input == table.flags.request.input) named.insert(input);
       const std::string name = table.name.empty() ? input.stem().string() : table.name;
       for (Path& output : asset.outputs) fill_in_name(output, name);
       if (asset.ground_shadow) fill_in_name(*asset.ground_shadow, name);
     }
   }
+  // A pattern may match what the last run wrote.
+  std::set<Path> written;
+  for (const BakeRequest& asset : assets) {
+    for (const Path& output : asset.outputs) {
+      if (canonical_name(output) != canonical_name(asset.input))
+        written.insert(canonical_name(output));
+    }
+  }
+  std::erase_if(assets, [&](const BakeRequest& asset) {
+    return !named.contains(asset.input) && written.contains(canonical_name(asset.input));
+  });
   return assets;
 }
 

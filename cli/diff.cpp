@@ -95,6 +95,9 @@ void print_comparison(const Comparison& found, size_t most) {
   fmt::print("  {} of {} parts changed{}\n", std::ranges::count_if(worst, &Difference::fails),
              worst.size(), most > 0 ? "; the worst:" : "");
   std::ranges::for_each(std::span(worst).first(std::min(most, worst.size())), print_difference);
+  for (const Difference& whole : found.outputs) {
+    if (whole.fails()) fmt::print("  all parts: {}\n", describe_failure(whole));
+  }
   if (worst[0].fails())
     fmt::print("  \"{}\": {}\n", printable(worst[0].part.value()), describe_failure(worst[0]));
 }

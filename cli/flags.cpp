@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "io/bad_input.h"
+#include "io/names.h"
 
 namespace vbake::cli {
 namespace {
@@ -65,9 +66,7 @@ Resolution parse_resolution(std::string_view text) {
 }
 
 size_t parse_choice(std::string_view text, std::span<const std::string_view> names) {
-  const auto found = std::find(names.begin(), names.end(), trim(text));
-  if (found == names.end()) reject("'{}' is not one of {}", text, fmt::join(names, ", "));
-  return static_cast<size_t>(found - names.begin());
+  return index_of_name(trim(text), names);
 }
 
 std::vector<std::string_view> split_list(std::string_view text) {

@@ -7,6 +7,8 @@
 #include "cli/config_file.h"
 #include "cli/interrupt.h"
 #include "io/bad_input.h"
+#include "io/library_versions.h"
+#include "kernels/cpu/ray_tree.h"
 
 namespace vbake::cli {
 namespace {
@@ -65,9 +67,20 @@ int run_command(const Command& command, const CLI::App& parser, std::set<std::st
   return command.run();
 }
 
+std::string describe_versions() {
+  std::string text = fmt::format("vbake {} (method {})\nEmbree {}", version(),
+                                 method_version().substr(0, 8), kernel::embree_version());
+  for (const auto& [library, number] : file_library_versions())
+    text += fmt::format("\n{} {}", library, number);
+  return text + fmt::format("\nHighway {}\nCLI11 {}", kernel::highway_version(), CLI11_VERSION);
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Bakes occlusion and multi-bounce light into the vertices of a mesh.", "vbake");
-  app.set_version_flag("--version", fmt::format("vbake {}", version()));
+  app.set_version_flag("--version", describe_versions);
+  app.footer(
+      "Example:\n  vbake bake car.glb -o car.h5 -o car.png --ground\n\n`vbake COMMAND --help` "
+      "lists its flags.");
   app.require_subcommand(0, 1);
   const std::vector<Command> commands{
       bake_command(),    check_command(),  cull_command(),   export_command(), relight_command(),

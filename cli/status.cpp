@@ -78,6 +78,7 @@ int run(const StatusFlags& flags) {
   if (jobs.empty() && !flags.json) fmt::print("no jobs\n");
   if (flags.trace) {
     if (jobs.empty()) reject("{}: it has no job to trace", flags.folder.string());
+    if (extension_of(*flags.trace) != ".json") reject("--trace must name a .json");
     require_writable(*flags.trace);
     const CriticalPath path = write_job_trace(jobs.back().folder, *flags.trace);
     json["critical_path"] = describe_critical_path(path);

@@ -36,7 +36,10 @@ double guess_core_seconds(const KernelScene& scene, const Settings& settings) {
 BakeWorkload::BakeWorkload(const PreparedScene& prepared, const Settings& settings,
                            const WorkFolders& folders, const RunOptions& options,
                            const Path& subject)
-    : order_{subject, {}, choose_devices(options), {}, {}}, scene_(&prepared.lit) {
+    : scene_(&prepared.lit) {
+  // Not in braces: should it throw there, GCC 12 would destroy the members before it twice.
+  order_.devices = choose_devices(options);
+  order_.subject = subject;
   const KernelScene& scene = prepared.lit;
   order_.job = {settings,
                 options.chosen_isa(),

@@ -130,7 +130,11 @@ BatchRequest prepare_batch(BatchRequest request) {
   if (!(request.shard_above > 0)) reject("--shard-above must be above 0");
   if (request.run.hands_over()) reject("a batch waits for its tasks, so it cannot be detached");
   require_distinct_outputs(request.assets);
-  if (request.run.trace) require_writable(*request.run.trace);
+  if (request.run.trace) {
+    std::vector<Path> inputs{request.file};
+    for (const BakeRequest& asset : request.assets) inputs.push_back(asset.input);
+    require_outputs({*request.run.trace}, inputs);
+  }
   request.file = canonical_name(request.file);
   if (request.run.scratch) request.run.scratch = std::filesystem::absolute(*request.run.scratch);
   for (BakeRequest& asset : request.assets) {

@@ -8,10 +8,12 @@
 namespace vbake {
 namespace {
 
-// By their paths from the folder, without the ending.
+// By their paths from the folder, without the ending. Work folders are passed over.
 std::map<std::string, Path> list_bakes(const Path& folder) {
   std::map<std::string, Path> bakes;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+  for (std::filesystem::recursive_directory_iterator next(folder), end; next != end; ++next) {
+    const auto& entry = *next;
+    if (entry.is_directory() && is_present(entry.path() / "jobs")) next.disable_recursion_pending();
     const std::string name = entry.path().lexically_relative(folder);
     for (const std::string_view ending : {kDigestEnding, ".h5"}) {
       if (!to_lower(name).ends_with(ending) || entry.path().filename().string().starts_with('.'))
@@ -78,6 +80,7 @@ DiffReport diff_files(const DiffRequest& request) {
     if (extension_of(path) != ".png" && extension_of(path) != ".glb")
       reject("{}: a heat map's name must end in .png or .glb", path.string());
   }
+  if (request.junit && extension_of(*request.junit) != ".xml") reject("--junit must name an .xml");
   if (request.junit) outputs.push_back(*request.junit);
   if (!outputs.empty()) require_outputs(outputs, {request.before, request.after});
   DiffReport report;
@@ -115,9 +118,11 @@ Accepted accept_bakes(const Path& baseline, const Path& after) {
     const auto& [digest, source] = entry;
     if (extension_of(digest) != ".json")
       reject("{}: --accept writes a digest, whose name must end in .json", digest.string());
-    if (is_present(digest) && as_text(read_file(digest)).find("vbake_digest") == std::string::npos)
+    if (is_present(digest) && !is_digest_file(digest))
       reject("{}: it is not a vbake digest, so --accept does not replace it", digest.string());
     const Summary summary = load_baseline(source).summary;
+    std::error_code told_next;
+    std::filesystem::create_directories(digest.parent_path(), told_next);
     require_writable(digest);
     write_file(staged.emplace_back(digest).path(),
                as_bytes(within(source.string(), [&] { return encode_digest(summary); })));

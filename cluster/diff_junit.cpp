@@ -32,6 +32,7 @@ Failures list_cases(const FileDiff& file) {
 
 std::string describe_failure(const Difference& difference) {
   if (difference.test == "NaN") return difference.output + " has NaN or infinite values";
+  if (difference.test == "noise") return difference.output + " is far noisier than before";
   if (difference.test == "bits") return difference.output + " has other bits";
   const Errors errors = difference.errors.value_or(Errors());
   const std::map<std::string, double> values{

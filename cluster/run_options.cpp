@@ -78,6 +78,7 @@ void validate(const RunOptions& options) {
     reject("--trace needs to wait for the tasks; once they have run, use `vbake status --trace`");
   if (options.scratch && options.executor != Executor::kInline)
     reject("--scratch needs --executor inline");
+  if (options.trace && extension_of(*options.trace) != ".json") reject("--trace must name a .json");
   for (const Path& file : options.plan_files) {
     if (extension_of(file) != ".json" && extension_of(file) != ".ninja")
       reject("{}: a plan's name must end in .json or .ninja", file.string());

@@ -15,6 +15,18 @@ std::string ask_slurm(const Words& words) {
   return finished.out;
 }
 
+// A user's profile may set filters, which would hide vbake's own jobs from it.
+std::string ask_about_own_jobs(Words words, const std::string& cluster) {
+  if (!cluster.empty()) words.insert(words.begin() + 1, "--clusters=" + cluster);
+  for (const std::string filter :
+       {"SQUEUE_ACCOUNT", "SQUEUE_LICENSES", "SQUEUE_PARTITION", "SQUEUE_QOS", "SCANCEL_ACCOUNT",
+        "SCANCEL_INTERACTIVE", "SCANCEL_NAME", "SCANCEL_PARTITION", "SCANCEL_QOS", "SCANCEL_STATE",
+        "SCANCEL_WCKEY"})
+    words.insert(words.begin(), {"-u", filter});
+  words.insert(words.begin(), "env");
+  return ask_slurm(words);
+}
+
 // A site may bound both an array's highest index and its number of tasks.
 size_t ask_array_limit() {
   const std::string config = ask_slurm({"scontrol", "show", "config"});
@@ -45,7 +57,7 @@ SlurmSubmission::~SlurmSubmission() {
   try {
     Words words{"scancel", "--quiet"};
     for (const SlurmArray& array : arrays_) words.push_back(array.id);
-    ask_slurm(words);
+    ask_about_own_jobs(words, cluster_);
   } catch (const std::exception& problem) {
     static_cast<void>(
         std::fprintf(stderr, "vbake: jobs may be left in Slurm: %s\n", problem.what()));
@@ -116,6 +128,8 @@ void SlurmSubmission::submit(const Chain& chain, size_t index) {
                          index,
                          s,
                          {static_cast<uint32_t>(first), static_cast<uint32_t>(count)}});
+      if (const size_t mark = reply.find(';'); mark != std::string::npos)
+        cluster_ = reply.substr(mark + 1, reply.find('\n') - mark - 1);
       ids += ':' + arrays_.back().id;
     }
     before = ids;
@@ -125,8 +139,9 @@ void SlurmSubmission::submit(const Chain& chain, size_t index) {
 // By name, since squeue fails on an id that it has forgotten.
 std::map<std::string, SlurmState> SlurmSubmission::query() const {
   std::istringstream lines(
-      ask_slurm({"squeue", "--me", "--all", "--noheader", "--array", "--states=all",
-                 "--format=%i %T %N", fmt::format("--name={}", fmt::join(names_, ","))}));
+      ask_about_own_jobs({"squeue", "--me", "--all", "--noheader", "--array", "--states=all",
+                          "--format=%i %T %N", fmt::format("--name={}", fmt::join(names_, ","))},
+                         cluster_));
   std::map<std::string, SlurmState> states;
   for (std::string line; std::getline(lines, line);) {
     std::string id;

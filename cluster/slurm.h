@@ -46,6 +46,7 @@ class SlurmSubmission {
   size_t array_limit_;
   std::vector<SlurmArray> arrays_;
   std::set<std::string> names_;
+  std::string cluster_;  // if sbatch was sent to another
 };
 
 }  // namespace vbake

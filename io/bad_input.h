@@ -8,9 +8,9 @@
 namespace vbake {
 
 // A fault that the user can mend in a file or a flag. Any other exception is the machine's fault.
-class BadInput : public std::runtime_error {
+class BadInput : public std::invalid_argument {
  public:
-  using std::runtime_error::runtime_error;
+  using std::invalid_argument::invalid_argument;
 };
 
 template <class... Args>

@@ -14,6 +14,7 @@ namespace vbake {
 namespace {
 
 constexpr size_t kArrayChunkBytes = 256 << 10;
+constexpr double kMostCompression = 100;
 constexpr hsize_t kStreamChunkBytes = 64 << 10;
 
 template <class T>
@@ -39,12 +40,6 @@ std::unique_lock<std::mutex> take_hdf5_turn() {
   return turn;
 }
 
-std::string take_hdf5_text(char* text) {
-  std::string copy = text == nullptr ? "" : text;
-  H5free_memory(text);
-  return copy;
-}
-
 void Hdf5File::State::fail() const {
   std::string cause;
   const auto keep_innermost = [](unsigned depth, const H5E_error2_t* entry, void* target) {
@@ -67,9 +62,10 @@ Hdf5Handle Hdf5File::State::make_space(const Shape& shape) const {
   return own(H5Screate_simple(static_cast<int>(extent.size()), extent.data(), nullptr));
 }
 
-Hdf5Handle Hdf5File::State::make_text_type() const {
+Hdf5Handle Hdf5File::State::make_text_type(size_t bytes) const {
   Hdf5Handle type = own(H5Tcopy(H5T_C_S1));
-  check(H5Tset_size(type, H5T_VARIABLE));
+  check(H5Tset_size(type, std::max<size_t>(bytes, 1)));
+  check(H5Tset_strpad(type, H5T_STR_NULLPAD));
   check(H5Tset_cset(type, H5T_CSET_UTF8));
   return type;
 }
@@ -136,22 +132,37 @@ void Hdf5File::close() {
   s.check(H5Fclose(s.file.release()));
 }
 
-template <class T>
-void Hdf5File::write(const std::string& name, const T* values, const Shape& shape) {
-  const auto turn = take_hdf5_turn();
-  const State& s = *state_;
-  const Hdf5Handle layout = s.own(H5Pcreate(H5P_DATASET_CREATE));
-  const size_t bytes = element_count(shape) * sizeof(T);
+void Hdf5File::State::write_dataset(const std::string& name, hid_t type, const void* values,
+                                    const Shape& shape) const {
+  const Hdf5Handle layout = own(H5Pcreate(H5P_DATASET_CREATE));
+  const size_t bytes = element_count(shape) * H5Tget_size(type);
   if (bytes > 0) {
     std::vector<hsize_t> chunk(shape.begin(), shape.end());
     chunk[0] = std::clamp<size_t>(kArrayChunkBytes / (bytes / shape[0]), 1, shape[0]);
-    s.check(H5Pset_chunk(layout, static_cast<int>(chunk.size()), chunk.data()));
-    s.check(H5Pset_fletcher32(layout));
+    check(H5Pset_chunk(layout, static_cast<int>(chunk.size()), chunk.data()));
+    check(H5Pset_fletcher32(layout));
   }
-  Hdf5Handle dataset = s.create_dataset(name, native_type<T>(), s.make_space(shape), layout);
-  if (bytes > 0)
-    s.check(H5Dwrite(dataset, native_type<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
-  s.check(H5Dclose(dataset.release()));
+  Hdf5Handle dataset = create_dataset(name, type, make_space(shape), layout);
+  if (bytes > 0) check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+  check(H5Dclose(dataset.release()));
+}
+
+// A file that has been repacked with compression may hold more than its size.
+size_t Hdf5File::State::count_elements(hid_t dataset) const {
+  const Shape shape = shape_of(dataset);
+  const auto bytes = static_cast<double>(H5Tget_size(own(H5Dget_type(dataset))));
+  hsize_t file_size = 0;
+  check(H5Fget_filesize(file, &file_size));
+  if (std::accumulate(shape.begin(), shape.end(), bytes, std::multiplies<double>()) >
+      kMostCompression * static_cast<double>(file_size))
+    throw Hdf5Failure(path, "a dataset claims more than the file can hold");
+  return element_count(shape);
+}
+
+template <class T>
+void Hdf5File::write(const std::string& name, const T* values, const Shape& shape) {
+  const auto turn = take_hdf5_turn();
+  state_->write_dataset(name, native_type<T>(), values, shape);
 }
 
 template <class T>
@@ -159,7 +170,7 @@ std::vector<T> Hdf5File::read(const std::string& name) const {
   const auto turn = take_hdf5_turn();
   const State& s = *state_;
   const Hdf5Handle dataset = s.open_dataset(name);
-  std::vector<T> values(element_count(s.shape_of(dataset)));
+  std::vector<T> values(s.count_elements(dataset));
   if (!values.empty()) {
     s.check(H5Dread(dataset, native_type<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
   }
@@ -189,8 +200,10 @@ std::vector<std::string> Hdf5File::list(const std::string& group) const {
     static_cast<std::vector<std::string>*>(target)->emplace_back(name);
     return herr_t{0};
   };
-  state_->check(H5Literate_by_name(state_->file, group.c_str(), H5_INDEX_NAME, H5_ITER_INC, nullptr,
-                                   keep, &names, H5P_DEFAULT));
+  // HDF5 1.10 crashes if it meets damage while it sorts them itself.
+  state_->check(H5Literate_by_name(state_->file, group.c_str(), H5_INDEX_NAME, H5_ITER_NATIVE,
+                                   nullptr, keep, &names, H5P_DEFAULT));
+  std::ranges::sort(names);
   return names;
 }
 
@@ -246,8 +259,7 @@ void Hdf5File::set_attribute(const std::string& name, int64_t value) {
 
 void Hdf5File::set_attribute(const std::string& name, const std::string& text) {
   const auto turn = take_hdf5_turn();
-  const char* letters = text.c_str();
-  state_->write_attribute(name, state_->make_text_type(), &letters);
+  state_->write_attribute(name, state_->make_text_type(text.size()), text.c_str());
 }
 
 bool Hdf5File::has_attribute(const std::string& name) const {
@@ -264,9 +276,10 @@ int64_t Hdf5File::integer_attribute(const std::string& name) const {
 
 std::string Hdf5File::text_attribute(const std::string& name) const {
   const auto turn = take_hdf5_turn();
-  char* text = nullptr;
-  state_->check(H5Aread(state_->open_attribute(name), state_->make_text_type(), &text));
-  return take_hdf5_text(text);
+  const Hdf5Handle attribute = state_->open_attribute(name);
+  std::vector<char> letters(H5Tget_size(state_->own(H5Aget_type(attribute))) + 1);
+  state_->check(H5Aread(attribute, state_->make_text_type(letters.size()), letters.data()));
+  return letters.data();
 }
 
 }  // namespace vbake

@@ -51,16 +51,17 @@ struct Hdf5File::State {
 
   Hdf5Handle own(hid_t id) const { return Hdf5Handle(check(id)); }
   Hdf5Handle make_space(const Shape& shape) const;
-  Hdf5Handle make_text_type() const;
+  // Of a fixed length, since HDF5 has no checksum on the others and trusts what it finds there.
+  Hdf5Handle make_text_type(size_t bytes) const;
   Hdf5Handle make_cell_type(const Column& column) const;
   Hdf5Handle create_dataset(const std::string& name, hid_t type, hid_t space, hid_t layout) const;
+  void write_dataset(const std::string& name, hid_t type, const void* values,
+                     const Shape& shape) const;
   Hdf5Handle open_dataset(const std::string& name) const;
   Hdf5Handle open_attribute(const std::string& name) const;
   void write_attribute(const std::string& name, hid_t type, const void* value) const;
   Shape shape_of(hid_t dataset) const;
+  size_t count_elements(hid_t dataset) const;  // unless they are far more than the file could hold
 };
-
-// Copies and frees a string that HDF5 allocated.
-std::string take_hdf5_text(char* text);
 
 }  // namespace vbake

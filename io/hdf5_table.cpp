@@ -4,20 +4,15 @@
 #include "io/hdf5_handle.h"
 
 namespace vbake {
-namespace {
-
-// A cell as HDF5 sees it in memory.
-const char* cell_of(const std::string& text) { return text.c_str(); }
-uint64_t cell_of(uint64_t number) { return number; }
-Hdf5File::Matrix cell_of(const Hdf5File::Matrix& matrix) { return matrix; }
-
-}  // namespace
 
 Hdf5Handle Hdf5File::State::make_cell_type(const Column& column) const {
-  if (std::holds_alternative<std::vector<std::string>>(column.values)) return make_text_type();
-  if (std::holds_alternative<std::vector<uint64_t>>(column.values)) {
-    return own(H5Tcopy(H5T_NATIVE_UINT64));
+  if (const auto* texts = std::get_if<std::vector<std::string>>(&column.values)) {
+    size_t longest = 0;
+    for (const std::string& text : *texts) longest = std::max(longest, text.size());
+    return make_text_type(longest);
   }
+  if (std::holds_alternative<std::vector<uint64_t>>(column.values))
+    return own(H5Tcopy(H5T_NATIVE_UINT64));
   const std::array<hsize_t, 2> extent{4, 4};
   return own(H5Tarray_create2(H5T_NATIVE_DOUBLE, 2, extent.data()));
 }
@@ -35,39 +30,45 @@ void Hdf5File::write_table(const std::string& name, const std::vector<Column>& c
   for (const Column& column : columns) {
     const Hdf5Handle cell_type = s.make_cell_type(column);
     s.check(H5Tinsert(row_type, column.name.c_str(), offset, cell_type));
-    const auto copy_cells = [&](const auto& cells) {
+    const auto copy_cells = [&]<class Cell>(const std::vector<Cell>& cells) {
       for (size_t row = 0; row < rows; ++row) {
-        const auto cell = cell_of(cells.at(row));
-        std::memcpy(&table[row * row_size + offset], &cell, sizeof cell);
+        if constexpr (std::is_same_v<Cell, std::string>) {
+          std::ranges::copy(cells.at(row), &table[row * row_size + offset]);
+        } else {
+          std::memcpy(&table[row * row_size + offset], &cells.at(row), sizeof(Cell));
+        }
       }
     };
     std::visit(copy_cells, column.values);
     offset += H5Tget_size(cell_type);
   }
-  Hdf5Handle dataset = s.create_dataset(name, row_type, s.make_space({rows}), H5P_DEFAULT);
-  s.check(H5Dwrite(dataset, row_type, H5S_ALL, H5S_ALL, H5P_DEFAULT, table.data()));
-  s.check(H5Dclose(dataset.release()));
+  s.write_dataset(name, row_type, table.data(), {rows});
 }
 
 void Hdf5File::read_table(const std::string& name, std::vector<Column>& columns) const {
   const auto turn = take_hdf5_turn();
   const State& s = *state_;
   const Hdf5Handle dataset = s.open_dataset(name);
-  const auto rows =
-      static_cast<size_t>(s.check(H5Sget_simple_extent_npoints(s.own(H5Dget_space(dataset)))));
+  const Hdf5Handle stored = s.own(H5Dget_type(dataset));
+  const size_t rows = s.count_elements(dataset);
   for (Column& column : columns) {
-    const Hdf5Handle cell_type = s.make_cell_type(column);
-    const Hdf5Handle row_type = s.own(H5Tcreate(H5T_COMPOUND, H5Tget_size(cell_type)));
-    s.check(H5Tinsert(row_type, column.name.c_str(), 0, cell_type));
+    const int member = H5Tget_member_index(stored, column.name.c_str());
+    if (member < 0) throw Hdf5Failure(s.path, name + " has no column " + column.name);
+    const size_t width =
+        H5Tget_size(s.own(H5Tget_member_type(stored, static_cast<unsigned>(member))));
+    const auto read_into = [&](const Hdf5Handle& cell_type, void* cells) {
+      const Hdf5Handle row_type = s.own(H5Tcreate(H5T_COMPOUND, H5Tget_size(cell_type)));
+      s.check(H5Tinsert(row_type, column.name.c_str(), 0, cell_type));
+      s.check(H5Dread(dataset, row_type, H5S_ALL, H5S_ALL, H5P_DEFAULT, cells));
+    };
     const auto read_cells = [&]<class Cell>(std::vector<Cell>& cells) {
+      cells.resize(rows);
       if constexpr (std::is_same_v<Cell, std::string>) {
-        std::vector<char*> texts(rows);
-        s.check(H5Dread(dataset, row_type, H5S_ALL, H5S_ALL, H5P_DEFAULT, texts.data()));
-        cells.clear();
-        for (char* text : texts) cells.push_back(take_hdf5_text(text));
+        std::vector<char> letters(rows * (width + 1));
+        read_into(s.make_text_type(width + 1), letters.data());
+        for (size_t row = 0; row < rows; ++row) cells[row] = &letters[row * (width + 1)];
       } else {
-        cells.resize(rows);
-        s.check(H5Dread(dataset, row_type, H5S_ALL, H5S_ALL, H5P_DEFAULT, cells.data()));
+        read_into(s.make_cell_type(column), cells.data());
       }
     };
     std::visit(read_cells, column.values);

@@ -19,6 +19,8 @@ namespace {
 template <class T>
 using Pixels = std::unique_ptr<T, void (*)(void*)>;
 
+constexpr size_t kMostExrPixelsPerByte = 1024;
+
 size_t count_pixels(int width, int height) {
   const size_t pixels = static_cast<size_t>(width) * static_cast<size_t>(height);
   if (width < 1 || height < 1 || pixels > kMaxPixels)
@@ -57,7 +59,26 @@ Radiances decode_hdr(const Bytes& file) {
   return sky;
 }
 
+// tinyexr would allocate whatever the header claims.
+void require_exr_size(const Bytes& file) {
+  EXRVersion version;
+  EXRHeader header;
+  InitEXRHeader(&header);
+  const bool parsed =
+      ParseEXRVersionFromMemory(&version, file.data(), file.size()) == 0 &&
+      ParseEXRHeaderFromMemory(&header, &version, file.data(), file.size(), nullptr) == 0;
+  const EXRBox2i window = header.data_window;
+  FreeEXRHeader(&header);
+  const auto side = [](int low, int high) {
+    return static_cast<int>(std::clamp<int64_t>(int64_t{high} - low + 1, 0, INT_MAX));
+  };
+  if (parsed && count_pixels(side(window.min_x, window.max_x), side(window.min_y, window.max_y)) >
+                    kMostExrPixelsPerByte * file.size())
+    reject("it is truncated, or claims more pixels than it can hold");
+}
+
 Radiances decode_exr(const Bytes& file) {
+  require_exr_size(file);
   Radiances sky;
   float* decoded = nullptr;
   const char* problem = nullptr;

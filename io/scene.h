@@ -45,6 +45,7 @@ struct Part {
   bool flat = false;  // the source has no normals, so each triangle is shaded with its own
 
   uint32_t levels = kAllLevels;  // a bit for each level of detail that has it
+  bool may_change = false;  // in some animation, morph or variant, it moves or can be seen through
   bool has_colors = false;
   uint32_t uv_sets = 0;
 

@@ -9,11 +9,11 @@ foreach(language glsl hlsl)
   file(CONFIGURE OUTPUT manual.${language} CONTENT "${CMAKE_MATCH_1}")
 endforeach()
 
-file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp fuzz/parsers.cpp)
 add_executable(vbake_tests ${test_sources})
 set_source_files_properties(support/main.cpp support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(vbake_tests
-  PRIVATE vbake_cluster Catch2::Catch2 draco::draco meshoptimizer::meshoptimizer
+  PRIVATE vbake_cli Catch2::Catch2 draco::draco meshoptimizer::meshoptimizer
           nlohmann_json::nlohmann_json PkgConfig::glib PkgConfig::stb PkgConfig::webp
           ${TINYEXR_LIBRARY})
 target_compile_definitions(vbake_tests PRIVATE
@@ -23,6 +23,13 @@ target_include_directories(vbake_tests SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR
 # The time is spent in the libraries, so optimising the tests would only slow the build.
 target_compile_options(vbake_tests PRIVATE -O0)
 add_dependencies(vbake_tests vbake)
+if(VBAKE_FUZZER)
+  add_executable(vbake_fuzzer fuzz/fuzzer.cpp fuzz/parsers.cpp)
+  target_link_libraries(vbake_fuzzer PRIVATE vbake_cli)
+  target_link_options(vbake_fuzzer PRIVATE -fsanitize=fuzzer)
+  target_compile_definitions(vbake_fuzzer PRIVATE VBAKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+endif()
+
 # Tests run side by side, where a spinning thread would starve the others.
 catch_discover_tests(vbake_tests PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600
                                             SKIP_REGULAR_EXPRESSION NOT_RUN)

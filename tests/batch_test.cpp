@@ -43,6 +43,16 @@ TEST_CASE_METHOD(Batch, "a batch bakes each asset as one task and reuses the unc
   CHECK(bake("-o out.h5 --work work")["tasks_run"] == 0);
 }
 
+TEST_CASE_METHOD(Batch, "a pattern does not take the last run's outputs for assets") {
+  const std::string line = "vbake batch cars.toml --json -o 'cars/{name}-baked.glb'";
+  CHECK(outcomes(json(line)) == Words{"baked", "baked"});
+  CHECK(outcomes(json(line)) == Words{"reused", "reused"});
+  CHECK(
+      json(
+          R"(vbake batch "$SOURCE/data/batch/cars.toml" --json --work work -o 'out/{name}.h5' || true)")
+          ["assets"][1]["outcome"] == "baked");
+}
+
 TEST_CASE_METHOD(Batch, "only a long bake of a batch is sharded") {
   must("vbake demo -o cars/b.glb --triangles 30000");
   const std::string line =

@@ -57,6 +57,7 @@ TEST_CASE_METHOD(Sandbox, "bench fails a slow-down beyond the noise and plots a 
   CHECK(status_with({2.6, 2.65, 2.55}) == 1);
   CHECK(status_with({2.1, 2.15, 2.1}) == 0);
   CHECK(status_with({1.95, 3, 3, 3, 3}) == 0);
+  CHECK(status_with({7, 12, 20}) == 1);
   CHECK(status_with({1, 1, 1}) == 0);
   CHECK(status_with({9}) == 2);
   must("vbake bench --from old.json --against older.json --against oldest.json -o trend.svg");

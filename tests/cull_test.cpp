@@ -183,6 +183,32 @@ TEST_CASE_METHOD(Yard, "strip keeps what is seen however small and drops what is
   CHECK(read("stripped.glb").size() < read("yard.glb").size());
 }
 
+TEST_CASE_METHOD(Sandbox, "strip keeps what a door or another level of detail would show") {
+  Scene scene;
+  add_box(scene, dvec3(0), dvec3(2), dvec3(1), Facing::kOut);
+  add_box(scene, dvec3(0), dvec3(1), dvec3(1), Facing::kOut);
+  add_probe(scene, kY * 3.0, kY);
+  Document document = gltf::parse_document(encode_glb(scene));
+  std::string config;
+  size_t parts = 3;
+  SECTION("but not otherwise") { parts = 2; }
+  SECTION("levels") {
+    config = "[[rule]]\npath = 'part0'\nlod = 0\n[[rule]]\npath = 'part2'\nlod = 1";
+  }
+  SECTION("a wheel") { config = "[[rule]]\npath = 'part1'\nspin = true"; }
+  SECTION("an animation") {
+    document.json["animations"][0] = {
+        {"channels", {{{"sampler", 0}, {"target", {{"node", 0}, {"path", "translation"}}}}}},
+        {"samplers",
+         {{{"input", add_floats(document, {0}, 1)},
+           {"output", add_floats(document, {9, 0, 0}, 3)}}}}};
+  }
+  write("in.glb", gltf::write_glb(document));
+  write("a.toml", config);
+  must("vbake cull in.glb --config a.toml --strip out.glb");
+  CHECK(load_asset(*this / "out.glb").scene.parts.size() == parts);
+}
+
 TEST_CASE_METHOD(Sandbox, "hardly a ray from outside lands on what an orbit strips") {
   write("car.glb", encode_glb(generate_car(8000)));
   must("vbake cull car.glb --strip stripped.glb");

@@ -37,7 +37,7 @@ class Gate : public Sandbox {
     write_result(*this / "b.h5", result.content());
   }
 
-  Scene car = generate_car(6000);
+  Scene car = generate_car(20000);
 };
 
 std::set<std::string> changed_parts(const Json& file) {
@@ -90,12 +90,17 @@ TEST_CASE_METHOD(Gate, "another seed or device is no change but is other bits") 
 }
 
 TEST_CASE_METHOD(Gate, "light that is 3% darker is a change") {
+  const bool sunny = GENERATE(false, true);
+  bake(car, "a.h5", sunny ? "--sky 0.2 --sun 1,1,1 --sun-color 5" : "");
   must("vbake diff a.digest.json a.h5 --accept");
-  bake(car, "b.h5", "--seed 1 --sky 0.97");
+  bake(car, "b.h5",
+       sunny ? "--seed 1 --sky 0.194 --sun 1,1,1 --sun-color 4.85" : "--seed 1 --sky 0.97");
   const Json found = diff(GENERATE(as<std::string>(), "a.h5", "a.digest.json") + " b.h5", 1);
   CHECK(found["settings"]["seed"] == Json{{"before", 0}, {"after", 1}});
-  for (const Json& output : found["outputs"])
-    CHECK(output["changed"] == (output["output"] == "illumination"));
+  for (const Json& output : found["outputs"]) {
+    if (output["output"] != "illumination_lights")
+      CHECK(output["changed"] == (output["output"] == "illumination"));
+  }
   diff("a.h5 b.h5 --outputs ao,transfer_sh", 0);
   must("vbake diff a.digest.json b.h5 --accept && vbake diff a.digest.json b.h5 --exact");
 }
@@ -145,6 +150,14 @@ TEST_CASE_METHOD(Gate,
   diff("a.h5 b.h5 --max-p99 0.05", 1);
 }
 
+TEST_CASE_METHOD(Gate, "a far noisier bake does not excuse itself") {
+  bake(car, "b.h5", "--samples 1");
+  must("vbake diff a.digest.json a.h5 --accept");
+  CHECK(has(run("vbake diff a.digest.json b.h5").out, "far noisier"));
+  check_refused("vbake diff a.h5 a.h5 --junit b.h5", {".xml"});
+  check_refused("vbake cull in.glb -o a.digest.json", {"digest"});
+}
+
 TEST_CASE_METHOD(Gate, "NaN always fails") {
   alter([](Result& result) { result.data["transfer_sh"].values[20] = NAN; });
   for (const std::string flags : {"", "--exact", "--max-rmse 1e9"}) {
@@ -177,7 +190,9 @@ TEST_CASE_METHOD(Gate, "parts are matched by path and a remeshed one at its near
 }
 
 TEST_CASE_METHOD(Gate, "folders compare file by file and a missing one fails") {
-  must("mkdir -p old new/van; cp a.h5 new/car.h5; cp a.h5 new/van/b.h5");
+  must(
+      "mkdir -p old new/van new/work/jobs; for to in car van/b work/pass; do cp a.h5 new/$to.h5; "
+      "done");
   check_refused("vbake diff old old", {"neither folder"});
   must("vbake diff old new --accept && vbake diff old new --exact && rm new/van/b.h5");
   CHECK(files("old") == std::set<std::string>{"b.digest.json", "car.digest.json"});

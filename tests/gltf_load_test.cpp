@@ -207,4 +207,20 @@ TEST_CASE("points and lines are skipped with a note") {
   CHECK(has(scene.notes[0], "part0:1"));
 }
 
+TEST_CASE("extensions that take light or shadow away are heeded") {
+  Document document = make_square_document();
+  first_primitive(document)["material"] = 0;
+  Json& material = document.json["materials"][0] = {{"emissiveFactor", {1, 1, 1}}};
+  material["extensions"]["KHR_materials_transmission"]["transmissionFactor"] = 1;
+  material["pbrMetallicRoughness"]["metallicFactor"] = 0.75;
+  CHECK(load(document).scene.materials[0].transmission == 0.25F);
+  material["extensions"]["KHR_materials_unlit"] = Json::object();
+  CHECK(load(document).scene.materials[0].emission == glm::vec3(0));
+  document.json["nodes"].push_back(
+      {{"children", {2}}, {"extensions", {{"KHR_node_visibility", {{"visible", false}}}}}});
+  document.json["nodes"].push_back({{"mesh", 0}});
+  document.json["scenes"][0]["nodes"].push_back(1);
+  CHECK(load(document).scene.parts.size() == 1);
+}
+
 }  // namespace vbake::test

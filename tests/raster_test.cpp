@@ -158,7 +158,7 @@ TEST_CASE("no part is culled that a ray through a pixel's centre hits") {
           v % 7 == 0 ? std::array{kX, -kY, kZ}.at(dice.below(3)) : dice.point(3) - camera.position;
       camera.fov = dice.between(10, 140);
       camera.aspect = dice.between(0.5, 2.5);
-      camera.near = std::pow(10, dice.between(-3, 0.5));
+      camera.near = std::pow(10, dice.between(-5, 0.5));
       if (v % 4 == 0) camera.height = dice.between(1, 15);
       if (v % 5 == 0) camera.far = dice.between(4, 20);
     }
@@ -170,7 +170,7 @@ TEST_CASE("no part is culled that a ray through a pixel's centre hits") {
       const glm::uvec2 size{1 + dice.below(100), 1 + dice.below(60)};
       const auto range = static_cast<DepthRange>(dice.below(3));
       const auto isa =
-          static_cast<kernel::Isa>(dice.below(static_cast<uint32_t>(kernel::best_isa()) + 1));
+          static_cast<raster::Simd>(dice.below(static_cast<uint32_t>(kernel::best_isa()) + 1));
       const PixelRays rays(scene, tree, view, size);
       for (const Storage storage : {Storage::kPixels, Storage::kMasks}) {
         const auto verdicts =

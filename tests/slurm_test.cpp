@@ -20,6 +20,7 @@ class SlurmFarm : public Farm {
       std::cout << "NOT_RUN: it needs root, and `scripts/install-packages slurm`\n";
       return;
     }
+
     setenv("SLURM_CONF", (*this / "slurm/slurm.conf").c_str(), 1);
     const Ran ran = run(kScript + " start \"$PWD/slurm\" || { tail slurm/*.log; exit 1; }");
     if (ran.status != 0) stop();
@@ -35,7 +36,8 @@ class SlurmFarm : public Farm {
     must(R"sh(for try in $(seq 600); do [ -z "$(squeue -h)" ] && exit; sleep 0.2; done; exit 1)sh");
   }
 
-  static inline const std::string kSlurmBake = kBake + "--executor slurm -o out.h5 ";
+  static inline const std::string kSlurmBake =
+      "env SQUEUE_PARTITION=other SCANCEL_PARTITION=other " + kBake + "--executor slurm -o out.h5 ";
   const bool is_up;
 
  private:

@@ -13,6 +13,8 @@ constexpr double kFalseAlarms = 1e-3;  // for a whole comparison, if the noise i
 // What passes whatever the noise, as a share of the values: for rounding, for other devices, and
 // for the error that whole regions share through the bounces.
 constexpr double kLeastChange = 0.004;
+constexpr double kSafety = 1.5;   // on a share of the stored noise that has been measured
+constexpr double kNoisier = 2.5;  // times the baseline's noise, beyond which a bake has got worse
 constexpr double kFailing = 1e9;  // the score where there is no measure
 
 // How many deviations the largest of so many normal values stays within.
@@ -46,6 +48,7 @@ struct Totals {
   glm::dvec3 shift{0};
   double mean_variance = 0;
   double vertex_variance = 0;
+  double noise_share = 1;  // of the stored noise, at most, that the differences bear out
   bool is_finite = true;
   bool has_same_bits = true;
 
@@ -64,6 +67,25 @@ float ninety_ninth(std::vector<float> errors) {
   const auto place = errors.begin() + static_cast<ptrdiff_t>(errors.size() * 99 / 100);
   std::nth_element(errors.begin(), place, errors.end());
   return *place;
+}
+
+// The stored noise errs high. How high shows in how the parts scatter about one common factor.
+double measure_noise_share(std::vector<Totals> parts, double deviations) {
+  std::erase_if(parts, [](const Totals& part) { return !(part.mean_variance > 0); });
+  if (parts.size() < 3) return 1;
+  double together = 0;
+  double squares = 1e-30;
+  for (const Totals& part : parts) {
+    together += glm::dot(part.shift, part.means) / part.mean_variance;
+    squares += glm::dot(part.means, part.means) / part.mean_variance;
+  }
+  double scatter = 0;
+  for (const Totals& part : parts)
+    scatter +=
+        std::pow(largest(part.shift - part.means * (together / squares)), 2) / part.mean_variance;
+  const auto freedom = static_cast<double>(parts.size() - 1);
+  return std::min(kSafety * std::sqrt(scatter / freedom) * (1 + deviations * deviations / freedom),
+                  1.0);
 }
 
 class Comparer {
@@ -142,9 +164,27 @@ class Comparer {
       all.has_same_bits =
           before_.summary.outputs.at(output).hash == after_.summary.outputs.at(output).hash;
     }
+    all.noise_share = measure_noise_share(sums, deviations_);
     judge(all, whole);
+    // Or a bake with far too few samples would excuse itself.
+    const double noisier =
+        options_.exact || options_.has_tolerance() ? 0 : compare_noise(output) / kNoisier;
+    if (noisier > 1 && !whole.fails())
+      std::tie(whole.score, whole.test) = std::pair(std::min(noisier, kFailing), "noise");
     found_.outputs.push_back(whole);
     found_.parts.insert(found_.parts.end(), parts.begin(), parts.end());
+  }
+
+  // The median over the parts.
+  double compare_noise(const std::string& output) const {
+    const OutputSummary& old = before_.summary.outputs.at(output);
+    std::vector<double> ratios;
+    for (const auto& [old_index, index] : matches_)
+      ratios.push_back(after_.summary.outputs.at(output).parts[index].noise.mean /
+                       (old.parts[old_index].noise.mean + kLeastChange * old.level / 4 + 1e-30));
+    std::erase_if(ratios, [](double ratio) { return std::isnan(ratio); });
+    std::ranges::sort(ratios);
+    return ratios.empty() ? 0 : ratios[(ratios.size() - 1) / 2];
   }
 
   Difference compare_part(const std::string& output, size_t old_index, size_t index, Totals& sums) {
@@ -228,15 +268,18 @@ class Comparer {
                                   after_.summary.outputs.at(difference.output).level);
     const double least =
         kLeastChange * std::max(std::abs(largest(sums.means)) / sums.vertices, level / 4);
+    double share = sums.noise_share;
+    if (difference.errors) {
+      // The spread of an RMSE goes by how many vertices err independently.
+      const double independent =
+          std::max(sums.vertex_variance * sums.vertices / sums.mean_variance, 1.0);
+      const double spread = sums.mean_variance > 0 ? deviations_ / std::sqrt(independent) : 0;
+      const double noise = std::sqrt(sums.vertex_variance / sums.vertices);
+      test("rmse", errors.rmse, (1 + spread) * noise + least);
+      if (noise > 0) share = std::min(share, kSafety * (1 + spread * spread) * errors.rmse / noise);
+    }
     test("bias", difference.bias,
-         deviations_ * std::sqrt(sums.mean_variance) / sums.vertices + least);
-    if (!difference.errors) return;
-    // The spread of an RMSE goes by how many vertices err independently.
-    const double independent =
-        std::max(sums.vertex_variance * sums.vertices / sums.mean_variance, 1.0);
-    const double spread = sums.mean_variance > 0 ? deviations_ / std::sqrt(independent) : 0;
-    test("rmse", errors.rmse,
-         (1 + spread) * std::sqrt(sums.vertex_variance / sums.vertices) + least);
+         deviations_ * share * std::sqrt(sums.mean_variance) / sums.vertices + least);
   }
 
   const Baseline& before_;

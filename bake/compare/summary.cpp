@@ -86,6 +86,11 @@ Summary summarize(const Result& result) {
   return summary;
 }
 
+bool is_digest_file(const Path& path) {
+  return std::filesystem::is_regular_file(path) &&
+         as_text(read_file(path)).find("\"vbake_digest\":") != std::string::npos;
+}
+
 // A line for each part, so that version control shows which have changed.
 std::string encode_digest(const Summary& summary) {
   OrderedJson outputs;

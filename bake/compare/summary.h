@@ -33,6 +33,8 @@ glm::dvec3 mean_features(const std::string& output, const VertexArray& array, Ra
 
 Summary summarize(const Result& result);
 
+bool is_digest_file(const Path& path);
+
 // Both throw BadInput: the first for a value that is not finite.
 std::string encode_digest(const Summary& summary);
 Summary decode_digest(std::string_view text);

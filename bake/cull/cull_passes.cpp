@@ -145,6 +145,7 @@ void CullPass::cull_views(std::span<const View> views, Culled& culled,
 void CullPass::mark_triangles(std::span<const View> views, uint32_t shard,
                               const TaskProgress& progress) {
   const Timed timed(SpanKind::kCompute, "mark triangles");
+  sight_->mark_kept_parts();
   for (size_t v = 0; v < views.size() && !job_.orbits; ++v) {
     progress(0.5 * static_cast<double>(v) / static_cast<double>(views.size()));
     sight_->mark_through_pixels(views[v], job_.settings.display.value_or(kUsualDisplay));

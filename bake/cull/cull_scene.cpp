@@ -4,6 +4,7 @@
 
 #include "bake/roles.h"
 #include "io/bad_input.h"
+#include "io/notes.h"
 
 namespace vbake {
 namespace {
@@ -61,6 +62,21 @@ void add_cull_part(const Scene& asset, const Part& part, const Role& role, CullS
   surface.levels = role.levels;
 }
 
+void spare_moving_parts(const Scene& asset, const std::vector<Role>& roles, CullScene& scene) {
+  std::vector<std::string> paths;
+  for (uint32_t p = 0; p < roles.size(); ++p) {
+    if (!(asset.parts[p].may_change || roles[p].spins) || roles[p].occludes.value_or(false))
+      continue;
+    scene.surfaces[p].casting = kernel::kCastsLayer;
+    scene.kept_parts.push_back(p);
+    paths.push_back(asset.parts[p].path);
+  }
+  add_note(scene.notes,
+           "parts that move or have a see-through variant stay whole and hide nothing from "
+           "--strip, unless a rule sets occludes",
+           paths);
+}
+
 std::vector<uint32_t> list_unlike_levels(const std::vector<Role>& roles) {
   std::set<std::vector<bool>> met{std::vector<bool>(roles.size())};
   std::vector<uint32_t> levels;
@@ -116,7 +132,7 @@ raster::Occluders CullScene::build_occluders(uint32_t level) const {
   return {positions, indices};
 }
 
-CullScene prepare_cull(const Scene& asset, const Settings& settings) {
+CullScene prepare_cull(const Scene& asset, const Settings& settings, bool for_stripping) {
   validate(settings);
   const Bounds bounds = measure_bounds(asset);
   if (bounds.diagonal() == 0) reject("the scene has no triangles with an area");
@@ -130,6 +146,7 @@ CullScene prepare_cull(const Scene& asset, const Settings& settings) {
   scene.notes = roles.notes;
   for (size_t p = 0; p < asset.parts.size(); ++p)
     add_cull_part(asset, asset.parts[p], roles.parts[p], scene);
+  if (for_stripping) spare_moving_parts(asset, roles.parts, scene);
   scene.levels = list_unlike_levels(roles.parts);
   scene.drawn.resize(scene.triangles.size());
   for (const uint32_t level : scene.levels)

@@ -16,6 +16,7 @@ struct CullScene {
   std::vector<raster::Box> boxes;
   std::vector<uint32_t> levels;  // a bit for each level of detail that is unlike those before it
   std::vector<uint32_t> drawn;   // by triangle: the levels in which it is an occluder
+  std::vector<uint32_t> kept_parts;  // whatever is seen of them
   std::vector<View> views;
 
   bool orbits = false;
@@ -32,6 +33,7 @@ struct CullScene {
     visit("the boxes", scene.boxes);
     visit("the levels of detail", scene.levels);
     visit("the occluders", scene.drawn);
+    visit("the parts that move", scene.kept_parts);
     visit("the views", scene.views);
   }
 
@@ -39,8 +41,9 @@ struct CullScene {
   raster::Occluders build_occluders(uint32_t level) const;
 };
 
+// For stripping, which is for good, a part that moves or spins hides nothing from rays, and stays.
 // Throws BadInput.
-CullScene prepare_cull(const Scene& asset, const Settings& settings);
+CullScene prepare_cull(const Scene& asset, const Settings& settings, bool for_stripping = false);
 
 // The occluders alone, in the asset's space: one part for each level of detail.
 Scene extract_occluders(const Scene& asset, const CullScene& scene);

@@ -18,10 +18,6 @@ constexpr uint32_t kPointsForAView = 12;
 // For a triangle of no size, and as many again for each mean area that it has.
 constexpr double kEscapeRays = 512;
 
-uint32_t finest_level(const kernel::Surface& surface) {
-  return surface.levels & (0 - surface.levels);
-}
-
 // What peeps out from behind something else is most often a corner.
 kernel::Vec3 point_to_try(uint32_t triangle, uint32_t index) {
   if (index >= 3) return spread_point(triangle, index - 3);
@@ -41,7 +37,17 @@ Sight::Sight(const CullScene& scene, kernel::Isa isa)
 
 bool Sight::is_clear(kernel::Ray ray, float skip) const {
   ray.start = skip;
-  return ray.end <= skip || !kernel::any_hit(tree_.trees(), kernel::kCastsSolid, &ray);
+  const uint32_t levels = ray.view;
+  return ray.end <= skip || std::ranges::any_of(scene_.levels, [&](uint32_t level) {
+           ray.view = level & levels;
+           return ray.view != 0 && !kernel::any_hit(tree_.trees(), kernel::kCastsSolid, &ray);
+         });
+}
+
+void Sight::mark_kept_parts() {
+  for (uint32_t t = 0; t < marks_.size(); ++t) {
+    if (std::ranges::binary_search(scene_.kept_parts, scene_.triangles[t].surface)) mark(t);
+  }
 }
 
 glm::vec3 Sight::point_on(uint32_t triangle, kernel::Vec3 at) const {
@@ -62,7 +68,7 @@ void Sight::count_vertices(const View& view, std::span<const uint32_t> parts) {
     const Range vertices = scene_.part_vertices[part];
     for (uint32_t v = vertices.first; v < vertices.end(); ++v) {
       const auto ray = view.ray_back_from(Mesh::to_glm(scene_.vertices[v].position),
-                                          finest_level(scene_.surfaces[part]));
+                                          scene_.surfaces[part].levels);
       if (!ray) continue;
       ++rays;
       if (is_clear(*ray, kVertexSkip)) ++std::atomic_ref(vertex_counts_[v]);
@@ -93,7 +99,7 @@ void Sight::mark_through_pixels(const View& view, Resolution pixels) {
 }
 
 void Sight::mark_if_seen_by(std::span<const View> views, uint32_t triangle) {
-  const uint32_t level = finest_level(scene_.surfaces[scene_.triangles[triangle].surface]);
+  const uint32_t level = scene_.surfaces[scene_.triangles[triangle].surface].levels;
   uint64_t rays = 0;
   for (uint32_t p = 0; p < kPointsForAView && !is_marked(triangle); ++p) {
     const glm::vec3 point = point_on(triangle, point_to_try(triangle, p));
@@ -112,7 +118,7 @@ void Sight::mark_if_seen_from_outside(uint32_t triangle) {
   const glm::dvec3 area = area_vector_of(triangle);
   if (glm::length(area) == 0) return;
   const kernel::Vec3 normal = to_kernel(glm::normalize(area));
-  const uint32_t level = finest_level(scene_.surfaces[scene_.triangles[triangle].surface]);
+  const uint32_t level = scene_.surfaces[scene_.triangles[triangle].surface].levels;
   const auto count =
       static_cast<uint32_t>(std::min(kEscapeRays * (1 + glm::length(area) / mean_area_), 1e9));
   const uint32_t* table = kernel::sobol_table().data();

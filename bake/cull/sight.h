@@ -21,13 +21,16 @@ class Sight {
   void mark_if_seen_by(std::span<const View> views, uint32_t triangle);
   void mark_if_seen_from_outside(uint32_t triangle);
 
+  void mark_kept_parts();
+
   // Each hands over what was found, and begins again.
   std::vector<uint32_t> take_vertex_counts();
   std::vector<uint8_t> take_marks();
   uint64_t take_rays() { return rays_.exchange(0); }
 
  private:
-  bool is_clear(kernel::Ray ray, float skip) const;
+  bool is_clear(kernel::Ray ray, float skip) const;  // in any one of its levels
+
   glm::vec3 point_on(uint32_t triangle, kernel::Vec3 at) const;
   glm::vec3 area_vector_of(uint32_t triangle) const;
   bool is_marked(uint32_t triangle) { return std::atomic_ref(marks_[triangle]).load() != 0; }

@@ -7,7 +7,8 @@ namespace vbake {
 raster::BufferOptions buffer_options(const CullSettings& settings, kernel::Isa isa) {
   const Resolution size = settings.buffer_size();
   return {size.width, size.height,
-          settings.display ? raster::Storage::kMasks : raster::Storage::kPixels, isa};
+          settings.display ? raster::Storage::kMasks : raster::Storage::kPixels,
+          static_cast<raster::Simd>(std::min(isa, kernel::Isa::kAvx2))};
 }
 
 ViewCuller::ViewCuller(const CullScene& scene) : scene_(scene) {

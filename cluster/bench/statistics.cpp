@@ -9,6 +9,7 @@ namespace {
 
 constexpr size_t kFewestRepeats = 3;
 constexpr double kStandardErrors = 3;
+constexpr double kClearGap = 1.15;  // between the worst old run and the best new one
 
 double median_of(std::vector<double> values) {
   std::ranges::sort(values);
@@ -68,8 +69,11 @@ std::vector<SpeedChange> compare_benches(const Bench& before, const Bench& after
     // Noise only ever adds time, so a true slow-down shows in the best runs too.
     const bool at_best =
         std::ranges::min(now.seconds) > std::ranges::min(old->seconds) * (1 + tolerance);
-    changes.push_back({now.what, now.median() / old->median(),
-                       at_best && now.median() > old->median() * (1 + tolerance) + noise});
+    const bool on_the_whole = now.median() > old->median() * (1 + tolerance) + noise;
+    const bool every_time =
+        std::ranges::min(now.seconds) > std::ranges::max(old->seconds) * (kClearGap + tolerance);
+    changes.push_back(
+        {now.what, now.median() / old->median(), (at_best && on_the_whole) || every_time});
   }
   if (changes.empty()) reject("they have no case in common");
   return changes;

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "io/gltf/compression.h"
+#include "io/gltf/limits.h"
 
 namespace vbake::gltf {
 namespace {
@@ -89,6 +90,9 @@ std::vector<T> Accessors::read(const Json& accessor, size_t width) {
   if (type != type_of_width(width)) reject("it is {}, not {}", type, type_of_width(width));
   const size_t count = size_member(accessor, "count");
   if (count > 3 * kMaxElements / width) reject("its count of {} is past the limit", count);
+  // Such zeros stand beside vertices that are stored, if only at a few bits each.
+  if (!accessor.contains("bufferView") && count > (1 << 20) + 8 * document_.binary.size())
+    reject("it has no data, and its count of {} is past the limit for so small a file", count);
   const size_t component_type = size_member(accessor, "componentType");
   std::vector<T> values = accessor.contains("bufferView")
                               ? read_elements<T>(accessor, component_type, count, width)

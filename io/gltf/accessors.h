@@ -6,9 +6,6 @@
 
 namespace vbake::gltf {
 
-// No array of a file, and no scene after instancing, may have more vertices or triangles.
-inline constexpr size_t kMaxElements = 200'000'000;
-
 // Reads accessors of any layout: strided, sparse, quantised or compressed with meshopt.
 // The document's resources must have been embedded.
 class Accessors {

@@ -95,7 +95,11 @@ void merge_buffers(Document& document, const AssetFolder& folder) {
   for (const Json& buffer : array_member(document.json, "buffers")) {
     within(fmt::format("buffer {}", places.size()), [&] {
       const size_t length = size_member(buffer, "byteLength");
-      if (is_placeholder(buffer) && !buffer.contains("uri")) {
+      // The mark is optional, and only a GLB's first buffer has data without a URI.
+      const bool is_bare =
+          !places.empty() &&
+          std::ranges::count(array_member(document.json, "extensionsRequired"), Json(kMeshopt)) > 0;
+      if ((is_placeholder(buffer) || is_bare) && !buffer.contains("uri")) {
         places.push_back({merged.size(), 0, length});
         merged.push_back(buffer);
         return;

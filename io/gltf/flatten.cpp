@@ -7,6 +7,7 @@
 #include "io/gltf/animation.h"
 #include "io/gltf/cameras.h"
 #include "io/gltf/lamps.h"
+#include "io/gltf/limits.h"
 #include "io/gltf/materials.h"
 #include "io/gltf/skin.h"
 #include "io/notes.h"
@@ -37,6 +38,7 @@ constexpr std::array kAcceptedExtensions{kDraco,
                                          "KHR_materials_unlit",
                                          "KHR_materials_variants",
                                          "KHR_materials_volume",
+                                         "KHR_node_visibility",
                                          "KHR_texture_basisu",
                                          "KHR_texture_transform",
                                          "KHR_xmp_json_ld",
@@ -67,8 +69,9 @@ class Flattener {
         scene_(scene) {}
 
   void add_nodes() {
+    require_within_limits(document_, tree_);
     for (const NodeTree::Visit& visit : tree_.visits) {
-      if (!document_.element("nodes", visit.node).contains("mesh")) continue;
+      if (visit.is_hidden || !document_.element("nodes", visit.node).contains("mesh")) continue;
       within(fmt::format("part \"{}\"", visit.path), [&] { add_node(visit); });
     }
     pad_attributes(scene_);
@@ -111,7 +114,7 @@ class Flattener {
 
     std::vector<Placement> instances = read_instances(accessors_, node);
     if (instances.empty()) instances.emplace_back();
-    require_room(primitives, instances.size());
+
     for (uint32_t i = 0; i < instances.size(); ++i) {
       for (const auto& [p, primitive] : primitives) {
         Part part;
@@ -120,24 +123,15 @@ class Flattener {
         part.mesh = mesh.value("name", "");
         part.material = materials_.add(sources[p]);
         part.levels = visit.levels;
+        part.may_change = visit.is_animated || node.contains("skin") ||
+                          sources[p].contains("targets") ||
+                          materials_.has_clear_variant(sources[p]);
         part.world = tree_.world[visit.node] * instances[i].matrix();
         part.node = visit.node;
         part.instance = i;
         part.primitive = p;
         add_part(std::move(part), node, primitive);
       }
-    }
-  }
-
-  void require_room(const std::map<uint32_t, Primitive>& primitives, size_t instances) const {
-    size_t vertices = scene_.positions.size();
-    size_t triangles = scene_.triangles.size();
-    for (const auto& [index, primitive] : primitives) {
-      vertices += instances * primitive.vertex_count();
-      triangles += instances * primitive.triangles.size();
-    }
-    if (std::max(vertices, triangles) > kMaxElements) {
-      reject("the scene has more than {} vertices or triangles", kMaxElements);
     }
   }
 

@@ -68,6 +68,18 @@ uint32_t MaterialReader::add(const Json& primitive) {
   return materials_[index];
 }
 
+bool MaterialReader::has_clear_variant(const Json& primitive) const {
+  const auto is_clear = [&](const Json& user) {
+    if (!user.contains("material")) return false;
+    const Json& source = document_.element("materials", user["material"]);
+    return source.value("alphaMode", "OPAQUE") != "OPAQUE" ||
+           find_extension(source, "KHR_materials_transmission") != nullptr;
+  };
+  const Json& mappings =
+      array_member(extension_or_empty(primitive, "KHR_materials_variants"), "mappings");
+  return !mappings.empty() && (is_clear(primitive) || std::ranges::any_of(mappings, is_clear));
+}
+
 void MaterialReader::read(const Json& source) {
   Material& material = scene_.materials.back();
   material.name = source.value("name", "");
@@ -85,6 +97,8 @@ void MaterialReader::read(const Json& source) {
   if (mode == "MASK") material.alpha_mode = AlphaMode::kMask;
   material.alpha_cutoff = source.value("alphaCutoff", 0.5F);
 
+  // The rest of an unlit material is for viewers that do not know that extension.
+  if (find_extension(source, "KHR_materials_unlit") != nullptr) return;
   const auto glow = numbers_or(source, "emissiveFactor", {0, 0, 0});
   const double strength =
       extension_or_empty(source, "KHR_materials_emissive_strength").value("emissiveStrength", 1.0);
@@ -94,6 +108,9 @@ void MaterialReader::read(const Json& source) {
 
   const Json& glass = extension_or_empty(source, "KHR_materials_transmission");
   material.transmission = std::clamp(glass.value("transmissionFactor", 0.0F), 0.0F, 1.0F);
+  // Metal lets nothing through. Where the file does not say that it is metal, glass was meant.
+  if (!base.contains("metallicRoughnessTexture"))
+    material.transmission *= 1 - std::clamp(base.value("metallicFactor", 0.0F), 0.0F, 1.0F);
   read_texture(glass, "transmissionTexture", 2);
 }
 

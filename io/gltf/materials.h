@@ -22,6 +22,8 @@ class MaterialReader {
   // The primitive's material, as an index into the scene's.
   uint32_t add(const Json& primitive);
 
+  bool has_clear_variant(const Json& primitive) const;
+
   const UvSource& uv_source(uint32_t material, size_t slot) const {
     return uv_sources_[material].at(slot);
   }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "io/glob.h"
+#include "io/gltf/limits.h"
 
 namespace vbake::gltf {
 namespace {
@@ -51,6 +52,7 @@ class TreeReader {
 
   NodeTree read() {
     link_nodes();
+    find_animated_nodes();
     tree_.world.resize(nodes_.size());
     std::vector<uint32_t> roots;
     for (uint32_t n = 0; n < nodes_.size(); ++n) {
@@ -93,6 +95,20 @@ class TreeReader {
               child, parents_[child], n);
         }
         parents_[child] = n;
+      }
+    }
+  }
+
+  void find_animated_nodes() {
+    const std::string_view prefix = "/nodes/";
+    for (const Json& animation : array_member(document_.json, "animations")) {
+      for (const Json& channel : array_member(animation, "channels")) {
+        const Json& target = object_member(channel, "target");
+        const std::string pointer =
+            extension_or_empty(target, "KHR_animation_pointer").value("pointer", "");
+        if (target.contains("node")) animated_.insert(size_member(target, "node"));
+        if (pointer.starts_with(prefix))
+          animated_.insert(std::strtoull(&pointer[prefix.size()], nullptr, 10));
       }
     }
   }
@@ -174,10 +190,16 @@ class TreeReader {
     std::map<std::string, int> uses;
     std::map<std::string, int> met;
     for (const NodeTree::Visit& sibling : siblings) ++uses[nodes_[sibling.node].value("name", "")];
-    for (NodeTree::Visit& own : siblings) {
+    for (NodeTree::Visit own : siblings) {
       const std::string name = nodes_[own.node].value("name", "");
       own.path = top ? name : parent.path + "/" + name;
       if (name.empty() || uses[name] > 1) own.path += fmt::format("#{}", met[name]++);
+      if ((path_bytes_ += own.path.size()) > kMaxNameBytes)
+        reject("its nodes' paths are past the limit of {} bytes", kMaxNameBytes);
+      own.is_hidden =
+          parent.is_hidden ||
+          !extension_or_empty(nodes_[own.node], "KHR_node_visibility").value("visible", true);
+      own.is_animated = parent.is_animated || animated_.contains(own.node);
       const glm::dmat4 above = top ? glm::dmat4(1) : tree_.world[parent.node];
       tree_.world[own.node] = apply_poses(own.path, above * local_matrix(nodes_[own.node]));
       tree_.visits.push_back(own);
@@ -193,6 +215,8 @@ class TreeReader {
   std::vector<bool> placed_;
   std::vector<bool> visited_;
   std::vector<bool> used_poses_;
+  std::set<size_t> animated_;
+  size_t path_bytes_ = 0;
   NodeTree tree_;
 };
 

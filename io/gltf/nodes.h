@@ -23,6 +23,8 @@ struct NodeTree {
     uint32_t node = 0;
     std::string path;
     uint32_t levels = kAllLevels;
+    bool is_hidden = false;    // these two hold for all below a node too
+    bool is_animated = false;  // by any animation, chosen or not
   };
 
   std::vector<glm::dmat4> world;  // of every node: a skin's joints need not be in the scene

@@ -62,6 +62,10 @@ class Arrays {
     std::vector<uint32_t> indices;
     if (draco_) {
       indices = draco_->read_indices();
+      if (primitive_.contains("indices") &&
+          indices.size() >
+              3 * size_member(document_.element("accessors", primitive_.at("indices")), "count"))
+        reject("its Draco data has far more triangles than its accessor");
     } else if (primitive_.contains("indices")) {
       indices = accessors_.read_indices(primitive_.at("indices"));
     } else {

@@ -116,7 +116,11 @@ Stripped strip_triangles(const Asset& asset, std::span<const uint8_t> keep) {
     const std::set<size_t> to_leave = gltf::find_meshes_to_leave(source, asset.scene);
     Stripped stripped;
     std::vector<std::string> left;
-    for (const auto& [key, own] : gltf::merge_copies(source, asset.scene, keep)) {
+    const bool has_pointers = std::ranges::count(gltf::array_member(source.json, "extensionsUsed"),
+                                                 gltf::Json("KHR_animation_pointer")) > 0;
+    for (auto& [key, own] : gltf::merge_copies(source, asset.scene, keep)) {
+      // A pointer names a mesh by its number, so then none may go whole.
+      if (has_pointers && !own.triangles.empty()) own.triangles[0] = 1;
       const auto removed = static_cast<size_t>(std::ranges::count(own.triangles, 0));
       if (removed == 0) continue;
       if (to_leave.contains(key.first)) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <string_view>
 
 namespace vbake::kernel {
@@ -18,6 +19,9 @@ Isa best_isa();
 
 // Throws std::runtime_error if this machine lacks it.
 void require_isa(Isa isa);
+
+// Of the library that vectorises the rasteriser.
+std::string highway_version();
 
 // Runs `work`, with everything that it calls inlined and compiled for `isa`. AVX-512 only changes
 // Embree's code: rows are too short to gain from it.

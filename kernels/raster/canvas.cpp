@@ -6,6 +6,8 @@
 #include <cstring>
 #include <vector>
 
+#include "kernels/cpu/isa.h"
+
 // clang-format off
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/raster/canvas.cpp"
@@ -127,10 +129,18 @@ std::unique_ptr<Canvas> make_canvas(const BufferOptions& options) {
   using Maker = Canvas* (*)(const BufferOptions&);
   const std::array<Maker, 4> by_isa{&HWY_STATIC_DISPATCH(new_canvas), HWY_CHOOSE_SSE4(new_canvas),
                                     HWY_CHOOSE_AVX2(new_canvas), nullptr};
-  auto isa = static_cast<size_t>(options.isa);
+  const kernel::Isa wanted =
+      options.simd == Simd::kBest ? kernel::best_isa() : static_cast<kernel::Isa>(options.simd);
+  kernel::require_isa(wanted);
+  auto isa = static_cast<size_t>(wanted);
   while (by_isa.at(isa) == nullptr) --isa;
   return std::unique_ptr<Canvas>(by_isa[isa](options));
 }
 
 }  // namespace vbake::raster
+
+std::string vbake::kernel::highway_version() {
+  return std::to_string(HWY_MAJOR) + '.' + std::to_string(HWY_MINOR) + '.' +
+         std::to_string(HWY_PATCH);
+}
 #endif

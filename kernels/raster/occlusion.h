@@ -1,13 +1,12 @@
 // Software occlusion culling, for an engine's every frame: clear, draw occluders, test boxes.
-// Only the constructors allocate. docs/culling.md has the conventions.
+// Only the constructors allocate. It is installed as <vbake/occlusion.h>, and docs/library.md has
+// the conventions.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
-
-#include "kernels/cpu/isa.h"
 
 namespace vbake::raster {
 
@@ -57,18 +56,22 @@ enum class Storage {
   kMasks    // a bit for each pixel and two depths for each 8 x 4: meant for a display's resolution
 };
 
+// Each may round a pixel on an edge its own way.
+enum class Simd { kPortable, kSse42, kAvx2, kBest };
+
 struct BufferOptions {
   uint32_t width = 256;
   uint32_t height = 114;
   Storage storage = Storage::kPixels;
-  kernel::Isa isa = kernel::best_isa();
+  Simd simd = Simd::kBest;
 };
 
 // It never calls a box hidden that a ray through the centre of one of its pixels would reach.
 // Any number of threads may test at once, while none clears or draws.
 class OcclusionBuffer {
  public:
-  // Throws std::invalid_argument unless each side is from 1 to kMaxResolution.
+  // Throws std::invalid_argument unless each side is from 1 to kMaxResolution, and
+  // std::runtime_error if this processor lacks the instructions.
   explicit OcclusionBuffer(const BufferOptions& options = {});
   OcclusionBuffer(OcclusionBuffer&&) noexcept;
   OcclusionBuffer& operator=(OcclusionBuffer&&) noexcept;

@@ -53,7 +53,7 @@ OcclusionBuffer::OcclusionBuffer(const BufferOptions& options) {
   if (std::min(options.width, options.height) < 1 ||
       std::max(options.width, options.height) > kMaxResolution)
     throw std::invalid_argument("each side of an occlusion buffer must be from 1 to 8192");
-  kernel::require_isa(options.isa);
+
   state_ = std::make_unique<State>(State{{options.width, options.height}, make_canvas(options)});
   clear(kIdentity);
 }

@@ -89,8 +89,8 @@ try {
 
   await clickAt('#sky-turn', 0.5);
   await clickAt('#sky-strength', 0.6);
-  assert.equal(await text('#caption'), 'relit live');
   seen = await look('sky');
+  assert.equal(await text('#caption'), 'relit live');
   assert.ok(seen.left[0] > seen.right[0] + 10, 'the sky is warm towards +X');
   await clickAt('#sky-turn', 0.99);
   seen = await look('turned');

@@ -1,0 +1,69 @@
+#include "io/gltf/limits.h"
+
+#include "io/gltf/primitive.h"
+
+namespace vbake::gltf {
+namespace {
+
+// In doubles, which no product overflows.
+struct Claim {
+  double vertices = 0;
+  double triangles = 0;
+  double parts = 0;
+  size_t name_bytes = 0;
+};
+
+double claimed_count(const Document& document, const Json& accessor) {
+  return static_cast<double>(size_member(document.element("accessors", accessor), "count"));
+}
+
+size_t name_length(const Json& element) { return element.value("name", "").size(); }
+
+Claim claim_of_mesh(const Document& document, const Json& mesh) {
+  Claim claim{0, 0, 0, name_length(mesh)};
+  for (const Json& primitive : array_member(mesh, "primitives")) {
+    ++claim.parts;
+    if (!has_surface(primitive)) continue;
+    const double vertices = claimed_count(document, primitive["attributes"]["POSITION"]);
+    const double corners =
+        primitive.contains("indices") ? claimed_count(document, primitive["indices"]) : vertices;
+    claim.vertices += vertices;
+    claim.triangles += size_member(primitive, "mode", 4) == 4 ? corners / 3 : corners;
+  }
+  return claim;
+}
+
+}  // namespace
+
+void require_within_limits(const Document& document, const NodeTree& tree) {
+  std::map<size_t, Claim> meshes;
+  Claim all;
+  for (const NodeTree::Visit& visit : tree.visits) {
+    const Json& node = document.element("nodes", visit.node);
+    if (!node.contains("mesh")) continue;
+    within(fmt::format("part \"{}\"", visit.path), [&] {
+      const auto [mesh, is_new] = meshes.try_emplace(size_member(node, "mesh"));
+      if (is_new) mesh->second = claim_of_mesh(document, document.element("meshes", node["mesh"]));
+      double copies = 1;
+      for (const Json& accessor :
+           object_member(extension_or_empty(node, kInstancing), "attributes"))
+        copies = std::max(copies, claimed_count(document, accessor));
+      all = {all.vertices + copies * mesh->second.vertices,
+             all.triangles + copies * mesh->second.triangles,
+             all.parts + copies * std::max(mesh->second.parts, 1.0),
+             std::max(all.name_bytes, visit.path.size() + mesh->second.name_bytes)};
+    });
+  }
+  if (std::max(all.vertices, all.triangles) > kMaxElements)
+    reject("its {:.0f} vertices and {:.0f} triangles, after instancing, are past the limit of {}",
+           all.vertices, all.triangles, kMaxElements);
+  if (all.parts > kMaxParts)
+    reject("its {:.0f} parts are past the limit of {}", all.parts, kMaxParts);
+  size_t material_bytes = 0;
+  for (const Json& material : array_member(document.json, "materials"))
+    material_bytes = std::max(material_bytes, name_length(material));
+  if (all.parts * static_cast<double>(all.name_bytes + material_bytes) > kMaxNameBytes)
+    reject("its parts' names are past the limit of {} bytes", kMaxNameBytes);
+}
+
+}  // namespace vbake::gltf

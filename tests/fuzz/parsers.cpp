@@ -1,0 +1,98 @@
+#include "tests/fuzz/parsers.h"
+
+#include "bake/compare/compare.h"
+#include "bake/cull/cull_scene.h"
+#include "bake/kernel_scene.h"
+#include "bake/pass_file.h"
+#include "cli/bake_flags.h"
+#include "cli/config_file.h"
+#include "cluster/bench/bench_file.h"
+#include "io/bad_input.h"
+#include "io/gltf/gltf.h"
+#include "io/view_list.h"
+
+namespace vbake::test {
+namespace {
+
+Path fixture(const char* name) { return Path(VBAKE_SOURCE_DIR) / name; }
+
+void use_asset(const Path& path) {
+  LoadOptions options;
+  options.state.time = 0.5;
+  const Asset asset = load_asset(path, options);
+  prepare_scene(asset.scene, {});
+  const size_t vertices = asset.scene.positions.size();
+  add_attributes(asset, {{{"_AO", 1, std::vector<float>(vertices)}}, "{}"});
+  std::vector<uint8_t> keep(asset.scene.triangles.size());
+  for (size_t t = 0; t < keep.size(); t += 2) keep[t] = 1;
+  strip_triangles(asset, keep);
+  prepare_cull(asset.scene, {});
+}
+
+void use_config(const Path& path) {
+  cli::BakeFlags flags;
+  cli::apply_config(path, cli::bake_flags(flags), {"min-size", "max-size", "max-triangles"});
+  const BakeRequest request = cli::make_request(flags);
+  validate(request.settings);
+  validate(request.load);
+  validate(request.run);
+}
+
+void use_baseline(const Path& path) {
+  static const Baseline sound = load_baseline(fixture("data/overhang-v1.h5"));
+  const Baseline baseline = load_baseline(path);
+  compare(baseline, sound, {});
+  compare(sound, baseline, {});
+  if (baseline.result) restore_asset(*baseline.result);
+}
+
+void use_file(std::string_view parser, const Path& path) {
+  if (parser == "gltf" || parser == "glb") use_asset(path);
+  if (parser == "config") use_config(path);
+  if (parser == "result" || parser == "digest") use_baseline(path);
+  if (parser == "pass") PassReader(path).verify();
+  if (parser == "views") {
+    for (const Camera& camera : load_view_list(path))
+      raster::OcclusionBuffer({8, 8}).clear(View(camera, Frame(), 1).matrix());
+  }
+  if (parser == "bench") {
+    const Bench bench = parse_bench(as_text(read_file(path)));
+    plot_benches({bench, bench});
+    bench_as_csv(bench);
+  }
+}
+
+}  // namespace
+
+bool parse_as(std::string_view parser, std::span<const uint8_t> input, const Path& scratch) {
+  const Path path = scratch / fmt::format("input.{}", parser == "digest" ? "json" : parser);
+  write_file(path, input);
+  try {
+    use_file(parser, path);
+    return true;
+  } catch (const BadInput&) {
+    return false;
+  } catch (const LostFile&) {
+    return false;
+  }
+}
+
+Bytes make_seed(std::string_view parser, const Path& scratch) {
+  const auto bytes_of = [](const std::string& text) { return Bytes(text.begin(), text.end()); };
+  if (parser == "gltf") return read_file(fixture("tests/fuzz/features.gltf"));
+  if (parser == "glb") return load_asset(fixture("tests/fuzz/features.gltf")).glb;
+  if (parser == "config") return read_file(fixture("data/car.toml"));
+  if (parser == "views") return read_file(fixture("data/views.json"));
+  if (parser == "result") return read_file(fixture("data/overhang-v1.h5"));
+  if (parser == "digest") return read_file(fixture("data/overhang-v1.digest.json"));
+  if (parser == "bench") {
+    Bench bench;
+    bench.measurements = {{{"trace", 2000, 8, "cpu", 1, 1}, {6, 5, 7}, 12, 99},
+                          {{"trace", 2000, 8, "cpu", 1, 2}, {3}, 12, 99}};
+    return bytes_of(bench_as_json(bench));
+  }
+  write_bytes_as_pass_file(scratch / "seed.h5", bytes_of("some bytes"));
+  return read_file(scratch / "seed.h5");
+}
+
+}  // namespace vbake::test
