@@ -65,7 +65,7 @@ class Consolidator {
       float gap = 0;
       for (size_t i = 0; i < std::min<size_t>(width, 4); ++i)
         gap = std::max(gap, std::abs(by_area[i] - array.values[use.vertex * width + i]));
-      variances[u] += chance_in_fit(variances_[use.site].samples) * gap * gap;
+      variances[u] += chance_in_fit(variances_[use.site].samples) * gap * gap / 2;
     });
     std::vector<PartNoise> noise = sum_noise(uses_, variances);
     // Where all is shut, the fit spreads one stray ray over a whole part, and normalising blows it

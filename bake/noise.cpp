@@ -10,7 +10,7 @@ namespace {
 
 constexpr float kFitGain = 2;  // least squares sharpens, and the noise with it
 constexpr float kFewSeen = 4;
-constexpr double kSharing = 3;  // a sample serves three corners, which therefore err together
+constexpr double kSharing = 2;  // a sample serves three corners, whose hats squared sum to a half
 
 // Of a value from 0 to 1 with this mean, at most. The last term allows for what no sample met.
 float bounded_variance(float mean, float samples) {

@@ -26,8 +26,8 @@ SiteVariance estimate_variance(const kernel::RowLayout& layout, const kernel::Ve
 // For the surface fit's value. `samples` stays that of `seen`.
 SiteVariance combine_variances(const SiteVariance& area, const SiteVariance& seen);
 
-// The share of the squared gap between a fitted value and its area mean that is chance. With few
-// seen samples, it is luck which of its two means a site follows.
+// With few seen samples, it is luck which of its two means a site follows. This goes from 1 for
+// none towards 0 for many.
 float chance_in_fit(float seen_samples);
 
 // A site as some of a part's vertices.

@@ -21,9 +21,10 @@ void draw_label(std::string text, uint32_t left, uint32_t top, uint32_t right, P
   strokes.resize(static_cast<size_t>(
       stb_easy_font_print(0, 0, text.data(), nullptr, strokes.data(),
                           static_cast<int>(strokes.size() * sizeof(strokes[0])))));
+  const float zoom = right - left > 600 ? 2 : 1;
   const auto fill = [&](float x0, float y0, float x1, float y1, uint8_t grey) {
-    const auto place = [](uint32_t start, float offset) {
-      return size_t{start} + static_cast<size_t>(2 * offset + 4);
+    const auto place = [&](uint32_t start, float offset) {
+      return size_t{start} + static_cast<size_t>(zoom * (offset + 2));
     };
     for (size_t y = place(top, y0);
          y < std::min(place(top, y1), static_cast<size_t>(picture.height)); ++y) {

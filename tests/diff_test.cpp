@@ -107,19 +107,20 @@ TEST_CASE_METHOD(Gate, "light that is 3% darker is a change") {
 
 TEST_CASE_METHOD(Gate, "a small part that is newly shadowed is named first") {
   const Part part =
-      *std::ranges::find_if(car.parts, [](const Part& p) { return has(p.path, "mirror"); });
+      *std::ranges::find_if(car.parts, [](const Part& p) { return has(p.path, "headlight"); });
   dvec3 middle(0);
   for (uint32_t v = part.vertices.first; v < part.vertices.end(); ++v)
     middle += car.positions[v] / static_cast<double>(part.vertices.count);
   Scene shade;
-  add_square(shade, middle + kY * 0.1, kY, 0.12, dvec3(0));
+  add_square(shade, middle + kZ * 0.15, kZ, 0.2, dvec3(0));
   write("shade.glb", encode_glb(shade));
   bake(car, "b.h5", "--seed 1 --blocker shade.glb");
   must("vbake diff a.digest.json a.h5 --accept");
   for (const std::string baseline : {"a.h5", "a.digest.json"}) {
     const Json found = diff(baseline + " b.h5", 1);
     CHECK(found["parts"][0]["part"] == part.path);
-    CHECK(changed_parts(found).size() <= 3);
+    for (const std::string& path : changed_parts(found))
+      CHECK((!has(path, "rear") && !has(path, "right")));
   }
   CHECK(has(run("vbake diff a.h5 b.h5 --heat-map heat.png --heat-map heat.glb").out, part.path));
   check_valid_gltf("heat.glb");

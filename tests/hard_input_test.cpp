@@ -43,7 +43,7 @@ TEST_CASE_METHOD(Sandbox, "JSON with any one value replaced or removed is read o
   const Json seed = Json::parse(make_seed(parser, *this / ""));
   const Json oddities = Json::parse(R"([null, -1, 0, 3, 1e8, 1e300, "", [], {}, [[0]], true])");
   std::vector<Json::json_pointer> places;
-  list_places(seed, {}, places);
+  list_places(seed, Json::json_pointer(), places);
   size_t refused = 0;
   for (const Json::json_pointer& place : places) {
     for (size_t odd = 0; odd <= oddities.size(); ++odd) {

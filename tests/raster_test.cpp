@@ -2,6 +2,7 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <random>
 
+#include <map>
 #include "bake/cull/view_culler.h"
 #include "tests/support/allocations.h"
 #include "tests/support/catch.h"

@@ -203,6 +203,7 @@ class Comparer {
             (fresh.means - old.means) * count,
             std::pow(std::hypot(old.noise.mean, fresh.noise.mean) * count, 2),
             std::pow(std::hypot(old.noise.vertex, fresh.noise.vertex), 2) * count,
+            1,
             old.is_finite && fresh.is_finite,
             !difference.remeshed};
     if (aligned_) {

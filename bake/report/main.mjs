@@ -30,6 +30,7 @@ for (const output of bakes.flatMap((bake) => Object.values(bake.outputs)))
   output.values = readArray(output.array, output.type === 'float' ? Float32Array : Int16Array);
 
 const outputs = bakes[0].outputs;
+const lampsTop = outputs.illumination_lights ? usualTop(outputs.illumination_lights.values) : 0;
 const viewer = new Viewer(byId('view'), mesh);
 const state = {
   sun: [0.5, 0.707, 0.5],
@@ -71,7 +72,7 @@ function recolor() {
   const {isLight, isSh} = outputs[name] ?? {isLight: true, isSh: false};
   state.style = isLight ? 'light' : isSh || name === 'bent_normal' ? 'signed' : 'plain';
   // Live light keeps one exposure, or turning the sun up would only dim the sky.
-  state.top = name === RELIT ? 0.4 * Math.max(...sky[0]) || 1 :
+  state.top = name === RELIT ? 0.6 * Math.max(...sky[0]) + lampsTop || 1 :
       isLight || isSh        ? usualTop(own) / 0.85 :
                                1;
   let caption = mode !== 'alone' && !other ? `${name}, which ${bakes[1].name} lacks` : name;
@@ -165,6 +166,8 @@ function showVertex(x, y) {
     ...Object.keys(outputs).map(
         (name) => [name, ...bakes.map((bake) => valuesOf(bake.outputs[name])).reverse()]),
   ]);
+  for (const row of byId('values').rows)
+    row.lastChild.colSpan = bakes.length + 2 - row.cells.length;
 }
 
 function listParts() {

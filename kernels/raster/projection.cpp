@@ -72,7 +72,7 @@ Projection::Projection(const glm::dmat4& to_clip, DepthRange range, glm::vec2 pi
 uint32_t clip_triangle(const Projection& projection, const TrianglePacket& packet,
                        const ScreenPacket& projected, size_t lane, ScreenPacket& pieces) {
   using enum Projection::Row;
-  const std::array<glm::dvec4, kRows>& r = projection.exact_rows;
+  const auto& r = projection.exact_rows;
   std::array<Polygon, 2> polygons;
   for (int c = 0; c < 3; ++c) {
     const auto& corner = packet.corners[c];

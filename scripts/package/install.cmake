@@ -3,9 +3,9 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-add_library(vbake_shared SHARED cluster/library.cpp kernels/raster/occlusion_buffer.cpp)
-set_target_properties(vbake_shared PROPERTIES OUTPUT_NAME vbake EXPORT_NAME vbake UNITY_BUILD OFF
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_COMPILE_COMMANDS OFF)
+add_library(vbake_shared SHARED $<TARGET_OBJECTS:vbake_cluster> $<TARGET_OBJECTS:vbake_kernels>)
+set_target_properties(vbake_shared PROPERTIES OUTPUT_NAME vbake EXPORT_NAME vbake
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_libraries(vbake_shared PRIVATE vbake_cluster)
 target_link_options(vbake_shared PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
 target_compile_features(vbake_shared PUBLIC cxx_std_20)

@@ -98,9 +98,9 @@ try {
 
   await clickAt('#sky-strength', 0);
   const dome = await box('#dome');
-  await drag([dome.x + 55, dome.y + 55], [dome.x + 140, dome.y + 55]);
+  await drag([dome.x + 55, dome.y + 55], [dome.x + 118, dome.y - 2]);
   seen = await look('sun');
-  assert.ok(seen.left[0] > seen.right[0] + 60, 'a sun at +X lights that side');
+  assert.ok(seen.left[0] > seen.right[0] + 60, 'a sun towards +X and -Z is now to the left');
 
   await page.mouse.click(x, y);
   await look('vertex');
@@ -115,6 +115,7 @@ try {
       `it faces the camera, unlike ${place}`);
 
   await page.click('#parts input');
+  await page.mouse.click(x - 50, y);
   seen = await look('hidden');
   assert.deepEqual([seen.left, seen.right], [[107, 112, 120], [107, 112, 120]]);
   assert.deepEqual(faults, []);
