@@ -25,7 +25,9 @@ std::vector<kernel::Patch> pick_patches(const kernel::BlockToTrace& block, doubl
   std::vector<kernel::Patch> picks;
   double owed = step / 2;
   for (const kernel::Patch& patch : block.patches) {
-    for (owed += appetite_of(patch, block); owed >= step; owed -= step) {
+    owed += appetite_of(patch, block);
+    while (owed >= step) {
+      owed -= step;
       kernel::Patch pick = patch;
       std::fill_n(pick.site, 3, static_cast<uint32_t>(picks.size()));
       store(glm::normalize(Mesh::to_glm(patch.share)), pick.share);

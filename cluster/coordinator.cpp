@@ -77,7 +77,7 @@ class Undertaking {
     return Chain{&workload_, folder_, missing_};
   }
 
-  void add_ending(const Task& task, Ending ending) {
+  void add_ending(const Task& task, const Ending& ending) {
     std::optional<TaskRecord> record =
         ending.record ? ending.record : folder_.read_record(task.name);
     if (!ending.failure.empty() && !ending.record) record = record_failure(task, ending, record);

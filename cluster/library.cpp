@@ -70,7 +70,7 @@ void add_given_mesh(const Mesh& mesh, Scene& scene) {
   fill_missing_normals(scene, part);
 }
 
-std::map<std::string, Values> hand_out(VertexData data) {
+std::map<std::string, Values> hand_out(VertexData&& data) {
   std::map<std::string, Values> outputs;
   for (auto& [name, array] : data) {
     array.shape.insert(array.shape.begin(), array.values.size() / array.width());

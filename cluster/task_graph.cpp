@@ -21,9 +21,9 @@ std::vector<Path> Stage::outputs() const {
 Stages keep_missing(const Stages& stages) {
   Stages missing;
   bool needed = true;
-  for (auto from_last = stages.rbegin(); from_last != stages.rend(); ++from_last) {
-    if (!needed && !from_last->is_result) continue;
-    Stage stage = *from_last;
+  for (size_t s = stages.size(); s-- > 0;) {
+    if (!needed && !stages[s].is_result) continue;
+    Stage stage = stages[s];
     std::erase_if(stage.tasks, [](const Task& task) { return is_whole_pass_file(task.output); });
     if (stage.is_result) needed = !stage.tasks.empty();
     if (!stage.tasks.empty()) missing.insert(missing.begin(), std::move(stage));

@@ -229,7 +229,7 @@ TEST_CASE_METHOD(Gate, "a file that is no result or damaged or newer exits 2 and
                                           {"absent.h5", "No such file"}}) {
     for (const std::string command : {"diff a.h5", "relight -o x.h5", "render -o x.png",
                                       "report -o x.html", "export -o x.glb", "info"})
-      check_refused("vbake " + command + " " + file, {file, cause});
+      check_refused(fmt::format("vbake {} {}", command, file), {file, cause});
   }
 }
 

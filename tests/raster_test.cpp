@@ -104,7 +104,7 @@ struct PixelRays {
     const glm::ivec2 last = pixel(high);
     for (int y = first.y; y <= last.y; ++y) {
       for (int x = first.x; x <= last.x; ++x) {
-        if (ahead[static_cast<size_t>(y * size.x + x)] >= low.z * (1 - 1e-5)) return false;
+        if (ahead[static_cast<size_t>(int64_t{y} * size.x + x)] >= low.z * (1 - 1e-5)) return false;
       }
     }
     return true;

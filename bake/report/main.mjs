@@ -254,7 +254,7 @@ function listen() {
 
 document.title = byId('name').textContent = bakes[0].name;
 byId('size').textContent =
-    `${(mesh.triangles.length / 3).toLocaleString('en')} triangles in ${mesh.parts.length} parts`;
+    `Triangles: ${(mesh.triangles.length / 3).toLocaleString('en')}. Parts: ${mesh.parts.length}.`;
 for (const name of [...Object.keys(outputs), ...(outputs.transfer_sh ? [RELIT] : [])])
   byId('output').add(new Option(name, name, false, name === 'illumination'));
 byId('relight').hidden = !outputs.transfer_sh;

@@ -21,7 +21,7 @@ struct BenchCase {
   uint32_t shards = 0;
   uint32_t threads = 0;
 
-  auto operator<=>(const BenchCase&) const = default;
+  auto operator<=>(const BenchCase&) const = default;  // NOLINT(modernize-use-nullptr): misfires
 };
 
 struct Measurement {

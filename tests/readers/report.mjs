@@ -115,7 +115,7 @@ try {
       `it faces the camera, unlike ${place}`);
 
   await page.click('#parts input');
-  await page.mouse.click(x - 50, y);
+  await page.mouse.click(x - 130, y);
   seen = await look('hidden');
   assert.deepEqual([seen.left, seen.right], [[107, 112, 120], [107, 112, 120]]);
   assert.deepEqual(faults, []);
