@@ -65,11 +65,10 @@ class Consolidator {
       float gap = 0;
       for (size_t i = 0; i < std::min<size_t>(width, 4); ++i)
         gap = std::max(gap, std::abs(by_area[i] - array.values[use.vertex * width + i]));
-      variances[u] += chance_in_fit(variances_[use.site].samples) * gap * gap / 2;
+      variances[u] += chance_in_fit(variances_[use.site].samples) * gap * gap;
     });
     std::vector<PartNoise> noise = sum_noise(uses_, variances);
-    // Where all is shut, the fit spreads one stray ray over a whole part, and normalising blows it
-    // up.
+    // Where all is shut, the fit spreads a stray ray over a part, and normalising blows it up.
     for (PartNoise& part : noise)
       part.mean = std::hypot(part.mean, recipe.is_normalized ? part.vertex * part.vertex : 0);
     return noise;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bake/surface_fit.h"
 #include "kernels/gather.h"
 
 namespace vbake {
@@ -13,9 +14,10 @@ constexpr float kFewSeen = 4;
 constexpr double kSharing = 2;  // a sample serves three corners, whose hats squared sum to a half
 
 // Of a value from 0 to 1 with this mean, at most. The last term allows for what no sample met.
+// Samples are weighted, so there may be far fewer than one.
 float bounded_variance(float mean, float samples) {
   mean = kernel::saturate(mean);
-  return (mean * (1 - mean) + 1 / samples) / samples;
+  return (mean * (1 - mean) + 1 / (samples + 1)) / samples;
 }
 
 // The w of a light's column is the mean square of its samples. One link brings light in several
@@ -23,7 +25,7 @@ float bounded_variance(float mean, float samples) {
 float measured_variance(kernel::Vec4 all, kernel::Vec4 bounced, float samples) {
   const float direct = kernel::brightest(kernel::rgb_of(all) - kernel::rgb_of(bounced));
   const float direct_variance = std::max(all.w - bounced.w - direct * direct, 0.0F);
-  return (direct_variance + 3 * bounced.w + all.w / samples) / samples;
+  return (direct_variance + 3 * bounced.w + all.w / (samples + 1)) / samples;
 }
 
 }  // namespace
@@ -48,11 +50,11 @@ SiteVariance estimate_variance(const kernel::RowLayout& layout, const kernel::Ve
 }
 
 SiteVariance combine_variances(const SiteVariance& area, const SiteVariance& seen) {
-  const float doubt = chance_in_fit(seen.samples);
+  const auto trust = static_cast<float>(most_trust_in_seen(seen.samples));
   SiteVariance both = seen;
   for (const auto kind : {&SiteVariance::open, &SiteVariance::white, &SiteVariance::transfer,
                           &SiteVariance::sky, &SiteVariance::groups})
-    both.*kind = doubt * area.*kind + (1 - doubt) * (1 - doubt) * kFitGain * seen.*kind;
+    both.*kind = (1 - trust) * area.*kind + trust * trust * kFitGain * seen.*kind;
   return both;
 }
 

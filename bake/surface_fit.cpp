@@ -61,16 +61,13 @@ double difference(const kernel::RowLayout& layout, const Vec4* a, const Vec4* b)
                   std::abs(light(a) - light(b)) / std::max({light(a), light(b), 1e-20F}) / 2);
 }
 
-double enough(const SeenSite& site) {
-  return 1 - 1 / (1 + std::pow(site.samples / kFewSamples, 2));
-}
-
 // The weight of the seen mean against the area mean. They are pooled where they agree within noise,
 // since then nothing there is hidden. With very few seen samples, the area mean stands.
 double trust_in_seen(const SeenSite& site, double area_samples, double difference) {
   const double evidence = difference * difference * site.samples / (site.variance + 1e-4);
   const double pooled = site.samples / (site.samples + area_samples);
-  return (pooled + (1 - pooled) * evidence / (evidence + kEvidence)) * enough(site);
+  return (pooled + (1 - pooled) * evidence / (evidence + kEvidence)) *
+         most_trust_in_seen(site.samples);
 }
 
 // In samples: how many it takes to tell these two sites apart.
@@ -110,6 +107,10 @@ void keep_in_range(const kernel::RowLayout& layout, const Vec4* area, Vec4* row)
 
 }  // namespace
 
+double most_trust_in_seen(double samples) {
+  return 1 - 1 / (1 + std::pow(samples / kFewSamples, 2));
+}
+
 void fit_surface(const kernel::RowLayout& layout, std::span<const kernel::Overlap> overlaps,
                  std::span<const glm::vec3> normals, double area_samples,
                  std::span<const Vec4> area, std::span<Vec4> means) {
@@ -119,7 +120,7 @@ void fit_surface(const kernel::RowLayout& layout, std::span<const kernel::Overla
   for (size_t s = 0; s < sites.size(); ++s) {
     const auto seen = static_cast<float>(trust_in_seen(
         sites[s], area_samples, difference(layout, &area[s * columns], &means[s * columns])));
-    masses[s] = sites[s].mass / std::max(enough(sites[s]), 0.1);
+    masses[s] = sites[s].mass / std::max(most_trust_in_seen(sites[s].samples), 0.1);
     for (size_t i = s * columns; i < (s + 1) * columns; ++i)
       means[i] = means[i] * seen + area[i] * (1 - seen);
   }

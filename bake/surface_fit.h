@@ -11,4 +11,7 @@ void fit_surface(const kernel::RowLayout& layout, std::span<const kernel::Overla
                  std::span<const glm::vec3> normals, double area_samples,
                  std::span<const kernel::Vec4> area, std::span<kernel::Vec4> means);
 
+// The greatest weight that a seen mean of so many samples gets against its area mean.
+double most_trust_in_seen(double samples);
+
 }  // namespace vbake

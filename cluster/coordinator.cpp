@@ -193,9 +193,9 @@ class Round : public Watcher {
     return true;
   }
 
-  void ended(size_t chain, const Stage& stage, const Task& task, Ending ending) override {
+  void ended(size_t chain, const Stage& stage, const Task& task, const Ending& ending) override {
     done_ += stage.task_cost;
-    owners_[chain]->add_ending(task, std::move(ending));
+    owners_[chain]->add_ending(task, ending);
   }
 
   void running(const Stage& stage, double share) override {

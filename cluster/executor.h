@@ -24,7 +24,7 @@ struct Ending {
 class Watcher {
  public:
   virtual ~Watcher() = default;
-  virtual void ended(size_t chain, const Stage& stage, const Task& task, Ending ending) = 0;
+  virtual void ended(size_t chain, const Stage& stage, const Task& task, const Ending& ending) = 0;
 
   // Called often, with the share of a running task that is done. It may throw, to stop the round.
   virtual void running(const Stage& stage, double share) = 0;

@@ -13,7 +13,7 @@ constexpr double kFalseAlarms = 1e-3;  // for a whole comparison, if the noise i
 // What passes whatever the noise, as a share of the values: for rounding, for other devices, and
 // for the error that whole regions share through the bounces.
 constexpr double kLeastChange = 0.004;
-constexpr double kSafety = 1.5;   // on a share of the stored noise that has been measured
+constexpr double kSafety = 1.5;   // on an estimate of noise that a few samples can dominate
 constexpr double kNoisier = 2.5;  // times the baseline's noise, beyond which a bake has got worse
 constexpr double kFailing = 1e9;  // the score where there is no measure
 
@@ -269,18 +269,16 @@ class Comparer {
                                   after_.summary.outputs.at(difference.output).level);
     const double least =
         kLeastChange * std::max(std::abs(largest(sums.means)) / sums.vertices, level / 4);
-    double share = sums.noise_share;
     if (difference.errors) {
       // The spread of an RMSE goes by how many vertices err independently.
       const double independent =
           std::max(sums.vertex_variance * sums.vertices / sums.mean_variance, 1.0);
       const double spread = sums.mean_variance > 0 ? deviations_ / std::sqrt(independent) : 0;
-      const double noise = std::sqrt(sums.vertex_variance / sums.vertices);
-      test("rmse", errors.rmse, (1 + spread) * noise + least);
-      if (noise > 0) share = std::min(share, kSafety * (1 + spread * spread) * errors.rmse / noise);
+      test("rmse", errors.rmse,
+           (kSafety + spread) * std::sqrt(sums.vertex_variance / sums.vertices) + least);
     }
     test("bias", difference.bias,
-         deviations_ * share * std::sqrt(sums.mean_variance) / sums.vertices + least);
+         deviations_ * sums.noise_share * std::sqrt(sums.mean_variance) / sums.vertices + least);
   }
 
   const Baseline& before_;
