@@ -2,11 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "bake/render/contact_sheet.h"
 #include "io/gltf/gltf.h"
 
 namespace vbake {
 namespace {
+
+constexpr double kWarm = 0.15;  // of the top of the scale
 
 glm::vec3 heat_color(double share) {
   const float scaled = 2 * static_cast<float>(std::clamp(share, 0.0, 1.0));
@@ -28,6 +32,13 @@ Bytes encode_heat_map(const Path& path, const Result& result, std::span<const fl
     for (const glm::vec3 color : paint.colors) scene.colors.emplace_back(color, 1);
     for (Part& part : scene.parts) std::tie(part.material, part.has_colors) = std::pair(0U, true);
     return encode_glb(scene);
+  }
+  // Glass is hardly drawn, unless it has changed itself.
+  scene.materials.emplace_back();
+  for (Part& part : scene.parts) {
+    const auto own = errors.subspan(part.vertices.first, part.vertices.count);
+    if (std::reduce(own.begin(), own.end(), 0.0) > kWarm * top * part.vertices.count)
+      part.material = static_cast<uint32_t>(scene.materials.size() - 1);
   }
   // A little shading, or an unchanged asset would be a silhouette.
   for (size_t v = 0; v < errors.size(); ++v)
