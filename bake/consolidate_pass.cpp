@@ -132,7 +132,7 @@ class Consolidator {
     const size_t half = count_ / 2;
     std::vector<glm::vec3> normals(half);
     for (size_t v = 0; v < sites_.size(); ++v)
-      normals[vertices_[v].site] = Mesh::to_glm(vertices_[v].normal);
+      normals[vertices_[v].site] = from_kernel(vertices_[v].normal);
     for (size_t s = 0; s < half; ++s)
       variances_[half + s] = combine_variances(variances_[s], variances_[half + s]);
     for (size_t s = 0; s < count_; ++s) {

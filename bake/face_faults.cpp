@@ -29,7 +29,7 @@ bool have_same_corners(const Mesh& mesh, const kernel::Triangle& a, const kernel
 // A triangle that lies on this one, or VB_NONE.
 uint32_t find_twin(const Mesh& mesh, const kernel::RayTree& tree, uint32_t t, uint32_t points) {
   const kernel::Triangle& triangle = mesh.triangles[t];
-  const glm::vec3 normal = Mesh::to_glm(triangle.normal);
+  const glm::vec3 normal = from_kernel(triangle.normal);
   for (uint32_t i = 0; i < points; ++i) {
     const kernel::Vec3 at =
         i == 0 ? kernel::grey(1.0F / 3) : spread_point(t, i) * 0.97F + kernel::grey(0.01F);
@@ -39,7 +39,7 @@ uint32_t find_twin(const Mesh& mesh, const kernel::RayTree& tree, uint32_t t, ui
     if (hit == VB_NONE) continue;
     const kernel::Triangle& other = mesh.triangles[hit];
     if (have_same_corners(mesh, triangle, other) ||
-        glm::dot(normal, Mesh::to_glm(other.normal)) > 0.999F)
+        glm::dot(normal, from_kernel(other.normal)) > 0.999F)
       return hit;
   }
   return VB_NONE;

@@ -16,15 +16,14 @@ constexpr double kPointsPerPiece = 64;
 
 bool hugs_at(const Mesh& mesh, const kernel::RayTree& tree, const kernel::Triangle& triangle,
              kernel::Vec3 at) {
-  const glm::vec3 normal = Mesh::to_glm(triangle.normal);
+  const glm::vec3 normal = from_kernel(triangle.normal);
   const uint32_t levels = mesh.surfaces[triangle.surface].levels;
   for (const glm::vec3 direction : {-normal, normal}) {
     const kernel::Ray ray{to_kernel(mesh.point(triangle, at) - direction * VB_LIFT), 0,
                           to_kernel(direction), kHugDistance, levels};
     const kernel::Hit hit = kernel::closest_hit(tree.trees(), kernel::kCastsSolid, &ray);
     if (hit.triangle != VB_NONE &&
-        std::abs(glm::dot(normal, Mesh::to_glm(mesh.triangles[hit.triangle].normal))) >
-            kHugCosine) {
+        std::abs(glm::dot(normal, from_kernel(mesh.triangles[hit.triangle].normal))) > kHugCosine) {
       return true;
     }
   }

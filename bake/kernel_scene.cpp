@@ -52,7 +52,7 @@ kernel::Constants make_constants(const KernelScene& scene, const Settings& setti
   }
   for (const kernel::Surface& surface : scene.mesh.surfaces) {
     if (surface.casting == kernel::kCastsLayer) is.has_layers = 1;
-    if (is.row.groups > 0 && Mesh::to_glm(surface.emission) != glm::vec3(0)) is.has_emitters = 1;
+    if (is.row.groups > 0 && from_kernel(surface.emission) != glm::vec3(0)) is.has_emitters = 1;
   }
   return is;
 }

@@ -63,7 +63,7 @@ std::vector<Emitter> find_emitters(const KernelScene& scene, uint32_t group) {
   std::vector<Emitter> emitters;
   for (uint32_t t = 0; t < mesh.triangles.size(); ++t) {
     const kernel::Surface& surface = mesh.surfaces[mesh.triangles[t].surface];
-    if (surface.group == group && Mesh::to_glm(surface.emission) != glm::vec3(0))
+    if (surface.group == group && from_kernel(surface.emission) != glm::vec3(0))
       emitters.push_back({t});
   }
   const kernel::World world = scene.world();

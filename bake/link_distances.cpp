@@ -36,7 +36,7 @@ std::vector<std::atomic<bool>> find_crossed_triangles(const Mesh& mesh, const ke
       if (length < VB_LIFT) continue;
       const glm::vec3 d = mesh.edge(triangle, corner) / length;
       const glm::vec3 o = mesh.position(triangle.vertex[corner]) +
-                          Mesh::to_glm(triangle.normal) * kHeight - d * kOvershoot;
+                          from_kernel(triangle.normal) * kHeight - d * kOvershoot;
       for (uint32_t casting = 0; casting < (has_layers ? 2 : 1); ++casting) {
         kernel::Ray ray{to_kernel(o), 0, to_kernel(d), length + 2 * kOvershoot, levels};
         for (int crossing = 0; crossing < kMaxCrossingsPerEdge && ray.start < ray.end; ++crossing) {
@@ -68,7 +68,7 @@ uint64_t assign_link_distances(Mesh& mesh, uint32_t sites, const kernel::RayTree
     for (size_t corner = 0; corner < 3; ++corner) {
       const uint32_t vertex = triangle.vertex[corner];
       const uint32_t site = mesh.vertices[vertex].site;
-      const double cosine = glm::dot(mesh.normal(vertex), Mesh::to_glm(triangle.normal));
+      const double cosine = glm::dot(mesh.normal(vertex), from_kernel(triangle.normal));
       spare_flatness[site] += area * (cosine - kLeastFlatness);
       const float edge = std::max(glm::length(mesh.edge(triangle, corner)),
                                   glm::length(mesh.edge(triangle, corner, 2)));

@@ -7,6 +7,11 @@
 
 namespace vbake {
 
+inline kernel::Vec3 to_kernel(glm::vec3 v) { return {v.x, v.y, v.z}; }
+inline glm::vec3 from_kernel(kernel::Vec3 v) { return {v.x, v.y, v.z}; }
+inline glm::vec3 from_kernel(const float* xyz) { return {xyz[0], xyz[1], xyz[2]}; }
+inline void store(glm::vec3 v, float* xyz) { std::copy_n(&v.x, 3, xyz); }
+
 // From world space to that of the kernels. Recentring in double, before rounding, makes results
 // independent of the asset's units and of where its nodes put it.
 struct Frame {
@@ -48,8 +53,8 @@ struct Mesh {
     return triangle.vertex[0] < vertex_surfaces.size();
   }
 
-  glm::vec3 position(uint32_t vertex) const { return to_glm(vertices[vertex].position); }
-  glm::vec3 normal(uint32_t vertex) const { return to_glm(vertices[vertex].normal); }
+  glm::vec3 position(uint32_t vertex) const { return from_kernel(vertices[vertex].position); }
+  glm::vec3 normal(uint32_t vertex) const { return from_kernel(vertices[vertex].normal); }
 
   // The edge from a corner to the next one, and the one after that for `step` 2.
   glm::vec3 edge(const kernel::Triangle& triangle, size_t corner, size_t step = 1) const {
@@ -62,13 +67,7 @@ struct Mesh {
 
   // Never zero, even where rounding has flattened the triangle.
   double area(const kernel::Triangle& triangle) const;
-
-  static glm::vec3 to_glm(const float* xyz) { return {xyz[0], xyz[1], xyz[2]}; }
 };
-
-inline kernel::Vec3 to_kernel(glm::vec3 v) { return {v.x, v.y, v.z}; }
-inline glm::vec3 from_kernel(kernel::Vec3 v) { return {v.x, v.y, v.z}; }
-inline void store(glm::vec3 v, float* xyz) { std::copy_n(&v.x, 3, xyz); }
 
 // The first `own_parts` of the scene are the asset's. Sites, link distances and emitters are left
 // to be filled.

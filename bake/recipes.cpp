@@ -20,7 +20,7 @@ glm::dvec3 open_direction(const Vec4* row) { return {row[3].w, row[1].w, row[2].
 
 void put_bent_normal(const Vec4* row, const float* normal, float* out) {
   const double length = glm::length(open_direction(row));
-  store(length > 0 ? glm::vec3(open_direction(row) / length) : Mesh::to_glm(normal), out);
+  store(length > 0 ? glm::vec3(open_direction(row) / length) : from_kernel(normal), out);
 }
 
 // Where little is open, it could point anywhere.

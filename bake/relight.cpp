@@ -69,8 +69,8 @@ std::vector<std::string> relight(Result& result, const Relighting& relighting) {
   parallel_for_small(result.positions.size(), [&](size_t v) {
     glm::vec3 sum(0);
     for (size_t k = 0; k < sky.size(); ++k)
-      sum += Mesh::to_glm(&transfer.values[3 * (v * sky.size() + k)]) * sky[k];
-    store(Mesh::to_glm(&light.values[3 * v]) + glm::max(sum, 0.0F), &light.values[3 * v]);
+      sum += from_kernel(&transfer.values[3 * (v * sky.size() + k)]) * sky[k];
+    store(from_kernel(&light.values[3 * v]) + glm::max(sum, 0.0F), &light.values[3 * v]);
   });
   result.data[illumination] = std::move(light);
 

@@ -16,7 +16,7 @@ constexpr double kRaysPerPatch = 8;
 
 // The samples or points that a patch takes, for each sample of the budget. It takes one at least.
 double appetite_of(const kernel::Patch& patch, const kernel::BlockToTrace& block) {
-  return std::max(block.seen ? patch.points : glm::length(Mesh::to_glm(patch.share)),
+  return std::max(block.seen ? patch.points : glm::length(from_kernel(patch.share)),
                   1 / block.samples);
 }
 
@@ -30,7 +30,7 @@ std::vector<kernel::Patch> pick_patches(const kernel::BlockToTrace& block, doubl
       owed -= step;
       kernel::Patch pick = patch;
       std::fill_n(pick.site, 3, static_cast<uint32_t>(picks.size()));
-      store(glm::normalize(Mesh::to_glm(patch.share)), pick.share);
+      store(glm::normalize(from_kernel(patch.share)), pick.share);
       pick.points = 1;
       picks.push_back(pick);
     }

@@ -50,7 +50,7 @@ std::vector<SkyCell> gather_cells(const Radiances& picture, double degrees, doub
     for (size_t x = 0; x < columns; ++x) {
       const glm::dvec3 direction(radius * around[x].x, rise, radius * around[x].y);
       const glm::dvec3 power =
-          glm::dvec3(Mesh::to_glm(row + 3 * (x * width / columns))) * (solid_angle * intensity);
+          glm::dvec3(from_kernel(row + 3 * (x * width / columns))) * (solid_angle * intensity);
       SkyCell& cell = cells[kernel::cell_of_direction(to_kernel(direction), VB_SKY_SIDE)];
       cell.solid_angle += solid_angle;
       cell.power += power;

@@ -55,9 +55,9 @@ void add_given_mesh(const Mesh& mesh, Scene& scene) {
     reject("the albedo of {} must be from 0 to 1", part.path);
   for (size_t i = 0; i < mesh.positions.size(); i += 3) {
     if (!std::isfinite(
-            glm::length(scene.positions.emplace_back(vbake::Mesh::to_glm(&mesh.positions[i])))))
+            glm::length(scene.positions.emplace_back(vbake::from_kernel(&mesh.positions[i])))))
       reject("a position of {} is NaN or infinite", part.path);
-    const glm::vec3 normal = part.flat ? glm::vec3(0) : vbake::Mesh::to_glm(&mesh.normals[i]);
+    const glm::vec3 normal = part.flat ? glm::vec3(0) : vbake::from_kernel(&mesh.normals[i]);
     scene.normals.push_back(std::isnormal(glm::length(normal)) ? glm::normalize(normal)
                                                                : glm::vec3(0));
   }

@@ -47,10 +47,8 @@ TEST_CASE_METHOD(Batch, "a pattern does not take the last run's outputs for asse
   const std::string line = "vbake batch cars.toml --json -o 'cars/{name}-baked.glb'";
   CHECK(outcomes(json(line)) == Words{"baked", "baked"});
   CHECK(outcomes(json(line)) == Words{"reused", "reused"});
-  CHECK(
-      json(
-          R"(vbake batch "$SOURCE/data/batch/cars.toml" --json --work work -o 'out/{name}.h5' || true)")
-          ["assets"][1]["outcome"] == "baked");
+  CHECK(json(R"(vbake batch "$SOURCE/data/batch/cars.toml" --json --work work  -o 'out/{name}.h5')")
+            ["assets"][1]["outcome"] == "baked");
 }
 
 TEST_CASE_METHOD(Batch, "only a long bake of a batch is sharded") {

@@ -47,7 +47,7 @@ TEST_CASE("a sky picture has +Y at the top and +X in the middle and turns anticl
   sandbox.write("in.glb", encode_glb(scene));
   const auto light = [&](const std::string& flags) {
     sandbox.must("vbake bake in.glb -o out.h5 --sky '" + name + "' " + flags);
-    return dvec3(Mesh::to_glm(read_result(sandbox / "out.h5").data["illumination"].values.data()));
+    return dvec3(from_kernel(read_result(sandbox / "out.h5").data["illumination"].values.data()));
   };
   // The 8 bits of an .hdr are rounded down.
   check_near(light(""), 1.0 + normal * (2.0 / 3), 0.01);

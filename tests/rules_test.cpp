@@ -163,7 +163,7 @@ TEST_CASE("steered wheels in one part are each found and averaged over their tur
   const size_t tread = 8 * 33;
   for (size_t v = tread; v < tread + 33; v += 4) {
     CHECK(baked.at("illumination_lights", v)[0] == near(0.97 / M_PI, 0.035));
-    CHECK(glm::dot(Mesh::to_glm(baked.at("bent_normal", v).data()), scene.normals[v]) > 0.99);
+    CHECK(glm::dot(from_kernel(baked.at("bent_normal", v).data()), scene.normals[v]) > 0.99);
   }
 
   settings.rules[0].axle = kY;

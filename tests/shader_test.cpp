@@ -29,7 +29,7 @@ TEST_CASE("the manual's GLSL gives the illumination from a sky's SH") {
   for (size_t v = 0; v < scene.positions.size(); ++v) {
     const auto o = baked.at("occlusion_sh", v);
     std::array<glm::vec3, 9> transfer{};
-    for (size_t k = 0; k < 9; ++k) transfer[k] = Mesh::to_glm(&baked.at("transfer_sh", v)[3 * k]);
+    for (size_t k = 0; k < 9; ++k) transfer[k] = from_kernel(&baked.at("transfer_sh", v)[3 * k]);
     const glm::vec3 light =
         settings.bounces > 0 ? glsl::fullLight(transfer.data(), sky.data())
                              : glsl::directLight({o[0], o[1], o[2], o[3]}, {o[4], o[5], o[6], o[7]},

@@ -55,7 +55,7 @@ TEST_CASE("random rays meet what Embree's meet in few steps") {
   Prober prober(generate_car(200000));
   for (uint32_t i = 0; i < 100000; ++i) {
     const kernel::Triangle& triangle = prober.random_triangle();
-    const glm::vec3 normal = Mesh::to_glm(triangle.normal);
+    const glm::vec3 normal = from_kernel(triangle.normal);
     prober.add(prober.scene.mesh.point(triangle, spread_point(0, i)) + normal * VB_LIFT,
                normal * 1.001F + glm::normalize(prober.random_vector()));
   }

@@ -45,8 +45,8 @@ void add_cull_part(const Scene& asset, const Part& part, const Role& role, CullS
   glm::vec3 low(VB_FAR);
   glm::vec3 high(-VB_FAR);
   const auto include = [&](uint32_t vertex) {
-    low = glm::min(low, Mesh::to_glm(scene.vertices[vertex].position));
-    high = glm::max(high, Mesh::to_glm(scene.vertices[vertex].position));
+    low = glm::min(low, from_kernel(scene.vertices[vertex].position));
+    high = glm::max(high, from_kernel(scene.vertices[vertex].position));
   };
   for (const glm::uvec3 t :
        std::span(asset.triangles).subspan(part.triangles.first, part.triangles.count)) {

@@ -52,7 +52,7 @@ void Sight::mark_kept_parts() {
 
 glm::vec3 Sight::point_on(uint32_t triangle, kernel::Vec3 at) const {
   const auto corner = [&](int c) {
-    return Mesh::to_glm(scene_.vertices[scene_.triangles[triangle].vertex[c]].position);
+    return from_kernel(scene_.vertices[scene_.triangles[triangle].vertex[c]].position);
   };
   return corner(0) + (corner(1) - corner(0)) * at.y + (corner(2) - corner(0)) * at.z;
 }
@@ -67,7 +67,7 @@ void Sight::count_vertices(const View& view, std::span<const uint32_t> parts) {
   for (const uint32_t part : parts) {
     const Range vertices = scene_.part_vertices[part];
     for (uint32_t v = vertices.first; v < vertices.end(); ++v) {
-      const auto ray = view.ray_back_from(Mesh::to_glm(scene_.vertices[v].position),
+      const auto ray = view.ray_back_from(from_kernel(scene_.vertices[v].position),
                                           scene_.surfaces[part].levels);
       if (!ray) continue;
       ++rays;

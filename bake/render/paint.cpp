@@ -15,7 +15,7 @@ std::vector<glm::vec3> pick_colors(const VertexArray& array, size_t first, bool 
   std::vector<glm::vec3> colors;
   const size_t width = array.width();
   for (size_t i = first; i < array.values.size(); i += width)
-    colors.push_back(rgb ? Mesh::to_glm(&array.values[i]) : glm::vec3(array.values[i]));
+    colors.push_back(rgb ? from_kernel(&array.values[i]) : glm::vec3(array.values[i]));
   return colors;
 }
 

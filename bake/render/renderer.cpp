@@ -56,7 +56,7 @@ glm::dvec3 Renderer::usual_direction() const {
   const glm::dvec3 back = glm::normalize(glm::dvec3(0.72, 0.34, 0.8));
   double facing = 0;
   for (const kernel::Triangle& triangle : scene_.mesh.triangles)
-    facing += (glm::dot(glm::dvec3(Mesh::to_glm(triangle.normal)), back) + 0.3) *
+    facing += (glm::dot(glm::dvec3(from_kernel(triangle.normal)), back) + 0.3) *
               scene_.mesh.area(triangle);
   return facing < 0 ? -back : back;
 }

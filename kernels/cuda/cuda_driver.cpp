@@ -90,8 +90,8 @@ class CudaQueue : public Queue {
     CUfunction function = nullptr;
     device_.check(cu().cuModuleGetFunction(&function, device_.module.get(), entry), doing);
     std::vector<void*> values;
-    for (const Arguments::Entry& value : arguments.entries)
-      values.push_back(const_cast<std::byte*>(value.bytes.data()));
+    for (const auto& value : arguments.entries)
+      values.push_back(const_cast<std::byte*>(value.data()));
     device_.check(cu().cuLaunchKernel(function, static_cast<unsigned>(groups), 1, 1, VB_GROUP_SIZE,
                                       1, 1, 0, stream_.get(), values.data(), nullptr),
                   doing);

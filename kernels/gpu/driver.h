@@ -20,10 +20,6 @@ struct Buffer {
 // Values for a kernel's parameters, in order.
 class Arguments {
  public:
-  struct Entry {
-    std::vector<std::byte> bytes;
-  };
-
   template <class... Values>
   explicit Arguments(const Values&... values) {
     (add(values), ...);
@@ -37,10 +33,10 @@ class Arguments {
   template <class T>
   void add(const T& value) {
     const auto bytes = std::as_bytes(std::span(&value, 1));
-    entries.push_back({{bytes.begin(), bytes.end()}});
+    entries.emplace_back(bytes.begin(), bytes.end());
   }
 
-  std::vector<Entry> entries;
+  std::vector<std::vector<std::byte>> entries;
 };
 
 // Works in order, for one host thread. Each call returns when it is done.

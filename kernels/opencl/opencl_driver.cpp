@@ -146,7 +146,7 @@ class ClQueue : public Queue {
           doing, [&](cl_int* s) { return cl().clCreateKernel(device_.program.get(), entry, s); },
           cl().clReleaseKernel);
     for (cl_uint i = 0; i < arguments.entries.size(); ++i) {
-      const std::vector<std::byte>& bytes = arguments.entries[i].bytes;
+      const std::vector<std::byte>& bytes = arguments.entries[i];
       device_.check(cl().clSetKernelArg(kernel.get(), i, bytes.size(), bytes.data()), doing);
     }
     const size_t group = VB_GROUP_SIZE;
