@@ -1,5 +1,6 @@
 #include "cluster/bake_request.h"
 
+#include <algorithm>
 #include "io/bad_input.h"
 
 namespace vbake {

@@ -7,6 +7,7 @@
 #include <meshoptimizer.h>
 #include <webp/decode.h>
 #include <xxhash.h>
+
 #include <array>
 
 namespace vbake {
