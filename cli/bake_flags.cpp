@@ -40,7 +40,7 @@ std::vector<Flag> setting_flags(Settings& s) {
       {"fit", kValue, "point|area|surface",
        "The value at a vertex, the mean around it, or the best fit to what is seen (surface)",
        [&](Text t) { s.fit = static_cast<Fit>(parse_choice(t, kFitNames)); }},
-      {"outputs", kValue, "A,B",
+      {"outputs", kList, "A,B",
        "Of ao, bent_normal, occlusion_sh, transfer_sh, illumination (these five), "
        "illumination_sh, illumination_bounces and visibility",
        [&](Text t) { s.outputs = parse_outputs(t); }},

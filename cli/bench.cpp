@@ -1,3 +1,4 @@
+#include "bake/compare/summary.h"
 #include "cli/flags.h"
 #include "cli/run_flags.h"
 #include "cluster/bench/bench_file.h"
@@ -18,7 +19,7 @@ struct BenchFlags {
 // A value that is listed twice is measured once.
 template <class T, class Parse>
 Flag sweep_flag(const char* name, const char* help, std::vector<T>& target, Parse parse) {
-  return {name, FlagKind::kValue, "A,B", help, [&target, parse](Text text) {
+  return {name, FlagKind::kList, "A,B", help, [&target, parse](Text text) {
             std::set<T> values;
             for (const std::string_view item : split_list(text)) values.emplace(parse(item));
             target.assign(values.begin(), values.end());
@@ -63,6 +64,7 @@ void validate_bench_flags(const BenchFlags& flags) {
       reject("{}: an output's name must end in .json, .csv or .svg", output.string());
   }
   if (!flags.outputs.empty()) require_outputs(flags.outputs, flags.against);
+  std::ranges::for_each(flags.outputs, spare_digest);
   if (flags.tolerance < 0) reject("--tolerance must be 0 or more");
   if (flags.request.asset && flags.has_triangles)
     reject("--triangles is for the generated scenes, not for an asset");
@@ -125,7 +127,7 @@ Command bench_command() {
            [](std::string_view t) { return kBenchKernels.at(parse_choice(t, kBenchKernels)); }),
        sweep_flag("threads", "Counts of threads (powers of two, and all)", r.threads, parse_count),
        sweep_flag("shards", "Counts of shards (1)", r.shards, parse_count),
-       sweep_flag("devices", "As --device takes them (cpu)", r.devices,
+       sweep_flag("device", "Of cpu, opencl[:N] and cuda[:N] (cpu)", r.devices,
                   [](std::string_view t) { return t; }),
        sweep_flag("samples", "Counts of samples (64)", r.samples, parse_count),
        triangles,

@@ -17,6 +17,7 @@ inline constexpr int kMachineFailed = 3;
 
 enum class FlagKind {
   kValue,
+  kList,        // items between commas; a repeat adds more
   kValues,      // may be repeated
   kPath,        // in a config file, relative to that file
   kPaths,       // the same, and it may be repeated
@@ -36,6 +37,8 @@ struct Flag {
 
   // For kTables: told where one begins, it returns that table's keys.
   std::function<std::vector<Flag>(Text origin)> add_table{};
+
+  std::string rival{};  // a key of the config file that this flag overrules, beside its own
 };
 
 struct Command {

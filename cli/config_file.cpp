@@ -42,7 +42,7 @@ void set_flag(const Flag& flag, const toml::node& value, const Path& folder) {
     items.push_back(text_of(value));
   }
   const std::string joined = fmt::format("{}", fmt::join(items, ","));
-  if (flag.kind == FlagKind::kValue ||
+  if (flag.kind == FlagKind::kValue || flag.kind == FlagKind::kList ||
       (flag.kind == FlagKind::kValueOrSky && !is_radiance_file(joined)))
     return flag.set(joined);
   if (flag.kind == FlagKind::kValues)

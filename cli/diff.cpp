@@ -11,6 +11,7 @@ struct DiffFlags {
   uint32_t worst = 10;
   bool accept = false;
   bool json = false;
+  bool quiet = false;
 };
 
 Json describe_difference(const Difference& difference) {
@@ -117,6 +118,7 @@ int accept(const DiffFlags& flags) {
     reject("--accept compares nothing, so it writes no --junit or --heat-map");
   const auto [written, orphans] = accept_bakes(flags.request.before, flags.request.after);
   if (flags.json) print_json({{"files", names_of(written)}, {"orphans", names_of(orphans)}});
+  if (flags.quiet) return 0;
   for (const Path& file : orphans)
     print_note(file, "it has no bake any more; remove it, or it will fail as missing");
   for (const Path& file : written) fmt::print(stderr, "wrote {}\n", file.string());
@@ -132,12 +134,13 @@ int run(const DiffFlags& flags) {
   int status = changed ? kFoundSomething : 0;
   for (const FileDiff& file : report.files) {
     if (flags.json) json["files"].push_back(describe_file_diff(file));
-    if (!flags.json) print_file_diff(file, flags.worst, report.files.size() == 1);
+    if (!flags.json && !flags.quiet) print_file_diff(file, flags.worst, report.files.size() == 1);
     if (!file.is_bad_input) continue;
     fmt::print(stderr, "vbake: error: {}\n", printable(file.problem));
     status = kBadInput;
   }
   if (flags.json) print_json(json);
+  if (flags.quiet) return status;
   for (const Path& path : flags.request.heat_maps)
     fmt::print(stderr, "wrote {}, where yellow is a difference of {:.3g} in {}\n", path.string(),
                report.heat_top, report.heat_output);
@@ -161,7 +164,7 @@ Command diff_command() {
       {{"before", kOperand, "FILE", "A result (.h5), a digest (.json) or a folder of them",
         [&r](Text t) { r.before = t; }},
        {"after", kOperand, "FILE", "The same", [&r](Text t) { r.after = t; }},
-       {"outputs", kValue, "A,B", "Compare these alone (all)",
+       {"outputs", kList, "A,B", "Compare these alone (all)",
         [&r](Text t) {
           for (const std::string_view name : split_list(t)) r.options.outputs.emplace(name);
         }},
@@ -178,7 +181,8 @@ Command diff_command() {
        {"junit", kPath, "FILE.xml", "Write the findings for a build server",
         [&r](Text t) { r.junit = t; }},
        count_flag("worst", "How many parts to list (10)", state->worst),
-       switch_flag("json", "Print one JSON object", state->json)},
+       switch_flag("json", "Print one JSON object", state->json),
+       switch_flag("quiet", "Print no findings; the exit status tells", state->quiet)},
       [state] { return run(*state); }};
 }
 

@@ -17,6 +17,14 @@ std::string long_name(const Flag& flag) {
   return flag.kind == FlagKind::kOperand ? flag.name : "--" + flag.name;
 }
 
+// CLI11 would show a switch as --json{true},--no-json{false}.
+struct HelpFormatter : CLI::Formatter {
+  std::string make_option_name(const CLI::Option* option, bool is_positional) const override {
+    if (option->get_fnames().empty()) return Formatter::make_option_name(option, is_positional);
+    return fmt::format("--{0},--no-{0}", option->get_single_name());
+  }
+};
+
 void declare(CLI::App& parser, const Flag& flag) {
   if (flag.kind == FlagKind::kTables) return;
   if (flag.kind == FlagKind::kSwitch) {
@@ -31,6 +39,8 @@ void declare(CLI::App& parser, const Flag& flag) {
                             ->type_name(flag.placeholder);
   if (flag.kind == FlagKind::kPaths || flag.kind == FlagKind::kValues) {
     option->take_all();
+  } else if (flag.kind == FlagKind::kList) {
+    option->join(',');
   } else if (flag.kind != FlagKind::kOperand) {
     option->take_last();
   }
@@ -52,7 +62,10 @@ int run_command(const Command& command, const CLI::App& parser, std::set<std::st
   for (const Flag& flag : command.flags) {
     if (flag.kind == FlagKind::kTables) continue;
     for (const std::string& text : parser.get_option(long_name(flag))->reduced_results()) {
+      if (flag.kind == FlagKind::kPath && parser.count(long_name(flag)) > 1)
+        reject("{} takes one path, and is given several", long_name(flag));
       ignored.insert(flag.name);
+      if (!flag.rival.empty()) ignored.insert(flag.rival);
       try {
         flag.set(text);
       } catch (const BadInput& problem) {
@@ -77,6 +90,7 @@ std::string describe_versions() {
 
 int run(int argc, char** argv) {
   CLI::App app("Bakes occlusion and multi-bounce light into the vertices of a mesh.", "vbake");
+  app.formatter(std::make_shared<HelpFormatter>());
   app.set_version_flag("--version", describe_versions);
   app.footer(
       "Example:\n  vbake bake car.glb -o car.h5 -o car.png --ground\n\n`vbake COMMAND --help` "

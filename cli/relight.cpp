@@ -11,6 +11,7 @@ struct RelightFlags {
   Path result;
   std::vector<Path> outputs;
   std::optional<Path> sky;
+  bool has_sky = false;
   Relighting relighting;
   ExportOptions options;
   bool json = false;
@@ -18,8 +19,8 @@ struct RelightFlags {
 };
 
 int run(RelightFlags& flags) {
-  if (flags.result.empty())
-    reject("name a result, as in: vbake relight car.h5 --sky dusk.hdr -o dusk.h5");
+  if (flags.result.empty() || !flags.has_sky)
+    reject("name a result and a sky, as in: vbake relight car.h5 --sky dusk.hdr -o dusk.h5");
   if (flags.sky) load_sky(*flags.sky, flags.relighting.lights);
   print_written(flags.result, flags.outputs,
                 relight_file(flags.result, flags.relighting, flags.outputs, flags.options),
@@ -32,6 +33,12 @@ int run(RelightFlags& flags) {
 Command relight_command() {
   const auto state = std::make_shared<RelightFlags>();
   RelightFlags& f = *state;
+  std::vector<Flag> sky = sky_flags(f.relighting.lights, f.sky);
+  sky[0].help = "Radiance of the new sky, or its .hdr or .exr picture";
+  sky[0].set = [&f, set = sky[0].set](Text t) {
+    f.has_sky = true;
+    set(t);
+  };
   return {
       "relight", "Light a result with another sky, with no rays",
       "vbake relight car.h5 --sky dusk.hdr -o dusk.h5 -o dusk.png",
@@ -39,7 +46,7 @@ Command relight_command() {
           {{result_operand(f.result),
             {"output", FlagKind::kPaths, "FILE", "An .h5, .glb, .gltf, .ply or .png; repeatable",
              [&f](Text t) { f.outputs.emplace_back(t); }, 'o'}},
-           sky_flags(f.relighting.lights, f.sky),
+           sky,
            {{"window", FlagKind::kValue, "V", "Softens the sky against ringing, from 0 to 1 (0)",
              [&f](Text t) { f.relighting.window = parse_number(t); }},
             switch_flag("lights", "Keep the light of the sun, lamps and emitters (on)",

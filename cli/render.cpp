@@ -43,7 +43,7 @@ Command render_command() {
   RenderRequest& r = f.request;
   return {
       "render", "Make a picture of any output",
-      "vbake render car.h5 -o ao.png --show ao --camera left\n  vbake render car.h5 -o sheet.png "
+      "vbake render car.h5 -o ao.png --show ao --view left\n  vbake render car.h5 -o sheet.png "
       "--sheet",
       join_flags(
           {{result_operand(r.result),
@@ -55,9 +55,10 @@ Command render_command() {
              }},
             {"bounce", kValues, "N", "Show this bounce alone; 0 is direct light",
              [&r](Text t) { r.show.push_back(name_of_bounce(parse_count(t))); }},
-            switch_flag("albedo", "Multiply the light that is shown by the albedo", r.with_albedo),
-            list_flag("camera", "NAME",
-                      "The asset's, or corner, far-corner, front, back, left, right, top or "
+            switch_flag("with-albedo", "Multiply the light that is shown by the albedo",
+                        r.with_albedo),
+            list_flag("view", "NAME",
+                      "A camera's, or corner, far-corner, front, back, left, right, top or "
                       "bottom; repeatable (corner)",
                       r.cameras),
             {"views", kPath, "FILE.json", "A list of cameras, in place of the asset's",

@@ -80,7 +80,7 @@ std::vector<Flag> export_flags(ExportOptions& o) {
            [&](Text t) {
              o.color_channel = parse_choice(t, std::array<std::string_view, 4>{"r", "g", "b", "a"});
            }},
-          {"uv", kValue, "A,B", "Pack these outputs into spare UV sets",
+          {"uv", kList, "A,B", "Pack these outputs into spare UV sets",
            [&](Text t) {
              for (const std::string_view name : split_list(t)) o.uv.emplace_back(name);
            }},
@@ -97,12 +97,30 @@ std::vector<Flag> export_flags(ExportOptions& o) {
 }
 
 std::vector<Flag> view_flags(CullSettings& cull, std::optional<Path>& views) {
-  return {{"views", kPath, "FILE.json", "A list of views to cull for (the asset's cameras)",
-           [&](Text t) { views = t; }},
-          {"orbit", kValue, "N", "So many views all round the asset (64, if it has no camera)",
-           [&](Text t) { cull.orbit = parse_count(t); }},
-          {"resolution", kValue, "WxH", "Of the depth buffer (256x114)",
-           [&](Text t) { cull.resolution = parse_resolution(t); }},
+  return {{"views",
+           kPath,
+           "FILE.json",
+           "A list of views to cull for (the asset's cameras)",
+           [&](Text t) { views = t; },
+           0,
+           {},
+           "orbit"},
+          {"orbit",
+           kValue,
+           "N",
+           "So many views all round the asset (64, if it has no camera)",
+           [&](Text t) { cull.orbit = parse_count(t); },
+           0,
+           {},
+           "views"},
+          {"resolution",
+           kValue,
+           "WxH",
+           "Of the depth buffer (256x114)",
+           [&](Text t) { cull.resolution = parse_resolution(t); },
+           0,
+           {},
+           "display"},
           {"display", kValue, "WxH", "Stricter: cull nothing that a pixel of this display shows",
            [&](Text t) { cull.display = parse_resolution(t); }},
           {"occluder-budget", kValue, "N", "Draw only the largest N triangles as occluders (all)",

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "bake/compare/summary.h"
 #include "cli/flags.h"
 #include "cli/run_flags.h"
 #include "io/bad_input.h"
@@ -80,6 +81,7 @@ int run(const StatusFlags& flags) {
     if (jobs.empty()) reject("{}: it has no job to trace", flags.folder.string());
     if (extension_of(*flags.trace) != ".json") reject("--trace must name a .json");
     require_writable(*flags.trace);
+    spare_digest(*flags.trace);
     const CriticalPath path = write_job_trace(jobs.back().folder, *flags.trace);
     json["critical_path"] = describe_critical_path(path);
     print_critical_path(path);

@@ -33,6 +33,7 @@ void validate(const BakeRequest& request) {
   }
   std::vector<Path> inputs = request.blockers;
   inputs.push_back(request.input);
+  if (request.views) inputs.push_back(*request.views);
   require_outputs(request.deliveries(), request.run, inputs);
 }
 

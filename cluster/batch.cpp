@@ -1,5 +1,6 @@
 #include "cluster/batch.h"
 
+#include "bake/compare/summary.h"
 #include "bake/parallel.h"
 #include "cluster/coordinator.h"
 #include "cluster/delivery.h"
@@ -134,6 +135,7 @@ BatchRequest prepare_batch(BatchRequest request) {
     std::vector<Path> inputs{request.file};
     for (const BakeRequest& asset : request.assets) inputs.push_back(asset.input);
     require_outputs({*request.run.trace}, inputs);
+    spare_digest(*request.run.trace);
   }
   request.file = canonical_name(request.file);
   if (request.run.scratch) request.run.scratch = std::filesystem::absolute(*request.run.scratch);

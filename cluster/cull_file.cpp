@@ -2,7 +2,6 @@
 
 #include <list>
 
-#include "bake/compare/summary.h"
 #include "bake/cull/cull_outputs.h"
 #include "bake/parallel.h"
 #include "bake/result_file.h"
@@ -43,8 +42,8 @@ void validate_cull(const CullRequest& request) {
     if (extension != ".json" && extension != ".h5" && extension != ".png")
       reject("{}: an output's name must end in .json, .h5 or .png", output.string());
     // One config file serves both subcommands, and its `output` is most likely the bake's.
-    if (extension == ".h5" ? is_result_file(output) : is_digest_file(output))
-      reject("{}: it is a bake's result or digest, which cull does not replace", output.string());
+    if (extension == ".h5" && is_result_file(output))
+      reject("{}: it is a bake's result, which cull does not replace", output.string());
   }
   for (const std::optional<Path>& glb : {request.occluders, request.strip}) {
     if (glb && extension_of(*glb) != ".glb") reject("{}: its name must end in .glb", glb->string());
@@ -176,6 +175,7 @@ CullReport cull_file(const CullRequest& request) {
   Settings settings = request.settings;
   if (request.views) load_views(*request.views, settings.cull);
   const Asset asset = load_asset(request.input, request.load);
+  require_outputs(request.deliveries(), asset.files);
   const CullScene scene = prepare_cull(asset.scene, settings, request.strip.has_value());
   view_to_picture(request, scene);
   step.reset();

@@ -84,8 +84,12 @@ DiffReport diff_files(const DiffRequest& request) {
   if (request.junit) outputs.push_back(*request.junit);
   if (!outputs.empty()) require_outputs(outputs, {request.before, request.after});
   DiffReport report;
-  if (std::filesystem::is_directory(request.before) &&
+  if (std::filesystem::is_directory(request.before) ||
       std::filesystem::is_directory(request.after)) {
+    for (const Path& path : {request.before, request.after}) {
+      if (!std::filesystem::is_directory(path))
+        reject("{}: there is no such folder to compare with the other", path.string());
+    }
     report.files = diff_folders(request);
   } else {
     const Baseline before = load_baseline(request.before);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bake/compare/summary.h"
 #include "bake/devices.h"
 #include "bake/parallel.h"
 #include "io/bad_input.h"
@@ -92,6 +93,7 @@ void require_outputs(std::vector<Path> outputs, const RunOptions& options,
     if (options.trace) outputs.push_back(*options.trace);
   }
   require_outputs(outputs, inputs);
+  std::ranges::for_each(outputs, spare_digest);
 }
 
 WorkFolders::WorkFolders(const RunOptions& options)

@@ -36,7 +36,7 @@ Asset load_asset(const Path& path, const LoadOptions& options) {
     gltf::remove_earlier_bake(document);
     Scene scene = gltf::flatten(document, options.state);
     scene.notes.insert(scene.notes.begin(), notes.begin(), notes.end());
-    return Asset{std::move(scene), gltf::write_glb(std::move(document))};
+    return Asset{std::move(scene), gltf::write_glb(std::move(document)), folder.resolved()};
   });
 }
 

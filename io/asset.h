@@ -36,6 +36,7 @@ struct LoadOptions {
 struct Asset {
   Scene scene;
   Bytes glb;  // the source with its buffers and images inside, and without any earlier bake
+  std::vector<Path> files{};  // that it refers to
 };
 
 bool is_gltf_file(const Path& path);

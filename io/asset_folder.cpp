@@ -25,7 +25,7 @@ Path AssetFolder::resolve(const std::string& name) const {
     reject("\"{}\" is outside {}; name a folder that holds it with --asset-root", name,
            root_.string());
   }
-  return join(name);
+  return resolved_.emplace_back(join(name));
 }
 
 }  // namespace vbake

@@ -16,11 +16,14 @@ class AssetFolder {
   // Throws BadInput unless it holds the name.
   Path resolve(const std::string& name) const;
 
+  const std::vector<Path>& resolved() const { return resolved_; }
+
  private:
   Path join(std::string name) const;
 
   Path base_;
   Path root_;
+  mutable std::vector<Path> resolved_;
 };
 
 }  // namespace vbake

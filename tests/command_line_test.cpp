@@ -180,4 +180,45 @@ TEST_CASE("the demo car has the triangles asked for and is valid glTF") {
   check_near(bounds.high - bounds.low, {2.1, 1.4, 4.45}, 0.1);
 }
 
+TEST_CASE_METHOD(WithAsset, "no output replaces a texture or a digest") {
+  bake("-o a.h5 -o paint.png --samples 1");
+  must("vbake diff a.json a.h5 --accept");
+  write("a.mtl", "newmtl paint\nmap_Kd paint.png\n");
+  write("a.obj", "mtllib a.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+  const std::string before = read("paint.png") + read("a.json");
+  for (const std::string line : {"bake a.obj -o", "bake a.obj --ground-shadow",
+                                 "bake in.glb --blocker a.obj -o", "cull a.obj -o"})
+    check_refused("vbake " + line + " paint.png", {"paint.png", "may not replace"});
+  bake("-o b.h5 --samples 1 --work work");
+  for (const std::string line :
+       {"bake in.glb -o b.h5 --trace", "plan in.glb -o b.h5 --work work --plan", "cull in.glb -o",
+        "status work --trace", "bench -o"})
+    check_refused("vbake " + line + " a.json", {"a.json", "digest"});
+  CHECK(read("paint.png") + read("a.json") == before);
+}
+
+TEST_CASE_METHOD(WithAsset, "a repeated list grows and a repeated path is refused") {
+  bake("-o a.h5 --outputs ao --outputs bent_normal");
+  CHECK(settings("a.h5")["outputs"] == Json{"ao", "bent_normal"});
+  const Json compared =
+      Json::parse(must("vbake diff a.h5 a.h5 --outputs ao --outputs bent_normal --json").out);
+  CHECK(compared["files"][0]["outputs"].size() == 2);
+  check_refused("vbake render a.h5 -o p.png -o q.png", {"--output", "one path"});
+  check_refused("vbake diff . absent", {"absent", "no such folder"});
+}
+
+TEST_CASE_METHOD(WithAsset, "a flag overrules a key that it cannot stand beside") {
+  write("c.toml", "views = 'absent.json'\n");
+  CHECK(Json::parse(
+            must("vbake cull in.glb --config c.toml --orbit 3 -o a.json --json").out)["views"] ==
+        3);
+}
+
+TEST_CASE_METHOD(WithAsset, "a plan writes a deleted output again") {
+  must("vbake plan in.glb -o a.h5 --work work --plan build.ninja && ninja");
+  const VertexData first = data("a.h5");
+  must("rm a.h5 && ninja");
+  CHECK(same_bits(first, data("a.h5")));
+}
+
 }  // namespace vbake::test

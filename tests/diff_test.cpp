@@ -227,7 +227,7 @@ TEST_CASE_METHOD(Gate, "a file that is no result or damaged or newer exits 2 and
                                           {"cull.h5", "not a vbake result"},
                                           {"newer.h5", "newer"},
                                           {"absent.h5", "No such file"}}) {
-    for (const std::string command : {"diff a.h5", "relight -o x.h5", "render -o x.png",
+    for (const std::string command : {"diff a.h5", "relight --sky 1 -o x.h5", "render -o x.png",
                                       "report -o x.html", "export -o x.glb", "info"})
       check_refused(fmt::format("vbake {} {}", command, file), {file, cause});
   }

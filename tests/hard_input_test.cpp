@@ -107,7 +107,7 @@ TEST_CASE("a result and a digest of format version 1 keep opening") {
   Sandbox().must(R"(old="$SOURCE/data/overhang-v1.h5"
       vbake bake "$SOURCE/data/overhang.gltf" -o new.h5 --sun 1,2,3 --samples 1024 --seed 1 &&
       vbake diff "$old" new.h5 --outputs ao,bent_normal,occlusion_sh,transfer_sh,illumination &&
-      vbake export "$old" -o a.glb && vbake relight "$old" -o a.h5 && vbake report "$old" -o a.html)");
+      vbake export "$old" -o a.glb && vbake relight "$old" --sky 1 -o a.h5 && vbake report "$old" -o a.html)");
 }
 
 TEST_CASE("the library refuses bad meshes and can be cancelled") {

@@ -62,7 +62,8 @@ TEST_CASE_METHOD(Lit, "relight writes a result like any other") {
   CHECK(std::ranges::max(made_by("relight a.h5 --sky 0 --no-lights").at("illumination").values) ==
         0);
   must("vbake bake in.glb -o a.h5 --outputs ao --samples 1");
-  check_refused("vbake relight a.h5 -o b.h5", {"transfer_sh"});
+  check_refused("vbake relight a.h5 --sky 1 -o b.h5", {"transfer_sh"});
+  check_refused("vbake relight a.h5 -o b.h5", {"--sky"});
 }
 
 TEST_CASE_METHOD(Lit, "a window takes the ring out of a sharp sky") {
@@ -113,22 +114,23 @@ TEST_CASE_METHOD(Lit, "render shows each output's value") {
   };
   // In sRGB, 0.5 is 188, 0.4 is 170 and 0.1 is 89.
   CHECK(color("") == glm::ivec3(170, 89, 89));
-  CHECK(color("--show illumination --camera top") == glm::ivec3(188));
-  CHECK(color("--bounce 0 --albedo --camera Above") == glm::ivec3(170, 89, 89));
+  CHECK(color("--show illumination --view top") == glm::ivec3(188));
+  CHECK(color("--bounce 0 --with-albedo --view Above") == glm::ivec3(170, 89, 89));
   CHECK(color("--bounce 1 --position 1,2,1 --target 0,0,0") == glm::ivec3(0));
   CHECK(color("--show ao") == glm::ivec3(255));
   CHECK(color("--show visibility") == glm::ivec3(255));
   CHECK(glm::distance(dvec3(color("--show bent_normal")), dvec3(127.5, 255, 127.5)) < 1);
   CHECK(color("--show occlusion_sh:1") == glm::ivec3(255));
 
-  const Bytes slanted = render("--size 200x200 --show ao --camera Above").bytes;
+  const Bytes slanted = render("--size 200x200 --show ao --view Above").bytes;
   CHECK(std::set(slanted.begin(), slanted.end()).size() ==
         5);  // from none of four subpixels to all
-  CHECK(render("--sheet --size 100x50 --show ao,shaded --camera top --camera left --camera Above")
-            .height == 150);
+  CHECK(
+      render("--sheet --size 100x50 --show ao,shaded --view top --view left --view Above").height ==
+      150);
   check_refused("vbake render a.h5 -o out.png --show transfer_sh:0",
                 {"transfer_sh", "occlusion_sh:0 to 8"});
-  check_refused("vbake render a.h5 -o out.png --camera Below", {"Below", "Above"});
+  check_refused("vbake render a.h5 -o out.png --view Below", {"Below", "Above"});
   check_refused("vbake render a.h5 -o out.png --size 9000x10", {"--size"});
 }
 
