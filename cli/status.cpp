@@ -71,6 +71,12 @@ void print_job(const JobStatus& job, bool every_task) {
 int run(const StatusFlags& flags) {
   if (flags.folder.empty()) reject("name a work folder or a job's, as in: vbake status work");
   const std::vector<JobStatus> jobs = read_status(flags.folder, flags.all);
+  if (flags.trace) {
+    if (jobs.empty()) reject("{}: it has no job to trace", flags.folder.string());
+    if (extension_of(*flags.trace) != ".json") reject("--trace must name a .json");
+    require_writable(*flags.trace);
+    spare_digest(*flags.trace);
+  }
   Json json = {{"jobs", Json::array()}};
   for (const JobStatus& job : jobs) {
     json["jobs"].push_back(describe_job(job));
@@ -78,10 +84,6 @@ int run(const StatusFlags& flags) {
   }
   if (jobs.empty() && !flags.json) fmt::print("no jobs\n");
   if (flags.trace) {
-    if (jobs.empty()) reject("{}: it has no job to trace", flags.folder.string());
-    if (extension_of(*flags.trace) != ".json") reject("--trace must name a .json");
-    require_writable(*flags.trace);
-    spare_digest(*flags.trace);
     const CriticalPath path = write_job_trace(jobs.back().folder, *flags.trace);
     json["critical_path"] = describe_critical_path(path);
     print_critical_path(path);
