@@ -20,6 +20,7 @@ template <class T>
 using Pixels = std::unique_ptr<T, void (*)(void*)>;
 
 constexpr size_t kMostExrPixelsPerByte = 1024;
+constexpr size_t kMostHdrPixelsPerByte = 16;  // 127 in a run of 8 bytes
 
 size_t count_pixels(int width, int height) {
   const size_t pixels = static_cast<size_t>(width) * static_cast<size_t>(height);
@@ -38,13 +39,20 @@ Radiances decode_hdr(const Bytes& file) {
       stbi_info_from_memory(file.data(), size_for_stb(file), &sky.width, &sky.height, nullptr) == 0)
     reject("it is not a Radiance picture");
   const size_t pixels = count_pixels(sky.width, sky.height);
-  // stb reads zeros past the end, and may then never stop. Running dry is how a cut file shows.
+  if (pixels > kMostHdrPixelsPerByte * file.size())
+    reject("it is truncated, or claims more pixels than it can hold");
+  // Past the end stb reads zeros, and may then never stop. Twos bring it to an end.
   struct Reader {
     std::span<const uint8_t> left;
+    bool ran_dry = false;
   } reader{file};
   const auto read = [](void* source, char* target, int wanted) {
-    auto& left = static_cast<Reader*>(source)->left;
-    if (left.empty()) reject("it is truncated");
+    auto& [left, ran_dry] = *static_cast<Reader*>(source);
+    if (left.empty()) {
+      ran_dry = true;
+      std::fill_n(target, wanted, char{2});
+      return wanted;
+    }
     const size_t count = std::min(left.size(), static_cast<size_t>(wanted));
     std::copy_n(left.begin(), count, target);
     left = left.subspan(count);
@@ -54,6 +62,7 @@ Radiances decode_hdr(const Bytes& file) {
   const Pixels<float> rgb(
       stbi_loadf_from_callbacks(&callbacks, &reader, &sky.width, &sky.height, nullptr, 3),
       stbi_image_free);
+  if (reader.ran_dry) reject("it is truncated");
   if (!rgb) reject("it cannot be decoded: {}", stbi_failure_reason());
   sky.rgb.assign(rgb.get(), rgb.get() + 3 * pixels);
   return sky;
