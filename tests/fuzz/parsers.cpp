@@ -11,10 +11,6 @@
 #include "io/gltf/gltf.h"
 #include "io/view_list.h"
 
-// HDF5 1.10 loses an object's header when its checksum fails.
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
-extern "C" const char* __lsan_default_suppressions() { return "leak:libhdf5"; }
-
 namespace vbake::test {
 namespace {
 
