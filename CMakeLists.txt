@@ -37,11 +37,12 @@ pkg_check_modules(webp REQUIRED IMPORTED_TARGET libwebp)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 find_library(TINYEXR_LIBRARY tinyexr REQUIRED)
 
-# Each layer links only those below it: cli, cluster, bake, then kernels and io.
+# Each layer links only those below it: cli, commands, cluster, bake, then kernels and io.
 add_subdirectory(io)
 add_subdirectory(kernels)
 add_subdirectory(bake)
 add_subdirectory(cluster)
+add_subdirectory(commands)
 add_subdirectory(cli)
 
 include(scripts/package/install.cmake)

@@ -1,6 +1,6 @@
 file(GLOB_RECURSE method_sources CONFIGURE_DEPENDS
   *.cpp *.h ../kernels/*.cpp ../kernels/*.h ../kernels/*.cl ../io/*.cpp ../io/*.h ../cluster/*.cpp
-  ../cluster/*.h)
+  ../cluster/*.h ../commands/*.cpp ../commands/*.h)
 add_custom_command(OUTPUT version.cpp
   COMMAND ${CMAKE_COMMAND} -DVERSION=${PROJECT_VERSION}
           "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${CMAKE_SYSTEM_PROCESSOR} $<CONFIG>"

@@ -2,7 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 add_library(vbake_cli STATIC ${sources})
 target_link_libraries(vbake_cli
-  PUBLIC vbake_cluster nlohmann_json::nlohmann_json
+  PUBLIC vbake_commands nlohmann_json::nlohmann_json
   PRIVATE tomlplusplus::tomlplusplus)
 add_executable(vbake main.cpp)
 target_link_libraries(vbake PRIVATE vbake_cli CLI11::CLI11)

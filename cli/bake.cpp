@@ -4,7 +4,7 @@
 #include "cli/bake_flags.h"
 #include "cli/flags.h"
 #include "cli/run_flags.h"
-#include "cluster/bake_file.h"
+#include "commands/bake.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {

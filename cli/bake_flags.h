@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "cluster/bake_request.h"
+#include "commands/bake_request.h"
 
 namespace vbake::cli {
 

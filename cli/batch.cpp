@@ -1,4 +1,4 @@
-#include "cluster/batch.h"
+#include "commands/batch.h"
 
 #include <list>
 #include <memory>

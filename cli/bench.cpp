@@ -1,7 +1,7 @@
 #include "bake/compare/summary.h"
 #include "cli/flags.h"
 #include "cli/run_flags.h"
-#include "cluster/bench/bench_file.h"
+#include "commands/bench/bench_file.h"
 
 namespace vbake::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "bake/check.h"
+#include "bake/check/check.h"
 
 #include <memory>
 

@@ -1,7 +1,7 @@
+#include "commands/cull.h"
 #include "cli/flags.h"
 #include "cli/run_flags.h"
 #include "cli/shared_flags.h"
-#include "cluster/cull_file.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {

@@ -1,4 +1,4 @@
-#include "bake/devices.h"
+#include "bake/passes/devices.h"
 
 #include "cli/flags.h"
 #include "cli/print.h"

@@ -1,6 +1,6 @@
+#include "commands/diff.h"
 #include "cli/flags.h"
 #include "cli/print.h"
-#include "cluster/diff_files.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {

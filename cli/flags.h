@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "bake/settings.h"
+#include "bake/settings/settings.h"
 #include "cli/command.h"
 
 namespace vbake::cli {

@@ -1,4 +1,4 @@
-#include "cluster/gc.h"
+#include "commands/gc.h"
 
 #include <map>
 #include <memory>

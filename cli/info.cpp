@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "bake/result_file.h"
+#include "bake/result/result_file.h"
 #include "cli/flags.h"
 #include "cli/print.h"
 #include "cli/shared_flags.h"

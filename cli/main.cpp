@@ -8,7 +8,7 @@
 #include "cli/interrupt.h"
 #include "io/bad_input.h"
 #include "io/library_versions.h"
-#include "kernels/cpu/ray_tree.h"
+#include "kernels/bvh/embree_bvh.h"
 
 namespace vbake::cli {
 namespace {

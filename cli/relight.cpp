@@ -1,7 +1,7 @@
 #include "cli/flags.h"
 #include "cli/print.h"
 #include "cli/shared_flags.h"
-#include "cluster/export_file.h"
+#include "commands/export.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {

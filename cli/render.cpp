@@ -1,8 +1,8 @@
+#include "commands/render.h"
 #include "bake/vertex_data.h"
 #include "cli/flags.h"
 #include "cli/print.h"
 #include "cli/shared_flags.h"
-#include "cluster/render_file.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {

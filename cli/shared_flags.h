@@ -1,7 +1,7 @@
 // Flags and config tables that more than one subcommand takes.
 #pragma once
 
-#include "bake/export.h"
+#include "bake/result/export.h"
 #include "cli/command.h"
 
 namespace vbake::cli {

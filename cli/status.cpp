@@ -1,4 +1,4 @@
-#include "cluster/status.h"
+#include "commands/status.h"
 
 #include <memory>
 

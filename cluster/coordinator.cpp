@@ -3,7 +3,7 @@
 #include <list>
 
 #include <fstream>
-#include "cluster/executor.h"
+#include "cluster/executors/executor.h"
 #include "cluster/explain.h"
 #include "cluster/heartbeat.h"
 #include "cluster/plan_file.h"

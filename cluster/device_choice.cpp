@@ -5,7 +5,7 @@
 
 #include <set>
 
-#include "bake/devices.h"
+#include "bake/passes/devices.h"
 
 namespace vbake {
 namespace {

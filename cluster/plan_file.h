@@ -2,7 +2,7 @@
 // cannot hold.
 #pragma once
 
-#include "cluster/executor.h"
+#include "cluster/executors/executor.h"
 
 namespace vbake {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "bake/compare/summary.h"
-#include "bake/devices.h"
 #include "bake/parallel.h"
+#include "bake/passes/devices.h"
 #include "io/bad_input.h"
 
 namespace vbake {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "io/files.h"
-#include "kernels/cpu/isa.h"
+#include "kernels/isa.h"
 
 namespace vbake {
 

@@ -1,6 +1,6 @@
 #include "cluster/task_graph.h"
 
-#include "bake/pass_file.h"
+#include "bake/passes/pass_file.h"
 
 namespace vbake {
 

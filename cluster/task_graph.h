@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bake/job.h"
+#include "bake/passes/bake_job.h"
 
 namespace vbake {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "bake/passes.h"
+#include "bake/passes/passes.h"
 #include "cluster/task_graph.h"
 
 namespace vbake {

@@ -1,8 +1,8 @@
 set(VBAKE_CUDA_ARCHITECTURES 75 80 90 CACHE STRING "Oldest first; newer GPUs compile the last one's PTX")
 find_package(CUDAToolkit QUIET)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp cpu/*.cpp gpu/*.cpp opencl/*.cpp raster/*.cpp)
-file(GLOB embedded CONFIGURE_DEPENDS *.h gpu/*.h gpu/*.cl)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp bvh/*.cpp cpu/*.cpp gpu/*.cpp opencl/*.cpp raster/*.cpp)
+file(GLOB embedded CONFIGURE_DEPENDS transport/*.h bvh/wide_*.h gpu/records.h gpu/*.cl)
 add_library(vbake_kernels STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 target_link_libraries(vbake_kernels PRIVATE embree fmt::fmt glm::glm hwy::hwy OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 target_compile_definitions(vbake_kernels PRIVATE VBAKE_EMBREE_MAJOR=${embree_VERSION_MAJOR})

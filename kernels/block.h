@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/records.h"
+#include "kernels/transport/records.h"
 
 namespace vbake::kernel {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "kernels/budget.h"
-#include "kernels/seen.h"
-#include "kernels/tally.h"
+#include "kernels/transport/budget.h"
+#include "kernels/transport/survey.h"
+#include "kernels/transport/tally.h"
 
 namespace vbake::kernel {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "kernels/block.h"
-#include "kernels/cpu/isa.h"
+#include "kernels/isa.h"
 
 namespace vbake::kernel {
 

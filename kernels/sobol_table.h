@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "kernels/sampling.h"
+#include "kernels/transport/sampling.h"
 
 namespace vbake::kernel {
 

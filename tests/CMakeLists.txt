@@ -9,7 +9,8 @@ foreach(language glsl hlsl)
   file(CONFIGURE OUTPUT manual.${language} CONTENT "${CMAKE_MATCH_1}")
 endforeach()
 
-file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp fuzz/parsers.cpp)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER test_sources EXCLUDE REGEX "/fuzzer.cpp$|/node_modules/")
 add_executable(vbake_tests ${test_sources})
 set_source_files_properties(support/main.cpp support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(vbake_tests

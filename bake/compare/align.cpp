@@ -1,8 +1,8 @@
 #include "bake/compare/align.h"
 
-#include "bake/mesh.h"
 #include "bake/parallel.h"
-#include "kernels/cpu/nearest_point.h"
+#include "bake/scene/mesh.h"
+#include "kernels/bvh/nearest_point.h"
 
 namespace vbake {
 namespace {

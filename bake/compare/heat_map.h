@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bake/result_file.h"
+#include "bake/result/result_file.h"
 
 namespace vbake {
 

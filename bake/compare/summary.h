@@ -1,7 +1,7 @@
 // A bake in a few numbers for each part. Stored, it is a digest: a baseline small enough to commit.
 #pragma once
 
-#include "bake/result_file.h"
+#include "bake/result/result_file.h"
 
 namespace vbake {
 

@@ -1,9 +1,9 @@
 // The cull pass, in shards, and collate, which joins them.
 #pragma once
 
-#include "bake/cull/sight.h"
 #include "bake/cull/view_culler.h"
-#include "bake/passes.h"
+#include "bake/cull/visibility_tracer.h"
+#include "bake/passes/passes.h"
 
 namespace vbake {
 

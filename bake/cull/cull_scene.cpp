@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "bake/roles.h"
+#include "bake/scene/roles.h"
 #include "io/bad_input.h"
 #include "io/notes.h"
 

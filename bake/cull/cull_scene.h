@@ -1,8 +1,8 @@
 #pragma once
 
-#include "bake/settings.h"
-#include "bake/view.h"
-#include "kernels/cpu/ray_tree.h"
+#include "bake/scene/camera_view.h"
+#include "bake/settings/settings.h"
+#include "kernels/bvh/embree_bvh.h"
 
 namespace vbake {
 

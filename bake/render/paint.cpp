@@ -4,8 +4,8 @@
 
 #include <glm/gtc/color_space.hpp>
 
-#include "bake/mesh.h"
-#include "bake/settings.h"
+#include "bake/scene/mesh.h"
+#include "bake/settings/settings.h"
 #include "io/bad_input.h"
 
 namespace vbake {

@@ -3,7 +3,7 @@
 #include <glm/gtc/color_space.hpp>
 
 #include "bake/parallel.h"
-#include "kernels/visibility.h"
+#include "kernels/transport/visibility.h"
 
 namespace vbake {
 namespace {

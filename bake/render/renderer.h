@@ -1,10 +1,10 @@
 // Pictures of baked values, by casting rays: no display or GPU is needed.
 #pragma once
 
-#include "bake/ground_shadow.h"
-#include "bake/kernel_scene.h"
+#include "bake/render/ground_shadow.h"
 #include "bake/render/paint.h"
-#include "bake/view.h"
+#include "bake/scene/camera_view.h"
+#include "bake/scene/kernel_scene.h"
 
 namespace vbake {
 

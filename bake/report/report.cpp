@@ -2,9 +2,9 @@
 #include "bake/report/report.h"
 
 #include "bake/compare/align.h"
-#include "bake/mesh.h"
-#include "bake/roles.h"
-#include "bake/sky.h"
+#include "bake/scene/mesh.h"
+#include "bake/scene/roles.h"
+#include "bake/scene/sky.h"
 #include "io/json_text.h"
 #include "io/markup.h"
 

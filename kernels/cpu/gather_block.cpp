@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "kernels/cpu/known_row.h"
-#include "kernels/gather.h"
+#include "kernels/transport/gather.h"
 
 namespace vbake::kernel {
 namespace {

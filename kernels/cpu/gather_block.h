@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "kernels/cpu/isa.h"
-#include "kernels/records.h"
+#include "kernels/isa.h"
+#include "kernels/transport/records.h"
 
 namespace vbake::kernel {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/portable.h"
+#include "kernels/transport/portable.h"
 
 namespace vbake::kernel {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/world.h"
+#include "kernels/transport/world.h"
 
 namespace vbake::kernel {
 

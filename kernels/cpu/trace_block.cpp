@@ -8,8 +8,8 @@
 
 #include "kernels/block_plan.h"
 #include "kernels/cpu/known_row.h"
-#include "kernels/seen.h"
-#include "kernels/transport.h"
+#include "kernels/transport/survey.h"
+#include "kernels/transport/transport.h"
 
 namespace vbake::kernel {
 namespace {

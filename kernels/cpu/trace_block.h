@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/block.h"
-#include "kernels/cpu/isa.h"
+#include "kernels/isa.h"
 
 namespace vbake::kernel {
 

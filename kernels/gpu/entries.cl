@@ -1,8 +1,8 @@
 // The entry points of a GPU, for OpenCL and for CUDA. No two threads add to one sum, and each adds
 // in a fixed order, so the bits do not depend on how work is split into launches.
-#include "kernels/gather.h"
-#include "kernels/gpu/wide_traversal.h"
-#include "kernels/seen.h"
+#include "kernels/bvh/wide_traversal.h"
+#include "kernels/transport/gather.h"
+#include "kernels/transport/survey.h"
 
 #ifdef __CUDACC__
 using namespace vbake::kernel;

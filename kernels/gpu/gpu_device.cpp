@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "kernels/gpu/wide_tree.h"
+#include "kernels/bvh/wide_bvh.h"
 
 namespace vbake::kernel {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "kernels/block_plan.h"
 #include "kernels/gpu/gpu_lane.h"
-#include "kernels/seen.h"
+#include "kernels/transport/survey.h"
 
 namespace vbake::kernel {
 namespace {

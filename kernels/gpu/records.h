@@ -2,7 +2,7 @@
 #ifndef VBAKE_KERNELS_GPU_RECORDS_H
 #define VBAKE_KERNELS_GPU_RECORDS_H
 
-#include "kernels/records.h"
+#include "kernels/transport/records.h"
 
 #define VB_GROUP_SIZE 64
 #define VB_CHORE_SAMPLES 16U  // few, so that the threads of a group finish together

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <vector>
 
-#include "kernels/cpu/isa.h"
+#include "kernels/isa.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE

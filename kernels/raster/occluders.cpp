@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "kernels/cpu/draft_tree.h"
+#include "kernels/bvh/generic_bvh.h"
 #include "kernels/raster/occluder_tree.h"
 #include "kernels/raster/occlusion.h"
 

@@ -3,16 +3,16 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-add_library(vbake_shared SHARED $<TARGET_OBJECTS:vbake_cluster> $<TARGET_OBJECTS:vbake_kernels>)
+add_library(vbake_shared SHARED $<TARGET_OBJECTS:vbake_commands> $<TARGET_OBJECTS:vbake_kernels>)
 set_target_properties(vbake_shared PROPERTIES OUTPUT_NAME vbake EXPORT_NAME vbake
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-target_link_libraries(vbake_shared PRIVATE vbake_cluster)
+target_link_libraries(vbake_shared PRIVATE vbake_commands)
 target_link_options(vbake_shared PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
 target_compile_features(vbake_shared PUBLIC cxx_std_20)
 
 install(TARGETS vbake)
 install(TARGETS vbake_shared EXPORT vbake INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES cluster/library.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/vbake RENAME bake.h)
+install(FILES commands/library.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/vbake RENAME bake.h)
 install(FILES kernels/raster/occlusion.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/vbake)
 install(EXPORT vbake NAMESPACE vbake:: FILE vbakeConfig.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/vbake)
 write_basic_package_version_file(vbakeConfigVersion.cmake COMPATIBILITY AnyNewerVersion)

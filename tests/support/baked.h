@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "cluster/bake_scene.h"
+#include "commands/bake_scene.h"
 #include "tests/support/catch.h"
 #include "tests/support/scenes.h"
 

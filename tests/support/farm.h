@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bake/result_file.h"
+#include "bake/result/result_file.h"
 #include "io/process.h"
 #include "tests/support/baked.h"
 #include "tests/support/gltf_files.h"

@@ -7,7 +7,7 @@
 
 #include <iostream>
 
-#include "bake/devices.h"
+#include "bake/passes/devices.h"
 #include "tests/support/test_device.h"
 
 int main(int argc, char** argv) {

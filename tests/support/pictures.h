@@ -3,7 +3,7 @@
 #include <functional>
 #include <glm/vec3.hpp>
 
-#include "bake/settings.h"
+#include "bake/settings/settings.h"
 #include "tests/support/gltf_files.h"
 
 namespace vbake::test {

@@ -1,0 +1,28 @@
+// Whether an asset is fit to bake.
+#pragma once
+
+#include "bake/settings/settings.h"
+
+namespace vbake {
+
+struct Limits {
+  std::optional<glm::dvec3> min_size;
+  std::optional<glm::dvec3> max_size;
+  std::optional<uint32_t> max_triangles;
+  std::optional<uint32_t> max_part_triangles;
+  std::vector<std::string> node_names;  // patterns, of which each name must match one
+  std::vector<std::string> material_names;
+};
+
+struct Finding {
+  bool fails = false;  // it would break a bake, or breaks a limit; all else is a warning
+  std::string kind;
+  std::string part;  // empty for the whole asset
+  std::string message;
+};
+
+// Failures come first.
+std::vector<Finding> check_scene(const Scene& scene, const Settings& settings,
+                                 const Limits& limits);
+
+}  // namespace vbake

@@ -1,0 +1,99 @@
+#include "bake/fit/noise.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "bake/fit/surface_fit.h"
+#include "kernels/transport/gather.h"
+
+namespace vbake {
+namespace {
+
+constexpr float kFitGain = 2;  // least squares sharpens, and the noise with it
+constexpr float kFewSeen = 4;
+constexpr double kSharing = 2;  // a sample serves three corners, whose hats squared sum to a half
+
+// Of a value from 0 to 1 with this mean, at most. The last term allows for what no sample met.
+// Samples are weighted, so there may be far fewer than one.
+float bounded_variance(float mean, float samples) {
+  mean = kernel::saturate(mean);
+  return (mean * (1 - mean) + 1 / (samples + 1)) / samples;
+}
+
+// The w of a light's column is the mean square of its samples. One link brings light in several
+// bounces, so theirs count more than their sum.
+float measured_variance(kernel::Vec4 all, kernel::Vec4 bounced, float samples) {
+  const float direct = kernel::brightest(kernel::rgb_of(all) - kernel::rgb_of(bounced));
+  const float direct_variance = std::max(all.w - bounced.w - direct * direct, 0.0F);
+  return (direct_variance + 3 * bounced.w + all.w / (samples + 1)) / samples;
+}
+
+}  // namespace
+
+SiteVariance estimate_variance(const kernel::RowLayout& layout, const kernel::Vec4* row,
+                               const kernel::Vec4* bounced, float samples) {
+  if (samples == 0) return {};
+  const float open = row[0].w / VB_SH_CONSTANT;
+  const kernel::Vec3 white = kernel::rgb_of(row[0]) * (1 / VB_SH_CONSTANT);
+  SiteVariance variance;
+  variance.samples = samples;
+  variance.open = bounded_variance(open, samples);
+  for (const float channel : {white.x, white.y, white.z})
+    variance.white = std::max(variance.white, bounded_variance(channel, samples));
+  variance.transfer = variance.white + std::max(kernel::brightest(white) - open, 0.0F) / samples;
+  const auto of_column = [&](uint32_t column) {
+    return measured_variance(row[column], bounced[column - layout.coefficients], samples);
+  };
+  if (layout.sky != VB_NONE) variance.sky = of_column(layout.sky);
+  for (uint32_t g = 0; g < layout.groups; ++g) variance.groups += of_column(layout.first_group + g);
+  return variance;
+}
+
+SiteVariance combine_variances(const SiteVariance& area, const SiteVariance& seen) {
+  const auto trust = static_cast<float>(most_trust_in_seen(seen.samples));
+  SiteVariance both = seen;
+  for (const auto kind : {&SiteVariance::open, &SiteVariance::white, &SiteVariance::transfer,
+                          &SiteVariance::sky, &SiteVariance::groups})
+    both.*kind = (1 - trust) * area.*kind + trust * trust * kFitGain * seen.*kind;
+  return both;
+}
+
+float chance_in_fit(float seen_samples) { return kFewSeen / (kFewSeen + seen_samples); }
+
+std::vector<SiteUse> list_site_uses(std::span<const uint32_t> vertex_parts,
+                                    std::span<const uint32_t> vertex_sites) {
+  std::vector<SiteUse> uses;
+  std::vector<uint32_t> latest(size_t{std::ranges::max(vertex_sites)} + 1, VB_NONE);
+  for (uint32_t v = 0; v < vertex_sites.size(); ++v) {
+    uint32_t& use = latest[vertex_sites[v]];
+    if (use == VB_NONE || uses[use].part != vertex_parts[v]) {
+      use = static_cast<uint32_t>(uses.size());
+      uses.push_back({vertex_parts[v], vertex_sites[v], v, 0});
+    }
+    ++uses[use].count;
+  }
+  return uses;
+}
+
+std::vector<PartNoise> sum_noise(std::span<const SiteUse> uses, std::span<const float> variances) {
+  std::vector<PartNoise> noise;
+  for (size_t u = 0; u < uses.size();) {
+    double vertices = 0;
+    double each = 0;
+    double together = 0;
+    for (; u < uses.size() && uses[u].part == noise.size(); ++u) {
+      const double count = uses[u].count;
+      vertices += count;
+      each += count * variances[u];
+      together += count * count * variances[u];
+    }
+    vertices = std::max(vertices, 1.0);
+    const double vertex = std::sqrt(each / vertices);
+    noise.push_back(
+        {static_cast<float>(vertex),
+         static_cast<float>(std::min(std::sqrt(kSharing * together) / vertices, vertex))});
+  }
+  return noise;
+}
+
+}  // namespace vbake

@@ -1,0 +1,147 @@
+// Least squares over the seen surface (after Kavan, Bargteil and Sloan 2011). The normal equations
+// are written as each site's mass, and a spring along each edge. Least squares alone makes those
+// springs negative, which sharpens; a prior of smoothness makes them positive where the difference
+// across an edge is no more than noise. One matrix serves every column, so that sums of outputs
+// are fitted as those outputs are.
+#include "bake/fit/surface_fit.h"
+
+#include <glm/geometric.hpp>
+
+#include "bake/fit/spring_system.h"
+#include "kernels/transport/gather.h"
+
+namespace vbake {
+namespace {
+
+using kernel::Vec4;
+
+constexpr double kDamping = 0.03;  // keeps a triangle that is seen at one point solvable
+constexpr double kFewSamples = 6;
+constexpr double kEvidence =
+    2;  // the square of the standard errors at which a difference is half believed
+constexpr double kLeastStep =
+    0.02;  // of their level: the least that neighbours are taken to differ by
+constexpr double kStepWeight = 8;  // above 1, since noise hides some of a true step
+constexpr double kTurnWeight = 2;  // the SH differ where normals do, whatever the signal says
+
+struct SeenSite {
+  double mass = 0;     // weighted by how much is seen
+  double samples = 0;  // and not
+  double signal = 0;   // these two are means once all is summed
+  double variance = 0;
+};
+
+std::vector<SeenSite> sum_sites(std::span<const kernel::Overlap> overlaps, size_t count) {
+  std::vector<SeenSite> sites(count);
+  for (const kernel::Overlap& overlap : overlaps) {
+    const double samples = overlap.hats[0] + overlap.hats[1] + overlap.hats[2];
+    for (size_t corner = 0; corner < 3; ++corner) {
+      SeenSite& site = sites[overlap.site[corner]];
+      site.mass += double{overlap.weight} * overlap.hats[corner];
+      site.samples += overlap.hats[corner];
+      site.signal += overlap.signals[corner];
+      site.variance += overlap.squared_signal * overlap.hats[corner] / samples;
+    }
+  }
+  for (SeenSite& site : sites) {
+    if (site.samples == 0) continue;
+    site.signal /= site.samples;
+    site.variance = std::max(site.variance / site.samples - site.signal * site.signal, 0.0);
+  }
+  return sites;
+}
+
+// Of two rows, on the scale of a path's signal.
+double difference(const kernel::RowLayout& layout, const Vec4* a, const Vec4* b) {
+  const auto light = [&](const Vec4* row) {
+    return kernel::luminance(kernel::light_of_sky(&layout, kernel::grey(1), row) +
+                             kernel::light_of_groups(&layout, row));
+  };
+  return std::max(std::abs(a->w - b->w) / VB_SH_CONSTANT,
+                  std::abs(light(a) - light(b)) / std::max({light(a), light(b), 1e-20F}) / 2);
+}
+
+// The weight of the seen mean against the area mean. They are pooled where they agree within noise,
+// since then nothing there is hidden. With very few seen samples, the area mean stands.
+double trust_in_seen(const SeenSite& site, double area_samples, double difference) {
+  const double evidence = difference * difference * site.samples / (site.variance + 1e-4);
+  const double pooled = site.samples / (site.samples + area_samples);
+  return (pooled + (1 - pooled) * evidence / (evidence + kEvidence)) *
+         most_trust_in_seen(site.samples);
+}
+
+// In samples: how many it takes to tell these two sites apart.
+double smoothness(const SeenSite& a, const SeenSite& b, glm::vec3 turn) {
+  const double level = (a.signal + b.signal) / 2;
+  // Evenly spread samples have less variance than random ones, and the more so the more they are.
+  const double gain = std::min(0.5, 3 / std::sqrt(std::min(a.samples, b.samples)));
+  const double variance = gain * std::min(a.variance, b.variance);
+  const double noise = variance * (1 / a.samples + 1 / b.samples);
+  const double step = std::max(std::pow(a.signal - b.signal, 2) - noise, 0.0);
+  const double expected =
+      kStepWeight * step +
+      level * level * (kLeastStep * kLeastStep + kTurnWeight * glm::dot(turn, turn));
+  return expected > 0 ? variance / expected : 0;
+}
+
+// Each mending is one factor for the whole row, which keeps the outputs in step with each other.
+// Too dark, it is blended towards the area mean. Too bright, it is scaled down: an open panel's
+// area mean is at the limit too, and would bring its noise with it.
+// Sun, lamps and emitters are no part of the transfer, so each is cut off at zero on its own, and
+// a shadow's edge in one of them does not undo the fit of all else.
+void keep_in_range(const kernel::RowLayout& layout, const Vec4* area, Vec4* row) {
+  float step = 1;
+  for (const uint32_t column : {0U, layout.sky == VB_NONE ? 0U : layout.sky}) {
+    for (const auto channel : {&Vec4::x, &Vec4::y, &Vec4::z, &Vec4::w}) {
+      const float from = std::max(area[column].*channel, 0.0F);
+      if (row[column].*channel < 0) step = std::min(step, from / (from - row[column].*channel));
+    }
+  }
+  for (uint32_t c = 0; c < layout.columns && step < 1; ++c)
+    row[c] = area[c] * (1 - step) + row[c] * step;
+  const float scale = VB_SH_CONSTANT / std::max(row[0].w, VB_SH_CONSTANT);
+  for (uint32_t c = 0; c < layout.columns; ++c) row[c] = row[c] * scale;
+  for (Vec4& light : std::span(row + layout.first_group, layout.groups))
+    light = {std::max(light.x, 0.0F), std::max(light.y, 0.0F), std::max(light.z, 0.0F), 0};
+}
+
+}  // namespace
+
+double most_trust_in_seen(double samples) {
+  return 1 - 1 / (1 + std::pow(samples / kFewSamples, 2));
+}
+
+void fit_surface(const kernel::RowLayout& layout, std::span<const kernel::Overlap> overlaps,
+                 std::span<const glm::vec3> normals, double area_samples,
+                 std::span<const Vec4> area, std::span<Vec4> means) {
+  const size_t columns = layout.columns;
+  const std::vector<SeenSite> sites = sum_sites(overlaps, normals.size());
+  std::vector<double> masses(sites.size());
+  for (size_t s = 0; s < sites.size(); ++s) {
+    const auto seen = static_cast<float>(trust_in_seen(
+        sites[s], area_samples, difference(layout, &area[s * columns], &means[s * columns])));
+    masses[s] = sites[s].mass / std::max(most_trust_in_seen(sites[s].samples), 0.1);
+    for (size_t i = s * columns; i < (s + 1) * columns; ++i)
+      means[i] = means[i] * seen + area[i] * (1 - seen);
+  }
+  std::vector<Spring> springs;
+  springs.reserve(3 * overlaps.size());
+  for (const kernel::Overlap& overlap : overlaps) {
+    for (size_t corner = 0; corner < 3; ++corner) {
+      const uint32_t a = overlap.site[corner];
+      const uint32_t b = overlap.site[(corner + 1) % 3];
+      // Of a sample's weight here, no more than either end's samples have on average.
+      const double lightest = std::min({double{overlap.weight}, sites[a].mass / sites[a].samples,
+                                        sites[b].mass / sites[b].samples});
+      const double smooth = lightest * smoothness(sites[a], sites[b], normals[a] - normals[b]);
+      springs.push_back(
+          {a, b,
+           static_cast<float>(smooth - overlap.weight * (1 - kDamping) * overlap.pairs[corner])});
+    }
+  }
+  settle_springs(masses, springs, columns, means);
+  for (size_t s = 0; s < sites.size(); ++s)
+    keep_in_range(layout, &area[s * columns], &means[s * columns]);
+}
+
+}  // namespace vbake

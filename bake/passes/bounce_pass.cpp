@@ -1,0 +1,72 @@
+#include "bake/passes/chunks.h"
+#include "bake/passes/passes.h"
+
+#include "kernels/cpu/half.h"
+#include "kernels/timeline.h"
+
+namespace vbake {
+namespace {
+
+using Rows = std::vector<kernel::Vec4>;
+
+// How many earlier bounces are held at once. More than these take several sweeps over the shard.
+constexpr uint32_t kSpansPerSweep = 4;
+
+}  // namespace
+
+void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard) {
+  const Job& job = inputs.job();
+  const Range own = inputs.blocks_of(shard);
+  const std::vector<Range>& blocks = inputs.blocks();
+  const PassReader trace(job.file_of({PassKind::kTrace}, shard));
+  PassWriter file(job.file_of({PassKind::kBounce, bounce}, shard));
+
+  const size_t columns = job.constants.row.columns;
+  std::vector<Rows> unfinished(own.count);
+  for (uint32_t first_span = 1; first_span <= bounce; first_span += kSpansPerSweep) {
+    // A link that spans some bounces brings the light of that many fewer.
+    const uint32_t last_span = std::min(first_span + kSpansPerSweep - 1, bounce);
+    std::vector<uint32_t> spans;
+    std::vector<kernel::LightTable> earlier;
+    for (uint32_t span = first_span; span <= last_span; ++span) {
+      if (!trace.has(stored::links(span))) continue;
+      spans.push_back(span);
+      earlier.push_back(inputs.linked_light(bounce - span));
+    }
+    for (const auto& device : inputs.devices()) device->set_earlier_light(job.constants, earlier);
+
+    const auto read_block = [&](uint32_t block, kernel::BlockToGather& work) {
+      work.rows = std::move(unfinished[block - own.first]);
+      if (first_span == 1) {
+        work.rows.resize(blocks[block].count * columns);
+        kernel::unpack_rows(trace.read<kernel::Half4>(stored::light(bounce), block), columns,
+                            work.rows);
+      }
+      trace.read(stored::kSpreads, block, work.spreads);
+      work.links.resize(spans.size());
+      for (size_t s = 0; s < spans.size(); ++s)
+        trace.read(stored::links(spans[s]), block, work.links[s]);
+    };
+    const auto gather_batch = [&, work = std::vector<kernel::BlockToGather>()](
+                                  kernel::Lane& lane, Range batch) mutable {
+      work.resize(batch.count);
+      for (uint32_t i = 0; i < batch.count; ++i) read_block(batch.first + i, work[i]);
+      {
+        const Timed timed(SpanKind::kCompute, "gather");
+        lane.gather(work);
+      }
+      for (uint32_t i = 0; i < batch.count; ++i) {
+        if (last_span == bounce) {
+          file.add(stored::light(bounce), batch.first + i,
+                   kernel::pack_rows(work[i].rows, columns));
+        } else {
+          unfinished[batch.first + i - own.first] = std::move(work[i].rows);
+        }
+      }
+    };
+    for_each_batch(inputs.devices(), job, own, gather_batch);
+  }
+  file.commit();
+}
+
+}  // namespace vbake

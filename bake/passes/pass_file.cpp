@@ -1,0 +1,114 @@
+#include "bake/passes/pass_file.h"
+
+#include <fmt/core.h>
+
+#include "io/hash.h"
+#include "kernels/timeline.h"
+
+namespace vbake {
+namespace {
+
+constexpr size_t kIndexColumns = 4;
+
+const Path& with_folder(const Path& path) {
+  std::filesystem::create_directories(path.parent_path());
+  return path;
+}
+
+}  // namespace
+
+PassWriter::PassWriter(const Path& path)
+    : path_(path), staged_(with_folder(path)), file_(staged_.path(), Hdf5File::Mode::kCreate) {}
+
+void PassWriter::add_bytes(const std::string& array, size_t block,
+                           std::span<const std::byte> bytes) {
+  if (bytes.empty()) return;
+  const Timed timed(SpanKind::kIo, "write " + array, bytes.size());
+  const PassPiece piece{block, file_.append("data/" + array, bytes), bytes.size(), checksum(bytes)};
+  const std::lock_guard lock(mutex_);
+  index_[array].push_back(piece);
+}
+
+void PassWriter::commit() {
+  const Timed timed(SpanKind::kIo, "close");
+  // A shard may be empty, and this keeps the group there all the same.
+  index_["none"];
+  for (const auto& [array, pieces] : index_) {
+    std::vector<uint64_t> rows;
+    for (const PassPiece& piece : pieces)
+      rows.insert(rows.end(), {piece.block, piece.offset, piece.bytes, piece.checksum});
+    file_.write("index/" + array, rows.data(), {pieces.size(), kIndexColumns});
+  }
+  file_.close();
+  // On NFS, replacing the file of a twin task would take it from under those who read it.
+  if (!is_whole_pass_file(path_)) staged_.commit();
+}
+
+PassReader::PassReader(const Path& path) : path_(path) {
+  const Timed timed(SpanKind::kIo, "open");
+  if (!is_present(path)) throw LostFile(path, path.string() + " is missing");
+  try {
+    file_.emplace(path, Hdf5File::Mode::kRead);
+    std::error_code gone;
+    const uintmax_t size = std::filesystem::file_size(path, gone);
+    for (const std::string& array : file_->list("index")) {
+      const auto rows = file_->read<uint64_t>("index/" + array);
+      for (size_t i = 0; i + kIndexColumns <= rows.size(); i += kIndexColumns) {
+        if (rows[i + 2] > size) throw LostFile(path, path.string() + ": its index is damaged");
+        index_[array][rows[i]] = {rows[i], rows[i + 1], rows[i + 2], rows[i + 3]};
+      }
+    }
+  } catch (const Hdf5Failure& problem) {
+    throw LostFile(path, problem.what());
+  }
+}
+
+PassPiece PassReader::find(const std::string& array, size_t block) const {
+  return has(array) && index_.at(array).contains(block) ? index_.at(array).at(block) : PassPiece{};
+}
+
+void PassReader::read_piece(const std::string& array, const PassPiece& piece,
+                            std::span<std::byte> bytes) const {
+  if (piece.bytes == 0) return;
+  const Timed timed(SpanKind::kIo, "read " + array, piece.bytes);
+  try {
+    file_->read_at("data/" + array, piece.offset, bytes);
+  } catch (const Hdf5Failure& problem) {
+    throw LostFile(path_, problem.what());
+  }
+  if (checksum(bytes) != piece.checksum)
+    throw LostFile(
+        path_, fmt::format("{}: block {} of {} is damaged", path_.string(), piece.block, array));
+}
+
+void PassReader::verify() const {
+  std::vector<std::byte> bytes;
+  for (const auto& [array, pieces] : index_) {
+    for (const auto& [block, piece] : pieces) read(array, block, bytes);
+  }
+}
+
+bool is_whole_pass_file(const Path& path) {
+  if (!is_present(path)) return false;
+  try {
+    PassReader(path).verify();
+    return true;
+  } catch (const LostFile&) {
+    return false;
+  }
+}
+
+void discard(const LostFile& lost) {
+  std::error_code ignored;
+  if (!is_whole_pass_file(lost.path)) std::filesystem::remove(lost.path, ignored);
+}
+
+void write_bytes_as_pass_file(const Path& path, const Bytes& bytes) {
+  PassWriter file(path);
+  file.add("bytes", 0, bytes);
+  file.commit();
+}
+
+Bytes read_bytes_of_pass_file(const Path& path) { return PassReader(path).read<uint8_t>("bytes"); }
+
+}  // namespace vbake

@@ -1,0 +1,97 @@
+#include "bake/passes/pass_inputs.h"
+
+#include "bake/parallel.h"
+#include "bake/setup/shard_costs.h"
+#include "kernels/cpu/half.h"
+
+namespace vbake {
+namespace {
+
+// The latest bounces are kept, since most links span few.
+constexpr size_t kKeptBounces = 4;
+
+}  // namespace
+
+void add_scene(PassWriter& file, const KernelScene& scene) {
+  KernelScene::for_each_array(
+      scene, [&](const char* name, const auto& array) { file.add(name, 0, array); });
+}
+
+KernelScene read_scene(const PassReader& file, const kernel::Constants& constants) {
+  KernelScene scene;
+  KernelScene::for_each_array(scene,
+                              [&](const char* name, auto& array) { file.read(name, 0, array); });
+  scene.constants = constants;
+  return scene;
+}
+
+PassInputs::~PassInputs() {
+  for (const auto& device : devices_) device->release();
+}
+
+const PassReader& PassInputs::setup() {
+  if (!setup_) setup_.emplace(job_.file_of({PassKind::kSetup}));
+  return *setup_;
+}
+
+const std::vector<Range>& PassInputs::blocks() {
+  if (blocks_.empty()) blocks_ = setup().read<Range>(stored::kBlocks);
+  return blocks_;
+}
+
+Range PassInputs::blocks_of(uint32_t shard) {
+  if (shards_.empty()) shards_ = cut_shards(setup().read<float>(stored::kCosts), job_.shards);
+  return shards_.at(shard);
+}
+
+const kernel::Devices& PassInputs::devices_with_world() {
+  if (!scene_) scene_ = read_scene(setup(), job_.constants);
+  for (const auto& device : devices_) {
+    if (!tree_ && device->needs_embree_tree()) tree_ = scene_->build_tree(job_.isa);
+    if (!devices_have_world_) device->set_world(scene_->sized_world(tree_.get()));
+  }
+  devices_have_world_ = true;
+  return devices_;
+}
+
+void PassInputs::keep_scene(KernelScene scene, std::unique_ptr<kernel::RayTree> tree) {
+  scene_ = std::move(scene);
+  tree_ = std::move(tree);
+}
+
+kernel::LightTable PassInputs::linked_light(uint32_t bounces) {
+  if (light_.contains(bounces)) return light_[bounces];
+  const size_t count = blocks().size() / (job_.settings.fit == Fit::kArea ? 1 : 2);
+  auto rows = std::make_shared<std::vector<kernel::Vec4>>(size_t{blocks_[count - 1].end()} *
+                                                          job_.constants.row.columns);
+  add_light(bounces, *rows);
+  light_[bounces] = rows;
+  if (light_.size() > kKeptBounces) light_.erase(light_.begin());
+  return rows;
+}
+
+void PassInputs::add_light(uint32_t bounces, std::span<kernel::Vec4> rows) {
+  const size_t columns = job_.constants.row.columns;
+  const std::string array = stored::light(bounces);
+  const auto is_wanted = [&](size_t block) { return blocks_[block].first * columns < rows.size(); };
+  blocks();
+  for (uint32_t shard = 0; shard < job_.shards; ++shard) {
+    const Range own = blocks_of(shard);
+    if (own.count == 0 || !is_wanted(own.first)) continue;
+    const PassReader file(job_.file_of(Pass::with_light(bounces), shard));
+    parallel_for(own.count, [&](size_t i) {
+      const size_t block = own.first + i;
+      if (!is_wanted(block)) return;
+      std::vector<kernel::Vec4> light(blocks_[block].count * columns);
+      if (bounces == 0) {
+        file.read(array, block, light);
+      } else {
+        kernel::unpack_rows(file.read<kernel::Half4>(array, block), columns, light);
+      }
+      kernel::Vec4* sum = &rows[blocks_[block].first * columns];
+      for (size_t k = 0; k < light.size(); ++k) sum[k] = sum[k] + light[k];
+    });
+  }
+}
+
+}  // namespace vbake

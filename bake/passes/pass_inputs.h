@@ -1,0 +1,81 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "bake/passes/bake_job.h"
+#include "bake/passes/pass_file.h"
+#include "bake/setup/blocks.h"
+
+namespace vbake {
+
+// Names of the arrays in pass files.
+namespace stored {
+
+inline constexpr const char* kVertices = "vertices";
+inline constexpr const char* kVertexSurfaces = "vertex_surfaces";
+inline constexpr const char* kSurfaceParts = "surface_parts";
+inline constexpr const char* kSamples = "samples";
+inline constexpr const char* kHuggingParts = "hugging_parts";
+inline constexpr const char* kSeenPoints = "seen_points";
+inline constexpr const char* kDarkParts = "dark_parts";
+inline constexpr const char* kBlocks = "blocks";
+inline constexpr const char* kCosts = "costs";
+inline constexpr const char* kPatches = "patches";
+inline constexpr const char* kOutputSites = "output_sites";
+inline constexpr const char* kOverlaps = "overlaps";
+inline constexpr const char* kSpreads = "spreads";
+inline std::string light(uint32_t bounces) { return "light" + std::to_string(bounces); }
+inline std::string links(uint32_t bounces) { return "links" + std::to_string(bounces); }
+}  // namespace stored
+
+void add_scene(PassWriter& file, const KernelScene& scene);
+KernelScene read_scene(const PassReader& file, const kernel::Constants& constants);
+
+// What earlier passes left in the work folder, read when first needed. Tasks that run in one
+// process share one of these, so that shards do not each read the mesh and build its tree again.
+class PassInputs {
+ public:
+  explicit PassInputs(Job job) : job_(std::move(job)) {}
+  PassInputs(const PassInputs&) = delete;
+  PassInputs& operator=(const PassInputs&) = delete;
+  ~PassInputs();
+
+  const Job& job() const { return job_; }
+
+  const PassReader& setup();
+  const std::vector<Range>& blocks();  // the sites of each
+  Range blocks_of(uint32_t shard);
+
+  // Trace and bounce need them.
+  void set_devices(kernel::Devices devices) { devices_ = std::move(devices); }
+  const kernel::Devices& devices() const { return devices_; }
+
+  // The same, once they have been given the scene.
+  const kernel::Devices& devices_with_world();
+
+  // The light that arrives after exactly `bounces`, for the sites that links end at.
+  kernel::LightTable linked_light(uint32_t bounces);
+
+  // Adds that light to the rows of the first sites, which are whole blocks.
+  void add_light(uint32_t bounces, std::span<kernel::Vec4> rows);
+
+  // Before a pass that needs none of it.
+  void forget_light() { light_.clear(); }
+
+  // Setup hands over what it has built anyway.
+  void keep_scene(KernelScene scene, std::unique_ptr<kernel::RayTree> tree);
+
+ private:
+  Job job_;
+  kernel::Devices devices_;
+  bool devices_have_world_ = false;
+  std::optional<PassReader> setup_;
+  std::vector<Range> blocks_;
+  std::vector<Range> shards_;
+  std::optional<KernelScene> scene_;
+  std::unique_ptr<kernel::RayTree> tree_;
+  std::map<uint32_t, kernel::LightTable> light_;
+};
+
+}  // namespace vbake

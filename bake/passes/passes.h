@@ -1,0 +1,39 @@
+// The passes. Each reads the files of earlier ones and writes one of its own.
+#pragma once
+
+#include <functional>
+
+#include "bake/passes/pass_inputs.h"
+#include "bake/vertex_data.h"
+
+namespace vbake {
+
+// Told the share of a task that is done, by one thread at a time. It may throw, to stop the task.
+using TaskProgress = std::function<void(double)>;
+
+// Welds vertices into sites and groups them into blocks. Returns the rays traced.
+uint64_t run_setup(KernelScene scene, PassInputs& inputs);
+
+// Shoots a shard's rays: sums what reaches a light, and stores the rest as links. Returns the rays.
+uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progress);
+
+// A shard's light after exactly `bounce` bounces, from its links and the earlier bounces. No rays.
+void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard);
+
+// Sums the bounces, applies a plain sky's colour and gives each vertex its site's values.
+void run_consolidate(PassInputs& inputs);
+
+// The datasets that a bake with these groups of lights gives.
+std::set<std::string> output_names(const Settings& settings,
+                                   const std::vector<std::string>& groups);
+
+struct Consolidated {
+  VertexData data;
+  NoiseData noise;
+  std::vector<uint32_t> hugging_parts;
+  std::vector<uint32_t> dark_parts;
+};
+
+Consolidated read_consolidated(const Job& job);
+
+}  // namespace vbake

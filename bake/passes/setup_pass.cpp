@@ -1,0 +1,45 @@
+#include "bake/passes/passes.h"
+#include "bake/setup/dark_parts.h"
+#include "bake/setup/decals.h"
+#include "bake/setup/link_distances.h"
+#include "bake/setup/shard_costs.h"
+#include "bake/setup/sites.h"
+
+namespace vbake {
+
+uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
+  const Job& job = inputs.job();
+  Mesh& mesh = scene.mesh;
+  const uint32_t sites = assign_sites(mesh);
+  auto tree = scene.build_tree(job.isa);
+  const std::vector<uint32_t> hugging = release_hugging_layers(mesh, sites, *tree);
+  const bool bounces = job.constants.bounces > 0;
+  const uint64_t rays = bounces ? assign_link_distances(mesh, sites, *tree) : 0;
+  const Fit fit = job.settings.fit;
+  const Survey survey =
+      fit == Fit::kSurface ? survey_surface(mesh, sites, scene.world(tree.get())) : Survey();
+
+  // Links always end at area sites. Another fit has a second set of sites, after those.
+  Blocks blocks;
+  if (fit == Fit::kSurface || (bounces && fit == Fit::kPoint)) blocks.add(mesh, sites, Fit::kArea);
+  std::vector<uint32_t> output_sites(mesh.vertex_surfaces.size());
+  for (size_t v = 0; v < output_sites.size(); ++v)
+    output_sites[v] = site_count(blocks.sites) + mesh.vertices[v].site;
+  blocks.add(mesh, sites, fit, survey);
+
+  const BlockCosts estimate = estimate_costs(blocks, fit, scene.world(tree.get()), job.isa);
+
+  PassWriter file(job.file_of({PassKind::kSetup}));
+  add_scene(file, scene);
+  file.add(stored::kCosts, 0, estimate.costs);
+  file.add(stored::kOutputSites, 0, output_sites);
+  file.add(stored::kHuggingParts, 0, hugging);
+  file.add(stored::kSeenPoints, 0, find_seen_points(mesh, *tree));
+  file.add(stored::kBlocks, 0, blocks.sites);
+  for (size_t b = 0; b < blocks.sites.size(); ++b) file.add(stored::kPatches, b, blocks.patches[b]);
+  file.commit();
+  inputs.keep_scene(std::move(scene), std::move(tree));
+  return rays + survey.rays + estimate.rays;
+}
+
+}  // namespace vbake

@@ -1,0 +1,90 @@
+#include "bake/result/relight.h"
+
+#include <numbers>
+
+#include "bake/parallel.h"
+#include "bake/scene/mesh.h"
+#include "bake/scene/sky.h"
+#include "io/json_text.h"
+#include "io/notes.h"
+
+namespace vbake {
+namespace {
+
+std::vector<glm::vec3> windowed_sky(const Relighting& relighting, size_t count) {
+  std::vector<glm::vec3> sky = project_sky(relighting.lights, count);
+  for (size_t k = 0; k < count; ++k) {
+    const double hann =
+        (1 + std::cos(std::numbers::pi * std::floor(std::sqrt(k)) / std::sqrt(count))) / 2;
+    sky[k] *= static_cast<float>(std::lerp(1, hann, relighting.window));
+  }
+  return sky;
+}
+
+void record_relighting(Result& result, const Relighting& relighting) {
+  auto settings = nlohmann::ordered_json::parse(result.header.settings);
+  const Settings& lights = relighting.lights;
+  settings["sky"] = {lights.sky.r, lights.sky.g, lights.sky.b};
+  if (lights.sky_picture) settings["sky"] = lights.sky_picture->name;
+  settings["sky-rotation"] = lights.sky_rotation;
+  settings["sky-intensity"] = lights.sky_intensity;
+  settings["relit"] = {{"window", relighting.window}, {"lights", relighting.keep_lights}};
+  settings["outputs"] = nlohmann::ordered_json::array();
+  for (const std::string_view name : kOutputNames) {
+    if (result.data.contains(std::string(name))) settings["outputs"].push_back(name);
+  }
+  result.header.settings = to_text(settings);
+}
+
+}  // namespace
+
+std::vector<std::string> relight(Result& result, const Relighting& relighting) {
+  validate(relighting.lights);
+  if (!(relighting.window >= 0 && relighting.window <= 1))
+    reject("--window must be from 0 to 1, not {}", relighting.window);
+  const std::string transfer_name = name_of(Output::kTransferSh);
+  const std::string illumination = name_of(Output::kIllumination);
+  if (!result.data.contains(transfer_name))
+    reject("{}: it has no transfer_sh; bake with that among --outputs", result.path.string());
+  std::vector<std::string> notes;
+  if (!result.data.contains(illumination) && relighting.keep_lights)
+    notes.emplace_back(
+        "it was baked without illumination, so it has no light of suns, lamps or emitters");
+
+  std::vector<std::string> stale;
+  for (const auto& [name, array] : result.data) {
+    if (is_light(name) && name != illumination &&
+        !(relighting.keep_lights && name.starts_with(kIlluminationLights)))
+      stale.push_back(name);
+  }
+  for (const std::string& name : stale) result.data.erase(name);
+  add_note(notes, "outputs of the old light are left out", stale);
+
+  const VertexArray& transfer = result.data.at(transfer_name);
+  const std::vector<glm::vec3> sky = windowed_sky(relighting, transfer.shape[0]);
+  const bool has_lights = result.data.contains(kIlluminationLights);
+  VertexArray light = has_lights
+                          ? result.data.at(kIlluminationLights)
+                          : VertexArray{{3}, std::vector<float>(3 * result.positions.size())};
+  parallel_for_small(result.positions.size(), [&](size_t v) {
+    glm::vec3 sum(0);
+    for (size_t k = 0; k < sky.size(); ++k)
+      sum += from_kernel(&transfer.values[3 * (v * sky.size() + k)]) * sky[k];
+    store(from_kernel(&light.values[3 * v]) + glm::max(sum, 0.0F), &light.values[3 * v]);
+  });
+  result.data[illumination] = std::move(light);
+
+  glm::dvec3 power(0);
+  for (const glm::dvec3 coefficient : sky) power += coefficient * coefficient;
+  const auto gain = static_cast<float>(std::sqrt(std::max({power.r, power.g, power.b})));
+  std::vector<PartNoise>& noise = result.noise[illumination] = result.noise.at(transfer_name);
+  for (size_t p = 0; p < noise.size(); ++p) {
+    const PartNoise kept = has_lights ? result.noise.at(kIlluminationLights)[p] : PartNoise();
+    noise[p] = {std::hypot(gain * noise[p].vertex, kept.vertex),
+                std::hypot(gain * noise[p].mean, kept.mean)};
+  }
+  record_relighting(result, relighting);
+  return notes;
+}
+
+}  // namespace vbake

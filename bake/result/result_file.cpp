@@ -1,0 +1,225 @@
+#include "bake/result/result_file.h"
+
+#include <cstring>
+#include <glm/gtc/type_ptr.hpp>
+
+#include "bake/settings/settings_json.h"
+#include "io/bad_input.h"
+#include "io/hdf5_file.h"
+#include "io/json_text.h"
+
+namespace vbake {
+namespace {
+
+using Texts = std::vector<std::string>;
+using Numbers = std::vector<uint64_t>;
+using Matrices = std::vector<Hdf5File::Matrix>;
+
+Hdf5File::Matrix by_rows(const glm::dmat4& matrix) {
+  Hdf5File::Matrix rows{};
+  const glm::dmat4 transposed = glm::transpose(matrix);
+  std::copy_n(glm::value_ptr(transposed), rows.size(), rows.begin());
+  return rows;
+}
+
+void write_parts(Hdf5File& file, std::span<const PartRecord> parts) {
+  const auto column = [&](const char* name, const auto& cell_of) {
+    std::vector<decltype(cell_of(PartRecord()))> cells;
+    for (const PartRecord& part : parts) cells.push_back(cell_of(part));
+    return Hdf5File::Column{name, cells};
+  };
+  using P = const PartRecord&;
+  file.write_table("parts",
+                   {column("path", [](P part) { return part.path; }),
+                    column("mesh", [](P part) { return part.mesh; }),
+                    column("material", [](P part) { return part.material; }),
+                    column("first_vertex", [](P part) { return uint64_t{part.vertices.first}; }),
+                    column("vertex_count", [](P part) { return uint64_t{part.vertices.count}; }),
+                    column("first_triangle", [](P part) { return uint64_t{part.triangles.first}; }),
+                    column("triangle_count", [](P part) { return uint64_t{part.triangles.count}; }),
+                    column("world_matrix", [](P part) { return by_rows(part.world); })});
+}
+
+std::vector<PartRecord> read_parts(const Hdf5File& file) {
+  std::vector<Hdf5File::Column> columns{{"path", Texts()},
+                                        {"mesh", Texts()},
+                                        {"material", Texts()},
+                                        {"first_vertex", Numbers()},
+                                        {"vertex_count", Numbers()},
+                                        {"first_triangle", Numbers()},
+                                        {"triangle_count", Numbers()},
+                                        {"world_matrix", Matrices()}};
+  file.read_table("parts", columns);
+  std::vector<PartRecord> parts;
+  for (size_t p = 0; p < std::get<Texts>(columns[0].values).size(); ++p) {
+    const auto text = [&](size_t c) { return std::get<Texts>(columns[c].values)[p]; };
+    const auto number = [&](size_t c) {
+      return static_cast<uint32_t>(
+          std::min<uint64_t>(std::get<Numbers>(columns[c].values)[p], INT32_MAX));
+    };
+    parts.push_back(
+        {text(0),
+         text(1),
+         text(2),
+         {number(3), number(4)},
+         {number(5), number(6)},
+         glm::transpose(glm::make_mat4(std::get<Matrices>(columns[7].values)[p].data()))});
+  }
+  return parts;
+}
+
+template <class Row, class Scalar = typename Row::value_type>
+std::vector<Row> read_rows(const Hdf5File& file, const std::string& name,
+                           std::optional<size_t> count = {}) {
+  const Shape shape = file.shape(name);
+  if (shape.size() != 2 || shape[0] == 0 ||
+      shape != Shape{count.value_or(shape[0]), sizeof(Row) / sizeof(Scalar)})
+    reject("/{} has the wrong shape", name);
+  const std::vector<Scalar> scalars = file.read<Scalar>(name);
+  std::vector<Row> rows(shape[0]);
+  std::memcpy(static_cast<void*>(rows.data()), scalars.data(), rows.size() * sizeof(Row));
+  return rows;
+}
+
+bool suits_output(const std::string& name, const std::vector<size_t>& shape) {
+  const bool has_bands =
+      !shape.empty() && std::ranges::count(std::array<size_t, 4>{4, 9, 16, 25}, shape[0]) > 0;
+  if (name == name_of(Output::kAo) || name == name_of(Output::kVisibility)) return shape.empty();
+  if (name == name_of(Output::kOcclusionSh)) return has_bands && shape.size() == 1;
+  if (name == name_of(Output::kTransferSh) || name == name_of(Output::kIlluminationSh))
+    return has_bands && shape == Shape{shape[0], 3};
+  return shape == Shape{3};
+}
+
+// Others may add datasets of their own, which are passed over.
+void read_outputs(const Hdf5File& file, Result& result) {
+  for (const std::string& name : file.list("vertex")) {
+    if (!is_light(name) && std::ranges::count(kOutputNames, name) == 0) continue;
+    const Shape shape = file.shape("vertex/" + name);
+    if (shape.empty() || shape[0] != result.positions.size() ||
+        !suits_output(name, {shape.begin() + 1, shape.end()}))
+      reject("/vertex/{} has the wrong shape", name);
+    result.data[name] = {{shape.begin() + 1, shape.end()}, file.read<float>("vertex/" + name)};
+    result.noise[name] = read_rows<PartNoise, float>(file, "noise/" + name, result.parts.size());
+  }
+  if (result.data.empty()) reject("it has no output");
+}
+
+void require_consistent(const Result& result) {
+  for (const std::string* text :
+       {&result.header.settings, &result.header.provenance, &result.header.timings}) {
+    if (!parse_shallow<nlohmann::json>(*text).is_object())
+      reject("a root attribute is not a JSON object");
+  }
+  if (!std::ranges::all_of(result.positions,
+                           [](glm::dvec3 p) { return std::isfinite(glm::length(p)); }))
+    reject("a position is NaN or infinite");
+  size_t vertices = 0;
+  size_t triangles = 0;
+  std::set<std::string> paths;
+  for (const PartRecord& part : result.parts) {
+    if (part.vertices.first != vertices || part.vertices.count == 0 ||
+        part.triangles.first != triangles || part.triangles.end() > result.triangles.size() ||
+        !paths.insert(part.path).second)
+      reject("part \"{}\" does not follow on from those before it", part.path);
+    vertices += part.vertices.count;
+    for (; triangles < part.triangles.end(); ++triangles) {
+      if (glm::any(glm::greaterThanEqual(result.triangles[triangles] - part.vertices.first,
+                                         glm::uvec3(part.vertices.count))))
+        reject("a triangle of \"{}\" has a vertex that is not its own", part.path);
+    }
+  }
+  if (vertices != result.positions.size() || triangles != result.triangles.size())
+    reject("its parts do not add up to its mesh");
+}
+
+Result read_version_1(const Hdf5File& file) {
+  Result result;
+  result.header = {file.text_attribute("settings"), file.text_attribute("provenance"),
+                   file.text_attribute("timings")};
+  result.parts = read_parts(file);
+  result.positions = read_rows<glm::dvec3>(file, "mesh/positions");
+  result.normals = read_rows<glm::vec3>(file, "mesh/normals", result.positions.size());
+  result.albedos = read_rows<glm::vec3>(file, "mesh/albedo", result.positions.size());
+  result.triangles = read_rows<glm::uvec3>(file, "mesh/triangles");
+  require_consistent(result);
+  read_outputs(file, result);
+  result.source = file.read<uint8_t>("source");
+  return result;
+}
+
+}  // namespace
+
+std::vector<PartRecord> list_part_records(const Scene& scene) {
+  std::vector<PartRecord> records;
+  records.reserve(scene.parts.size());
+  for (const Part& part : scene.parts)
+    records.push_back({part.path, part.mesh, scene.materials[part.material].name, part.vertices,
+                       part.triangles, part.world});
+  return records;
+}
+
+void write_result(const Path& path, const ResultContent& content) {
+  Hdf5File file(path, Hdf5File::Mode::kCreate);
+  file.set_attribute("format_version", kResultFormatVersion);
+  file.set_attribute("settings", content.header.settings);
+  file.set_attribute("provenance", content.header.provenance);
+  file.set_attribute("timings", content.header.timings);
+  const size_t vertices = content.positions.size();
+  file.write("mesh/positions", &content.positions[0].x, {vertices, 3});
+  file.write("mesh/normals", &content.normals[0].x, {vertices, 3});
+  file.write("mesh/albedo", &content.albedos[0].x, {vertices, 3});
+  file.write("mesh/triangles", &content.triangles[0].x, {content.triangles.size(), 3});
+  write_parts(file, content.parts);
+  for (const auto& [name, array] : content.data) {
+    Shape shape = array.shape;
+    shape.insert(shape.begin(), vertices);
+    file.write("vertex/" + name, array.values.data(), shape);
+    file.write("noise/" + name, &content.noise.at(name).at(0).vertex,
+               {content.noise.at(name).size(), 2});
+  }
+  file.write("source", content.source.data(), {content.source.size()});
+  file.close();
+}
+
+bool is_result_file(const Path& path) {
+  try {
+    return is_present(path) && Hdf5File(path, Hdf5File::Mode::kRead).has_attribute("provenance");
+  } catch (const Hdf5Failure&) {
+    return false;
+  }
+}
+
+Result read_result(const Path& path) {
+  if (!Hdf5File::has_signature(path))
+    reject("{}: not a vbake result: it is not an HDF5 file", path.string());
+  try {
+    const Hdf5File file(path, Hdf5File::Mode::kRead);
+    const int64_t version =
+        file.has_attribute("format_version") ? file.integer_attribute("format_version") : 0;
+    if (version > kResultFormatVersion)
+      reject("{}: its format version is {}, newer than the {} that this vbake reads", path.string(),
+             version, kResultFormatVersion);
+    if (version < 1 || !file.has_attribute("provenance"))
+      reject("{}: not a vbake result: it has no format_version or no provenance", path.string());
+    Result result = within(path.string() + ": damaged", [&] { return read_version_1(file); });
+    result.path = path;
+    return result;
+  } catch (const Hdf5Failure& problem) {
+    reject("{}: damaged: {}", path.string(), problem.cause);
+  }
+}
+
+Restored restore_asset(const Result& result) {
+  return within(result.path.string() + ": damaged", [&] {
+    Restored restored{reload_asset(result.source, state_from_json(result.header.settings)),
+                      looks_from_json(result.header.settings)};
+    const Scene& scene = restored.asset.scene;
+    if (scene.positions.size() != result.positions.size() ||
+        scene.parts.size() != result.parts.size())
+      reject("its source does not have its vertices");
+    return restored;
+  });
+}
+
+}  // namespace vbake

@@ -1,0 +1,78 @@
+// The result of a bake as HDF5. docs/formats.md is the specification.
+#pragma once
+
+#include <span>
+
+#include "bake/settings/settings.h"
+#include "bake/vertex_data.h"
+#include "io/asset.h"
+
+namespace vbake {
+
+inline constexpr int64_t kResultFormatVersion = 1;
+
+// How a result came to be. Each member is a JSON object.
+struct ResultHeader {
+  std::string settings;
+  std::string provenance;
+  std::string timings;
+};
+
+struct PartRecord {
+  std::string path;
+  std::string mesh;
+  std::string material;
+  Range vertices;
+  Range triangles;
+  glm::dmat4 world{1};
+};
+
+std::vector<PartRecord> list_part_records(const Scene& scene);
+
+// What is written, wherever it is held.
+struct ResultContent {
+  const ResultHeader& header;
+  std::span<const PartRecord> parts;
+  std::span<const glm::dvec3> positions;
+  std::span<const glm::vec3> normals;
+  std::span<const glm::vec3> albedos;
+  std::span<const glm::uvec3> triangles;
+  const VertexData& data;
+  const NoiseData& noise;
+  std::span<const uint8_t> source;
+};
+
+void write_result(const Path& path, const ResultContent& content);
+
+struct Result {
+  Path path;
+  ResultHeader header;
+  std::vector<PartRecord> parts;
+  std::vector<glm::dvec3> positions;
+  std::vector<glm::vec3> normals;
+  std::vector<glm::vec3> albedos;
+  std::vector<glm::uvec3> triangles;
+  VertexData data;
+  NoiseData noise;
+  Bytes source;
+
+  ResultContent content() const {
+    return {header, parts, positions, normals, albedos, triangles, data, noise, source};
+  }
+};
+
+bool is_result_file(const Path& path);
+
+// Throws BadInput for a file that is not a result, is damaged or has a newer format.
+Result read_result(const Path& path);
+
+// The asset in the state that was baked, and the settings that bear on its looks.
+struct Restored {
+  Asset asset;
+  Settings looks;
+};
+
+// Throws BadInput.
+Restored restore_asset(const Result& result);
+
+}  // namespace vbake

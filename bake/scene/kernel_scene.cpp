@@ -1,0 +1,138 @@
+#include "bake/scene/kernel_scene.h"
+
+#include <glm/gtc/color_space.hpp>
+
+#include "bake/parallel.h"
+#include "bake/scene/lights.h"
+#include "io/bad_input.h"
+#include "kernels/sobol_table.h"
+#include "kernels/timeline.h"
+#include "kernels/transport/material.h"
+
+namespace vbake {
+namespace {
+
+const float* linear_of_srgb() {
+  static const auto table = [] {
+    std::array<float, 256> values{};
+    for (size_t i = 0; i < values.size(); ++i)
+      values[i] =
+          static_cast<float>(glm::convertSRGBToLinear(glm::dvec3(static_cast<double>(i) / 255)).x);
+    return values;
+  }();
+  return table.data();
+}
+
+kernel::RowLayout lay_out_row(const KernelScene& scene, const Settings& settings) {
+  kernel::RowLayout row{settings.traced_coefficients(), VB_NONE, 0, 0, VB_NONE,
+                        settings.traced_coefficients()};
+  if (!scene.sky.map.empty()) row.sky = row.columns++;
+  row.first_group = row.columns;
+  row.groups = static_cast<uint32_t>(scene.lights.groups.size());
+  row.columns += row.groups;
+  if (settings.wants(Output::kIlluminationSh)) {
+    row.directional = row.columns;
+    row.columns += 3;
+  }
+  return row;
+}
+
+kernel::Constants make_constants(const KernelScene& scene, const Settings& settings) {
+  kernel::Constants is{};
+  is.row = lay_out_row(scene, settings);
+  is.bounces = settings.traced_bounces();
+  // Left out where it can be, so that one trace serves any colour of sky.
+  if (is.row.directional != VB_NONE) store(settings.sky * settings.sky_intensity, is.sky_color);
+  is.brightness = scene.sky.mean > 0 ? scene.sky.mean : 1;
+  is.sky_spots = static_cast<uint32_t>(scene.sky.spots.size());
+  if (settings.ground) {
+    is.has_ground = 1;
+    is.ground_height = scene.frame.ground_height(settings.ground->height);
+    store(settings.ground->albedo, is.ground_albedo);
+  }
+  for (const kernel::Surface& surface : scene.mesh.surfaces) {
+    if (surface.casting == kernel::kCastsLayer) is.has_layers = 1;
+    if (is.row.groups > 0 && from_kernel(surface.emission) != glm::vec3(0)) is.has_emitters = 1;
+  }
+  return is;
+}
+
+}  // namespace
+
+kernel::World KernelScene::world(const kernel::RayTree* tree) const {
+  return {constants,
+          tree != nullptr ? tree->trees() : nullptr,
+          mesh.vertices.data(),
+          mesh.paint.data(),
+          mesh.triangles.data(),
+          mesh.surfaces.data(),
+          mesh.textures.data(),
+          mesh.texels.data(),
+          linear_of_srgb(),
+          mesh.wheels.data(),
+          lights.groups.data(),
+          lights.lamps.data(),
+          lights.emitters.data(),
+          lights.emitter_nodes.data(),
+          sky.map.data(),
+          sky.map_sh.data(),
+          sky.spots.data(),
+          kernel::sobol_table().data()};
+}
+
+kernel::SizedWorld KernelScene::sized_world(const kernel::RayTree* tree) const {
+  const auto bytes = [](const auto&... arrays) {
+    return std::vector<std::span<const std::byte>>{std::as_bytes(std::span(arrays))...};
+  };
+  return {world(tree), mesh.triangles,
+          bytes(mesh.vertices, mesh.paint, mesh.triangles, mesh.surfaces, mesh.textures,
+                mesh.texels, std::span(linear_of_srgb(), 256), mesh.wheels, lights.groups,
+                lights.lamps, lights.emitters, lights.emitter_nodes, sky.map, sky.map_sh, sky.spots,
+                kernel::sobol_table())};
+}
+
+std::unique_ptr<kernel::RayTree> KernelScene::build_tree(kernel::Isa isa) const {
+  const Timed timed(SpanKind::kCompute, "build tree");
+  return std::make_unique<kernel::RayTree>(mesh.vertices, mesh.triangles, mesh.surfaces, isa,
+                                           thread_count());
+}
+
+KernelScene prepare_scene(const Scene& asset, const Settings& settings) {
+  validate(settings);
+  const Bounds bounds = measure_bounds(asset);
+  if (bounds.diagonal() == 0) reject("the scene has no triangles with an area");
+  std::optional<Scene> joined;
+  for (const Loaded<Scene>& blocker : settings.blockers)
+    append(joined ? *joined : joined.emplace(asset), *blocker.content);
+  const Scene& whole = joined ? *joined : asset;
+  const Roles roles = assign_roles(whole, settings);
+  const Wheels wheels = find_wheels(whole, roles.parts);
+
+  KernelScene scene;
+  scene.frame = Frame(bounds);
+  scene.mesh = build_mesh(whole, asset.parts.size(), roles, wheels, scene.frame);
+  if (settings.needs_lights()) {
+    add_lights(scene, roles, settings.sun);
+    if (settings.sky_picture)
+      scene.sky =
+          split_sky(*settings.sky_picture->content, settings.sky_rotation, settings.sky_intensity);
+  }
+  scene.constants = make_constants(scene, settings);
+  for (const Part& part : whole.parts) scene.part_paths.push_back(part.path);
+  scene.notes.insert(scene.notes.begin(), roles.notes.begin(), roles.notes.end());
+  for (const FoundWheel& wheel : wheels.wheels) scene.notes.push_back(describe(wheel));
+  return scene;
+}
+
+std::vector<glm::vec3> vertex_albedos(const KernelScene& scene) {
+  const kernel::World world = scene.world();
+  std::vector<glm::vec3> albedos(scene.mesh.vertex_surfaces.size());
+  for (uint32_t v = 0; v < albedos.size(); ++v) {
+    const kernel::Triangle point{{v, v, v}, scene.mesh.vertex_surfaces[v], {}, VB_NONE};
+    albedos[v] = from_kernel(kernel::albedo_of(&world.surfaces[point.surface],
+                                               kernel::base_color(&world, &point, {1, 0, 0})));
+  }
+  return albedos;
+}
+
+}  // namespace vbake

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "bake/scene/mesh.h"
+#include "bake/scene/sky.h"
+#include "kernels/bvh/embree_bvh.h"
+#include "kernels/device.h"
+
+namespace vbake {
+
+struct Lights {
+  std::vector<kernel::LightGroup> groups;
+  std::vector<kernel::Lamp> lamps;
+  std::vector<uint32_t> emitters;
+  std::vector<kernel::EmitterNode> emitter_nodes;
+};
+
+// An asset with its blockers, its lights and its rules applied: all that the light depends on.
+struct KernelScene {
+  Frame frame;
+  kernel::Constants constants{};
+  Mesh mesh;
+  Lights lights;
+  SplitSky sky;
+
+  std::vector<std::string> group_names;
+  std::vector<std::string> part_paths;
+  std::vector<std::string> notes;
+
+  // Calls visit(name, array) for each array that a pass reads.
+  template <class Self, class Visit>
+  static void for_each_array(Self& scene, const Visit& visit) {
+    visit("vertices", scene.mesh.vertices);
+    visit("paint", scene.mesh.paint);
+    visit("triangles", scene.mesh.triangles);
+    visit("surfaces", scene.mesh.surfaces);
+    visit("textures", scene.mesh.textures);
+    visit("texels", scene.mesh.texels);
+    visit("wheels", scene.mesh.wheels);
+    visit("vertex_surfaces", scene.mesh.vertex_surfaces);
+    visit("may_hug", scene.mesh.may_hug);
+    visit("surface_parts", scene.mesh.surface_parts);
+    visit("groups", scene.lights.groups);
+    visit("lamps", scene.lights.lamps);
+    visit("emitters", scene.lights.emitters);
+    visit("emitter_nodes", scene.lights.emitter_nodes);
+    visit("sky_map", scene.sky.map);
+    visit("sky_map_sh", scene.sky.map_sh);
+    visit("sky_spots", scene.sky.spots);
+  }
+
+  // It points into this scene. Without a tree, it serves to look up materials.
+  kernel::World world(const kernel::RayTree* tree = nullptr) const;
+
+  kernel::SizedWorld sized_world(const kernel::RayTree* tree = nullptr) const;
+
+  std::unique_ptr<kernel::RayTree> build_tree(kernel::Isa isa = kernel::best_isa()) const;
+};
+
+// Throws BadInput.
+KernelScene prepare_scene(const Scene& asset, const Settings& settings);
+
+// What the asset's vertices reflect.
+std::vector<glm::vec3> vertex_albedos(const KernelScene& scene);
+
+}  // namespace vbake

@@ -1,0 +1,143 @@
+#include "bake/scene/lights.h"
+
+#include <fmt/core.h>
+
+#include <glm/geometric.hpp>
+#include <numbers>
+
+#include "bake/parallel.h"
+#include "kernels/transport/material.h"
+
+namespace vbake {
+namespace {
+
+kernel::Lamp make_sun(glm::dvec3 towards, glm::dvec3 light) {
+  kernel::Lamp lamp{};
+  lamp.distant = 1;
+  store(glm::normalize(towards), lamp.position);
+  store(light, lamp.light);
+  return lamp;
+}
+
+// Illumination is irradiance over pi.
+kernel::Lamp make_lamp(const Lamp& source, const Frame& frame) {
+  const glm::dvec3 light = source.intensity / std::numbers::pi;
+  if (source.distant) return make_sun(-source.direction, glm::min(light, 1e12));
+  kernel::Lamp lamp{};
+  store(frame.to_kernel(source.position), lamp.position);
+  store(glm::min(light * frame.scale * frame.scale, 1e12), lamp.light);
+  store(source.direction, lamp.axis);
+  lamp.range = source.range ? static_cast<float>(*source.range * frame.scale) : VB_FAR;
+  lamp.cone_offset = 1;
+  if (source.cone) {
+    const double outer = std::cos((*source.cone)[1]);
+    const double scale = 1 / std::max(std::cos((*source.cone)[0]) - outer, 0.001);
+    lamp.cone_scale = static_cast<float>(scale);
+    lamp.cone_offset = static_cast<float>(-outer * scale);
+  }
+  return lamp;
+}
+
+// About one for each texel under the triangle, so that a thin lit line is not missed.
+uint32_t count_taps(const Mesh& mesh, const kernel::Triangle& triangle) {
+  const kernel::Surface& surface = mesh.surfaces[triangle.surface];
+  const uint32_t index = surface.texture[kernel::kEmissionSlot];
+  if (index == VB_NONE) return (surface.flags & kernel::kPainted) != 0 ? 64 : 1;
+  const auto uv = [&](size_t corner) {
+    const float* stored = mesh.paint[triangle.vertex[corner]].uv[kernel::kEmissionSlot];
+    return glm::dvec3(stored[0] * static_cast<float>(mesh.textures[index].size[0]),
+                      stored[1] * static_cast<float>(mesh.textures[index].size[1]), 0);
+  };
+  const double texels = glm::length(glm::cross(uv(1) - uv(0), uv(2) - uv(0))) / 2;
+  return texels < 4096 ? 4 + static_cast<uint32_t>(texels) : 4096;
+}
+
+struct Emitter {
+  uint32_t triangle = 0;
+  float power = 0;
+  glm::vec3 centre{0};
+};
+
+std::vector<Emitter> find_emitters(const KernelScene& scene, uint32_t group) {
+  const Mesh& mesh = scene.mesh;
+  std::vector<Emitter> emitters;
+  for (uint32_t t = 0; t < mesh.triangles.size(); ++t) {
+    const kernel::Surface& surface = mesh.surfaces[mesh.triangles[t].surface];
+    if (surface.group == group && from_kernel(surface.emission) != glm::vec3(0))
+      emitters.push_back({t});
+  }
+  const kernel::World world = scene.world();
+  parallel_for_small(emitters.size(), [&](size_t e) {
+    const kernel::Triangle& triangle = mesh.triangles[emitters[e].triangle];
+    const uint32_t taps = count_taps(mesh, triangle);
+    double sum = 0;
+    for (uint32_t i = 0; i < taps; ++i)
+      sum += kernel::brightest(kernel::emission_at(&world, &triangle, spread_point(0, i)));
+    emitters[e].power = static_cast<float>(sum / taps * mesh.area(triangle));
+    emitters[e].centre = mesh.point(triangle, kernel::grey(1.0F / 3));
+  });
+  std::erase_if(emitters, [](const Emitter& emitter) { return emitter.power <= 0; });
+  return emitters;
+}
+
+// Splits in the middle of the longest side, which parts one lamp of a car from the next.
+void add_emitter_nodes(const Mesh& mesh, std::span<Emitter> emitters,
+                       std::vector<kernel::EmitterNode>& nodes) {
+  glm::vec3 low(VB_FAR);
+  glm::vec3 high(-VB_FAR);
+  float power = 0;
+  for (const Emitter& emitter : emitters) {
+    power += emitter.power;
+    for (const uint32_t vertex : mesh.triangles[emitter.triangle].vertex) {
+      low = glm::min(low, mesh.position(vertex));
+      high = glm::max(high, mesh.position(vertex));
+    }
+  }
+  const glm::vec3 centre = (low + high) / 2.0F;
+  const glm::vec3 size = high - low;
+  nodes.push_back({{centre.x, centre.y, centre.z},
+                   glm::length(size) / 2 + VB_LIFT,
+                   power,
+                   static_cast<uint32_t>(emitters.size())});
+  if (emitters.size() == 1) return;
+  const int axis = size.x > std::max(size.y, size.z) ? 0 : (size.y > size.z ? 1 : 2);
+  const auto is_lower = [&](const Emitter& e) { return e.centre[axis] < centre[axis]; };
+  auto split = static_cast<size_t>(
+      std::stable_partition(emitters.begin(), emitters.end(), is_lower) - emitters.begin());
+  if (split == 0 || split == emitters.size()) split = emitters.size() / 2;
+  add_emitter_nodes(mesh, emitters.first(split), nodes);
+  add_emitter_nodes(mesh, emitters.subspan(split), nodes);
+}
+
+}  // namespace
+
+void add_lights(KernelScene& scene, const Roles& roles, const std::optional<Sun>& sun) {
+  Lights& lights = scene.lights;
+  const auto size = [](const auto& array) { return static_cast<uint32_t>(array.size()); };
+  for (uint32_t g = 0; g < roles.groups.size(); ++g) {
+    kernel::LightGroup group{size(lights.lamps), 0, size(lights.emitters), 0,
+                             size(lights.emitter_nodes)};
+    if (g == 0 && sun) lights.lamps.push_back(make_sun(sun->direction, sun->color));
+    for (const LampRole& role : roles.lamps) {
+      if (role.group == roles.groups[g]) lights.lamps.push_back(make_lamp(role.lamp, scene.frame));
+    }
+    std::vector<Emitter> emitters = find_emitters(scene, g);
+    if (!emitters.empty()) add_emitter_nodes(scene.mesh, emitters, lights.emitter_nodes);
+    for (const Emitter& emitter : emitters) {
+      scene.mesh.triangles[emitter.triangle].emitter = size(lights.emitters);
+      lights.emitters.push_back(emitter.triangle);
+    }
+    group.lamps = size(lights.lamps) - group.first_lamp;
+    group.emitters = size(emitters);
+    lights.groups.push_back(group);
+    if (g > 0 && group.lamps + group.emitters == 0)
+      scene.notes.push_back(
+          fmt::format("nothing in the group \"{}\" gives light", roles.groups[g]));
+  }
+  scene.group_names = roles.groups;
+  if (roles.groups.size() > 1 || !lights.lamps.empty() || !lights.emitters.empty()) return;
+  lights.groups.clear();
+  scene.group_names.clear();
+}
+
+}  // namespace vbake

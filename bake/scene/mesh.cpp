@@ -1,0 +1,110 @@
+#include "bake/scene/mesh.h"
+
+#include <algorithm>
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
+#include "bake/scene/surfaces.h"
+#include "kernels/sobol_table.h"
+#include "kernels/transport/sampling.h"
+
+namespace vbake {
+namespace {
+
+// The kernels' map from the square to a triangle distorts least with this corner first.
+glm::uvec3 put_sharpest_corner_first(const Scene& scene, glm::uvec3 t) {
+  const auto opposite = [&](int corner) {
+    const glm::dvec3 edge =
+        scene.positions[t[(corner + 1) % 3]] - scene.positions[t[(corner + 2) % 3]];
+    return glm::dot(edge, edge);
+  };
+  int first = opposite(1) < opposite(0) ? 1 : 0;
+  if (opposite(2) < opposite(first)) first = 2;
+  return {t[first], t[(first + 1) % 3], t[(first + 2) % 3]};
+}
+
+std::vector<kernel::VertexPaint> gather_paint(const Scene& scene) {
+  std::vector<kernel::VertexPaint> paint(scene.positions.size());
+  for (size_t v = 0; v < paint.size(); ++v) {
+    const glm::vec4 color = scene.colors.empty() ? glm::vec4(1) : scene.colors[v];
+    std::copy_n(&color.x, 4, paint[v].color);
+    for (size_t slot = 0; slot < kTextureSlots; ++slot) {
+      if (!scene.uvs[slot].empty()) std::copy_n(&scene.uvs[slot][v].x, 2, paint[v].uv[slot]);
+    }
+  }
+  return paint;
+}
+
+}  // namespace
+
+Frame::Frame(const Bounds& bounds)
+    : centre(bounds.centre()), scale(1 / bounds.diagonal()), lowest(bounds.low.y) {}
+
+float Frame::max_distance(std::optional<double> distance) const {
+  return distance ? static_cast<float>(std::clamp(*distance * scale, 1e-20, double{VB_FAR}))
+                  : VB_FAR;
+}
+
+// Clamped for the sake of unused vertices and of the ground, which may lie anywhere.
+glm::vec3 Frame::to_kernel(glm::dvec3 position) const {
+  return glm::clamp((position - centre) * scale, -double{VB_HORIZON}, double{VB_HORIZON});
+}
+
+float Frame::ground_height(std::optional<double> height) const {
+  return to_kernel({0, height.value_or(lowest), 0}).y - VB_LIFT / 2;
+}
+
+double Mesh::area(const kernel::Triangle& triangle) const {
+  const glm::dvec3 doubled =
+      glm::cross(glm::dvec3(edge(triangle, 0)), glm::dvec3(edge(triangle, 0, 2)));
+  return std::max(glm::length(doubled) / 2, 1e-24);
+}
+
+Mesh build_mesh(const Scene& scene, size_t own_parts, const Roles& roles, const Wheels& wheels,
+                const Frame& frame) {
+  Mesh mesh;
+  mesh.vertices.reserve(scene.positions.size());
+  for (size_t v = 0; v < scene.positions.size(); ++v) {
+    const glm::vec3 p = frame.to_kernel(scene.positions[v]);
+    const glm::vec3 n = scene.normals[v];
+    mesh.vertices.push_back({{p.x, p.y, p.z}, 0, {n.x, n.y, n.z}, VB_FAR});
+  }
+  for (const FoundWheel& found : wheels.wheels) {
+    kernel::Wheel& wheel = mesh.wheels.emplace_back();
+    store(frame.to_kernel(found.hub), wheel.hub);
+    store(found.axle, wheel.axle);
+    wheel.radius = static_cast<float>(found.reach * frame.scale) + VB_LIFT;
+  }
+
+  SurfaceTable surfaces(scene, own_parts, roles, frame, mesh);
+  mesh.triangles.reserve(scene.triangles.size());
+  for (uint32_t p = 0; p < scene.parts.size(); ++p) {
+    const Part& part = scene.parts[p];
+    for (uint32_t v = part.vertices.first; v < part.vertices.end(); ++v)
+      mesh.vertex_surfaces.push_back(
+          surfaces.index_of(p, wheels.by_vertex.empty() ? 0 : wheels.by_vertex[v]));
+    for (uint32_t index = part.triangles.first; index < part.triangles.end(); ++index) {
+      const glm::dvec3 area = area_vector(scene, scene.triangles[index]);
+      const double length = glm::length(area);
+      if (length == 0) continue;
+      const glm::uvec3 t = put_sharpest_corner_first(scene, scene.triangles[index]);
+      glm::vec3 n = area / length;
+      if (!part.flat &&
+          glm::dot(n, scene.normals[t.x] + scene.normals[t.y] + scene.normals[t.z]) < 0)
+        n = -n;
+      mesh.triangles.push_back(
+          {{t.x, t.y, t.z}, mesh.vertex_surfaces[t.x], {n.x, n.y, n.z}, VB_NONE});
+    }
+  }
+  mesh.vertex_surfaces.resize(scene.parts[own_parts - 1].vertices.end());
+  if (!mesh.textures.empty() || !scene.colors.empty()) mesh.paint = gather_paint(scene);
+  return mesh;
+}
+
+kernel::Vec3 spread_point(uint32_t seed, uint32_t index) {
+  const uint32_t* table = kernel::sobol_table().data();
+  return kernel::triangle_point(kernel::sobol_number(table, seed, index, 0),
+                                kernel::sobol_number(table, seed, index, 1));
+}
+
+}  // namespace vbake

@@ -1,0 +1,139 @@
+#include "bake/scene/roles.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/glob.h"
+
+namespace vbake {
+namespace {
+
+using Matcher = bool (*)(const std::string&, const std::string&);
+
+bool matches_any(const std::vector<std::string>& patterns, const std::string& text, Matcher match) {
+  return patterns.empty() ||
+         std::ranges::any_of(patterns, [&](const std::string& p) { return match(p, text); });
+}
+
+bool rule_matches(const Rule& rule, const Scene& scene, const Part& part) {
+  return matches_any(rule.paths, part.path, matches_node_or_above) &&
+         matches_any(rule.meshes, part.mesh, matches_name) &&
+         matches_any(rule.materials, scene.materials[part.material].name, matches_name);
+}
+
+bool rule_matches(const Rule& rule, const Lamp& lamp) {
+  return rule.meshes.empty() && rule.materials.empty() &&
+         matches_any(rule.paths, lamp.path, matches_node_or_above);
+}
+
+bool has_alpha(const Picture& picture) {
+  for (size_t i = 3; i < picture.bytes.size(); i += 4) {
+    if (picture.bytes[i] != 255) return true;
+  }
+  return false;
+}
+
+// Exporters often mark as blended what is solid all over, and solid surfaces trace faster.
+std::vector<Material> settle_alpha_modes(const Scene& scene) {
+  std::vector<bool> varies(scene.materials.size());
+  for (const Part& part : scene.parts) {
+    for (uint32_t v = part.vertices.first; part.has_colors && v < part.vertices.end(); ++v) {
+      if (scene.colors[v].a < 1) varies[part.material] = true;
+    }
+  }
+  std::vector<Material> materials = scene.materials;
+  for (size_t m = 0; m < materials.size(); ++m) {
+    Material& material = materials[m];
+    const float solid = material.alpha_mode == AlphaMode::kMask ? material.alpha_cutoff : 1;
+    if (material.alpha_mode == AlphaMode::kOpaque || varies[m] || material.alpha < solid) continue;
+    if (!material.textures[0] || !has_alpha(scene.images[material.textures[0]->image]))
+      material.alpha_mode = AlphaMode::kOpaque;
+  }
+  return materials;
+}
+
+bool is_glass(const Material& material) {
+  return material.transmission > 0 || material.alpha_mode == AlphaMode::kBlend;
+}
+
+void make_glass(Role& role, Glass glass) {
+  Material& material = role.material;
+  role.clear = glass == Glass::kClear;
+  if (glass == Glass::kOpaque) {
+    material.transmission = 0;
+    if (material.alpha_mode == AlphaMode::kBlend) material.alpha_mode = AlphaMode::kOpaque;
+  } else if (!is_glass(material)) {
+    material.transmission = 1;
+  }
+}
+
+void apply_rule(const Rule& rule, Role& role, std::optional<Glass>& glass) {
+  const auto take = [](const auto& given, auto& target) {
+    if (given) target = *given;
+  };
+  take(rule.casts, role.casts);
+  take(rule.receives, role.receives);
+  take(rule.occludes, role.occludes);
+  take(rule.glass, glass);
+  take(rule.albedo, role.albedo);
+  take(rule.max_distance, role.max_distance);
+  take(rule.emit, role.material.emission);
+  take(rule.group, role.group);
+  take(rule.sample_factor, role.sample_factor);
+  take(rule.spin, role.spins);
+  take(rule.axle, role.axle);
+  take(rule.hub, role.hub);
+  if (!rule.lods.empty()) role.levels = 0;
+  for (const uint32_t level : rule.lods) role.levels |= 1U << level;
+}
+
+}  // namespace
+
+uint32_t Roles::index_of_group(const std::string& name) const {
+  return static_cast<uint32_t>(std::ranges::find(groups, name) - groups.begin());
+}
+
+Roles assign_roles(const Scene& scene, const Settings& settings) {
+  const std::vector<Material> materials = settle_alpha_modes(scene);
+  std::set<const Rule*> used;
+  Roles roles;
+  for (const Part& part : scene.parts) {
+    Role& role = roles.parts.emplace_back();
+    role.material = materials[part.material];
+    role.albedo = settings.albedo;
+    role.max_distance = settings.max_distance;
+    role.levels = part.levels;
+    if (!settings.emissive) role.material.emission = glm::vec3(0);
+    std::optional<Glass> glass;
+    if (is_glass(role.material)) glass = settings.glass;
+    for (const Rule& rule : settings.rules) {
+      if (!rule_matches(rule, scene, part)) continue;
+      used.insert(&rule);
+      apply_rule(rule, role, glass);
+    }
+    if (glass) make_glass(role, *glass);
+  }
+  for (const Lamp& lamp : scene.lamps) {
+    LampRole role{lamp, ""};
+    for (const Rule& rule : settings.rules) {
+      if (!rule_matches(rule, lamp)) continue;
+      used.insert(&rule);
+      role.lamp.intensity = rule.emit.value_or(role.lamp.intensity);
+      role.group = rule.group.value_or(role.group);
+    }
+    if (settings.lamps && role.lamp.intensity != glm::dvec3(0)) roles.lamps.push_back(role);
+  }
+
+  std::set<std::string> groups{""};
+  for (const Rule& rule : settings.rules) {
+    groups.insert(rule.group.value_or(""));
+    if (used.contains(&rule)) continue;
+    roles.notes.push_back(fmt::format(
+        "the rule at {} matches nothing; `vbake check --parts` lists what there is", rule.origin));
+  }
+  roles.groups.assign(groups.begin(), groups.end());
+  return roles;
+}
+
+}  // namespace vbake

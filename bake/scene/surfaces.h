@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+
+#include "bake/scene/mesh.h"
+
+namespace vbake {
+
+// Adds surfaces to a mesh as its triangles need them, with the textures that bear on the light.
+class SurfaceTable {
+ public:
+  SurfaceTable(const Scene& scene, size_t own_parts, const Roles& roles, const Frame& frame,
+               Mesh& mesh)
+      : scene_(scene), own_parts_(own_parts), roles_(roles), frame_(frame), mesh_(mesh) {}
+
+  uint32_t index_of(uint32_t part, uint32_t wheel);
+
+ private:
+  kernel::Surface make_surface(uint32_t part, uint32_t wheel);
+  uint32_t add_texture(const Texture& texture);
+
+  const Scene& scene_;
+  size_t own_parts_;
+  const Roles& roles_;
+  const Frame& frame_;
+  Mesh& mesh_;
+  std::map<std::pair<uint32_t, uint32_t>, uint32_t> indices_;
+  std::map<uint32_t, uint32_t> first_texels_;  // by image
+};
+
+}  // namespace vbake

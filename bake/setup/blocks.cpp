@@ -1,0 +1,91 @@
+#include "bake/setup/blocks.h"
+
+#include <algorithm>
+#include <cmath>
+#include <glm/geometric.hpp>
+
+#include "io/bad_input.h"
+#include "kernels/transport/sampling.h"
+
+namespace vbake {
+namespace {
+
+// Large blocks sample fewer triangles twice; a small scene needs small ones to keep threads busy.
+uint32_t sites_per_block(uint32_t sites) {
+  return std::clamp(sites / 128, 32U, kernel::kMostSitesPerBlock);
+}
+
+// Stands for the corner's angle: it rises with it, and needs no maths library.
+double corner_opening(const Mesh& mesh, const kernel::Triangle& triangle, size_t corner) {
+  const glm::dvec3 a = mesh.edge(triangle, corner);
+  const glm::dvec3 b = mesh.edge(triangle, corner, 2);
+  const double lengths = glm::length(a) * glm::length(b);
+  return std::sqrt(std::max(lengths > 0 ? 1 - glm::dot(a, b) / lengths : 0, 1e-12));
+}
+
+// A point is sampled just inside each of its triangles, clear of a wall that meets it there.
+float corner_inset(const Mesh& mesh, const kernel::Triangle& triangle, size_t corner) {
+  constexpr float kClearance = 10 * VB_LIFT;
+  const float inward = glm::length(mesh.edge(triangle, corner) + mesh.edge(triangle, corner, 2));
+  return kClearance / std::max(inward, 3 * kClearance);
+}
+
+// Until then, shares are areas or openings.
+void normalise_shares(std::vector<kernel::Patch>& patches, uint32_t sites) {
+  std::vector<double> totals(sites);
+  for (const kernel::Patch& patch : patches) {
+    for (size_t corner = 0; corner < 3; ++corner) totals[patch.site[corner]] += patch.share[corner];
+  }
+  for (kernel::Patch& patch : patches) {
+    for (size_t corner = 0; corner < 3; ++corner) {
+      if (patch.share[corner] == 0) continue;
+      patch.share[corner] = static_cast<float>(patch.share[corner] / totals[patch.site[corner]]);
+    }
+  }
+}
+
+}  // namespace
+
+void Blocks::add(const Mesh& mesh, uint32_t count, Fit fit, const Survey& survey) {
+  const uint32_t size = sites_per_block(count);
+  std::vector<std::vector<kernel::Patch>> by_block((count + size - 1) / size);
+  for (uint32_t t = 0; t < mesh.triangles.size(); ++t) {
+    const kernel::Triangle& triangle = mesh.triangles[t];
+    const TrianglePlan plan = fit == Fit::kSurface ? survey.triangles[t] : TrianglePlan();
+    if (!mesh.has_sites(triangle) || (fit == Fit::kSurface && plan.points == 0)) continue;
+    for (size_t corner = 0; corner < 3; ++corner) {
+      const uint32_t site = mesh.vertices[triangle.vertex[corner]].site;
+      std::vector<kernel::Patch>& own = by_block[site / size];
+      if (fit == Fit::kPoint) {
+        own.push_back({t, {}, {}, corner_inset(mesh, triangle, corner), 0, 0});
+      } else if (own.empty() || own.back().triangle != t) {
+        own.push_back({t, {}, {}, 0, plan.points, plan.ceiling});
+      }
+      own.back().site[corner] = site % size;
+      own.back().share[corner] = static_cast<float>(
+          fit == Fit::kPoint ? corner_opening(mesh, triangle, corner) : mesh.area(triangle));
+    }
+  }
+  for (uint32_t b = 0; b < by_block.size(); ++b) {
+    if (by_block[b].size() >> VB_PATCH_BITS != 0)
+      reject("over a million triangles meet at a few vertices");
+    sites.push_back({site_count(sites), std::min(size, count - b * size)});
+    normalise_shares(by_block[b], sites.back().count);
+    patches.push_back(std::move(by_block[b]));
+  }
+}
+
+// The surface fit's blocks are the second half. The first has area means, which the bounces gather
+// and hidden vertices keep.
+kernel::BlockToTrace plan_block(const Settings& settings, const std::vector<Range>& blocks,
+                                uint32_t block, std::vector<kernel::Patch> patches) {
+  const bool surface = settings.fit == Fit::kSurface;
+  const bool seen = surface && block >= blocks.size() / 2;
+  const float share = surface ? (seen ? kSeenShare : 1 - kSeenShare) : 1;
+  const uint32_t seed =
+      kernel::mix_bits(kernel::mix_bits(~settings.seed) + (seen ? VB_NONE : block));
+  return {std::move(patches), blocks[block].count, share * static_cast<float>(settings.samples),
+          seen, seed};
+}
+
+}  // namespace vbake

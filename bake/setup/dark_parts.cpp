@@ -1,0 +1,79 @@
+#include "bake/setup/dark_parts.h"
+
+#include <map>
+
+#include "kernels/sobol_table.h"
+#include "kernels/transport/sampling.h"
+
+namespace vbake {
+namespace {
+
+constexpr uint32_t kViewRays = 32768;
+constexpr float kNearlyBlack = 0.02F;  // of the light on the brightest tenth of what is seen
+constexpr size_t kLeastShare = 1000;   // a part that fills less of the view is a sliver in a gap
+
+kernel::Ray make_view_ray(uint32_t index) {
+  const auto number = [&](uint32_t dimension) {
+    return kernel::sobol_number(kernel::sobol_table().data(), 0, index, dimension);
+  };
+  // The square of a cosine lobe's height is even, and so spreads directions evenly.
+  const kernel::Vec3 lobe = kernel::cosine_point(number(0), number(1));
+  const float rise = lobe.z * lobe.z;
+  const float widen = std::sqrt(1 + rise);
+  const kernel::Vec3 back{lobe.x * widen, rise, lobe.y * widen};
+  kernel::Vec3 disc = kernel::cosine_point(number(2), number(3));
+  disc.z = 1;
+  return {kernel::turn_to(back, back.z < 0 ? -1 : 1, disc) * 0.501F, 0, back * -1, 1.01F, 1};
+}
+
+}  // namespace
+
+std::vector<SeenPoint> find_seen_points(const Mesh& mesh, const kernel::RayTree& tree) {
+  std::vector<SeenPoint> points;
+  for (uint32_t i = 0; i < kViewRays; ++i) {
+    kernel::Ray ray = make_view_ray(i);
+    kernel::Hit hit = kernel::closest_hit(tree.trees(), kernel::kCastsSolid, &ray);
+    while (hit.triangle != VB_NONE && !mesh.has_sites(mesh.triangles[hit.triangle])) {
+      ray.start = hit.distance + 10 * VB_LIFT;
+      hit = kernel::closest_hit(tree.trees(), kernel::kCastsSolid, &ray);
+    }
+    if (hit.triangle == VB_NONE) continue;
+    const kernel::Triangle& triangle = mesh.triangles[hit.triangle];
+    if (kernel::dot(kernel::load_vec3(triangle.normal), ray.direction) > 0) continue;
+    points.push_back({mesh.surface_parts[triangle.surface],
+                      std::to_array(triangle.vertex),
+                      {1 - hit.u - hit.v, hit.u, hit.v}});
+  }
+  return points;
+}
+
+std::vector<uint32_t> find_dark_parts(const std::vector<SeenPoint>& points,
+                                      const VertexArray& light) {
+  if (points.empty()) return {};
+  const size_t width = light.width();
+  std::vector<float> levels(points.size());
+  for (size_t i = 0; i < points.size(); ++i) {
+    for (size_t corner = 0; corner < 3; ++corner) {
+      const float* values = &light.values[points[i].vertices[corner] * width];
+      levels[i] += points[i].weights[corner] * *std::max_element(values, values + width);
+    }
+  }
+  std::vector<float> ranked = levels;
+  std::ranges::sort(ranked);
+  const float black = kNearlyBlack * ranked[ranked.size() * 9 / 10];
+
+  std::map<uint32_t, size_t> seen;
+  std::map<uint32_t, size_t> dark;
+  for (size_t i = 0; i < points.size(); ++i) {
+    ++seen[points[i].part];
+    if (levels[i] <= black) ++dark[points[i].part];
+  }
+  std::vector<uint32_t> parts;
+  for (const auto& [part, count] : dark) {
+    if (2 * count > seen[part] && count * kLeastShare > points.size()) parts.push_back(part);
+  }
+  std::ranges::stable_sort(parts, std::greater(), [&](uint32_t part) { return dark[part]; });
+  return parts;
+}
+
+}  // namespace vbake

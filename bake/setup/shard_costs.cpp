@@ -1,0 +1,95 @@
+#include "bake/setup/shard_costs.h"
+
+#include <glm/geometric.hpp>
+
+#include "bake/parallel.h"
+#include "kernels/cpu/trace_block.h"
+
+namespace vbake {
+namespace {
+
+constexpr size_t kPatchesPerPick = 128;
+constexpr float kSamplesPerPick = 12;
+// Fitted to the times of blocks in three cars and a room. A ray that hits costs more than a miss.
+constexpr double kRaysPerLink = 4;
+constexpr double kRaysPerPatch = 8;
+
+// The samples or points that a patch takes, for each sample of the budget. It takes one at least.
+double appetite_of(const kernel::Patch& patch, const kernel::BlockToTrace& block) {
+  return std::max(block.seen ? patch.points : glm::length(from_kernel(patch.share)),
+                  1 / block.samples);
+}
+
+// Each is picked as often as it is sampled, and becomes a site of its own with an appetite of 1.
+std::vector<kernel::Patch> pick_patches(const kernel::BlockToTrace& block, double step) {
+  std::vector<kernel::Patch> picks;
+  double owed = step / 2;
+  for (const kernel::Patch& patch : block.patches) {
+    owed += appetite_of(patch, block);
+    while (owed >= step) {
+      owed -= step;
+      kernel::Patch pick = patch;
+      std::fill_n(pick.site, 3, static_cast<uint32_t>(picks.size()));
+      store(glm::normalize(from_kernel(patch.share)), pick.share);
+      pick.points = 1;
+      picks.push_back(pick);
+    }
+  }
+  return picks;
+}
+
+}  // namespace
+
+BlockCosts estimate_costs(const Blocks& blocks, Fit fit, kernel::World world, kernel::Isa isa) {
+  Settings usual;
+  usual.fit = fit;
+  kernel::Constants plain{};
+  plain.row = {1, VB_NONE, 1, 0, VB_NONE, 1};
+  plain.bounces = world.is.bounces > 0 ? usual.bounces : 0;
+  plain.brightness = 1;
+  plain.has_layers = world.is.has_layers;
+  world.is = plain;
+
+  std::vector<float> costs(blocks.sites.size());
+  std::atomic<uint64_t> rays = 0;
+  parallel_for(costs.size(), [&](size_t b) {
+    kernel::BlockToTrace block =
+        plan_block(usual, blocks.sites, static_cast<uint32_t>(b), blocks.patches[b]);
+    double appetite = 0;
+    for (const kernel::Patch& patch : block.patches) appetite += appetite_of(patch, block);
+    if (appetite == 0) return;
+    const size_t picks = block.patches.size() / kPatchesPerPick + 1;
+    const double step = appetite / static_cast<double>(picks);
+    const double scale = step * block.samples / kSamplesPerPick;
+    block.patches = pick_patches(block, step);
+    block.sites = static_cast<uint32_t>(block.patches.size());
+    block.samples = kSamplesPerPick;
+
+    std::vector<kernel::Vec4> scratch;
+    kernel::TracedBlock traced;
+    kernel::trace_block(world, isa, block, scratch, traced);
+    auto cost = static_cast<double>(traced.rays);
+    for (const auto& links : traced.links) cost += kRaysPerLink * static_cast<double>(links.size());
+    costs[b] = static_cast<float>(scale * cost +
+                                  kRaysPerPatch * static_cast<double>(blocks.patches[b].size()));
+    rays += traced.rays;
+  });
+  return {costs, rays};
+}
+
+std::vector<Range> cut_shards(std::span<const float> costs, uint32_t shards) {
+  const double total = std::accumulate(costs.begin(), costs.end(), 0.0);
+  std::vector<Range> cuts(shards);
+  uint32_t block = 0;
+  double before = 0;
+  for (uint32_t shard = 0; shard < shards; ++shard) {
+    const double end = total * (shard + 1) / shards;
+    cuts[shard].first = block;
+    while (block < costs.size() && (shard + 1 == shards || before + costs[block] / 2 < end))
+      before += costs[block++];
+    cuts[shard].count = block - cuts[shard].first;
+  }
+  return cuts;
+}
+
+}  // namespace vbake

@@ -1,0 +1,129 @@
+#include "bake/setup/sites.h"
+
+#include <algorithm>
+#include <bit>
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+#include <numeric>
+#include <tuple>
+
+#include "bake/scene/disjoint_sets.h"
+#include "bake/scene/morton.h"
+#include "kernels/transport/sampling.h"
+
+namespace vbake {
+namespace {
+
+constexpr float kWeldDistance = 1e-6F;   // of the diagonal: rounding, but not a modelled gap
+constexpr float kWeldCosine = 0.99985F;  // one degree, which covers normals stored in 8 bits
+constexpr double kCellSize = 32 * double{kWeldDistance};
+
+// The first vertex of each site so far, in a hash grid.
+class SiteGrid {
+ public:
+  explicit SiteGrid(const Mesh& mesh)
+      : mesh_(mesh), heads_(std::bit_ceil(mesh.vertices.size()), VB_NONE) {}
+
+  uint32_t find_or_add(uint32_t vertex) {
+    const glm::vec3 position = mesh_.position(vertex);
+    const Cell low = cell_of(position - kWeldDistance);
+    const Cell high = cell_of(position + kWeldDistance);
+    for (int64_t x = low.x; x <= high.x; ++x) {
+      for (int64_t y = low.y; y <= high.y; ++y) {
+        for (int64_t z = low.z; z <= high.z; ++z) {
+          for (uint32_t site = head({x, y, z}); site != VB_NONE; site = next_[site]) {
+            if (agree(vertex, firsts_[site])) return site;
+          }
+        }
+      }
+    }
+    firsts_.push_back(vertex);
+    uint32_t& newest = head(cell_of(position));
+    next_.push_back(newest);
+    return newest = static_cast<uint32_t>(firsts_.size() - 1);
+  }
+
+  const std::vector<uint32_t>& first_vertices() const { return firsts_; }
+
+ private:
+  using Cell = glm::vec<3, int64_t>;
+
+  static Cell cell_of(glm::vec3 position) {
+    return glm::floor(glm::dvec3(position) / kCellSize + 0.5);
+  }
+
+  uint32_t& head(Cell cell) {
+    uint32_t hash = 0;
+    for (int axis = 0; axis < 3; ++axis)
+      hash = kernel::mix_bits(hash + static_cast<uint32_t>(cell[axis]));
+    return heads_[hash & (heads_.size() - 1)];
+  }
+
+  uint32_t view_of(uint32_t vertex) const {
+    return mesh_.surfaces[mesh_.vertex_surfaces[vertex]].view;
+  }
+
+  bool agree(uint32_t a, uint32_t b) const {
+    return glm::distance(mesh_.position(a), mesh_.position(b)) <= kWeldDistance &&
+           glm::dot(mesh_.normal(a), mesh_.normal(b)) >= kWeldCosine && view_of(a) == view_of(b);
+  }
+
+  const Mesh& mesh_;
+  std::vector<uint32_t> heads_;
+  std::vector<uint32_t> next_;
+  std::vector<uint32_t> firsts_;
+};
+
+// Island by island, since a triangle that spans two blocks is sampled by both.
+void order_sites(Mesh& mesh, const std::vector<uint32_t>& first_vertices) {
+  const std::vector<uint32_t> islands = find_islands(mesh, first_vertices.size());
+  std::vector<std::tuple<uint64_t, uint32_t, uint64_t, uint32_t>> keys;
+  keys.reserve(first_vertices.size());
+  for (uint32_t site = 0; site < first_vertices.size(); ++site) {
+    keys.emplace_back(morton_code(mesh.position(first_vertices[islands[site]])), islands[site],
+                      morton_code(mesh.position(first_vertices[site])), site);
+  }
+  std::sort(keys.begin(), keys.end());
+  std::vector<uint32_t> ranks(keys.size());
+  for (uint32_t rank = 0; rank < keys.size(); ++rank) ranks[std::get<3>(keys[rank])] = rank;
+  for (size_t v = 0; v < mesh.vertex_surfaces.size(); ++v)
+    mesh.vertices[v].site = ranks[mesh.vertices[v].site];
+}
+
+void add_missing_triangles(Mesh& mesh, const std::vector<uint32_t>& first_vertices) {
+  std::vector<bool> used(first_vertices.size());
+  for (const kernel::Triangle& triangle : mesh.triangles) {
+    if (!mesh.has_sites(triangle)) continue;
+    for (const uint32_t vertex : triangle.vertex) used[mesh.vertices[vertex].site] = true;
+  }
+  for (const uint32_t v : first_vertices) {
+    const glm::vec3 n = mesh.normal(v);
+    if (!used[mesh.vertices[v].site])
+      mesh.triangles.push_back({{v, v, v}, mesh.vertex_surfaces[v], {n.x, n.y, n.z}, VB_NONE});
+  }
+}
+
+}  // namespace
+
+std::vector<uint32_t> find_islands(const Mesh& mesh, size_t sites) {
+  DisjointSets connected(sites);
+  for (const kernel::Triangle& triangle : mesh.triangles) {
+    if (!mesh.has_sites(triangle)) continue;
+    for (const uint32_t vertex : triangle.vertex)
+      connected.join(mesh.vertices[triangle.vertex[0]].site, mesh.vertices[vertex].site);
+  }
+  std::vector<uint32_t> islands(sites);
+  for (uint32_t site = 0; site < sites; ++site) islands[site] = connected.root(site);
+  return islands;
+}
+
+uint32_t assign_sites(Mesh& mesh) {
+  SiteGrid grid(mesh);
+  for (uint32_t v = 0; v < mesh.vertex_surfaces.size(); ++v)
+    mesh.vertices[v].site = grid.find_or_add(v);
+  order_sites(mesh, grid.first_vertices());
+  add_missing_triangles(mesh, grid.first_vertices());
+  return static_cast<uint32_t>(grid.first_vertices().size());
+}
+
+}  // namespace vbake

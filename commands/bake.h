@@ -1,0 +1,52 @@
+#pragma once
+
+#include "bake/scene/kernel_scene.h"
+#include "cluster/stopwatch.h"
+#include "cluster/trace_file.h"
+#include "commands/bake_request.h"
+#include "commands/bake_workload.h"
+
+namespace vbake {
+
+struct BakeReport {
+  size_t vertices = 0;
+  size_t triangles = 0;
+  size_t parts = 0;
+  double seconds = 0;
+  std::string device;
+  Execution execution;  // its times have loading and writing too
+  std::vector<std::string> notes;
+  std::optional<Bounds> ground_shadow;  // where its picture lies
+  CriticalPath critical_path;           // with a trace
+};
+
+// Checks the request, then loads, bakes and writes. No output is replaced until all are complete.
+// A bake that is detached or planned leaves the writing to its last task.
+BakeReport bake_file(const BakeRequest& request);
+
+// The same in two steps, for a batch, which decides how to bake an asset once it has seen it.
+class LoadedBake {
+ public:
+  explicit LoadedBake(BakeRequest request);
+
+  double guess_core_seconds() const;
+
+  BakeReport bake(const RunOptions& options);
+
+  // As a job that whoever executes it will finish, outputs and all.
+  BakeReport leave_as_job(const RunOptions& options);
+
+ private:
+  void tell(const std::vector<std::string>& notes);
+
+  Stopwatch whole_;
+  Recording recording_;
+  BakeRequest request_;
+  BakeReport report_;
+  double load_seconds_ = 0;
+  Asset asset_;
+  Settings settings_;
+  PreparedScene scene_;
+};
+
+}  // namespace vbake

@@ -1,0 +1,69 @@
+#include "commands/bake_files.h"
+
+#include <fmt/chrono.h>
+
+#include <list>
+
+#include "bake/render/contact_sheet.h"
+#include "bake/render/ground_shadow.h"
+#include "bake/result/result_file.h"
+#include "bake/settings/settings_json.h"
+#include "bake/version.h"
+#include "io/json_text.h"
+
+namespace vbake {
+namespace {
+
+constexpr double kGroundShadowMargin = 1;  // heights of the asset
+
+ResultHeader make_header(const BakeRequest& request, const Settings& settings, const Bake& bake) {
+  const nlohmann::ordered_json provenance = {
+      {"vbake", version()},
+      {"method", method_version()},
+      {"embree", kernel::embree_version()},
+      {"device", bake.devices.label},
+      {"device_identity", bake.devices.identity},
+      {"isa", kernel::name_of(bake.isa)},
+      {"source", request.input.filename().string()},
+      {"created", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
+      {"rays", bake.execution.rays}};
+  auto timings = nlohmann::ordered_json::object();
+  for (const PassTime& time : bake.execution.times) timings[time.pass] = time.seconds;
+  return {settings_as_json(settings, request.load), to_text(provenance), timings.dump()};
+}
+
+}  // namespace
+
+Written write_outputs(const BakeRequest& request, const Subject& subject, const Bake& bake) {
+  const auto& [asset, settings, scene] = subject;
+  Written written;
+  std::list<StagedFile> staged;
+  const auto stage = [&](const Path& output, const Bytes& bytes) {
+    const Timed timed(SpanKind::kIo, output.filename(), bytes.size());
+    write_file(staged.emplace_back(output).path(), bytes);
+  };
+  for (const Path& output : request.outputs) {
+    if (request.run.progress) request.run.progress("write", 1);
+    if (extension_of(output) == ".h5") {
+      const std::vector<glm::vec3> albedos = vertex_albedos(scene);
+      const Timed timed(SpanKind::kIo, output.filename());
+      write_result(staged.emplace_back(output).path(),
+                   {make_header(request, settings, bake), list_part_records(asset.scene),
+                    asset.scene.positions, asset.scene.normals, albedos, asset.scene.triangles,
+                    bake.data, bake.noise, asset.glb});
+    }
+    if (extension_of(output) == ".png")
+      stage(output, encode_png(render_preview(scene, bake.data, settings)));
+    if (is_export_file(output))
+      stage(output, encode_export(output, asset, bake.data, request.export_options, written.notes));
+  }
+  if (request.ground_shadow) {
+    const GroundShadow shadow(scene, settings, kGroundShadowMargin, request.ground_shadow_size);
+    stage(*request.ground_shadow, encode_png(shadow.to_picture()));
+    written.ground_shadow = shadow.rectangle();
+  }
+  for (StagedFile& file : staged) file.commit();
+  return written;
+}
+
+}  // namespace vbake

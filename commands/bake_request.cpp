@@ -1,0 +1,52 @@
+#include "commands/bake_request.h"
+
+#include <algorithm>
+#include "io/bad_input.h"
+
+namespace vbake {
+namespace {
+
+void check_output(const Settings& settings, const Path& output) {
+  require_bake_format(output);
+  if (extension_of(output) == ".png" && !settings.wants(Output::kIllumination) &&
+      !settings.wants(Output::kAo))
+    reject("{}: a picture needs illumination or ao among --outputs", output.string());
+}
+
+}  // namespace
+
+std::vector<Path> BakeRequest::deliveries() const {
+  std::vector<Path> files = outputs;
+  if (ground_shadow) files.push_back(*ground_shadow);
+  return files;
+}
+
+void validate(const BakeRequest& request) {
+  validate(request.settings);
+  validate(request.load);
+  validate(request.run);
+  for (const Path& output : request.outputs) check_output(request.settings, output);
+  if (request.ground_shadow) {
+    if (extension_of(*request.ground_shadow) != ".png") reject("--ground-shadow must name a .png");
+    if (request.ground_shadow_size < 16 || request.ground_shadow_size > 8192)
+      reject("--ground-shadow-size must be from 16 to 8192, not {}", request.ground_shadow_size);
+  }
+  std::vector<Path> inputs = request.blockers;
+  inputs.push_back(request.input);
+  if (request.views) inputs.push_back(*request.views);
+  require_outputs(request.deliveries(), request.run, inputs);
+}
+
+BakeRequest with_absolute_paths(BakeRequest request) {
+  const auto fix = [](Path& path) { path = std::filesystem::absolute(path); };
+  fix(request.input);
+  std::ranges::for_each(request.blockers, fix);
+  std::ranges::for_each(request.outputs, fix);
+  for (std::optional<Path>* path : {&request.load.root, &request.sky, &request.views,
+                                    &request.ground_shadow, &request.run.kernel_dir}) {
+    if (*path) fix(**path);
+  }
+  return request;
+}
+
+}  // namespace vbake

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "bake/result/export.h"
+#include "cluster/run_options.h"
+
+namespace vbake {
+
+struct BakeRequest {
+  Path input;
+  LoadOptions load;
+  std::optional<Path> sky;  // these files are loaded into the settings
+  std::optional<Path> views;
+  std::vector<Path> blockers;
+  Settings settings;
+  std::vector<Path> outputs;  // .h5, .glb, .gltf, .ply or .png
+  ExportOptions export_options;
+  std::optional<Path> ground_shadow;
+  uint32_t ground_shadow_size = 256;
+  RunOptions run;
+  std::function<void(const std::string&)> note;  // told each of the report's notes as it comes
+
+  // The outputs and the ground shadow.
+  std::vector<Path> deliveries() const;
+};
+
+// Throws BadInput, as it does for an output that cannot be written.
+void validate(const BakeRequest& request);
+
+// For a process with another current folder.
+BakeRequest with_absolute_paths(BakeRequest request);
+
+}  // namespace vbake

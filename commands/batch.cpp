@@ -1,0 +1,225 @@
+#include "commands/batch.h"
+
+#include "bake/compare/summary.h"
+#include "bake/parallel.h"
+#include "cluster/coordinator.h"
+#include "cluster/heartbeat.h"
+#include "commands/spec_codec.h"
+#include "commands/write_stage.h"
+#include "io/bad_input.h"
+#include "io/process.h"
+
+VBAKE_ORDER_FIELDS(vbake::BatchRequest, file, assets, run, shard_above);
+VBAKE_ORDER_FIELDS(vbake::Reason, pass, tasks, cause);
+VBAKE_ORDER_FIELDS(vbake::AssetReport, outcome, triangles, rays, seconds, host, job, notes, reasons,
+                   failure, is_bad_input);
+
+namespace vbake {
+namespace {
+
+constexpr size_t kMaxBatchAssets = 9999;  // task names have four digits
+constexpr double kShardsPerLongBake = 4;  // at the least; a longer one has more
+constexpr double kMostBatchShards = 64;
+
+class BatchWorkload : public Workload {
+ public:
+  // The assets may have changed since the same batch last ran, so `name` makes each run a new job.
+  BatchWorkload(BatchRequest request, std::string name, Path work)
+      : request_(std::move(request)), name_(std::move(name)), work_(std::move(work)) {}
+
+  std::string kind() const override { return "batch"; }
+  Path subject() const override { return request_.file; }
+  Bytes order() const override { return encode_order(std::pair(request_, name_)); }
+
+  Stages stages(const Path& job_folder) const override {
+    Stage stage{"asset"};
+    stage.add_tasks(static_cast<uint32_t>(request_.assets.size()), job_folder);
+    stage.uses_device = stage.is_result = true;
+    return {stage};
+  }
+
+  // Bad input is an outcome, since trying again would not help.
+  uint64_t run(const Task& task, const TaskProgress& progress) override {
+    AssetReport report;
+    try {
+      report = bake_asset(request_.assets.at(task.shard), progress);
+    } catch (const BadInput& problem) {
+      report.failure = problem.what();
+      report.is_bad_input = true;
+      JobFolder(task.output.parent_path()).log(task.name, report.failure);
+    }
+    report.host = host_name();
+    write_bytes_as_pass_file(task.output, encode_order(report));
+    return report.rays;
+  }
+
+ private:
+  RunOptions options_for(const BakeRequest& asset) const {
+    RunOptions options;
+    options.devices = asset.run.chosen_devices();
+    options.kernel_dir = asset.run.kernel_dir;
+    options.isa = asset.run.chosen_isa();
+    options.work = work_;
+    return options;
+  }
+
+  AssetReport bake_asset(BakeRequest asset, const TaskProgress& progress) const {
+    const RunOptions asked = asset.run;
+    RunOptions& options = asset.run = options_for(asset);
+    options.progress = [&](const std::string&, double done) { progress(done); };
+    for (const Path& file : asset.deliveries()) {
+      std::error_code left_to_validation;
+      std::filesystem::create_directories(file.parent_path(), left_to_validation);
+    }
+    LoadedBake loaded(asset);
+    const double length = loaded.guess_core_seconds() / request_.shard_above;
+    const bool is_sharded = length > 1 && request_.run.executor != Executor::kInline;
+    if (is_sharded) {
+      options.executor = request_.run.executor;
+      options.shards = asked.shards.value_or(
+          static_cast<uint32_t>(std::min(length * kShardsPerLongBake, kMostBatchShards)));
+    } else {
+      options.scratch = request_.run.scratch.value_or(std::filesystem::temp_directory_path());
+      options.retries = 0;
+    }
+    validate(options);
+    const BakeReport baked =
+        is_sharded ? loaded.leave_as_job(options) : bake_whole(loaded, options);
+    const Execution& execution = baked.execution;
+    return {execution.reasons.empty() ? AssetOutcome::kReused : AssetOutcome::kBaked,
+            baked.triangles,
+            execution.rays,
+            baked.seconds,
+            "",
+            is_sharded ? execution.job.filename() : "",
+            baked.notes,
+            execution.reasons,
+            "",
+            false};
+  }
+
+  // A node without its scratch disk is no fault of the asset's, and another node may do.
+  static BakeReport bake_whole(LoadedBake& loaded, const RunOptions& options) {
+    std::filesystem::create_directories(*options.scratch);
+    return loaded.bake(options);
+  }
+
+  BatchRequest request_;
+  std::string name_;
+  Path work_;
+};
+
+void require_distinct_outputs(const std::vector<BakeRequest>& assets) {
+  std::map<Path, const BakeRequest*> users;
+  for (const BakeRequest& asset : assets) users[canonical_name(asset.input)] = &asset;
+  for (const BakeRequest& asset : assets) {
+    if (asset.deliveries().empty()) reject("{}: it has no output", asset.input.string());
+    for (const Path& file : asset.deliveries()) {
+      const BakeRequest* other = users.try_emplace(canonical_name(file), &asset).first->second;
+      if (other != &asset)
+        reject(
+            "{}: both {} and {} use it; put {{name}} into the outputs' names, and give each "
+            "asset its own",
+            file.string(), other->input.string(), asset.input.string());
+    }
+  }
+}
+
+BatchRequest prepare_batch(BatchRequest request) {
+  if (request.assets.empty() || request.assets.size() > kMaxBatchAssets)
+    reject("a batch has from 1 to {} assets, not {}", kMaxBatchAssets, request.assets.size());
+  if (!(request.shard_above > 0)) reject("--shard-above must be above 0");
+  if (request.run.hands_over()) reject("a batch waits for its tasks, so it cannot be detached");
+  require_distinct_outputs(request.assets);
+  if (request.run.trace) {
+    std::vector<Path> inputs{request.file};
+    for (const BakeRequest& asset : request.assets) inputs.push_back(asset.input);
+    require_outputs({*request.run.trace}, inputs);
+    spare_digest(*request.run.trace);
+  }
+  request.file = canonical_name(request.file);
+  if (request.run.scratch) request.run.scratch = std::filesystem::absolute(*request.run.scratch);
+  for (BakeRequest& asset : request.assets) {
+    asset = with_absolute_paths(std::move(asset));
+    asset.run.executor = request.run.executor;
+    asset.run.slurm = request.run.slurm;
+  }
+  return request;
+}
+
+void note_failure(AssetReport& report, const TaskFailure& failure) {
+  report.outcome = AssetOutcome::kFailed;
+  report.failure = failure.message;
+  report.is_bad_input = failure.is_bad_input;
+}
+
+std::vector<AssetReport> read_asset_reports(const Stage& stage, const Execution& execution) {
+  std::vector<AssetReport> reports(stage.tasks.size());
+  for (const Task& task : stage.tasks) {
+    const auto failure = std::ranges::find(execution.failures, task.name, &TaskFailure::task);
+    if (failure != execution.failures.end()) {
+      note_failure(reports[task.shard], *failure);
+    } else {
+      reports[task.shard] = decode_order<AssetReport>(read_bytes_of_pass_file(task.output));
+    }
+  }
+  return reports;
+}
+
+std::vector<Execution> finish_sharded(std::vector<AssetReport>& reports, const WorkFolders& folders,
+                                      const RunOptions& options) {
+  std::vector<std::unique_ptr<Workload>> owned;
+  std::vector<Workload*> workloads;
+  for (const AssetReport& report : reports) {
+    if (report.job.empty()) continue;
+    owned.push_back(JobFolder(folders.work() / "jobs" / report.job).open_workload());
+    workloads.push_back(owned.back().get());
+  }
+  std::vector<Execution> executions = execute(workloads, folders, options);
+  auto execution = executions.begin();
+  for (AssetReport& report : reports) {
+    if (report.job.empty()) continue;
+    report.rays += execution->rays;
+    for (const PassTime& time : execution->times) report.seconds += time.seconds;
+    if (execution->failures.empty()) {
+      std::ranges::copy(read_delivery_notes(execution->job), std::back_inserter(report.notes));
+    } else {
+      note_failure(report, execution->failures[0]);
+    }
+    ++execution;
+  }
+  return executions;
+}
+
+}  // namespace
+
+std::unique_ptr<Workload> open_batch(const Bytes& order, const Path& work) {
+  auto [request, name] = decode_order<std::pair<BatchRequest, std::string>>(order);
+  return std::make_unique<BatchWorkload>(std::move(request), name, work);
+}
+
+BatchReport bake_batch(const BatchRequest& request) {
+  const Stopwatch whole;
+  std::optional<Recording> recording;
+  if (request.run.trace) recording.emplace();
+  RunOptions options = request.run;
+  options.scratch.reset();
+  validate(options);
+  if (options.threads > 0) set_thread_count(static_cast<int>(options.threads));
+  BatchRequest prepared = prepare_batch(request);
+  const WorkFolders folders(options);
+  BatchWorkload workload(std::move(prepared), unique_name(), folders.work());
+  const Lease lease(JobFolder::create(folders.work(), workload).path());
+  Execution all = execute(std::vector<Workload*>{&workload}, folders, options).front();
+
+  BatchReport report{read_asset_reports(workload.stages(all.job)[0], all), all.tasks_run, 0, {}};
+  for (const Execution& sharded : finish_sharded(report.assets, folders, options)) {
+    report.tasks_run += sharded.tasks_run;
+    std::ranges::copy(sharded.workers, std::back_inserter(all.workers));
+  }
+  if (recording) report.critical_path = write_trace_if_asked(options, *recording, all.workers);
+  report.seconds = whole.seconds();
+  return report;
+}
+
+}  // namespace vbake

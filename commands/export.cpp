@@ -1,0 +1,61 @@
+#include "commands/export.h"
+
+#include <list>
+
+#include "bake/render/contact_sheet.h"
+#include "io/bad_input.h"
+
+namespace vbake {
+namespace {
+
+void write_result_as(const Result& result, const std::vector<Path>& outputs,
+                     const ExportOptions& options, std::vector<std::string>& notes) {
+  std::optional<Restored> restored;
+  std::list<StagedFile> staged;
+  for (const Path& output : outputs) {
+    const Path& path = staged.emplace_back(output).path();
+    if (extension_of(output) == ".h5") {
+      write_result(path, result.content());
+      continue;
+    }
+    if (!restored) restored = restore_asset(result);
+    const auto& [asset, looks] = *restored;
+    if (is_export_file(output)) {
+      std::set<std::string> names;
+      for (const auto& [name, array] : result.data) names.insert(name);
+      validate(options, names, asset.scene);
+      write_file(path, encode_export(output, asset, result.data, options, notes));
+    } else {
+      write_file(path,
+                 encode_png(render_preview(prepare_scene(asset.scene, looks), result.data, looks)));
+    }
+  }
+  for (StagedFile& file : staged) file.commit();
+}
+
+}  // namespace
+
+std::vector<std::string> export_file(const Path& result, const std::vector<Path>& outputs,
+                                     const ExportOptions& options) {
+  for (const Path& output : outputs) {
+    if (!is_export_file(output))
+      reject("{}: an export's name must end in .glb, .gltf or .ply", output.string());
+  }
+  require_outputs(outputs, {result});
+  std::vector<std::string> notes;
+  write_result_as(read_result(result), outputs, options, notes);
+  return notes;
+}
+
+std::vector<std::string> relight_file(const Path& path, const Relighting& relighting,
+                                      const std::vector<Path>& outputs,
+                                      const ExportOptions& options) {
+  std::ranges::for_each(outputs, require_bake_format);
+  require_outputs(outputs, {path});
+  Result result = read_result(path);
+  std::vector<std::string> notes = relight(result, relighting);
+  write_result_as(result, outputs, options, notes);
+  return notes;
+}
+
+}  // namespace vbake

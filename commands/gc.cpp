@@ -1,0 +1,126 @@
+#include "commands/gc.h"
+
+#include "cluster/heartbeat.h"
+#include "cluster/job_folder.h"
+#include "io/bad_input.h"
+
+namespace vbake {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::chrono::days kPartialLife{1};
+
+struct Holding {
+  Path folder;
+  uint64_t bytes = 0;
+  fs::file_time_type used;
+  bool is_precious = true;  // a result, or a few records
+
+  std::vector<Path> abandoned;  // the temporary files of tasks that were killed
+};
+
+bool is_hash(const std::string& name) {
+  return name.size() == 32 && name.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
+bool is_partial(const std::string& name) {
+  return name.starts_with(".vbake-") && name.ends_with(".partial");
+}
+
+// Other tools name folders by hashes too, so every file must be one of ours.
+std::optional<Holding> weigh_holding(const Path& folder, bool is_job) {
+  std::error_code gone;
+  Holding holding{folder, 0, fs::last_write_time(folder, gone), true, {}};
+  for (const auto& entry : fs::directory_iterator(folder, gone)) {
+    const std::string name = entry.path().filename();
+    const bool is_pass_file = name.ends_with(".h5") && name.find("-of-") != std::string::npos;
+    if (!is_job && !is_pass_file && !is_partial(name) && name != "latest.json" &&
+        !name.starts_with(".nfs"))
+      return {};
+    const uint64_t bytes = entry.file_size(gone);
+    if (gone) continue;
+    holding.bytes += bytes;
+
+    if (is_partial(name) && age_of(entry) > kPartialLife) holding.abandoned.push_back(entry);
+    if (!is_job && is_pass_file && !name.starts_with("consolidate") && !name.starts_with("collate"))
+      holding.is_precious = false;
+  }
+  return holding;
+}
+
+std::vector<Holding> list_holdings(const Path& work) {
+  std::vector<Holding> holdings;
+  for (const Path& parent : {work, work / "jobs"}) {
+    for (const auto& entry : fs::directory_iterator(parent)) {
+      if (!is_hash(entry.path().filename()) || entry.is_symlink() || !entry.is_directory())
+        continue;
+      if (auto holding = weigh_holding(entry, parent != work)) holdings.push_back(*holding);
+    }
+  }
+  std::ranges::sort(holdings, {},
+                    [](const Holding& h) { return std::pair(h.is_precious, h.used); });
+  return holdings;
+}
+
+// A job's folder is written a moment before it is leased.
+std::set<Path> list_folders_in_use(const Path& work) {
+  std::set<Path> folders;
+  for (const auto& entry : fs::directory_iterator(work / "jobs")) {
+    const std::optional<Manifest> manifest = JobFolder(entry).read_manifest();
+    const bool is_starting = !manifest && age_of(entry) < kHeartbeatLife;
+    if (!is_starting && !is_leased(entry)) continue;
+    folders.insert(entry);
+    for (const std::string& folder : manifest.value_or(Manifest()).folders)
+      folders.insert(work / folder);
+  }
+  return folders;
+}
+
+// A job that has begun since the listing has touched it. Should one begin even later, it finds a
+// file missing and makes it again.
+bool remove_holding(const Holding& holding) {
+  std::error_code problem;
+  if (fs::last_write_time(holding.folder, problem) != holding.used) return false;
+  fs::remove_all(holding.folder, problem);
+  if (problem == std::errc::permission_denied || problem == std::errc::read_only_file_system)
+    throw fs::filesystem_error("cannot remove", holding.folder, problem);
+  return !problem;
+}
+
+}  // namespace
+
+GcReport collect_garbage(const Path& work, const GcOptions& options) {
+  if (!options.max_bytes && !options.max_seconds) reject("give --max-size, --max-age or both");
+  if (!is_present(work / "jobs")) reject("{}: not a work folder", work.string());
+  const std::vector<Holding> holdings = list_holdings(work);
+  const std::set<Path> in_use = list_folders_in_use(work);
+  GcReport report;
+  for (const Holding& holding : holdings) report.bytes_kept += holding.bytes;
+
+  std::set<Path> removed;
+  const auto sweep = [&](const auto& should_go) {
+    for (const Holding& holding : holdings) {
+      if (in_use.contains(holding.folder) || removed.contains(holding.folder)) continue;
+      if (!should_go(holding) || (!options.dry_run && !remove_holding(holding))) continue;
+      removed.insert(holding.folder);
+      report.bytes_kept -= holding.bytes;
+      report.bytes_removed += holding.bytes;
+    }
+  };
+  sweep([&](const Holding& holding) {
+    return options.max_seconds && age_of(holding.folder).count() > *options.max_seconds;
+  });
+  sweep([&](const Holding&) { return report.bytes_kept > options.max_bytes.value_or(UINT64_MAX); });
+
+  report.folders_removed = removed.size();
+  for (const Holding& holding : holdings) {
+    if (in_use.contains(holding.folder)) report.bytes_in_use += holding.bytes;
+    if (options.dry_run || removed.contains(holding.folder)) continue;
+    std::error_code gone;
+    for (const Path& file : holding.abandoned) fs::remove(file, gone);
+  }
+  return report;
+}
+
+}  // namespace vbake

@@ -1,0 +1,77 @@
+#include "commands/render.h"
+
+#include "bake/render/contact_sheet.h"
+#include "bake/result/result_file.h"
+#include "io/bad_input.h"
+#include "io/view_list.h"
+
+namespace vbake {
+namespace {
+
+std::vector<Paint> choose_paints(const RenderRequest& request, const VertexData& data) {
+  std::vector<std::string> names = request.show;
+  if (names.empty()) {
+    if (data.contains(name_of(Output::kIllumination)) || data.contains(name_of(Output::kAo)))
+      names.emplace_back(kShaded);
+    for (const auto& [name, array] : data) {
+      if (names.empty() || (request.sheet && !is_sh(name)))
+        names.push_back(is_sh(name) ? name + ":0" : name);
+    }
+  }
+  std::vector<Paint> paints;
+  for (const std::string& name : names) {
+    Paint& paint = paints.emplace_back(make_paint(data, name));
+    paint.with_albedo = paint.with_albedo || (paint.is_light && request.with_albedo);
+  }
+  return paints;
+}
+
+// The picture sets the aspect, so that nothing is stretched.
+std::vector<NamedView> choose_views(const RenderRequest& request, const Scene& asset,
+                                    const Renderer& renderer, Resolution size) {
+  const std::vector<Camera> cameras =
+      request.views ? load_view_list(*request.views) : asset.cameras;
+  const auto through = [&](Camera camera) {
+    camera.aspect.reset();
+    return NamedView{camera.name,
+                     View(camera, renderer.frame(), static_cast<double>(size.width) / size.height)};
+  };
+  const std::vector<NamedView> standard = standard_views(renderer, size);
+  std::vector<std::string> names;
+  names.reserve(cameras.size() + standard.size());
+  for (const Camera& camera : cameras) names.push_back(camera.name);
+  for (const NamedView& view : standard) names.push_back(view.name);
+
+  std::vector<NamedView> views;
+  const auto add = [&](size_t index) {
+    views.push_back(index < cameras.size() ? through(cameras[index])
+                                           : standard[index - cameras.size()]);
+  };
+  if (request.camera) views.push_back(through(*request.camera));
+  for (const std::string& choice : request.cameras) add(choose_camera(names, choice));
+  if (!views.empty()) return views;
+  if (!request.sheet) return {request.views ? through(cameras[0]) : standard[0]};
+  for (size_t index = 0; index < (cameras.empty() ? standard.size() : cameras.size()); ++index)
+    add(index);
+  return views;
+}
+
+}  // namespace
+
+void render_file(const RenderRequest& request) {
+  if (extension_of(request.output) != ".png")
+    reject("name a .png to write, as in: vbake render car.h5 -o car.png");
+  const Resolution size =
+      request.size.value_or(request.sheet ? Resolution{480, 300} : Resolution{1280, 800});
+  validate_size("--size", size);
+  if (!(request.exposure.value_or(1) > 0)) reject("--exposure must be above 0");
+  require_outputs({request.output}, {request.result});
+  const Result result = read_result(request.result);
+  const std::vector<Paint> paints = choose_paints(request, result.data);
+  const auto [asset, looks] = restore_asset(result);
+  const Renderer renderer(prepare_scene(asset.scene, looks), looks);
+  const Picture picture = render_sheet(
+      renderer, paints, choose_views(request, asset.scene, renderer, size), size, request.exposure);
+  save_file(request.output, as_text(encode_png(picture)));
+}
+}  // namespace vbake

@@ -1,0 +1,93 @@
+#include "kernels/bvh/nearest_point.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/bvh/generic_bvh.h"
+
+namespace vbake::kernel {
+namespace {
+
+float squared_length(glm::vec3 v) { return glm::dot(v, v); }
+
+// Of the triangle's point that is nearest to the origin.
+glm::vec3 nearest_weights(const glm::mat3& corners) {
+  const glm::vec3 normal = glm::cross(corners[1] - corners[0], corners[2] - corners[0]);
+  glm::vec3 weights;
+  for (int c = 0; c < 3; ++c)
+    weights[c] = glm::dot(normal, glm::cross(corners[(c + 1) % 3], corners[(c + 2) % 3]));
+  const float sum = weights.x + weights.y + weights.z;
+  if (sum > 0 && std::min({weights.x, weights.y, weights.z}) >= 0) return weights / sum;
+  weights = {1, 0, 0};
+  for (int c = 0; c < 3; ++c) {
+    const glm::vec3 edge = corners[(c + 1) % 3] - corners[c];
+    const float along = std::clamp(
+        -glm::dot(corners[c], edge) / std::max(squared_length(edge), 1e-30F), 0.0F, 1.0F);
+    glm::vec3 on_edge(0);
+    on_edge[c] = 1 - along;
+    on_edge[(c + 1) % 3] = along;
+    if (squared_length(corners * on_edge) < squared_length(corners * weights)) weights = on_edge;
+  }
+  return weights;
+}
+
+}  // namespace
+
+struct NearestPoints::Search {
+  glm::vec3 position;
+  glm::vec3 normal;
+  float cost = HUGE_VALF;
+  SurfacePoint best{};
+};
+
+NearestPoints::NearestPoints(std::span<const glm::vec3> positions,
+                             std::span<const glm::vec3> normals,
+                             std::span<const glm::uvec3> triangles, float slack, int threads)
+    : positions_(positions), normals_(normals), triangles_(triangles), slack_(slack) {
+  std::vector<RTCBuildPrimitive> boxes;
+  for (const glm::uvec3 t : triangles) {
+    const glm::vec3 low = glm::min(positions[t.x], glm::min(positions[t.y], positions[t.z]));
+    const glm::vec3 high = glm::max(positions[t.x], glm::max(positions[t.y], positions[t.z]));
+    boxes.push_back(
+        {low.x, low.y, low.z, 0, high.x, high.y, high.z, static_cast<uint32_t>(boxes.size())});
+  }
+  tree_ = std::make_unique<DraftTree>(boxes, DraftShape{4, 4, 4, 48}, threads);
+}
+
+NearestPoints::~NearestPoints() = default;
+
+SurfacePoint NearestPoints::find(glm::vec3 position, glm::vec3 normal) const {
+  Search search{position, normal};
+  visit(tree_->root(), search);
+  return search.best;
+}
+
+void NearestPoints::visit(const DraftNode& node, Search& search) const {
+  std::array<float, kWidestDraft> gaps{};
+  gaps.fill(HUGE_VALF);
+  for (size_t i = 0; i < node.count; ++i) {
+    if (!node.leaf) {
+      const RTCBounds& box = node.bounds[i];
+      gaps[i] = squared_length(search.position -
+                               glm::clamp(search.position, {box.lower_x, box.lower_y, box.lower_z},
+                                          {box.upper_x, box.upper_y, box.upper_z}));
+      continue;
+    }
+    const glm::uvec3 t = triangles_[node.items[i]];
+    const glm::mat3 corners(positions_[t.x] - search.position, positions_[t.y] - search.position,
+                            positions_[t.z] - search.position);
+    const glm::vec3 weights = nearest_weights(corners);
+    const glm::vec3 turn =
+        glm::mat3(normals_[t.x], normals_[t.y], normals_[t.z]) * weights - search.normal;
+    const float cost = squared_length(corners * weights) + squared_length(turn * slack_);
+    if (cost < search.cost)
+      search = {search.position, search.normal, cost, {node.items[i], weights}};
+  }
+  for (auto gap = std::ranges::min_element(gaps); *gap < search.cost;
+       gap = std::ranges::min_element(gaps)) {
+    *gap = HUGE_VALF;
+    visit(*node.children[static_cast<size_t>(gap - gaps.begin())], search);
+  }
+}
+
+}  // namespace vbake::kernel

@@ -1,0 +1,95 @@
+#include "kernels/bvh/wide_bvh.h"
+
+#include <algorithm>
+#include <array>
+
+#include "kernels/bvh/generic_bvh.h"
+
+namespace vbake::kernel {
+namespace {
+
+constexpr uint kWidth = 4;
+constexpr uint kLargestLeaf = 4;
+constexpr size_t kMostTriangles = size_t{1} << 28;
+
+// A little large, so that no rounding in the triangle test can put a hit outside its box.
+RTCBuildPrimitive box_of(const World& world, uint t) {
+  std::array<float, 3> low{VB_FAR, VB_FAR, VB_FAR};
+  std::array<float, 3> high{-VB_FAR, -VB_FAR, -VB_FAR};
+  for (const uint vertex : world.triangles[t].vertex) {
+    for (size_t axis = 0; axis < 3; ++axis) {
+      const float x = world.vertices[vertex].position[axis];
+      const float margin = 3e-7F * std::max(std::abs(x), 1.0F);
+      low[axis] = std::min(low[axis], x - margin);
+      high[axis] = std::max(high[axis], x + margin);
+    }
+  }
+  return {low[0], low[1], low[2], 0, high[0], high[1], high[2], t};
+}
+
+WideNode empty_node() {
+  const Vec4 low = vec4(VB_FAR, VB_FAR, VB_FAR, VB_FAR);
+  return {{low, low * -1, low, low * -1, low, low * -1}, {VB_NONE, VB_NONE, VB_NONE, VB_NONE}, {}};
+}
+
+uint add_leaf(const World& world, const DraftNode& draft, WideTree& tree) {
+  const auto first = static_cast<uint>(tree.leaves.size());
+  for (const uint t : std::span(draft.items).first(draft.count)) {
+    LeafTriangle leaf{{}, t, world.triangles[t].surface, 0};
+    for (size_t corner = 0; corner < 3; ++corner)
+      std::copy_n(world.vertices[world.triangles[t].vertex[corner]].position, 3,
+                  leaf.corners[corner]);
+    tree.leaves.push_back(leaf);
+  }
+  return VB_LEAF | first << 3 | draft.count;
+}
+
+void fill_node(const World& world, const DraftNode& draft, size_t index, WideTree& tree) {
+  constexpr std::array kComponents{&Vec4::x, &Vec4::y, &Vec4::z, &Vec4::w};
+  for (size_t i = 0; i < draft.count; ++i) {
+    const RTCBounds& box = draft.bounds[i];
+    const std::array planes{box.lower_x, box.upper_x, box.lower_y,
+                            box.upper_y, box.lower_z, box.upper_z};
+    for (size_t p = 0; p < planes.size(); ++p)
+      tree.nodes[index].planes[p].*kComponents[i] = planes[p];
+    const DraftNode& child = *draft.children[i];
+    if (child.leaf) {
+      tree.nodes[index].children[i] = add_leaf(world, child, tree);
+      continue;
+    }
+    tree.nodes[index].children[i] = static_cast<uint>(tree.nodes.size());
+    tree.nodes.push_back(empty_node());
+    fill_node(world, child, tree.nodes.size() - 1, tree);
+  }
+}
+
+}  // namespace
+
+WideTree build_wide_tree(const SizedWorld& sized, int threads) {
+  if (sized.triangles.size() >= kMostTriangles)
+    throw std::runtime_error(fmt::format("a GPU takes fewer than {} triangles", kMostTriangles));
+  const World& world = sized.world;
+
+  WideTree tree{{empty_node(), empty_node()}, {}, false};
+  for (const uint casting : {kCastsSolid, kCastsLayer}) {
+    std::vector<RTCBuildPrimitive> boxes;
+    for (uint t = 0; t < sized.triangles.size(); ++t) {
+      const Triangle& triangle = sized.triangles[t];
+      const Surface& surface = world.surfaces[triangle.surface];
+      if (surface.casting != casting || triangle.vertex[0] == triangle.vertex[1]) continue;
+      boxes.push_back(box_of(world, t));
+      tree.has_views = tree.has_views || surface.levels != VB_VIEW_LEVELS || surface.wheel != 0;
+    }
+    if (boxes.empty()) continue;
+    const DraftTree draft(boxes, {kWidth, kLargestLeaf, 1, VB_STACK_SIZE / (kWidth - 1) - 1},
+                          threads);
+    const DraftNode* root = &draft.root();
+    const float far = 2 * VB_HORIZON;
+    const DraftNode holder{
+        1, false, {}, {root}, {RTCBounds{-far, -far, -far, 0, far, far, far, 0}}};
+    fill_node(world, root->leaf ? holder : *root, casting, tree);
+  }
+  return tree;
+}
+
+}  // namespace vbake::kernel

@@ -1,0 +1,164 @@
+// Picks a direction towards a light. What it gives is already over the chance of that pick.
+#ifndef VBAKE_KERNELS_TRANSPORT_LIGHTS_H
+#define VBAKE_KERNELS_TRANSPORT_LIGHTS_H
+
+#include "kernels/transport/visibility.h"
+
+#define VB_ONE_OVER_PI 0.31830989F
+
+VB_BEGIN_KERNEL
+
+typedef struct LightSample {
+  Vec3 light;  // if nothing is in the way; the cosine is in it
+  Vec3 direction;
+  float distance;
+} LightSample;
+
+VB_FUNCTION LightSample no_light(void) {
+  const LightSample none = {grey(0.0F), grey(0.0F), 0.0F};
+  return none;
+}
+
+VB_FUNCTION LightSample sample_sky_spots(const World* world, const LightPath* path, float pick) {
+  uint low = 0;
+  for (uint count = world->is.sky_spots; count > 1; count -= count / 2) {
+    if (world->sky_spots[low + count / 2 - 1].share_so_far <= pick) low += count / 2;
+  }
+  const Vec3 direction = load_vec3(world->sky_spots[low].direction);
+  const float cosine = larger(dot(path->normal, direction), 0.0F);
+  const LightSample sample = {load_vec3(world->sky_spots[low].light) * cosine, direction, VB_FAR};
+  return sample;
+}
+
+// The falloff with range and with angle is that of KHR_lights_punctual.
+VB_FUNCTION LightSample light_of_lamp(VB_GLOBAL const Lamp* lamp, const LightPath* path) {
+  LightSample sample = {load_vec3(lamp->light), load_vec3(lamp->position), VB_FAR};
+  if (lamp->distant == 0) {
+    const Vec3 offset = sample.direction - path->origin;
+    const float squared = larger(dot(offset, offset), VB_LIFT * VB_LIFT);
+    const float distance = square_root(squared);
+    const float reach = distance / lamp->range;
+    sample.direction = offset * (1.0F / distance);
+    sample.distance = distance - VB_LIFT;
+    const float cone = saturate(lamp->cone_offset -
+                                lamp->cone_scale * dot(sample.direction, load_vec3(lamp->axis)));
+    sample.light =
+        sample.light * (cone * cone * saturate(1.0F - reach * reach * reach * reach) / squared);
+  }
+  sample.light = sample.light * larger(dot(path->normal, sample.direction), 0.0F);
+  return sample;
+}
+
+// One lamp of the group, picked by the light that it would give.
+VB_FUNCTION LightSample sample_lamps(const World* world, VB_GLOBAL const LightGroup* group,
+                                     const LightPath* path, float pick) {
+  VB_GLOBAL const Lamp* lamps = &world->lamps[group->first_lamp];
+  if (group->lamps == 1) return light_of_lamp(lamps, path);
+  float total = 0.0F;
+  for (uint i = 0; i < group->lamps; ++i) total += brightest(light_of_lamp(&lamps[i], path).light);
+  float so_far = 0.0F;
+  for (uint i = 0; i < group->lamps; ++i) {
+    LightSample sample = light_of_lamp(&lamps[i], path);
+    so_far += brightest(sample.light);
+    if (so_far <= pick * total) continue;
+    sample.light = sample.light * (total / brightest(sample.light));
+    return sample;
+  }
+  return no_light();
+}
+
+// A guess at the light from a node's emitters. Zero only if all lie behind the path's face.
+VB_FUNCTION float node_importance(VB_GLOBAL const EmitterNode* node, const LightPath* path) {
+  const Vec3 offset = load_vec3(node->centre) - path->origin;
+  const float squared = larger(dot(offset, offset), node->radius * node->radius);
+  const float above = larger(dot(offset, path->face_normal) + node->radius, 0.0F);
+  return node->power * above / (squared * square_root(squared));
+}
+
+// Walks down the group's tree (after Conty and Kulla 2018): to `*emitter`, or by `pick` if that is
+// VB_NONE. Returns the chance that a pick arrives there.
+VB_FUNCTION float walk_emitters(const World* world, VB_GLOBAL const LightGroup* group,
+                                const LightPath* path, float pick, uint* emitter) {
+  VB_GLOBAL const EmitterNode* node = &world->emitter_nodes[group->root];
+  uint first = group->first_emitter;
+  float chance = node_importance(node, path) > 0.0F ? 1.0F : 0.0F;
+  while (node->emitters > 1 && chance > 0.0F) {
+    VB_GLOBAL const EmitterNode* left = node + 1;
+    VB_GLOBAL const EmitterNode* right = node + 2 * left->emitters;
+    const float left_weight = node_importance(left, path);
+    const float both = left_weight + node_importance(right, path);
+    if (!(both > 0.0F)) return 0.0F;
+    const float share = left_weight / both;
+    const bool go_left = *emitter == VB_NONE ? pick < share : *emitter < first + left->emitters;
+    const float step_chance = go_left ? share : 1.0F - share;
+    chance *= step_chance;
+    pick = smaller((go_left ? pick : pick - share) / larger(step_chance, 1e-20F), 0.99999994F);
+    if (!go_left) first += left->emitters;
+    node = go_left ? left : right;
+  }
+  *emitter = first;
+  return chance;
+}
+
+// How densely the path's own directions, mirrored ones too, cover `travel`.
+VB_FUNCTION float direction_density(const LightPath* path, Vec3 travel) {
+  const float rise = dot(travel, path->face_normal);
+  const Vec3 mirrored = travel - path->face_normal * (2.0F * rise);
+  const float cosines =
+      larger(dot(travel, path->normal), 0.0F) + larger(dot(mirrored, path->normal), 0.0F);
+  return rise > 0.0F ? cosines * VB_ONE_OVER_PI : 0.0F;
+}
+
+// That density over the one with which even points on the triangle cover it.
+VB_FUNCTION float density_ratio(const World* world, const LightPath* path,
+                                VB_GLOBAL const Triangle* triangle, Vec3 travel, float distance) {
+  const float facing = magnitude(dot(face_normal_of(world, path, triangle), travel));
+  return direction_density(path, travel) * 0.5F * doubled_area(world, triangle) * facing /
+         larger(distance * distance, VB_LIFT * VB_LIFT);
+}
+
+// A solid emitter is also met by chance, and the two ways share it by the power heuristic.
+VB_FUNCTION LightSample sample_emitters(const World* world, VB_GLOBAL const LightGroup* group,
+                                        const LightPath* path, float pick, float a, float b) {
+  uint emitter = VB_NONE;
+  const float chance = walk_emitters(world, group, path, pick, &emitter);
+  if (chance < 1e-12F) return no_light();
+  VB_GLOBAL const Triangle* triangle = &world->triangles[world->emitters[emitter]];
+  VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
+  if (path->view != 0 && (surface->levels & path->view & VB_VIEW_LEVELS) == 0) return no_light();
+
+  const Vec3 at = triangle_point(a, b);
+  const Vec3 face = face_normal_of(world, path, triangle);
+  const Vec3 offset = surface_point(world, path, triangle, at) - path->origin;
+  const float distance = square_root(larger(dot(offset, offset), 1e-20F));
+  const Vec3 travel = offset * (1.0F / distance);
+  const float ratio =
+      smaller(density_ratio(world, path, triangle, travel, distance) / chance, 1e9F);
+  if (!(ratio > 0.0F)) return no_light();
+  const bool shared = surface->casting == kCastsSolid && path->view != 0;
+  // The shadow ray stops as far from the triangle's plane as any ray starts from its own.
+  const float clearance = 0.5F * lift_of(world, triangle) / magnitude(dot(face, travel));
+  const LightSample sample = {
+      emission_at(world, triangle, at) * (shared ? ratio / (1.0F + ratio * ratio) : ratio), travel,
+      larger(distance * 0.99999F - clearance, 0.0F)};
+  return sample;
+}
+
+// The rest of the light of a solid emitter that the path's own ray has met.
+VB_FUNCTION Vec3 light_of_hit(const World* world, const LightPath* path, const Ray* ray,
+                              const Hit* hit) {
+  VB_GLOBAL const Triangle* triangle = &world->triangles[hit->triangle];
+  const Vec3 glow = emission_at(world, triangle, point_of_hit(hit));
+  uint emitter = triangle->emitter;
+  if (emitter == VB_NONE || brightest(glow) == 0.0F) return glow;
+  VB_GLOBAL const LightGroup* group = &world->groups[world->surfaces[triangle->surface].group];
+  const float chance = walk_emitters(world, group, path, 0.0F, &emitter);
+  if (chance < 1e-12F) return glow;
+  const float ratio =
+      smaller(density_ratio(world, path, triangle, ray->direction, hit->distance) / chance, 1e9F);
+  return glow * (ratio * ratio / (1.0F + ratio * ratio));
+}
+
+VB_END_KERNEL
+
+#endif

@@ -1,0 +1,175 @@
+// A light path, followed backwards from the surface that receives it, and how it begins.
+#ifndef VBAKE_KERNELS_TRANSPORT_PATH_H
+#define VBAKE_KERNELS_TRANSPORT_PATH_H
+
+#include "kernels/transport/records.h"
+#include "kernels/transport/sampling.h"
+
+VB_BEGIN_KERNEL
+
+typedef struct LightPath {
+  Vec3 origin;
+  Vec3 normal;       // shading normal at the origin
+  Vec3 face_normal;  // on the same side
+  Vec3 direction;    // as sampled about `normal`, so it may point below the face
+  Vec3 first_direction;
+  Vec3 throughput;
+  float length;
+  float max_distance;
+  float turn_cosine, turn_sine;  // of the wheel that it began on
+  float signal;                  // see budget.h
+  uint view;
+  uint seed;
+  uint index;
+  uint depth;  // bounces so far
+  uint rays;
+  uchar place[2];
+} LightPath;
+
+VB_FUNCTION bool is_spinning(const LightPath* path) { return path->view > VB_VIEW_LEVELS; }
+
+VB_FUNCTION VB_GLOBAL const Wheel* wheel_of_path(const World* world, const LightPath* path) {
+  return &world->wheels[wheel_of_view(path->view) - 1];
+}
+
+// With the path's wheel, from rest for a `way` of 1, and back for -1.
+VB_FUNCTION Vec3 spin_vector(const World* world, const LightPath* path, Vec3 v, float way) {
+  if (!is_spinning(path)) return v;
+  const Vec3 axle = load_vec3(wheel_of_path(world, path)->axle);
+  const Vec3 along = axle * dot(axle, v);
+  return along + (v - along) * path->turn_cosine + cross(axle, v) * (way * path->turn_sine);
+}
+
+VB_FUNCTION Vec3 spin_point(const World* world, const LightPath* path, Vec3 p, float way) {
+  const Vec3 hub = load_vec3(wheel_of_path(world, path)->hub);
+  return hub + spin_vector(world, path, p - hub, way);
+}
+
+VB_FUNCTION bool turns_with(const World* world, const LightPath* path,
+                            VB_GLOBAL const Triangle* triangle) {
+  return is_spinning(path) && world->surfaces[triangle->surface].wheel == wheel_of_view(path->view);
+}
+
+VB_FUNCTION Vec3 corner_of(const World* world, VB_GLOBAL const Triangle* triangle, uint corner) {
+  return load_vec3(world->vertices[triangle->vertex[corner]].position);
+}
+
+VB_FUNCTION float doubled_area(const World* world, VB_GLOBAL const Triangle* triangle) {
+  const Vec3 a = corner_of(world, triangle, 0);
+  const Vec3 doubled = cross(corner_of(world, triangle, 1) - a, corner_of(world, triangle, 2) - a);
+  return square_root(dot(doubled, doubled));
+}
+
+// These two are where the path finds the triangle, which may have turned with it.
+VB_FUNCTION Vec3 surface_point(const World* world, const LightPath* path,
+                               VB_GLOBAL const Triangle* triangle, Vec3 at) {
+  const Vec3 a = corner_of(world, triangle, 0);
+  const Vec3 p =
+      a + (corner_of(world, triangle, 1) - a) * at.y + (corner_of(world, triangle, 2) - a) * at.z;
+  return turns_with(world, path, triangle) ? spin_point(world, path, p, 1.0F) : p;
+}
+
+VB_FUNCTION Vec3 face_normal_of(const World* world, const LightPath* path,
+                                VB_GLOBAL const Triangle* triangle) {
+  const Vec3 normal = load_vec3(triangle->normal);
+  return turns_with(world, path, triangle) ? spin_vector(world, path, normal, 1.0F) : normal;
+}
+
+// More for a blocker that reaches far beyond the asset, where floats are coarser.
+VB_FUNCTION float lift_of(const World* world, VB_GLOBAL const Triangle* triangle) {
+  const Vec3 a = corner_of(world, triangle, 0);
+  const Vec3 b = corner_of(world, triangle, 1);
+  const float reach = larger(dot(a, a), dot(b, b));
+  return reach > 1.0F ? VB_LIFT * square_root(reach) : VB_LIFT;
+}
+
+VB_FUNCTION Vec3 shading_normal(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at) {
+  const Vec3 blend = load_vec3(world->vertices[triangle->vertex[0]].normal) * at.x +
+                     load_vec3(world->vertices[triangle->vertex[1]].normal) * at.y +
+                     load_vec3(world->vertices[triangle->vertex[2]].normal) * at.z;
+  const float squared = dot(blend, blend);
+  if ((world->surfaces[triangle->surface].flags & kFlat) != 0 || squared < 1e-12F)
+    return load_vec3(triangle->normal);
+  return blend * (1.0F / square_root(squared));
+}
+
+VB_FUNCTION Vec3 patch_point(const World* world, VB_GLOBAL const Patch* patch, uint seed,
+                             uint index) {
+  if (patch->inset > 0.0F) {
+    const float own = 1.0F - 2.0F * patch->inset;
+    return vec3(patch->share[0] > 0.0F ? own : patch->inset,
+                patch->share[1] > 0.0F ? own : patch->inset,
+                patch->share[2] > 0.0F ? own : patch->inset);
+  }
+  const float a = sobol_number(world->sobol, seed, index, 2);
+  const float b = sobol_number(world->sobol, seed, index, 3);
+  // A little inside the edges, so that rounding cannot put it behind the next face.
+  return triangle_point(a, b) * 0.9997F + grey(1e-4F);
+}
+
+// One of two numbers at the path's depth, well spread over its patch's samples. Each `purpose`
+// has a pair of its own.
+VB_FUNCTION float path_number(const World* world, const LightPath* path, uint purpose, uint which) {
+  const uint dimension = path->depth == 0 ? 0 : 2 + 2 * path->depth;
+  return sobol_number(world->sobol, path->seed + purpose * 0x632BE5ABU, path->index,
+                      dimension + which);
+}
+
+// Not spread, and different for each `purpose` and each ray of the path.
+VB_FUNCTION float path_chance(const LightPath* path, uint purpose) {
+  return random_number(~path->seed, path->index, 4 * path->rays + purpose);
+}
+
+VB_FUNCTION void choose_direction(const World* world, LightPath* path) {
+  const float a = path_number(world, path, 0, 0);
+  const float b = path_number(world, path, 0, 1);
+  path->direction =
+      turn_to(path->normal, frame_side(path->face_normal, path->normal), cosine_point(a, b));
+}
+
+// A point goes round the edge of the square, and the concentric map takes it round the circle.
+VB_FUNCTION void choose_turn(const World* world, LightPath* path) {
+  const float around = 4.0F * sobol_number(world->sobol, ~path->seed, path->index, 4);
+  const uint side = (uint)around;
+  const Vec3 p = cosine_point(0.75F, 0.25F + 0.5F * (around - (float)side)) * 2.0F;
+  const float half_turn = side >= 2 ? -1.0F : 1.0F;
+  path->turn_cosine = half_turn * (side % 2 == 0 ? p.x : -p.y);
+  path->turn_sine = half_turn * (side % 2 == 0 ? p.y : p.x);
+}
+
+// At no place yet.
+VB_FUNCTION LightPath new_path(uint view, float max_distance, uint seed, uint index) {
+  LightPath path;
+  path.throughput = grey(1.0F);
+  path.length = 0.0F;
+  path.max_distance = max_distance;
+  path.turn_cosine = 1.0F;
+  path.turn_sine = 0.0F;
+  path.signal = 0.0F;
+  path.view = view;
+  path.seed = seed;
+  path.index = index;
+  path.depth = 0;
+  path.rays = 0;
+  return path;
+}
+
+VB_FUNCTION LightPath start_path(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at,
+                                 uint seed, uint index) {
+  VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
+  LightPath path = new_path(surface->view, surface->max_distance, seed, index);
+  if (is_spinning(&path)) choose_turn(world, &path);
+  const Vec3 face = face_normal_of(world, &path, triangle);
+  path.normal = spin_vector(world, &path, shading_normal(world, triangle, at), 1.0F);
+  path.face_normal = face * (dot(face, path.normal) < 0.0F ? -1.0F : 1.0F);
+  path.origin = surface_point(world, &path, triangle, at) + path.face_normal * VB_LIFT;
+  path.place[0] = (uchar)(at.y * 254.999F);
+  path.place[1] = (uchar)(at.z * 254.999F);
+  choose_direction(world, &path);
+  path.first_direction = path.direction;
+  return path;
+}
+
+VB_END_KERNEL
+
+#endif

@@ -1,0 +1,60 @@
+// What the trace takes and leaves. A site is a welded vertex.
+#ifndef VBAKE_KERNELS_TRANSPORT_RECORDS_H
+#define VBAKE_KERNELS_TRANSPORT_RECORDS_H
+
+#include "kernels/transport/world.h"
+
+#define VB_PATCH_BITS 20U
+
+VB_BEGIN_KERNEL
+
+// A triangle as a source of samples. Each sample serves all of its corners in the same block.
+typedef struct Patch {
+  uint triangle;
+  uint site[3];    // of each corner, counted from the block's first
+  float share[3];  // of the site's surface; zero for a corner that is not served
+  float inset;     // zero to sample all over; else the other corners' weight at the one point used
+                   // For the surface fit alone.
+  float points;    // to try, for each sample of the budget
+  float ceiling;   // a point that is seen this much is always kept
+} Patch;
+
+// Sums over the samples that the surface fit took from a triangle.
+typedef struct Overlap {
+  uint site[3];
+  float weight;  // of each sample: its seen area
+  float hats[3];
+  float pairs[3];  // products of a corner's hat and the next one's
+  float signals[3];
+  float squared_signal;
+} Overlap;
+
+// How a patch's samples add to its sites, once their number is known.
+typedef struct Spread {
+  uint site[3];
+  float scale[3];
+} Spread;
+
+// A sample's path, ended at a site whose light stands for the rest of it.
+typedef struct Link {
+  uint source;  // the patch, counted from the block's first; above it, the path's first direction
+  uint target;
+  ushort throughput[3];  // in 65535ths, the target's albedo included
+  uchar place[2];        // where in the patch it began: see corner_weights
+} Link;
+
+VB_FUNCTION uint patch_of_link(VB_GLOBAL const Link* link) {
+  return link->source & ((1U << VB_PATCH_BITS) - 1U);
+}
+
+// A sample's weight for each corner, from barycentrics u and v in 255ths. Never zero, so that a
+// site with a single sample still has a mean.
+VB_FUNCTION Vec3 corner_weights(uchar u, uchar v) {
+  const Vec3 steps =
+      vec3(larger(254.0F - (float)u - (float)v, 0.25F), (float)u + 0.5F, (float)v + 0.5F);
+  return steps * (1.0F / 255.0F);
+}
+
+VB_END_KERNEL
+
+#endif

@@ -1,0 +1,105 @@
+// Sums of a patch's samples, and how they become the rows of its sites.
+//
+// A patch has three rows of sums at each depth, one for each corner, weighted by its hat function.
+// On a wheel, directions are those that the wheel sees, so that they stay right as it turns.
+#ifndef VBAKE_KERNELS_TRANSPORT_TALLY_H
+#define VBAKE_KERNELS_TRANSPORT_TALLY_H
+
+#include "kernels/transport/octahedron.h"
+#include "kernels/transport/path.h"
+#include "kernels/transport/sh.h"
+
+VB_BEGIN_KERNEL
+
+// `drift` has three rows of one float for each coefficient. They sum how far each Y_k is from its
+// exact mean, which is the error that these directions would give under an open sky.
+VB_FUNCTION void tally_start(const World* world, const LightPath* path, VB_GLOBAL float* drift) {
+  const uint coefficients = world->is.row.coefficients;
+  float sampled[VB_MAX_COEFFICIENTS];
+  float exact[VB_MAX_COEFFICIENTS];
+  evaluate_sh(spin_vector(world, path, path->direction, -1.0F), coefficients, sampled);
+  evaluate_sh(spin_vector(world, path, path->normal, -1.0F), coefficients, exact);
+  const Vec3 weights = corner_weights(path->place[0], path->place[1]);
+  for (uint k = 1; k < coefficients; ++k) {
+    const float value = sampled[k] - cosine_lobe(k) * exact[k];
+    drift[k] += weights.x * value;
+    drift[coefficients + k] += weights.y * value;
+    drift[2 * coefficients + k] += weights.z * value;
+  }
+}
+
+VB_FUNCTION void add_to_corners(Vec3 weights, Vec4 light, uint columns, VB_GLOBAL Vec4* sum) {
+  VB_GLOBAL Vec4* second = sum + columns;
+  VB_GLOBAL Vec4* third = second + columns;
+  *sum = *sum + light * weights.x;
+  *second = *second + light * weights.y;
+  *third = *third + light * weights.z;
+}
+
+// A sample for a light's column. Its square is bounded, so that sums of it stay finite.
+VB_FUNCTION Vec4 with_square(Vec3 light) {
+  const float level = smaller(brightest(light), 1e15F);
+  return with_w(light, level * level);
+}
+
+VB_FUNCTION void add_directional(const RowLayout* row, Vec3 weights, Vec3 light, Vec3 direction,
+                                 VB_GLOBAL Vec4* sums) {
+  float sh[4];
+  evaluate_sh(direction, 4, sh);
+  for (uint k = 1; k < 4; ++k)
+    add_to_corners(weights, with_w(light * sh[k], 0.0F), row->columns,
+                   &sums[row->directional + k - 1]);
+}
+
+// Light that reaches the path's end from `direction`. Its `column` is VB_NONE for a plain sky.
+VB_FUNCTION void tally_light(const World* world, const LightPath* path, uint column, Vec3 light,
+                             Vec3 direction, VB_GLOBAL Vec4* sums) {
+  const Vec3 weights = corner_weights(path->place[0], path->place[1]);
+  const Vec3 carried = light * path->throughput;
+  if (column != VB_NONE)
+    add_to_corners(weights, with_square(carried), world->is.row.columns, &sums[column]);
+  if (world->is.row.directional == VB_NONE) return;
+  const Vec3 first = path->depth == 0 ? direction : path->first_direction;
+  add_directional(&world->is.row, weights, carried, spin_vector(world, path, first, -1.0F), sums);
+}
+
+VB_FUNCTION void tally_transfer(const World* world, const LightPath* path, Vec4 light,
+                                VB_GLOBAL Vec4* sums) {
+  float sh[VB_MAX_COEFFICIENTS];
+  evaluate_sh(spin_vector(world, path, path->direction, -1.0F), world->is.row.coefficients, sh);
+  const Vec3 weights = corner_weights(path->place[0], path->place[1]);
+  for (uint k = 0; k < world->is.row.coefficients; ++k)
+    add_to_corners(weights, light * sh[k], world->is.row.columns, &sums[k]);
+}
+
+// Adds a patch's three rows of sums to the rows of its block.
+VB_FUNCTION void spread_sums(VB_GLOBAL const Spread* spread, VB_GLOBAL const Vec4* sums,
+                             uint columns, VB_GLOBAL Vec4* rows) {
+  for (size_t corner = 0; corner < 3; ++corner) {
+    VB_GLOBAL Vec4* row = rows + (size_t)spread->site[corner] * columns;
+    const float scale = spread->scale[corner];
+    for (uint c = 0; c < columns; ++c) row[c] = row[c] + sums[corner * columns + c] * scale;
+  }
+}
+
+// A control variate: takes a site's mean drift out of its direct light, as far as the site is open.
+// An open surface then has the exact SH of its cosine, and so no mottling under any sky.
+VB_FUNCTION void remove_drift(const World* world, const float* drift, bool spinning,
+                              VB_GLOBAL Vec4* row) {
+  const RowLayout* layout = &world->is.row;
+  const Vec4 open = row[0] * (1.0F / VB_SH_CONSTANT);
+  for (uint k = 1; k < layout->coefficients; ++k) {
+    const Vec4 excess = open * -drift[k];
+    row[k] = row[k] + excess;
+    if (layout->sky != VB_NONE) {
+      if (!spinning) row[layout->sky] = row[layout->sky] + excess * world->sky_map_sh[k];
+    } else if (layout->directional != VB_NONE && k < 4) {
+      const Vec4 sky = with_w(sky_color_of(&world->is), 0.0F);
+      row[layout->directional + k - 1] = row[layout->directional + k - 1] + excess * sky;
+    }
+  }
+}
+
+VB_END_KERNEL
+
+#endif

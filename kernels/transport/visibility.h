@@ -1,0 +1,136 @@
+// A path's rays, with the ground, its turning wheel and see-through layers taken into account.
+#ifndef VBAKE_KERNELS_TRANSPORT_VISIBILITY_H
+#define VBAKE_KERNELS_TRANSPORT_VISIBILITY_H
+
+#include "kernels/transport/material.h"
+#include "kernels/transport/path.h"
+#include "kernels/transport/traversal.h"
+
+#define VB_MAX_LAYERS 64U  // a ray that meets more is blocked
+
+VB_BEGIN_KERNEL
+
+VB_FUNCTION Vec3 point_of_hit(const Hit* hit) {
+  return vec3(1.0F - hit->u - hit->v, hit->u, hit->v);
+}
+
+// Mirrored above the path's own face if need be, and ended at the ground. Below the ground, where
+// all is solid, it has no length.
+VB_FUNCTION Ray make_ray(const World* world, const LightPath* path, Vec3 direction) {
+  const Vec3 d =
+      direction - path->face_normal * (2.0F * smaller(dot(direction, path->face_normal), 0.0F));
+  Ray ray = {path->origin, 0.0F, d, VB_FAR, path->view};
+  if (world->is.has_ground != 0 && path->view != 0) {
+    const float height = path->origin.y - world->is.ground_height;
+    if (d.y < 0.0F) ray.end = smaller(height / -d.y, VB_HORIZON);
+    if (height < 0.0F) ray.end = 0.0F;
+  }
+  return ray;
+}
+
+// The ray as the path's wheel sees it, at rest.
+VB_FUNCTION Ray ray_at_wheel(const World* world, const LightPath* path, Ray ray) {
+  VB_GLOBAL const Wheel* wheel = wheel_of_path(world, path);
+  const float past_wheel = dot(load_vec3(wheel->hub) - ray.origin, ray.direction) + wheel->radius;
+  ray.origin = spin_point(world, path, ray.origin, -1.0F);
+  ray.direction = spin_vector(world, path, ray.direction, -1.0F);
+  ray.end = smaller(ray.end, past_wheel);
+  ray.view |= VB_VIEW_WHEEL_ALONE;
+  return ray;
+}
+
+VB_FUNCTION bool can_hit(const Ray* ray) { return ray->view != 0 && ray->start < ray->end; }
+
+VB_FUNCTION Hit find_hit(const World* world, const LightPath* path, uint casting, Ray ray) {
+  Hit hit = {VB_NONE, ray.end, 0.0F, 0.0F};
+  if (is_spinning(path)) {
+    const Ray own = ray_at_wheel(world, path, ray);
+    if (can_hit(&own)) hit = closest_hit(world->trees, casting, &own);
+    if (hit.triangle == VB_NONE) hit.distance = ray.end;
+    ray.end = hit.distance;
+  }
+  if (!can_hit(&ray)) return hit;
+  const Hit other = closest_hit(world->trees, casting, &ray);
+  return other.triangle != VB_NONE ? other : hit;
+}
+
+// Moves the ray's start past a layer. Layers that coincide count once.
+VB_FUNCTION void step_past(Ray* ray, const Hit* hit) {
+  ray->start = hit->distance * 1.000001F + VB_LIFT;
+}
+
+// The light that gets along the whole ray.
+VB_FUNCTION Vec3 transmittance(const World* world, LightPath* path, Ray ray) {
+  Vec3 passed = grey(1.0F);
+  if (!can_hit(&ray)) return passed;
+  ++path->rays;
+  if (is_spinning(path)) {
+    const Ray own = ray_at_wheel(world, path, ray);
+    if (can_hit(&own) && any_hit(world->trees, kCastsSolid, &own)) return grey(0.0F);
+  }
+  if (any_hit(world->trees, kCastsSolid, &ray)) return grey(0.0F);
+  if (world->is.has_layers == 0) return passed;
+  for (uint layer = 0; layer <= VB_MAX_LAYERS && brightest(passed) > 0.0F; ++layer) {
+    const Hit hit = find_hit(world, path, kCastsLayer, ray);
+    if (hit.triangle == VB_NONE) return passed;
+    passed = passed * scatter_at(world, &world->triangles[hit.triangle], point_of_hit(&hit)).passed;
+    step_past(&ray, &hit);
+  }
+  return grey(0.0F);
+}
+
+// Of a light at that distance, which is VB_FAR for the sky.
+VB_FUNCTION Vec3 light_passed(const World* world, LightPath* path, Vec3 direction, float distance) {
+  Ray ray = make_ray(world, path, direction);
+  if (ray.end < distance) return grey(0.0F);
+  ray.end = distance;
+  return transmittance(world, path, ray);
+}
+
+// The share of what a blocker stops that still counts as open: smooth, and 1 from the limit on.
+VB_FUNCTION float forgiven(const LightPath* path, float distance) {
+  const float x = smaller(distance / path->max_distance, 1.0F);
+  return path->max_distance == VB_FAR ? 0.0F : x * x * (3.0F - 2.0F * x);
+}
+
+typedef struct Arrival {
+  Hit hit;     // a miss is the ground if the ray has an end, and else the sky
+  bool solid;  // not a layer, whose albedo is in the throughput already
+  float open;  // V, which only a first ray needs
+} Arrival;
+
+// Takes the path to where its ray stops. At a layer, it passes or stops by chance; or it always
+// passes, if it may not bounce.
+VB_FUNCTION Arrival follow_ray(const World* world, LightPath* path, Ray ray, bool may_bounce) {
+  if (can_hit(&ray)) ++path->rays;
+  Arrival arrival = {find_hit(world, path, kCastsSolid, ray), true, 0.0F};
+  const bool to_sky = arrival.hit.triangle == VB_NONE && ray.end == VB_FAR;
+  ray.end = arrival.hit.distance;
+  float chance = path_chance(path, 0);
+  for (uint layer = 0; world->is.has_layers != 0; ++layer) {
+    const Hit hit = find_hit(world, path, kCastsLayer, ray);
+    if (hit.triangle == VB_NONE) break;
+    const Scatter scatter = scatter_at(world, &world->triangles[hit.triangle], point_of_hit(&hit));
+    const float passing = layer < VB_MAX_LAYERS ? brightest(scatter.passed) : 0.0F;
+    const float stopping = may_bounce ? brightest(scatter.reflected) : 0.0F;
+    const float pass_chance = passing > 0.0F ? passing / (passing + stopping) : 0.0F;
+    const float before = luminance(path->throughput);
+    if (pass_chance < 1.0F && chance >= pass_chance) {
+      path->throughput = path->throughput * scatter.reflected * (1.0F / (1.0F - pass_chance));
+      arrival.open += before * forgiven(path, hit.distance);
+      arrival.hit = hit;
+      arrival.solid = false;
+      return arrival;
+    }
+    chance /= pass_chance;
+    path->throughput = path->throughput * scatter.passed * (1.0F / pass_chance);
+    arrival.open += (before - luminance(path->throughput)) * forgiven(path, hit.distance);
+    step_past(&ray, &hit);
+  }
+  arrival.open += luminance(path->throughput) * (to_sky ? 1.0F : forgiven(path, ray.end));
+  return arrival;
+}
+
+VB_END_KERNEL
+
+#endif

@@ -1,0 +1,189 @@
+// The scene and its lights as the kernels read them. Space is centred on the asset and scaled to a
+// diagonal of 1.
+#ifndef VBAKE_KERNELS_TRANSPORT_WORLD_H
+#define VBAKE_KERNELS_TRANSPORT_WORLD_H
+
+#include "kernels/transport/portable.h"
+
+#define VB_NONE 0xFFFFFFFFU
+#define VB_FAR 1e30F
+#define VB_LIFT 2e-6F    // how far off its triangle a ray starts
+#define VB_HORIZON 1e6F  // the ground is met no further away
+
+// A view says which surfaces a ray can meet: those of one level of detail, or none at all. A path
+// from a wheel meets that wheel and the rest with separate rays, since the wheel has turned.
+#define VB_VIEW_LEVELS 0xFFFFU
+#define VB_VIEW_WHEEL_SHIFT 16U
+#define VB_VIEW_WHEEL_ALONE 0x80000000U
+
+#define VB_SKY_SIDE 128U  // of the octahedral map
+
+VB_BEGIN_KERNEL
+
+typedef struct Vertex {
+  float position[3];
+  uint site;
+  float normal[3];
+  float link_distance;  // a shorter path is bounced on rather than linked to the site
+} Vertex;
+
+enum TextureSlot { kBaseColorSlot, kEmissionSlot, kTransmissionSlot };
+
+// What only a textured or painted scene has at each vertex.
+typedef struct VertexPaint {
+  float uv[3][2];  // by TextureSlot
+  float color[4];
+} VertexPaint;
+
+typedef struct Triangle {
+  uint vertex[3];  // the first is opposite the shortest edge
+  uint surface;
+  float normal[3];  // geometric, on the side that the vertex normals face
+  uint emitter;     // its place among the emitters, or VB_NONE
+} Triangle;
+
+enum SurfaceFlag {
+  kFlat = 1,     // shaded with the triangle's normal
+  kPainted = 2,  // has a texture or vertex colours
+  kBlended = 4,
+  kCutOut = 8,
+  kFixedAlbedo = 16
+};
+
+// Which tree has a surface. See-through ones are apart, so that passing through a decal cannot
+// skip the wall that it lies on.
+enum Casting { kCastsSolid, kCastsLayer, kCastsNothing };
+
+// A part, or the piece of it that is one wheel: its material and what the rules say of it.
+typedef struct Surface {
+  float base_color[4];
+  float fixed_albedo[3];
+  uint flags;
+  float emission[3];
+  uint group;  // of lights
+  float transmission;
+  float alpha_cutoff;
+  uint texture[3];  // by TextureSlot, or VB_NONE
+  uint casting;
+  uint levels;  // a bit for each level of detail that has it
+  uint wheel;   // from 1; 0 if it stands still
+  uint view;    // of the paths that start on it
+  float max_distance;
+  float sample_factor;
+} Surface;
+
+enum Wrapping { kWrapRepeat, kWrapClamp, kWrapMirror };
+
+typedef struct Texture {
+  uint first_texel;
+  uint size[2];
+  uint wrapping[2];
+  uint nearest;
+} Texture;
+
+typedef struct Wheel {
+  float hub[3];
+  float radius;  // of a sphere about the hub that holds it
+  float axle[3];
+} Wheel;
+
+// A sun, or a point or spot lamp. `light` is what it adds to a surface that faces it, from a
+// distance of 1.
+typedef struct Lamp {
+  float position[3];  // or the direction towards it
+  uint distant;
+  float light[3];
+  float range;
+  float axis[3];
+  float cone_scale;  // with the offset, takes the cosine from the axis to a fade
+  float cone_offset;
+} Lamp;
+
+// Of a binary tree over emitting triangles, in depth-first order.
+typedef struct EmitterNode {
+  float centre[3];
+  float radius;
+  float power;
+  uint emitters;
+} EmitterNode;
+
+// Lights that share a column.
+typedef struct LightGroup {
+  uint first_lamp, lamps;
+  uint first_emitter, emitters;
+  uint root;
+} LightGroup;
+
+// A bright piece of the sky, which is aimed at rather than met by chance.
+typedef struct SkySpot {
+  float direction[3];
+  float share_so_far;  // of all spots' power, with this one
+  float light[3];      // over its chance of being picked
+} SkySpot;
+
+// A site's light is a row of Vec4. x, y and z are red, green and blue; w is visibility, and is zero
+// after a bounce. First comes the sky's transfer, then these columns, where they are not VB_NONE.
+// In those of the sky picture and the groups, w is the mean square of the samples, for the noise.
+typedef struct RowLayout {
+  uint coefficients;  // bands squared
+  uint sky;           // the light of a sky picture
+  uint first_group;   // that of each group of lights
+  uint groups;
+  uint directional;  // three: all light, times each Y_k of the first band
+  uint columns;
+} RowLayout;
+
+// All of a world that is not an array.
+typedef struct Constants {
+  RowLayout row;
+  uint bounces;
+  float sky_color[3];  // of a sky with no picture; only the directional columns need it
+  float brightness;    // what counts as bright, for the sample budget
+  uint sky_spots;
+  uint has_ground;
+  float ground_height;
+  float ground_albedo[3];
+  uint has_layers;
+  uint has_emitters;
+} Constants;
+
+struct Trees;  // each device has its own
+
+typedef struct World {
+  Constants is;
+  const struct Trees* trees;
+  VB_GLOBAL const Vertex* vertices;
+  VB_GLOBAL const VertexPaint* paint;
+  VB_GLOBAL const Triangle* triangles;
+  VB_GLOBAL const Surface* surfaces;
+  VB_GLOBAL const Texture* textures;
+  VB_GLOBAL const uint* texels;  // RGBA, from the low byte up
+  VB_GLOBAL const float* linear_of_srgb;
+  VB_GLOBAL const Wheel* wheels;
+  VB_GLOBAL const LightGroup* groups;
+  VB_GLOBAL const Lamp* lamps;
+  VB_GLOBAL const uint* emitters;  // triangles
+  VB_GLOBAL const EmitterNode* emitter_nodes;
+  VB_GLOBAL const Vec4* sky_map;  // what is left beside the spots
+  VB_GLOBAL const Vec4* sky_map_sh;
+  VB_GLOBAL const SkySpot* sky_spots;
+  VB_GLOBAL const uint* sobol;  // see sampling.h
+} World;
+
+VB_FUNCTION Vec3 sky_color_of(const Constants* is) {
+  return vec3(is->sky_color[0], is->sky_color[1], is->sky_color[2]);
+}
+
+VB_FUNCTION uint wheel_of_view(uint view) {
+  return (view & ~VB_VIEW_WHEEL_ALONE) >> VB_VIEW_WHEEL_SHIFT;
+}
+
+VB_FUNCTION bool is_in_view(VB_GLOBAL const Surface* surface, uint view) {
+  const bool own_wheel = surface->wheel != 0 && surface->wheel == wheel_of_view(view);
+  return (surface->levels & view & VB_VIEW_LEVELS) != 0 &&
+         own_wheel == ((view & VB_VIEW_WHEEL_ALONE) != 0);
+}
+
+VB_END_KERNEL
+
+#endif

@@ -1,0 +1,146 @@
+
+#include "bake/setup/shard_costs.h"
+#include "tests/support/farm.h"
+
+namespace vbake::test {
+
+TEST_CASE_METHOD(Farm, "local workers give the same bits in processes of their own") {
+  const Json report = bake("-o out.h5 --executor local --jobs 3 --shards 5 --trace trace.json");
+  check_undisturbed("out.h5");
+  CHECK(report["tasks_run"] == 2 + 3 * 5);
+  CHECK(report["rays"] == json("vbake info undisturbed.h5 --json")["provenance"]["rays"]);
+
+  std::set<int> processes;
+  std::map<std::string, std::set<std::string>> names;
+  const Json trace = Json::parse(read("trace.json"));
+  for (const Json& event : trace["traceEvents"]) {
+    if (event["ph"] != "X") continue;
+    processes.insert(event["pid"].get<int>());
+    names[event["cat"]].insert(event["name"].get<std::string>());
+    CHECK(event["ts"] >= 0);
+    if (event["name"] == "build tree") names["trees"].insert(event["pid"].dump());
+  }
+  CHECK(processes.size() == 17 + 1);
+  CHECK(names["task"].size() == 17 + 2);
+  CHECK(names["io"].contains("write links1"));
+  CHECK(names["trees"].size() == 1 + 5);  // setup and trace, and no bounce
+
+  const Json& path = report["critical_path"];
+  CHECK(path["steps"].front()["task"] == "load");
+  CHECK(path["steps"].back()["task"] == "write");
+  CHECK(path["steps"].size() >= 7);
+  CHECK(path["io"] > 0);
+  CHECK(path["wait"] > 0);
+  CHECK(path["compute"].get<double>() + path["io"].get<double>() + path["wait"].get<double>() <=
+        report["seconds"].get<double>());
+}
+
+TEST_CASE_METHOD(Farm, "a worker's timeline has its device's kernels") {
+  must(
+      "vbake bake car.glb -o out.h5 --samples 2 --bounces 0 --device opencl --executor local "
+      "--trace trace.json");
+  CHECK(has(read("trace.json"), R"("name":"trace_chores")"));
+}
+
+TEST_CASE_METHOD(Farm, "Ninja runs a plan without the asset and then has nothing to do") {
+  const std::string lights = " --ground --sun 1,2,3 --blocker \"$SOURCE/data/overhang.gltf\"";
+  const std::string outputs =
+      R"(-o "$to.h5" -o "$to.glb" -o "$to.png" --ground-shadow "$to-shadow.png" --color ao)";
+  must("to=direct; " + kBake + outputs + lights);
+  must("to=" + kAwkward + "; vbake plan car.glb" + kFlags + outputs + lights +
+       " --shards 3 --plan build.ninja --work \"$to\" && rm car.glb && ninja -j3 && "
+       "cp \"$to.h5\" out.h5 && for end in .glb .png -shadow.png; do cmp \"$to$end\" direct$end || "
+       "exit; done");
+  const Result direct = read_result(*this / "direct.h5");
+  const Result planned = read_result(*this / "out.h5");
+  CHECK(same_bits(direct.data, planned.data));
+  CHECK(direct.header.settings == planned.header.settings);
+  CHECK(has(must("ninja").out, "no work to do"));
+  CHECK(
+      json("vbake status --json --trace trace.json " + kAwkward)["critical_path"]["steps"].size() >=
+      6);
+}
+
+TEST_CASE_METHOD(Farm, "a JSON plan can be run in any order that its dependencies allow") {
+  const std::string plan = "vbake plan car.glb -o out.h5 --work work --shards 2" + kFlags;
+  Json tasks = json(plan)["tasks"];
+  CHECK(tasks.size() == 3 + 3 * 2);
+  CHECK(tasks.back()["outputs"].back() == canonical_name(*this / "out.h5").string());
+  for (std::set<std::string> done; done.size() < tasks.size();) {
+    const auto task = std::find_if(tasks.rbegin(), tasks.rend(), [&](const Json& t) {
+      return !done.contains(t["name"]) &&
+             std::all_of(t["dependencies"].begin(), t["dependencies"].end(),
+                         [&](const Json& name) { return done.contains(name); });
+    });
+    REQUIRE(task != tasks.rend());
+    for (const Json& input : (*task)["inputs"]) CHECK(is_present(input.get<std::string>()));
+    must(to_shell_line((*task)["argv"].get<Words>()));
+    for (const Json& output : (*task)["outputs"]) CHECK(is_present(output.get<std::string>()));
+    done.insert((*task)["name"].get<std::string>());
+  }
+  check_undisturbed("out.h5");
+  CHECK(json(plan)["tasks"].size() == 1);  // the outputs are always written
+}
+
+TEST_CASE_METHOD(Farm, "a worker may mount the work folder elsewhere but not be another version") {
+  must("vbake plan car.glb -o out.h5 --work work --plan plan.json && mv work mounted");
+  const std::string task = "vbake task mounted/jobs/* setup-0000-of-0001 --json";
+  SECTION("the same version") {
+    CHECK(json(task)["reused"] == false);
+    CHECK(json(task)["reused"] == true);
+    check_refused("vbake task mounted/jobs/* paint", {"no task paint"});
+  }
+  SECTION("another") {
+    must(R"(sed -i 's/\(s method": "\)/\1x/' mounted/jobs/*/job.json)");
+    const Ran ran = run(task);
+    CHECK(ran.status == 3);
+    CHECK(has(ran.err, "another version"));
+    CHECK(!files("mounted").contains("setup-0000-of-0001.h5"));
+  }
+  SECTION("a damaged order") {
+    must("printf x >> $(echo mounted/jobs/*/order.msgpack)");
+    CHECK(has(run(task).err, "damaged"));
+  }
+}
+
+TEST_CASE_METHOD(Farm, "a worker that lacks the planned device exits 3") {
+  must("vbake plan car.glb -o out.h5 --work work --plan build.ninja --device cuda:99 --shards 1");
+  must("vbake task work/jobs/* setup-0000-of-0001");
+  const Ran ran = run("vbake task work/jobs/* trace-0000-of-0001");
+  CHECK(ran.status == 3);
+  CHECK(has(ran.err, "cuda"));
+}
+
+TEST_CASE_METHOD(Farm, "flags that a farm cannot honour are refused") {
+  check_refused(kBake + "-o out.h5 --executor slurm", {"--work"});
+  check_refused(kBake + "-o out.h5 --detach", {"--executor slurm"});
+  check_refused(kBake + "-o out.h5 --trace absent/trace.json", {"absent/trace.json"});
+  check_refused("vbake plan car.glb -o out.h5 --work work --plan plan.xml", {".ninja"});
+  check_refused("vbake status .", {"work folder"});
+}
+
+TEST_CASE("shards are runs of blocks that differ in cost by one block at most") {
+  std::vector<float> costs(300, 1);
+  std::fill_n(costs.begin() + 40, 50, 9.0F);
+  const uint32_t shards = GENERATE(1U, 7U, 1000U);
+  uint32_t next = 0;
+  for (const Range cut : cut_shards(costs, shards)) {
+    CHECK(cut.first == next);
+    next = cut.end();
+    CHECK(std::accumulate(costs.begin() + cut.first, costs.begin() + next, 0.0) ==
+          near(700.0 / shards, 9));
+  }
+  CHECK(next == costs.size());
+}
+
+TEST_CASE_METHOD(Farm, "shards trace about as many rays as each other") {
+  must("vbake demo -o car.glb --triangles 30000");
+  must("vbake plan car.glb -o out.h5 --work work --shards 4 --plan plan.json");
+  must("vbake task work/jobs/* setup-0000-of-0001");
+  std::vector<double> rays;
+  for (const std::string shard : {"0", "1", "2", "3"})
+    rays.push_back(json("vbake task --json work/jobs/* trace-000" + shard + "-of-0004")["rays"]);
+  CHECK(std::ranges::max(rays) < 1.3 * std::accumulate(rays.begin(), rays.end(), 0.0) / 4);
+}
+
+}  // namespace vbake::test

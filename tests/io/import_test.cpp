@@ -1,0 +1,167 @@
+#include <regex>
+
+#include "bake/scene/kernel_scene.h"
+#include "tests/support/baked.h"
+#include "tests/support/pictures.h"
+#include "tests/support/sandbox.h"
+
+namespace vbake::test {
+namespace {
+
+// Two faces that meet at 45 degrees.
+constexpr const char* kRoofObj = R"(mtllib my roof.mtl
+o roof
+v 0 0 0
+v 0 0 1
+v 1 0 1
+v 1 0 0
+v 2 -1 0
+v 2 -1 1
+vt 0.25 0.75
+usemtl tiles
+f 1/1 2/1 3/1 4/1
+f 4/1 3/1 6/1 5/1
+)";
+constexpr const char* kRoofMtl =
+    "newmtl tiles\nKd 0 0 0\nKe 3 0 1.5\nd 0.5\nmap_Kd maps/tuilé.png\n";
+
+constexpr const char* kSquarePly = R"(ply
+format ascii 1.0
+element vertex 5
+property float x
+property float y
+property float z
+property uchar red
+property uchar green
+property uchar blue
+element face 1
+property list uchar int vertex_indices
+end_header
+1 0 1 255 128 0
+7 7 7 0 0 0
+0 0 1 0 0 0
+1 0 0 0 0 0
+0 0 0 0 0 0
+4 4 2 0 3
+)";
+
+constexpr const char* kTriangleStl = R"(solid part
+facet normal 0 0 0
+outer loop
+vertex 0 0 2
+vertex 1 0 2
+vertex 0 1 2
+endloop
+endfacet
+endsolid part
+)";
+
+std::string replaced(const std::string& text, const char* from, const char* to) {
+  return std::regex_replace(text, std::regex(from), to);
+}
+
+}  // namespace
+
+TEST_CASE("an OBJ loads with its materials however it was saved") {
+  const bool windows = GENERATE(false, true);
+  const auto save = [&](const std::string& text) {
+    return windows ? "\xEF\xBB\xBF" + replaced(replaced(text, "\n", "\r\n"), "maps/", "maps\\")
+                   : text;
+  };
+  const Sandbox sandbox;
+  sandbox.write("a b/my roof.mtl", save(kRoofMtl));
+  sandbox.write(
+      "a b/maps/tuilé.png",
+      encode_png(make_picture(2, 2, {0, 255, 0, 255, 9, 9, 9, 255, 9, 9, 9, 255, 9, 9, 9, 255})));
+  const Path path = sandbox.write(windows ? "a b/TOÎT 1.OBJ" : "a b/roof.obj", save(kRoofObj));
+  const Scene scene = load_asset(path).scene;
+  CHECK(scene.notes.empty());
+  CHECK(scene.parts.at(0).path == "roof");
+  CHECK(scene.triangles.size() == 4);
+  CHECK(scene.positions.size() == 8);
+  CHECK(scene.materials[0].alpha == 0.5);
+  check_near(scene.materials[0].emission, {3, 0, 1.5}, 1e-6);
+  check_near(vertex_albedos(prepare_scene(scene, {}))[0], kY, 1e-6);
+  sandbox.must("vbake bake 'a b'/*.[oO][bB][jJ] -o out.glb");
+  sandbox.check_valid_gltf("out.glb");
+
+  LoadOptions smooth;
+  smooth.crease_degrees = 60;
+  CHECK(load_asset(path, smooth).scene.positions.size() == 6);
+}
+
+TEST_CASE("an OBJ names the files that it misses or may not read") {
+  const Sandbox sandbox;
+  sandbox.write("roof.obj", kRoofObj);
+  CHECK(has(sandbox.must("vbake bake roof.obj -o out.h5").err, "my roof.mtl"));
+  sandbox.write("my roof.mtl", kRoofMtl);
+  CHECK(has(sandbox.must("vbake bake roof.obj -o out.h5").err, "tuilé.png"));
+  sandbox.write("deep/roof.obj", replaced(kRoofObj, "mtllib ", "mtllib ../"));
+  sandbox.check_refused("vbake bake deep/roof.obj -o out.h5", {"--asset-root"});
+  sandbox.write("comma.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9\n");
+  sandbox.check_refused("vbake bake comma.obj -o out.h5", {"comma.obj", "out of range"});
+}
+
+TEST_CASE("an OBJ's materials are read as scanners and modellers mean them") {
+  const Sandbox sandbox;
+  sandbox.write("glow.png", encode_png(make_picture(1, 1, {255, 255, 255, 255})));
+  sandbox.write("my roof.mtl", "newmtl tiles\nKd 1 1 1\nTr 1.000000\nmap_Ke glow.png\n");
+  const Scene scene = load_asset(sandbox.write("roof.obj", kRoofObj)).scene;
+  CHECK(scene.materials[0].alpha == 1);
+  CHECK(scene.materials[0].emission == glm::vec3(1));
+
+  const Path scan =
+      sandbox.write("scan.obj", "v 0 0 0 1 0 1\nv 1 0 0 1 0 1\nv 0 1 0 1 0 1\nf 1 2 3\n");
+  check_near(vertex_albedos(prepare_scene(load_asset(scan).scene, {}))[0], {1, 0, 1}, 1e-6);
+}
+
+TEST_CASE("a PLY keeps its vertices in order") {
+  const Sandbox sandbox;
+  const std::string text =
+      GENERATE(false, true) ? "\xEF\xBB\xBF" + replaced(kSquarePly, "\n", "\r\n") : kSquarePly;
+  const Scene scene = load_asset(sandbox.write("a.PLY", text)).scene;
+  CHECK((scene.positions ==
+         std::vector<dvec3>{{1, 0, 1}, {7, 7, 7}, {0, 0, 1}, {1, 0, 0}, {0, 0, 0}}));
+  CHECK(scene.triangles.size() == 2);
+  check_near(scene.normals[0], kY, 1e-6);
+  check_near(vertex_albedos(prepare_scene(scene, {}))[0], {1, 0.21586, 0}, 1e-4);
+}
+
+TEST_CASE("a PLY that is cut short is refused") {
+  const Sandbox sandbox;
+  const std::string text = kSquarePly;
+  for (const size_t size : {size_t{40}, text.size() - 30, text.size() - 5}) {
+    sandbox.write("cut.ply", text.substr(0, size));
+    sandbox.check_refused("timeout 20 vbake bake cut.ply -o out.h5", {"cut.ply"});
+  }
+  sandbox.write("in.glb", encode_glb(make_still_life()));
+  sandbox.must("vbake bake in.glb -o cut.ply && truncate -s -20 cut.ply");
+  sandbox.check_refused("timeout 20 vbake bake cut.ply -o out.h5", {"cut.ply"});
+}
+
+TEST_CASE("an STL with Z up is turned to Y up") {
+  const Sandbox sandbox;
+  LoadOptions options;
+  options.z_up = true;
+  const std::string text =
+      GENERATE(false, true) ? "\xEF\xBB\xBF" + replaced(kTriangleStl, "\n", "\r\n") : kTriangleStl;
+  const Scene scene = load_asset(sandbox.write("a.stl", text), options).scene;
+  check_near(scene.positions.at(2), {0, 2, -1}, 1e-6);
+  check_near(scene.normals[0], kY, 1e-6);
+}
+
+TEST_CASE("an FBX from Blender comes in metres with its names") {
+  const Sandbox sandbox;
+  sandbox.must(
+      "blender -b --factory-startup --python-exit-code 1 --python-expr 'import bpy; "
+      "bpy.data.objects[\"Cube\"].location = (0, 0, 3); "
+      "bpy.ops.export_scene.fbx(filepath=\"cube.fbx\")'");
+  sandbox.must("vbake bake cube.fbx -o out.glb");
+  sandbox.check_valid_gltf("out.glb");
+  const Scene scene = load_asset(sandbox / "cube.fbx").scene;
+  CHECK(scene.parts.at(0).path == "Cube");
+  check_near(measure_bounds(scene).low, {-1, 2, -1}, 1e-5);
+  check_near(measure_bounds(scene).high, {1, 4, 1}, 1e-5);
+}
+
+}  // namespace vbake::test

@@ -1,0 +1,130 @@
+#include <stb_image_write.h>
+
+#include "bake/passes/devices.h"
+#include "bake/result/result_file.h"
+#include "io/demo/car.h"
+#include "tests/support/baked.h"
+#include "tests/support/pictures.h"
+#include "tests/support/sandbox.h"
+
+namespace vbake::test {
+namespace {
+
+class WithStillLife : public Sandbox {
+ public:
+  WithStillLife() { write("in.glb", encode_glb(make_still_life())); }
+
+  void check_fails(const std::string& line, const std::string& cause) const {
+    const Ran ran = run(line);
+    CAPTURE(line, ran.err);
+    CHECK(ran.status == 3);
+    CHECK(has(ran.err, cause));
+    CHECK(!files().contains("out.h5"));
+  }
+};
+
+}  // namespace
+
+TEST_CASE("OpenCL alone or beside the CPU differs from the CPU less than two seeds do") {
+  const Scene car = generate_car(10000);
+  Settings settings;
+  settings.samples = 16;
+  settings.sun = Sun();
+  RunOptions options;
+  options.devices = {"cpu"};
+  const Baked cpu(car, settings, options);
+  options.devices =
+      GENERATE(std::vector<std::string>{"opencl"}, std::vector<std::string>{"opencl", "cpu"});
+  const Baked other(car, settings, options);
+  CHECK(other.report().notes.size() == cpu.report().notes.size() + options.devices.size() - 1);
+  settings.seed = 1;
+  options.devices = {"cpu"};
+  const Baked reseeded(car, settings, options);
+  for (const auto& [name, array] : cpu.data())
+    CHECK(rmse(array.values, other.data().at(name).values) <
+          rmse(array.values, reseeded.data().at(name).values));
+}
+
+TEST_CASE("auto is the first usable GPU and never OpenCL on a CPU") {
+  std::vector<kernel::DeviceInfo> devices{{"cpu", "", "", false, 0, 0, ""},
+                                          {"cuda:0", "", "", true, 0, 0, "too old"},
+                                          {"opencl:0", "", "", false, 0, 0, ""}};
+  CHECK(automatic_device(devices) == "cpu");
+  devices.push_back({"opencl:1", "", "", true, 0, 0, ""});
+  CHECK(automatic_device(devices) == "opencl:1");
+}
+
+TEST_CASE_METHOD(WithStillLife, "without drivers the CPU bakes and a named device exits 3") {
+  const std::string bare = "mkdir -p none; OCL_ICD_VENDORS=none CUDA_VISIBLE_DEVICES= vbake ";
+  const Json listed = Json::parse(must(bare + "devices --json").out);
+  CHECK(listed["auto"] == "cpu");
+  CHECK(listed["devices"].back()["problem"] == "no driver offers a device");
+  CHECK(has(must(bare + "devices").out, "unusable: "));
+  check_fails(bare + "bake in.glb -o out.h5 --device opencl", "no driver offers a device");
+  check_fails(bare + "bake in.glb -o out.h5 --device cpu --device cuda:0", "--device cuda:0");
+  check_fails("vbake bake in.glb -o out.h5 --device opencl:63", "no such device");
+  CHECK(Json::parse(must(bare + "bake in.glb -o out.h5 --json").out)["device"] == "cpu");
+}
+
+TEST_CASE_METHOD(WithStillLife,
+                 "kernels from a folder are built and never share files with others") {
+  must(R"(cp -r "$SOURCE/kernels" k)");
+  const std::string bake =
+      "vbake bake in.glb --work work --json --device opencl --kernel-dir k -o ";
+  must("vbake bake in.glb --work work --device cpu -o cpu.h5");
+  CHECK(Json::parse(must("vbake bake in.glb --work work --json --device opencl -o a.h5")
+                        .out)["tasks_run"] == 5);
+  CHECK(Json::parse(must(bake + "b.h5").out)["tasks_run"] == 0);
+  must("sed -i '3a no such type;' k/transport/sh.h");
+  const std::set<std::string> before = files("work");
+  check_fails(bake + "out.h5", "sh.h:4");
+  CHECK(files("work") == before);
+}
+
+TEST_CASE_METHOD(WithStillLife, "a device with too little memory exits 3") {
+  // One block with the sums of so many triangles needs more than PoCL's whole gigabyte.
+  Scene scene;
+  add_square(scene, dvec3(0), kY, 1, dvec3(0.5));
+  scene.parts[0].triangles.count = 16000;
+  scene.triangles.resize(16000, {0, 1, 3});
+  write("in.glb", encode_glb(scene));
+  check_fails(
+      "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd POCL_MEMORY_LIMIT=1 vbake bake in.glb -o "
+      "out.h5 "
+      "--device opencl --fit area --bounces 64 --bands 5",
+      "out of memory");
+}
+
+TEST_CASE_METHOD(WithStillLife, "the kernels run clean under Oclgrind with every feature") {
+  Scene scene;
+  add_square(scene, dvec3(0), kY, 1, dvec3(0.8), 4);
+  add_box(scene, {0, 0.5, 0}, dvec3(0.2), dvec3(0.8), Facing::kOut);
+  add_square(scene, {0.7, 0.5, 0}, -kX, 0.3, dvec3(0.5), 2);
+  add_square(scene, kY, kY, 0.5, dvec3(0.5));
+  Document document = gltf::parse_document(encode_glb(scene));
+  const size_t texture =
+      add_texture(document, encode_png(make_picture(2, 1, {255, 9, 9, 255, 9, 9, 255, 99})));
+  document.json["materials"][3].update(
+      {{"alphaMode", "BLEND"},
+       {"pbrMetallicRoughness", {{"baseColorTexture", {{"index", texture}}}}}});
+  write("in.glb", gltf::write_glb(document));
+  const Radiances sky = make_sky(16, [](dvec3 d) { return dvec3(d.y > 0.9 ? 50 : 1); });
+  stbi_write_hdr((*this / "sky.hdr").c_str(), sky.width, sky.height, 3, sky.rgb.data());
+  write("a.toml",
+        "sky = 'sky.hdr'\nsun = [1, 1, 0]\nground = true\nmax-distance = 1\noutputs = "
+        "'ao,transfer_sh,illumination,illumination_sh'\n"
+        "[[rule]]\npath = 'part1'\nspin = true\naxle = [1, 0, 0]\n[[rule]]\npath = 'part2'\nemit = "
+        "1\ngroup = 'a'\n");
+  const Ran ran = must(
+      "oclgrind --build-options -cl-opt-disable --data-races --check-api --log log vbake bake "
+      "in.glb --config a.toml -o out.h5 "
+      "--device opencl --samples 6 --threads 1 && cat log");
+  CAPTURE(ran.out);
+  CHECK(ran.out.empty());
+  CHECK(has(read_result(*this / "out.h5").header.provenance, "Oclgrind"));
+  must("vbake bake in.glb --config a.toml -o cpu.h5 --device cpu --samples 6");
+  CHECK(rmse(read_result(*this / "out.h5").data["illumination"].values,
+             read_result(*this / "cpu.h5").data["illumination"].values) < 0.02);
+}
+
+}  // namespace vbake::test
