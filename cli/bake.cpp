@@ -12,13 +12,13 @@ namespace {
 
 struct BakeCommand {
   BakeFlags flags;
-  Talk talk;
+  Verbosity verbosity;
 };
 
-BakeReport bake_with_progress(BakeRequest request, const Talk& talk) {
+BakeReport bake_with_progress(BakeRequest request, const Verbosity& verbosity) {
   ProgressMeter meter;
-  watch(request.run, meter, talk);
-  if (!talk.quiet)
+  watch(request.run, meter, verbosity);
+  if (!verbosity.quiet)
     request.note = [&](Text note) {
       meter.clear();
       print_note(request.input, note);
@@ -64,14 +64,14 @@ void print_summary(const BakeRequest& request, const BakeReport& report) {
 int run(const BakeCommand& command) {
   const BakeRequest request = make_request(command.flags);
   if (request.input.empty()) reject("name the asset to bake, as in: vbake bake car.glb -o car.h5");
-  const BakeReport report = bake_with_progress(request, command.talk);
+  const BakeReport report = bake_with_progress(request, command.verbosity);
   if (!report.execution.plan.empty()) {
     fmt::print("{}", report.execution.plan);
-  } else if (command.talk.json) {
+  } else if (command.verbosity.json) {
     print_json(describe_bake(request, report));
   }
-  if (command.talk.explain) print_reasons(report.execution.reasons);
-  if (!command.talk.quiet) print_summary(request, report);
+  if (command.verbosity.explain) print_reasons(report.execution.reasons);
+  if (!command.verbosity.quiet) print_summary(request, report);
   return 0;
 }
 
@@ -87,7 +87,7 @@ Command bake_command() {
                       worker_flags(options),
                       executor_flags(options),
                       {detach_flag(options)},
-                      talk_flags(state->talk)}),
+                      verbosity_flags(state->verbosity)}),
           [state] { return run(*state); },
           true};
 }
@@ -102,7 +102,7 @@ Command plan_command() {
           join_flags({bake_flags(state->flags),
                       worker_flags(options),
                       {plan_flag(options)},
-                      talk_flags(state->talk)}),
+                      verbosity_flags(state->verbosity)}),
           [state] { return run(*state); },
           true};
 }

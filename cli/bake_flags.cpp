@@ -16,7 +16,7 @@ std::set<Output> parse_outputs(Text text) {
 }
 
 std::vector<Flag> file_flags(BakeRequest& r) {
-  using enum FlagKind;
+  using enum ValueKind;
   return {
       {"output", kPaths, "FILE",
        "A result (.h5), the asset with the bake in it (.glb, .gltf, .ply) or a picture (.png); "
@@ -32,7 +32,7 @@ std::vector<Flag> file_flags(BakeRequest& r) {
 }
 
 std::vector<Flag> setting_flags(Settings& s) {
-  using enum FlagKind;
+  using enum ValueKind;
   return {
       count_flag("samples", "Mean budget of samples for a vertex (64)", s.samples),
       count_flag("bounces", "Diffuse bounces; 0 is direct light (3)", s.bounces),
@@ -56,7 +56,7 @@ std::vector<Flag> setting_flags(Settings& s) {
 }
 
 std::vector<Flag> light_flags(BakeFlags& f) {
-  using enum FlagKind;
+  using enum ValueKind;
   Settings& s = f.request.settings;
   return {
       switch_flag("emissive", "Emissive materials give light (on)", s.emissive),
@@ -78,7 +78,7 @@ std::vector<Flag> device_flags(RunOptions& run) {
   return {
       list_flag("device", "NAME", "auto, cpu, opencl[:N] or cuda[:N]; repeatable (auto)",
                 run.devices),
-      {"kernel-dir", FlagKind::kPath, "DIR", "Build the OpenCL kernels from this copy of kernels/",
+      {"kernel-dir", ValueKind::kPath, "DIR", "Build the OpenCL kernels from this copy of kernels/",
        [&run](Text t) { run.kernel_dir = t; }},
       isa_flag(run),
       shards_flag(run)};

@@ -21,7 +21,7 @@ struct AssetTable {
 
 struct BatchCommand {
   BatchRequest request;
-  Talk talk;
+  Verbosity verbosity;
   std::vector<std::pair<std::string, std::string>> given;  // bake flags, to set for every asset
   std::list<AssetTable> tables;
 };
@@ -30,17 +30,17 @@ std::vector<Flag> batch_flags(BatchCommand& command) {
   BatchRequest& request = command.request;
   return join_flags({worker_flags(request.run),
                      executor_flags(request.run),
-                     {{"shard-above", FlagKind::kValue, "SECONDS",
+                     {{"shard-above", ValueKind::kValue, "SECONDS",
                        "Shard a bake that would take one core longer than about this (600)",
                        [&](Text t) { request.shard_above = parse_number(t); }}},
-                     talk_flags(command.talk)});
+                     verbosity_flags(command.verbosity)});
 }
 
 std::vector<Flag> noted_bake_flags(BatchCommand& command) {
   const auto probe = std::make_shared<BakeFlags>();
   std::vector<Flag> flags;
   for (Flag flag : bake_flags(*probe)) {
-    if (flag.kind == FlagKind::kOperand || flag.kind == FlagKind::kTables) continue;
+    if (flag.kind == ValueKind::kOperand || flag.kind == ValueKind::kTables) continue;
     flag.set = [&command, probe, name = flag.name, check = flag.set](Text t) {
       check(t);
       command.given.emplace_back(name, t);
@@ -56,7 +56,7 @@ std::vector<Flag> begin_asset(BatchCommand& command, Text origin) {
   std::vector<Flag> flags = bake_flags(table.flags);
   for (const auto& [name, text] : command.given)
     std::ranges::find(flags, name, &Flag::name)->set(text);
-  flags.push_back({"name", FlagKind::kValue, "", "", [&table](Text t) { table.name = t; }});
+  flags.push_back({"name", ValueKind::kValue, "", "", [&table](Text t) { table.name = t; }});
   return flags;
 }
 
@@ -131,7 +131,7 @@ Json describe_batch(const BatchRequest& request, const BatchReport& report) {
                {"seconds", report.seconds}};
   for (size_t a = 0; a < report.assets.size(); ++a) {
     const AssetReport& asset = report.assets[a];
-    const std::vector<Path> files = request.assets[a].deliveries();
+    const std::vector<Path> files = request.assets[a].output_files();
     Json& count = json[std::string(name_of_outcome(asset))];
     count = count.get<int>() + 1;
     json["assets"].push_back({{"input", request.assets[a].input.string()},
@@ -150,14 +150,15 @@ Json describe_batch(const BatchRequest& request, const BatchReport& report) {
   return json;
 }
 
-void print_table(const BatchRequest& request, const BatchReport& report, const Talk& talk) {
+void print_table(const BatchRequest& request, const BatchReport& report,
+                 const Verbosity& verbosity) {
   fmt::print(stderr, "{:<8}{:>11}{:>13}{:>9}  asset\n", "", "triangles", "rays", "seconds");
   for (size_t a = 0; a < report.assets.size(); ++a) {
     const AssetReport& asset = report.assets[a];
     fmt::print(stderr, "{:<8}{:>11}{:>13}{:9.1f}  {}\n", name_of_outcome(asset), asset.triangles,
                asset.rays, asset.seconds, printable(request.assets[a].input));
     for (const std::string& note : asset.notes) fmt::print(stderr, "  note: {}\n", printable(note));
-    if (talk.explain && !asset.reasons.empty())
+    if (verbosity.explain && !asset.reasons.empty())
       fmt::print(stderr, "  {}\n", printable(asset.reasons.back().cause));
   }
 }
@@ -166,15 +167,15 @@ int run(BatchCommand& command) {
   BatchRequest& request = command.request;
   request.assets = list_assets(command.tables);
   std::optional<ProgressMeter> meter;
-  watch(request.run, meter.emplace(), command.talk);
+  watch(request.run, meter.emplace(), command.verbosity);
   const BatchReport report = bake_batch(request);
   meter.reset();
 
   const Json json = describe_batch(request, report);
-  if (command.talk.json) print_json(json);
-  if (!command.talk.quiet) {
+  if (command.verbosity.json) print_json(json);
+  if (!command.verbosity.quiet) {
     print_critical_path(report.critical_path);
-    print_table(request, report, command.talk);
+    print_table(request, report, command.verbosity);
     fmt::print(stderr, "{} baked, {} reused and {} failed in {:.1f} s\n", json["baked"].dump(),
                json["reused"].dump(), json["failed"].dump(), report.seconds);
   }
@@ -196,7 +197,7 @@ Command batch_command() {
   const std::vector<Flag> own = batch_flags(*state);
   Command command{"batch", "Bake many assets, with shared settings and overrides",
                   "vbake batch cars.toml --executor slurm --work /farm/vbake",
-                  join_flags({{{"file", FlagKind::kOperand, "FILE.toml",
+                  join_flags({{{"file", ValueKind::kOperand, "FILE.toml",
                                 "Settings for all, then an [[asset]] table for each",
                                 [state](Text t) { state->request.file = t; }}},
                               own,

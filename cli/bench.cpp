@@ -13,13 +13,13 @@ struct BenchFlags {
   std::optional<Path> from;
   double tolerance = 0.05;
   bool has_triangles = false;
-  Talk talk;
+  Verbosity verbosity;
 };
 
 // A value that is listed twice is measured once.
 template <class T, class Parse>
 Flag sweep_flag(const char* name, const char* help, std::vector<T>& target, Parse parse) {
-  return {name, FlagKind::kList, "A,B", help, [&target, parse](Text text) {
+  return {name, ValueKind::kList, "A,B", help, [&target, parse](Text text) {
             std::set<T> values;
             for (const std::string_view item : split_list(text)) values.emplace(parse(item));
             target.assign(values.begin(), values.end());
@@ -34,7 +34,7 @@ Bench load_bench(const Path& path) {
 Bench measure_with_progress(const BenchFlags& flags) {
   ProgressMeter meter;
   RunOptions watched;
-  watch(watched, meter, flags.talk);
+  watch(watched, meter, flags.verbosity);
   BenchRequest request = flags.request;
   request.progress = watched.progress;
   return run_bench(request);
@@ -64,7 +64,7 @@ void validate_bench_flags(const BenchFlags& flags) {
       reject("{}: an output's name must end in .json, .csv or .svg", output.string());
   }
   if (!flags.outputs.empty()) require_outputs(flags.outputs, flags.against);
-  std::ranges::for_each(flags.outputs, spare_digest);
+  std::ranges::for_each(flags.outputs, refuse_to_overwrite_digest);
   if (flags.tolerance < 0) reject("--tolerance must be 0 or more");
   if (flags.request.asset && flags.has_triangles)
     reject("--triangles is for the generated scenes, not for an asset");
@@ -78,7 +78,7 @@ int run(const BenchFlags& flags) {
   const Bench bench =
       benches.emplace_back(flags.from ? load_bench(*flags.from) : measure_with_progress(flags));
   for (const Path& output : flags.outputs) save_benches(benches, output);
-  if (!flags.talk.json) print_bench(bench);
+  if (!flags.verbosity.json) print_bench(bench);
 
   Json json = Json::parse(bench_as_json(bench));
   int status = 0;
@@ -92,20 +92,20 @@ int run(const BenchFlags& flags) {
                                  {"case", describe_case(what)},
                                  {"time_ratio", ratio},
                                  {"slower", is_slower}});
-      if (!flags.talk.json)
+      if (!flags.verbosity.json)
         fmt::print("{:<8}{:<8}{:5.2f}x the time  {}\n", is_slower ? "SLOWER" : "", what.kernel,
                    ratio, describe_case(what));
       if (is_slower) status = kFoundSomething;
     }
   }
-  if (flags.talk.json) print_json(json);
+  if (flags.verbosity.json) print_json(json);
   return status;
 }
 
 }  // namespace
 
 Command bench_command() {
-  using enum FlagKind;
+  using enum ValueKind;
   const auto state = std::make_shared<BenchFlags>();
   BenchFlags& f = *state;
   BenchRequest& r = f.request;
@@ -142,8 +142,8 @@ Command bench_command() {
         [&f](Text t) { f.tolerance = parse_number(t); }},
        {"from", kPath, "FILE.json", "Take this file's figures, and measure nothing",
         [&f](Text t) { f.from = t; }},
-       switch_flag("json", "Print one JSON object", f.talk.json),
-       switch_flag("quiet", "Print no progress", f.talk.quiet)},
+       switch_flag("json", "Print one JSON object", f.verbosity.json),
+       switch_flag("quiet", "Print no progress", f.verbosity.quiet)},
       [state] { return run(*state); }};
 }
 

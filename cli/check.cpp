@@ -20,7 +20,7 @@ struct CheckFlags {
 };
 
 std::vector<Flag> limit_flags(Limits& l) {
-  using enum FlagKind;
+  using enum ValueKind;
   return {{"min-size", kValue, "X,Y,Z", "Fail an asset that is smaller, in metres",
            [&](Text t) { l.min_size = parse_vector(t); }},
           {"max-size", kValue, "X,Y,Z", "Fail one that is larger",

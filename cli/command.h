@@ -15,7 +15,7 @@ inline constexpr int kFoundSomething = 1;
 inline constexpr int kBadInput = 2;
 inline constexpr int kMachineFailed = 3;
 
-enum class FlagKind {
+enum class ValueKind {
   kValue,
   kList,        // items between commas; a repeat adds more
   kValues,      // may be repeated
@@ -29,7 +29,7 @@ enum class FlagKind {
 
 struct Flag {
   std::string name;  // without dashes
-  FlagKind kind = FlagKind::kValue;
+  ValueKind kind = ValueKind::kValue;
   std::string placeholder;
   std::string help;
   std::function<void(const std::string&)> set;  // throws BadInput

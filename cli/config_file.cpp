@@ -31,7 +31,7 @@ std::string text_of(const toml::node& value) {
 }
 
 void set_flag(const Flag& flag, const toml::node& value, const Path& folder) {
-  if (flag.kind == FlagKind::kSwitch) {
+  if (flag.kind == ValueKind::kSwitch) {
     if (!value.is_boolean()) reject("it must be true or false");
     return flag.set(value.as_boolean()->get() ? "true" : "false");
   }
@@ -42,12 +42,12 @@ void set_flag(const Flag& flag, const toml::node& value, const Path& folder) {
     items.push_back(text_of(value));
   }
   const std::string joined = fmt::format("{}", fmt::join(items, ","));
-  if (flag.kind == FlagKind::kValue || flag.kind == FlagKind::kList ||
-      (flag.kind == FlagKind::kValueOrSky && !is_radiance_file(joined)))
+  if (flag.kind == ValueKind::kValue || flag.kind == ValueKind::kList ||
+      (flag.kind == ValueKind::kValueOrSky && !is_radiance_file(joined)))
     return flag.set(joined);
-  if (flag.kind == FlagKind::kValues)
+  if (flag.kind == ValueKind::kValues)
     return static_cast<void>(std::ranges::for_each(items, flag.set));
-  if (flag.kind != FlagKind::kPaths && items.size() != 1) reject("it must be one path");
+  if (flag.kind != ValueKind::kPaths && items.size() != 1) reject("it must be one path");
   for (std::string& item : items) {
     std::replace(item.begin(), item.end(), '\\', '/');
     flag.set(folder / item);
@@ -83,7 +83,7 @@ void apply_table(const Path& path, const toml::table& table, const std::vector<F
       if (!seen.insert(name).second) reject("it is set twice");
       if (ignored.contains(name)) continue;
       if (flag == flags.end()) reject_key(flags, in_table);
-      if (flag->kind != FlagKind::kTables) {
+      if (flag->kind != ValueKind::kTables) {
         set_flag(*flag, value, path.parent_path());
         continue;
       }

@@ -9,11 +9,11 @@ namespace {
 
 struct CullCommand {
   CullRequest request;
-  Talk talk;
+  Verbosity verbosity;
 };
 
 std::vector<Flag> cull_file_flags(CullRequest& r) {
-  using enum FlagKind;
+  using enum ValueKind;
   return {{"output", kPaths, "FILE",
            "What each view keeps (.json, .h5), or one view's depth (.png); repeatable",
            [&](Text t) { r.outputs.emplace_back(t); }, 'o'},
@@ -27,7 +27,7 @@ std::vector<Flag> cull_file_flags(CullRequest& r) {
 }
 
 Json describe_cull(const CullRequest& request, const CullReport& report) {
-  const std::vector<Path> files = request.deliveries();
+  const std::vector<Path> files = request.output_files();
   Json json = {{"parts", report.parts},         {"triangles", report.triangles},
                {"occluders", report.occluders}, {"views", report.views},
                {"rays", report.execution.rays}, {"seconds", report.seconds},
@@ -60,7 +60,7 @@ void print_cull_summary(const CullRequest& request, const CullReport& report) {
   if (request.strip)
     fmt::print(stderr, "stripped {} of {} triangles ({:.1f}%)\n", report.stripped, report.triangles,
                percent(report.stripped, report.triangles));
-  for (const Path& file : request.deliveries()) fmt::print(stderr, "wrote {}\n", file.string());
+  for (const Path& file : request.output_files()) fmt::print(stderr, "wrote {}\n", file.string());
 }
 
 int run(CullCommand& command) {
@@ -69,12 +69,12 @@ int run(CullCommand& command) {
     reject("name the asset to cull, as in: vbake cull city.glb -o city.json");
   if (!request.run.plan_files.empty()) request.run.executor = Executor::kPlan;
   std::optional<ProgressMeter> meter;
-  watch(request.run, meter.emplace(), command.talk);
+  watch(request.run, meter.emplace(), command.verbosity);
   const CullReport report = cull_file(request);
   meter.reset();
-  if (command.talk.json) print_json(describe_cull(request, report));
-  if (command.talk.explain) print_reasons(report.execution.reasons);
-  if (!command.talk.quiet) print_cull_summary(request, report);
+  if (command.verbosity.json) print_json(describe_cull(request, report));
+  if (command.verbosity.explain) print_reasons(report.execution.reasons);
+  if (!command.verbosity.quiet) print_cull_summary(request, report);
   return 0;
 }
 
@@ -93,7 +93,7 @@ Command cull_command() {
                       worker_flags(r.run),
                       executor_flags(r.run),
                       {detach_flag(r.run), plan_flag(r.run)},
-                      talk_flags(state->talk)}),
+                      verbosity_flags(state->verbosity)}),
           [state] { return run(*state); },
           true};
 }

@@ -150,7 +150,7 @@ int run(const DiffFlags& flags) {
 }  // namespace
 
 Command diff_command() {
-  using enum FlagKind;
+  using enum ValueKind;
   const auto state = std::make_shared<DiffFlags>();
   DiffRequest& r = state->request;
   const auto tolerance = [](const char* name, const char* help, std::optional<double>& target) {

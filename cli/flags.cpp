@@ -80,13 +80,13 @@ std::vector<std::string_view> split_list(std::string_view text) {
 }
 
 Flag switch_flag(std::string name, std::string help, bool& target) {
-  return {std::move(name), FlagKind::kSwitch, "", std::move(help),
+  return {std::move(name), ValueKind::kSwitch, "", std::move(help),
           [&target](const std::string& text) { target = text == "true"; }};
 }
 
 Flag list_flag(std::string name, std::string placeholder, std::string help,
                std::vector<std::string>& target) {
-  return {std::move(name), FlagKind::kValues, std::move(placeholder), std::move(help),
+  return {std::move(name), ValueKind::kValues, std::move(placeholder), std::move(help),
           [&target](Text text) { target.push_back(text); }};
 }
 
@@ -98,7 +98,7 @@ std::vector<Flag> join_flags(const std::vector<std::vector<Flag>>& groups) {
 }
 
 Flag count_flag(std::string name, std::string help, uint32_t& target) {
-  return {std::move(name), FlagKind::kValue, "N", std::move(help),
+  return {std::move(name), ValueKind::kValue, "N", std::move(help),
           [&target](const std::string& text) { target = parse_count(text); }};
 }
 

@@ -14,7 +14,7 @@ namespace vbake::cli {
 namespace {
 
 std::string long_name(const Flag& flag) {
-  return flag.kind == FlagKind::kOperand ? flag.name : "--" + flag.name;
+  return flag.kind == ValueKind::kOperand ? flag.name : "--" + flag.name;
 }
 
 // CLI11 would show a switch as --json{true},--no-json{false}.
@@ -26,8 +26,8 @@ struct HelpFormatter : CLI::Formatter {
 };
 
 void declare(CLI::App& parser, const Flag& flag) {
-  if (flag.kind == FlagKind::kTables) return;
-  if (flag.kind == FlagKind::kSwitch) {
+  if (flag.kind == ValueKind::kTables) return;
+  if (flag.kind == ValueKind::kSwitch) {
     parser.add_flag(fmt::format("--{0}{{true}},--no-{0}{{false}}", flag.name))
         ->description(flag.help)
         ->take_last();
@@ -37,11 +37,11 @@ void declare(CLI::App& parser, const Flag& flag) {
   CLI::Option* option = parser.add_option(letter + long_name(flag))
                             ->description(flag.help)
                             ->type_name(flag.placeholder);
-  if (flag.kind == FlagKind::kPaths || flag.kind == FlagKind::kValues) {
+  if (flag.kind == ValueKind::kPaths || flag.kind == ValueKind::kValues) {
     option->take_all();
-  } else if (flag.kind == FlagKind::kList) {
+  } else if (flag.kind == ValueKind::kList) {
     option->join(',');
-  } else if (flag.kind != FlagKind::kOperand) {
+  } else if (flag.kind != ValueKind::kOperand) {
     option->take_last();
   }
 }
@@ -60,9 +60,9 @@ std::set<std::string> keys_of_others(const std::vector<Command>& commands, const
 
 int run_command(const Command& command, const CLI::App& parser, std::set<std::string> ignored) {
   for (const Flag& flag : command.flags) {
-    if (flag.kind == FlagKind::kTables) continue;
+    if (flag.kind == ValueKind::kTables) continue;
     for (const std::string& text : parser.get_option(long_name(flag))->reduced_results()) {
-      if (flag.kind == FlagKind::kPath && parser.count(long_name(flag)) > 1)
+      if (flag.kind == ValueKind::kPath && parser.count(long_name(flag)) > 1)
         reject("{} takes one path, and is given several", long_name(flag));
       ignored.insert(flag.name);
       if (!flag.rival.empty()) ignored.insert(flag.rival);

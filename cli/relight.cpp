@@ -44,10 +44,10 @@ Command relight_command() {
       "vbake relight car.h5 --sky dusk.hdr -o dusk.h5 -o dusk.png",
       join_flags(
           {{result_operand(f.result),
-            {"output", FlagKind::kPaths, "FILE", "An .h5, .glb, .gltf, .ply or .png; repeatable",
+            {"output", ValueKind::kPaths, "FILE", "An .h5, .glb, .gltf, .ply or .png; repeatable",
              [&f](Text t) { f.outputs.emplace_back(t); }, 'o'}},
            sky,
-           {{"window", FlagKind::kValue, "V", "Softens the sky against ringing, from 0 to 1 (0)",
+           {{"window", ValueKind::kValue, "V", "Softens the sky against ringing, from 0 to 1 (0)",
              [&f](Text t) { f.relighting.window = parse_number(t); }},
             switch_flag("lights", "Keep the light of the sun, lamps and emitters (on)",
                         f.relighting.keep_lights)},

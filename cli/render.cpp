@@ -37,7 +37,7 @@ int run(RenderFlags& flags) {
 }  // namespace
 
 Command render_command() {
-  using enum FlagKind;
+  using enum ValueKind;
   const auto state = std::make_shared<RenderFlags>();
   RenderFlags& f = *state;
   RenderRequest& r = f.request;

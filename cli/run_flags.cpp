@@ -13,7 +13,7 @@ namespace {
 constexpr size_t kMostStepsPrinted = 24;
 
 Flag text_flag(std::string name, std::string placeholder, std::string help, std::string& target) {
-  return {std::move(name), FlagKind::kValue, std::move(placeholder), std::move(help),
+  return {std::move(name), ValueKind::kValue, std::move(placeholder), std::move(help),
           [&target](Text t) { target = t; }};
 }
 
@@ -31,13 +31,13 @@ PathStep sum_steps(std::span<const PathStep> steps, std::string name) {
 
 Flag isa_flag(RunOptions& run) {
   return {
-      "isa", FlagKind::kValue, "NAME",
+      "isa", ValueKind::kValue, "NAME",
       "baseline, sse4.2, avx2 or avx512 (this machine's best; avx2 for a farm)",
       [&run](Text t) { run.isa = static_cast<kernel::Isa>(parse_choice(t, kernel::kIsaNames)); }};
 }
 
 Flag shards_flag(RunOptions& run) {
-  return {"shards", FlagKind::kValue, "N", "Tasks and files for each pass (to suit the executor)",
+  return {"shards", ValueKind::kValue, "N", "Tasks and files for each pass (to suit the executor)",
           [&run](Text t) { run.shards = parse_count(t); }};
 }
 
@@ -45,9 +45,9 @@ std::vector<Flag> worker_flags(RunOptions& run) {
   run.worker = own_binary();
   return {count_flag("threads", "Threads for each task; 0 is its share of the processors (0)",
                      run.threads),
-          {"work", FlagKind::kPath, "DIR", "Keep the passes' files here, and reuse them",
+          {"work", ValueKind::kPath, "DIR", "Keep the passes' files here, and reuse them",
            [&run](Text t) { run.work = t; }},
-          {"worker", FlagKind::kValue, "PROGRAM", "vbake, as the nodes find it (this one)",
+          {"worker", ValueKind::kValue, "PROGRAM", "vbake, as the nodes find it (this one)",
            [&run](Text t) {
              run.worker = t.find('/') == std::string::npos ? Path(t) : std::filesystem::absolute(t);
            }}};
@@ -56,14 +56,15 @@ std::vector<Flag> worker_flags(RunOptions& run) {
 std::vector<Flag> executor_flags(RunOptions& run) {
   SlurmOptions& slurm = run.slurm;
   return {
-      {"executor", FlagKind::kValue, "inline|local|slurm",
+      {"executor", ValueKind::kValue, "inline|local|slurm",
        "Run the tasks in this process, in one process each, or on a cluster (inline)",
        [&run](Text t) { run.executor = static_cast<Executor>(parse_choice(t, kExecutorNames)); }},
       count_flag("jobs", "Tasks at once (local: up to 4; slurm: no limit)", run.jobs),
       count_flag("retries", "How often a task that fails is run again (2)", run.retries),
-      {"scratch", FlagKind::kPath, "DIR", "A local disk for the passes; --work keeps results alone",
+      {"scratch", ValueKind::kPath, "DIR",
+       "A local disk for the passes; --work keeps results alone",
        [&run](Text t) { run.scratch = t; }},
-      {"trace", FlagKind::kPath, "FILE.json", "Write one timeline of all tasks, for Perfetto",
+      {"trace", ValueKind::kPath, "FILE.json", "Write one timeline of all tasks, for Perfetto",
        [&run](Text t) { run.trace = t; }},
       text_flag("slurm-partition", "NAME", "For sbatch", slurm.partition),
       text_flag("slurm-account", "NAME", "For sbatch", slurm.account),
@@ -81,18 +82,18 @@ Flag detach_flag(RunOptions& run) {
 }
 
 Flag plan_flag(RunOptions& run) {
-  return {"plan", FlagKind::kPaths, "FILE", "Write the tasks to this .json or .ninja; repeatable",
+  return {"plan", ValueKind::kPaths, "FILE", "Write the tasks to this .json or .ninja; repeatable",
           [&run](Text t) { run.plan_files.emplace_back(t); }};
 }
 
-std::vector<Flag> talk_flags(Talk& talk) {
-  return {switch_flag("explain", "Say which input made each pass run", talk.explain),
-          switch_flag("json", "Print a report on stdout as one JSON object", talk.json),
-          switch_flag("quiet", "Print no progress, notes or summary", talk.quiet)};
+std::vector<Flag> verbosity_flags(Verbosity& verbosity) {
+  return {switch_flag("explain", "Say which input made each pass run", verbosity.explain),
+          switch_flag("json", "Print a report on stdout as one JSON object", verbosity.json),
+          switch_flag("quiet", "Print no progress, notes or summary", verbosity.quiet)};
 }
 
-void watch(RunOptions& run, ProgressMeter& meter, const Talk& talk) {
-  run.progress = [&meter, quiet = talk.quiet](Text pass, double done) {
+void watch(RunOptions& run, ProgressMeter& meter, const Verbosity& verbosity) {
+  run.progress = [&meter, quiet = verbosity.quiet](Text pass, double done) {
     throw_if_interrupted();
     if (!quiet) meter.show(pass, done);
   };

@@ -8,7 +8,7 @@
 
 namespace vbake::cli {
 
-struct Talk {
+struct Verbosity {
   bool json = false;
   bool quiet = false;
   bool explain = false;
@@ -20,10 +20,10 @@ std::vector<Flag> worker_flags(RunOptions& run);  // for planning too
 std::vector<Flag> executor_flags(RunOptions& run);
 Flag detach_flag(RunOptions& run);
 Flag plan_flag(RunOptions& run);
-std::vector<Flag> talk_flags(Talk& talk);
+std::vector<Flag> verbosity_flags(Verbosity& verbosity);
 
 // Shows progress, and lets Ctrl-C stop the job in good order.
-void watch(RunOptions& run, ProgressMeter& meter, const Talk& talk);
+void watch(RunOptions& run, ProgressMeter& meter, const Verbosity& verbosity);
 
 Json describe_reasons(const std::vector<Reason>& reasons);
 Json describe_execution(const Execution& execution, const RunOptions& run);

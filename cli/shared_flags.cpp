@@ -6,10 +6,10 @@
 namespace vbake::cli {
 namespace {
 
-using enum FlagKind;
+using enum ValueKind;
 
 template <class Target, class Parse>
-Flag key(const char* name, Target& target, Parse parse, FlagKind kind = kValue) {
+Flag key(const char* name, Target& target, Parse parse, ValueKind kind = kValue) {
   return {name, kind, "", "", [&target, parse](Text t) { target = parse(t); }};
 }
 

@@ -75,7 +75,7 @@ int run(const StatusFlags& flags) {
     if (jobs.empty()) reject("{}: it has no job to trace", flags.folder.string());
     if (extension_of(*flags.trace) != ".json") reject("--trace must name a .json");
     require_writable(*flags.trace);
-    spare_digest(*flags.trace);
+    refuse_to_overwrite_digest(*flags.trace);
   }
   Json json = {{"jobs", Json::array()}};
   for (const JobStatus& job : jobs) {
@@ -99,11 +99,11 @@ Command status_command() {
   return {"status",
           "Show which tasks are done, running, missing or failed",
           "vbake status /farm/vbake --tasks",
-          {{"folder", FlagKind::kOperand, "DIR", "A work folder, or one job's folder in it",
+          {{"folder", ValueKind::kOperand, "DIR", "A work folder, or one job's folder in it",
             [state](Text t) { state->folder = t; }},
            switch_flag("all", "Show finished jobs too, and not just the latest", state->all),
            switch_flag("tasks", "List every task with its host and its log", state->tasks),
-           {"trace", FlagKind::kPath, "FILE.json", "Write the latest job's timeline",
+           {"trace", ValueKind::kPath, "FILE.json", "Write the latest job's timeline",
             [state](Text t) { state->trace = t; }},
            switch_flag("json", "Print one JSON object", state->json)},
           [state] { return run(*state); }};

@@ -36,9 +36,9 @@ Command task_command() {
   return {"task",
           "Run one task of a planned job, unless its file is there",
           "vbake task /farm/vbake/jobs/HASH trace-0003-of-0016",
-          {{"job", FlagKind::kOperand, "DIR", "The job's folder, inside the work folder",
+          {{"job", ValueKind::kOperand, "DIR", "The job's folder, inside the work folder",
             [state](Text t) { state->job = t; }},
-           {"name", FlagKind::kOperand, "TASK", "The task", [state](Text t) { state->name = t; }},
+           {"name", ValueKind::kOperand, "TASK", "The task", [state](Text t) { state->name = t; }},
            count_flag("threads", "Threads; 0 is one for each processor (0)", state->threads),
            switch_flag("json", "Print what it did as one JSON object", state->json)},
           [state] { return run(*state); }};

@@ -51,9 +51,9 @@ void forget_records(const JobFolder& folder, const Stages& stages) {
 }
 
 // One workload, over all rounds.
-class Undertaking {
+class CoordinatedJob {
  public:
-  Undertaking(Workload& workload, const WorkFolders& folders, const RunOptions& options)
+  CoordinatedJob(Workload& workload, const WorkFolders& folders, const RunOptions& options)
       : workload_(workload),
         options_(options),
         folder_(JobFolder::create(folders.scratch(), workload)),
@@ -65,7 +65,7 @@ class Undertaking {
   const Execution& execution() const { return execution_; }
 
   // Nothing, once it is collected or has only hopeless tasks left.
-  std::optional<Chain> plan_round() {
+  std::optional<PendingJob> plan_round() {
     if (is_over_) return {};
     if (rounds_++ > 0) missing_ = keep_missing(all_);
     if (missing_.empty() && !try_to_collect()) missing_ = keep_missing(all_);
@@ -74,13 +74,13 @@ class Undertaking {
     if (is_over_) return {};
     forget_records(folder_, missing_);
     if (options_.executor != Executor::kInline) workload_.publish(missing_);
-    return Chain{&workload_, folder_, missing_};
+    return PendingJob{&workload_, folder_, missing_};
   }
 
-  void add_ending(const Task& task, const Ending& ending) {
+  void add_exit(const Task& task, const TaskExit& outcome) {
     std::optional<TaskRecord> record =
-        ending.record ? ending.record : folder_.read_record(task.name);
-    if (!ending.failure.empty() && !ending.record) record = record_failure(task, ending, record);
+        outcome.record ? outcome.record : folder_.read_record(task.name);
+    if (!outcome.failure.empty() && !outcome.record) record = record_failure(task, outcome, record);
     Attempts& attempts = attempts_[task.name];
     if (++attempts.count > 1) ++execution_.retries;
     attempts.last = record.value_or(TaskRecord());
@@ -109,16 +109,17 @@ class Undertaking {
   }
 
   // A task that was killed, or never got going, has not said why itself.
-  TaskRecord record_failure(const Task& task, const Ending& ending, std::optional<TaskRecord> own) {
+  TaskRecord record_failure(const Task& task, const TaskExit& outcome,
+                            std::optional<TaskRecord> own) {
     TaskRecord record = std::move(own).value_or(TaskRecord());
     const bool has_own_cause = record.end != 0 && !record.failure.empty();
     if (record.end == 0) record.end = microseconds_now();
     if (record.start == 0) record.start = record.end;
-    if (record.host.empty()) record.host = ending.host;
-    record.is_hopeless = record.is_hopeless || ending.is_hopeless;
-    const std::string said = has_own_cause ? record.failure : last_words(task);
-    record.failure = said.empty() ? ending.failure : fmt::format("{}; {}", said, ending.failure);
-    folder_.log(task.name, ending.failure);
+    if (record.host.empty()) record.host = outcome.host;
+    record.is_hopeless = record.is_hopeless || outcome.is_hopeless;
+    const std::string said = has_own_cause ? record.failure : last_printed_line(task);
+    record.failure = said.empty() ? outcome.failure : fmt::format("{}; {}", said, outcome.failure);
+    folder_.log(task.name, outcome.failure);
     try {
       folder_.write_record(task.name, record);
     } catch (const std::exception& problem) {
@@ -128,7 +129,7 @@ class Undertaking {
   }
 
   // What the process printed, such as a missing library. The log's own lines begin with a date.
-  std::string last_words(const Task& task) const {
+  std::string last_printed_line(const Task& task) const {
     std::ifstream log(folder_.log_of(task.name));
     std::string last;
     for (std::string line; std::getline(log, line);) last = line;
@@ -171,31 +172,31 @@ class Undertaking {
   bool is_over_ = false;
 };
 
-class Round : public Watcher {
+class Round : public TaskObserver {
  public:
-  Round(std::list<Undertaking>& undertakings, const RunOptions& options) : options_(options) {
-    for (Undertaking& undertaking : undertakings) {
-      std::optional<Chain> chain = undertaking.plan_round();
-      if (!chain) continue;
-      for (const Stage& stage : chain->stages)
+  Round(std::list<CoordinatedJob>& jobs, const RunOptions& options) : options_(options) {
+    for (CoordinatedJob& job : jobs) {
+      std::optional<PendingJob> pending = job.plan_round();
+      if (!pending) continue;
+      for (const Stage& stage : pending->stages)
         total_ += stage.task_cost * static_cast<double>(stage.tasks.size());
-      owners_.push_back(&undertaking);
-      chains_.push_back(std::move(*chain));
+      owners_.push_back(&job);
+      jobs_.push_back(std::move(*pending));
     }
   }
 
   // False if there was nothing to run.
   bool run() {
-    if (chains_.empty()) return false;
-    if (options_.executor == Executor::kInline) run_inline(chains_, *this);
-    if (options_.executor == Executor::kLocal) run_local(chains_, options_, *this);
-    if (options_.executor == Executor::kSlurm) run_slurm(chains_, options_, *this);
+    if (jobs_.empty()) return false;
+    if (options_.executor == Executor::kInline) run_inline(jobs_, *this);
+    if (options_.executor == Executor::kLocal) run_local(jobs_, options_, *this);
+    if (options_.executor == Executor::kSlurm) run_slurm(jobs_, options_, *this);
     return true;
   }
 
-  void ended(size_t chain, const Stage& stage, const Task& task, const Ending& ending) override {
+  void ended(size_t job, const Stage& stage, const Task& task, const TaskExit& outcome) override {
     done_ += stage.task_cost;
-    owners_[chain]->add_ending(task, ending);
+    owners_[job]->add_exit(task, outcome);
   }
 
   void running(const Stage& stage, double share) override {
@@ -205,8 +206,8 @@ class Round : public Watcher {
 
  private:
   const RunOptions& options_;
-  std::vector<Chain> chains_;
-  std::vector<Undertaking*> owners_;
+  std::vector<PendingJob> jobs_;
+  std::vector<CoordinatedJob*> owners_;
   double total_ = 0;
   double done_ = 0;
 };
@@ -214,13 +215,13 @@ class Round : public Watcher {
 Execution hand_over(Workload& workload, const Path& work, const RunOptions& options) {
   Stages missing;
   Execution execution = leave_for_farm(workload, work, missing);
-  const Chain chain{&workload, JobFolder(execution.job), missing};
-  if (options.detach) execution.slurm_jobs = submit_to_slurm(chain, options);
+  const PendingJob job{&workload, JobFolder(execution.job), missing};
+  if (options.detach) execution.slurm_jobs = submit_to_slurm(job, options);
   for (const Path& file : options.plan_files) {
-    save_file(file, extension_of(file) == ".ninja" ? plan_as_ninja(chain, options)
-                                                   : plan_as_json(chain, options));
+    save_file(file, extension_of(file) == ".ninja" ? plan_as_ninja(job, options)
+                                                   : plan_as_json(job, options));
   }
-  if (!options.detach && options.plan_files.empty()) execution.plan = plan_as_json(chain, options);
+  if (!options.detach && options.plan_files.empty()) execution.plan = plan_as_json(job, options);
   return execution;
 }
 
@@ -234,12 +235,12 @@ void Execution::throw_if_failed() const {
 
 std::vector<Execution> execute(const std::vector<Workload*>& workloads, const WorkFolders& folders,
                                const RunOptions& options) {
-  std::list<Undertaking> undertakings;
-  for (Workload* workload : workloads) undertakings.emplace_back(*workload, folders, options);
-  while (Round(undertakings, options).run()) {
+  std::list<CoordinatedJob> jobs;
+  for (Workload* workload : workloads) jobs.emplace_back(*workload, folders, options);
+  while (Round(jobs, options).run()) {
   }
   std::vector<Execution> executions;
-  for (const Undertaking& undertaking : undertakings) executions.push_back(undertaking.execution());
+  for (const CoordinatedJob& job : jobs) executions.push_back(job.execution());
   return executions;
 }
 

@@ -3,7 +3,7 @@
 namespace vbake {
 
 CullJob plan_cull(const CullScene& scene, const CullSettings& settings, const WorkFolders& folders,
-                  const RunOptions& options, SightWanted wanted) {
+                  const RunOptions& options, RayVisibility wanted) {
   // A rough guess, for choosing shards, in which a ray takes 0.3 microseconds.
   const auto triangles = static_cast<double>(scene.triangles.size());
   const double rays_a_view = 0.02 * triangles + (wanted.vertices ? triangles / 2 : 0) +

@@ -7,7 +7,7 @@
 namespace vbake {
 
 CullJob plan_cull(const CullScene& scene, const CullSettings& settings, const WorkFolders& folders,
-                  const RunOptions& options, SightWanted wanted);
+                  const RunOptions& options, RayVisibility wanted);
 
 // Cull and collate as stages of a job: of `vbake cull`, or of a bake that wants visibility.
 class CullStages {

@@ -30,29 +30,29 @@ std::string ninja_paths(const std::vector<Path>& paths) {
 
 }  // namespace
 
-std::string plan_as_json(const Chain& chain, const RunOptions& options) {
+std::string plan_as_json(const PendingJob& job, const RunOptions& options) {
   nlohmann::ordered_json plan = {
-      {"format_version", kPlanFormatVersion}, {"vbake", version()}, {"job", chain.folder.path()}};
+      {"format_version", kPlanFormatVersion}, {"vbake", version()}, {"job", job.folder.path()}};
   std::map<Path, std::string> makers;
-  for (const Stage& stage : chain.stages) {
+  for (const Stage& stage : job.stages) {
     for (const Task& task : stage.tasks) {
       std::vector<std::string> dependencies;
       for (const Path& input : stage.inputs) {
         if (makers.contains(input)) dependencies.push_back(makers[input]);
       }
-      std::vector<Path> outputs = stage.deliveries;
+      std::vector<Path> outputs = stage.output_files;
       outputs.insert(outputs.begin(), task.output);
       makers[task.output] = task.name;
       plan["tasks"].push_back(
           {{"name", task.name},
            {"pass", task.pass},
            {"shard", task.shard},
-           {"argv", command_of_task(options.worker, chain.folder, task, options.threads)},
+           {"argv", command_of_task(options.worker, job.folder, task, options.threads)},
            {"inputs", stage.inputs},
            {"outputs", outputs},
            {"dependencies", dependencies},
            {"uses_device", stage.uses_device},
-           {"log", chain.folder.log_of(task.name)}});
+           {"log", job.folder.log_of(task.name)}});
     }
   }
   try {
@@ -64,15 +64,15 @@ std::string plan_as_json(const Chain& chain, const RunOptions& options) {
 
 // A file's name is its content's hash, so its date means nothing: every dependency is order-only,
 // and `generator` keeps Ninja from redoing what its own log does not know.
-std::string plan_as_ninja(const Chain& chain, const RunOptions& options) {
+std::string plan_as_ninja(const PendingJob& job, const RunOptions& options) {
   std::string text =
       "bar = |\n\nrule task\n  command = $argv\n  description = $name\n  generator = 1\n";
   std::string before;
-  for (const Stage& stage : chain.stages) {
+  for (const Stage& stage : job.stages) {
     for (const Task& task : stage.tasks) {
-      const Words command = command_of_task(options.worker, chain.folder, task, options.threads);
+      const Words command = command_of_task(options.worker, job.folder, task, options.threads);
       text += fmt::format("\nbuild{}{}: task{}\n  name = {}\n  argv = {}\n",
-                          ninja_paths({task.output}), ninja_paths(stage.deliveries), before,
+                          ninja_paths({task.output}), ninja_paths(stage.output_files), before,
                           task.name, escape_for_ninja(to_shell_line(command), "$"));
     }
     text += fmt::format("\nbuild {}: phony{}\n", stage.pass, ninja_paths(stage.outputs()));

@@ -6,7 +6,7 @@
 
 namespace vbake {
 
-std::string plan_as_json(const Chain& chain, const RunOptions& options);
-std::string plan_as_ninja(const Chain& chain, const RunOptions& options);
+std::string plan_as_json(const PendingJob& job, const RunOptions& options);
+std::string plan_as_ninja(const PendingJob& job, const RunOptions& options);
 
 }  // namespace vbake

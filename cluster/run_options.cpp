@@ -93,7 +93,7 @@ void require_outputs(std::vector<Path> outputs, const RunOptions& options,
     if (options.trace) outputs.push_back(*options.trace);
   }
   require_outputs(outputs, inputs);
-  std::ranges::for_each(outputs, spare_digest);
+  std::ranges::for_each(outputs, refuse_to_overwrite_digest);
 }
 
 WorkFolders::WorkFolders(const RunOptions& options)

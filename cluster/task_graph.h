@@ -17,7 +17,7 @@ struct Stage {
   std::string pass;
   std::vector<Task> tasks{};
   std::vector<Path> inputs{};
-  std::vector<Path> deliveries{};  // the user's files that it writes
+  std::vector<Path> output_files{};  // the user's files that it writes
   Ingredients ingredients{};
   double task_cost = 1;  // rough, and relative to the other stages': for showing progress
   bool uses_device = false;

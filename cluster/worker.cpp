@@ -89,7 +89,7 @@ TaskRecord run_task(const Path& job_folder, const std::string& name, uint32_t th
     const auto task = std::ranges::find(stage.tasks, name, &Task::name);
     if (task == stage.tasks.end()) continue;
     // Its own file only marks that the user's were written.
-    if (!std::ranges::all_of(stage.deliveries, is_present)) std::filesystem::remove(task->output);
+    if (!std::ranges::all_of(stage.output_files, is_present)) std::filesystem::remove(task->output);
     TaskRecord record = run_recorded(*workload, folder, *task, progress);
     if (record.failure.empty()) return record;
     const std::string message = fmt::format("task {} failed: {} (its log is {})", name,

@@ -21,7 +21,7 @@ Settings load_settings(const BakeRequest& request, std::vector<std::string>& not
                               request.load.z_up && !is_gltf_file(path),
                               request.load.crease_degrees};
     Asset blocker = load_asset(path, options);
-    require_outputs(request.deliveries(), blocker.files);
+    require_outputs(request.output_files(), blocker.files);
     const auto scene = std::make_shared<Scene>(std::move(blocker.scene));
     for (const std::string& note : scene->notes)
       notes.push_back(fmt::format("its blocker {}: {}", path.string(), note));
@@ -42,7 +42,7 @@ LoadedBake::LoadedBake(BakeRequest request) : request_(std::move(request)) {
   {
     const Timed reading(SpanKind::kIo, request_.input.filename());
     asset_ = load_asset(request_.input, request_.load);
-    require_outputs(request_.deliveries(), asset_.files);
+    require_outputs(request_.output_files(), asset_.files);
     settings_ = load_settings(request_, notes);
   }
   const Scene& scene = asset_.scene;

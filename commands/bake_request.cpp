@@ -15,7 +15,7 @@ void check_output(const Settings& settings, const Path& output) {
 
 }  // namespace
 
-std::vector<Path> BakeRequest::deliveries() const {
+std::vector<Path> BakeRequest::output_files() const {
   std::vector<Path> files = outputs;
   if (ground_shadow) files.push_back(*ground_shadow);
   return files;
@@ -34,7 +34,7 @@ void validate(const BakeRequest& request) {
   std::vector<Path> inputs = request.blockers;
   inputs.push_back(request.input);
   if (request.views) inputs.push_back(*request.views);
-  require_outputs(request.deliveries(), request.run, inputs);
+  require_outputs(request.output_files(), request.run, inputs);
 }
 
 BakeRequest with_absolute_paths(BakeRequest request) {

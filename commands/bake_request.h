@@ -20,7 +20,7 @@ struct BakeRequest {
   std::function<void(const std::string&)> note;  // told each of the report's notes as it comes
 
   // The outputs and the ground shadow.
-  std::vector<Path> deliveries() const;
+  std::vector<Path> output_files() const;
 };
 
 // Throws BadInput, as it does for an output that cannot be written.

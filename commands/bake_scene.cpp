@@ -41,7 +41,7 @@ Bake make_bake(const KernelScene& scene, Consolidated result, const DeviceChoice
         "unlike devices share the work, so the last bits may differ from run to run");
   add_note(bake.notes,
            "see-through layers that hug a surface cast no shadow, unless a rule sets casts",
-           paths_of(scene, result.hugging_parts));
+           paths_of(scene, result.decal_parts));
   add_note(bake.notes,
            "parts that can be seen bake nearly black; if they are behind glass, try --glass clear",
            paths_of(scene, result.dark_parts));

@@ -11,7 +11,7 @@ namespace {
 constexpr double kSamplesPerCoreSecond = 600e3;
 
 // In units of tracing one sample from every site.
-double estimate_cost(const Job& job, Pass pass) {
+double estimate_cost(const BakeJob& job, Pass pass) {
   if (pass.kind == PassKind::kTrace) return job.settings.samples + 1;
   return pass.kind == PassKind::kBounce ? 0.5 + job.settings.samples / 100.0 : 3;
 }
@@ -82,7 +82,7 @@ std::unique_ptr<Workload> open_bake(const Bytes& order, const Path& work) {
 
 // Each pass reads all files of the passes before it.
 Stage BakeWorkload::plan_stage(Pass pass, const Stages& earlier) const {
-  const Job& job = order_.job;
+  const BakeJob& job = order_.job;
   Stage stage{pass.name()};
   stage.add_tasks(job.shards_of(pass), job.file_of(pass).parent_path());
   stage.ingredients = job.ingredients_of(pass);
@@ -102,13 +102,13 @@ Stages BakeWorkload::stages(const Path& job_folder) const {
   if (order_.delivery) {
     stages.push_back(plan_delivery(job_folder, stages,
                                    source_file(order_.job.work, order_.delivery->source_key),
-                                   order_.delivery->request.deliveries()));
+                                   order_.delivery->request.output_files()));
   }
   return stages;
 }
 
 void BakeWorkload::publish(const Stages& missing) {
-  const Job& job = order_.job;
+  const BakeJob& job = order_.job;
   const bool needs_setup = !missing.empty() && missing.front().pass == Pass().name();
   if (scene_ != nullptr && needs_setup && !is_whole_pass_file(job.scene_file())) {
     PassWriter file(job.scene_file());
@@ -135,7 +135,7 @@ uint64_t BakeWorkload::run(const Task& task, const TaskProgress& progress) {
 }
 
 uint64_t BakeWorkload::run_pass(Pass pass, uint32_t shard, const TaskProgress& progress) {
-  const Job& job = order_.job;
+  const BakeJob& job = order_.job;
   kernel::require_isa(job.isa);
   if (!inputs_) inputs_.emplace(job);
   if (uses_device(pass) && inputs_->devices().empty())

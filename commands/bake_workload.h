@@ -15,7 +15,7 @@ struct Delivery {
 
 struct BakeOrder {
   Path subject;
-  Job job;
+  BakeJob job;
   DeviceChoice devices;
   std::optional<CullJob> cull;
   std::optional<Delivery> delivery;

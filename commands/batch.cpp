@@ -67,7 +67,7 @@ class BatchWorkload : public Workload {
     const RunOptions asked = asset.run;
     RunOptions& options = asset.run = options_for(asset);
     options.progress = [&](const std::string&, double done) { progress(done); };
-    for (const Path& file : asset.deliveries()) {
+    for (const Path& file : asset.output_files()) {
       std::error_code left_to_validation;
       std::filesystem::create_directories(file.parent_path(), left_to_validation);
     }
@@ -113,8 +113,8 @@ void require_distinct_outputs(const std::vector<BakeRequest>& assets) {
   std::map<Path, const BakeRequest*> users;
   for (const BakeRequest& asset : assets) users[canonical_name(asset.input)] = &asset;
   for (const BakeRequest& asset : assets) {
-    if (asset.deliveries().empty()) reject("{}: it has no output", asset.input.string());
-    for (const Path& file : asset.deliveries()) {
+    if (asset.output_files().empty()) reject("{}: it has no output", asset.input.string());
+    for (const Path& file : asset.output_files()) {
       const BakeRequest* other = users.try_emplace(canonical_name(file), &asset).first->second;
       if (other != &asset)
         reject(
@@ -135,7 +135,7 @@ BatchRequest prepare_batch(BatchRequest request) {
     std::vector<Path> inputs{request.file};
     for (const BakeRequest& asset : request.assets) inputs.push_back(asset.input);
     require_outputs({*request.run.trace}, inputs);
-    spare_digest(*request.run.trace);
+    refuse_to_overwrite_digest(*request.run.trace);
   }
   request.file = canonical_name(request.file);
   if (request.run.scratch) request.run.scratch = std::filesystem::absolute(*request.run.scratch);

@@ -50,7 +50,7 @@ void validate_cull(const CullRequest& request) {
   }
   std::vector<Path> inputs{request.input};
   if (request.views) inputs.push_back(*request.views);
-  require_outputs(request.deliveries(), request.run, inputs);
+  require_outputs(request.output_files(), request.run, inputs);
 }
 
 size_t view_to_picture(const CullRequest& request, const CullScene& scene) {
@@ -107,7 +107,7 @@ class CullWorkload : public Workload {
     stages_.add_to(stages);
     if (order_.delivery)
       stages.push_back(
-          plan_delivery(job_folder, stages, source_path(), order_.delivery->deliveries()));
+          plan_delivery(job_folder, stages, source_path(), order_.delivery->output_files()));
     return stages;
   }
 
@@ -159,7 +159,7 @@ std::unique_ptr<Workload> open_cull(const Bytes& order, const Path& work) {
   return std::make_unique<CullWorkload>(std::move(decoded), nullptr, nullptr);
 }
 
-std::vector<Path> CullRequest::deliveries() const {
+std::vector<Path> CullRequest::output_files() const {
   std::vector<Path> files = outputs;
   if (occluders) files.push_back(*occluders);
   if (strip) files.push_back(*strip);
@@ -175,7 +175,7 @@ CullReport cull_file(const CullRequest& request) {
   Settings settings = request.settings;
   if (request.views) load_views(*request.views, settings.cull);
   const Asset asset = load_asset(request.input, request.load);
-  require_outputs(request.deliveries(), asset.files);
+  require_outputs(request.output_files(), asset.files);
   const CullScene scene = prepare_cull(asset.scene, settings, request.strip.has_value());
   view_to_picture(request, scene);
   step.reset();

@@ -19,7 +19,7 @@ struct CullRequest {
   std::optional<Path> strip;
   RunOptions run;
 
-  std::vector<Path> deliveries() const;
+  std::vector<Path> output_files() const;
 };
 
 struct CullReport {

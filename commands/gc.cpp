@@ -11,11 +11,11 @@ namespace fs = std::filesystem;
 
 constexpr std::chrono::days kPartialLife{1};
 
-struct Holding {
+struct CacheEntry {
   Path folder;
   uint64_t bytes = 0;
   fs::file_time_type used;
-  bool is_precious = true;  // a result, or a few records
+  bool is_result_or_record = true;  // a result, or a few records
 
   std::vector<Path> abandoned;  // the temporary files of tasks that were killed
 };
@@ -29,9 +29,9 @@ bool is_partial(const std::string& name) {
 }
 
 // Other tools name folders by hashes too, so every file must be one of ours.
-std::optional<Holding> weigh_holding(const Path& folder, bool is_job) {
+std::optional<CacheEntry> read_cache_entry(const Path& folder, bool is_job) {
   std::error_code gone;
-  Holding holding{folder, 0, fs::last_write_time(folder, gone), true, {}};
+  CacheEntry cached{folder, 0, fs::last_write_time(folder, gone), true, {}};
   for (const auto& entry : fs::directory_iterator(folder, gone)) {
     const std::string name = entry.path().filename();
     const bool is_pass_file = name.ends_with(".h5") && name.find("-of-") != std::string::npos;
@@ -40,27 +40,27 @@ std::optional<Holding> weigh_holding(const Path& folder, bool is_job) {
       return {};
     const uint64_t bytes = entry.file_size(gone);
     if (gone) continue;
-    holding.bytes += bytes;
+    cached.bytes += bytes;
 
-    if (is_partial(name) && age_of(entry) > kPartialLife) holding.abandoned.push_back(entry);
+    if (is_partial(name) && age_of(entry) > kPartialLife) cached.abandoned.push_back(entry);
     if (!is_job && is_pass_file && !name.starts_with("consolidate") && !name.starts_with("collate"))
-      holding.is_precious = false;
+      cached.is_result_or_record = false;
   }
-  return holding;
+  return cached;
 }
 
-std::vector<Holding> list_holdings(const Path& work) {
-  std::vector<Holding> holdings;
+std::vector<CacheEntry> list_cache_entries(const Path& work) {
+  std::vector<CacheEntry> entries;
   for (const Path& parent : {work, work / "jobs"}) {
     for (const auto& entry : fs::directory_iterator(parent)) {
       if (!is_hash(entry.path().filename()) || entry.is_symlink() || !entry.is_directory())
         continue;
-      if (auto holding = weigh_holding(entry, parent != work)) holdings.push_back(*holding);
+      if (auto cached = read_cache_entry(entry, parent != work)) entries.push_back(*cached);
     }
   }
-  std::ranges::sort(holdings, {},
-                    [](const Holding& h) { return std::pair(h.is_precious, h.used); });
-  return holdings;
+  std::ranges::sort(entries, {},
+                    [](const CacheEntry& h) { return std::pair(h.is_result_or_record, h.used); });
+  return entries;
 }
 
 // A job's folder is written a moment before it is leased.
@@ -79,12 +79,12 @@ std::set<Path> list_folders_in_use(const Path& work) {
 
 // A job that has begun since the listing has touched it. Should one begin even later, it finds a
 // file missing and makes it again.
-bool remove_holding(const Holding& holding) {
+bool remove_cache_entry(const CacheEntry& cached) {
   std::error_code problem;
-  if (fs::last_write_time(holding.folder, problem) != holding.used) return false;
-  fs::remove_all(holding.folder, problem);
+  if (fs::last_write_time(cached.folder, problem) != cached.used) return false;
+  fs::remove_all(cached.folder, problem);
   if (problem == std::errc::permission_denied || problem == std::errc::read_only_file_system)
-    throw fs::filesystem_error("cannot remove", holding.folder, problem);
+    throw fs::filesystem_error("cannot remove", cached.folder, problem);
   return !problem;
 }
 
@@ -93,32 +93,34 @@ bool remove_holding(const Holding& holding) {
 GcReport collect_garbage(const Path& work, const GcOptions& options) {
   if (!options.max_bytes && !options.max_seconds) reject("give --max-size, --max-age or both");
   if (!is_present(work / "jobs")) reject("{}: not a work folder", work.string());
-  const std::vector<Holding> holdings = list_holdings(work);
+  const std::vector<CacheEntry> entries = list_cache_entries(work);
   const std::set<Path> in_use = list_folders_in_use(work);
   GcReport report;
-  for (const Holding& holding : holdings) report.bytes_kept += holding.bytes;
+  for (const CacheEntry& cached : entries) report.bytes_kept += cached.bytes;
 
   std::set<Path> removed;
   const auto sweep = [&](const auto& should_go) {
-    for (const Holding& holding : holdings) {
-      if (in_use.contains(holding.folder) || removed.contains(holding.folder)) continue;
-      if (!should_go(holding) || (!options.dry_run && !remove_holding(holding))) continue;
-      removed.insert(holding.folder);
-      report.bytes_kept -= holding.bytes;
-      report.bytes_removed += holding.bytes;
+    for (const CacheEntry& cached : entries) {
+      if (in_use.contains(cached.folder) || removed.contains(cached.folder)) continue;
+      if (!should_go(cached) || (!options.dry_run && !remove_cache_entry(cached))) continue;
+      removed.insert(cached.folder);
+      report.bytes_kept -= cached.bytes;
+      report.bytes_removed += cached.bytes;
     }
   };
-  sweep([&](const Holding& holding) {
-    return options.max_seconds && age_of(holding.folder).count() > *options.max_seconds;
+  sweep([&](const CacheEntry& cached) {
+    return options.max_seconds && age_of(cached.folder).count() > *options.max_seconds;
   });
-  sweep([&](const Holding&) { return report.bytes_kept > options.max_bytes.value_or(UINT64_MAX); });
+  sweep([&](const CacheEntry&) {
+    return report.bytes_kept > options.max_bytes.value_or(UINT64_MAX);
+  });
 
   report.folders_removed = removed.size();
-  for (const Holding& holding : holdings) {
-    if (in_use.contains(holding.folder)) report.bytes_in_use += holding.bytes;
-    if (options.dry_run || removed.contains(holding.folder)) continue;
+  for (const CacheEntry& cached : entries) {
+    if (in_use.contains(cached.folder)) report.bytes_in_use += cached.bytes;
+    if (options.dry_run || removed.contains(cached.folder)) continue;
     std::error_code gone;
-    for (const Path& file : holding.abandoned) fs::remove(file, gone);
+    for (const Path& file : cached.abandoned) fs::remove(file, gone);
   }
   return report;
 }

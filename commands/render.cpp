@@ -8,7 +8,7 @@
 namespace vbake {
 namespace {
 
-std::vector<Paint> choose_paints(const RenderRequest& request, const VertexData& data) {
+std::vector<VertexColors> choose_colorings(const RenderRequest& request, const VertexData& data) {
   std::vector<std::string> names = request.show;
   if (names.empty()) {
     if (data.contains(name_of(Output::kIllumination)) || data.contains(name_of(Output::kAo)))
@@ -18,31 +18,31 @@ std::vector<Paint> choose_paints(const RenderRequest& request, const VertexData&
         names.push_back(is_sh(name) ? name + ":0" : name);
     }
   }
-  std::vector<Paint> paints;
+  std::vector<VertexColors> colorings;
   for (const std::string& name : names) {
-    Paint& paint = paints.emplace_back(make_paint(data, name));
-    paint.with_albedo = paint.with_albedo || (paint.is_light && request.with_albedo);
+    VertexColors& coloring = colorings.emplace_back(color_vertices(data, name));
+    coloring.with_albedo = coloring.with_albedo || (coloring.is_light && request.with_albedo);
   }
-  return paints;
+  return colorings;
 }
 
 // The picture sets the aspect, so that nothing is stretched.
-std::vector<NamedView> choose_views(const RenderRequest& request, const Scene& asset,
-                                    const Renderer& renderer, Resolution size) {
+std::vector<NamedCameraView> choose_views(const RenderRequest& request, const Scene& asset,
+                                          const Renderer& renderer, Resolution size) {
   const std::vector<Camera> cameras =
       request.views ? load_view_list(*request.views) : asset.cameras;
   const auto through = [&](Camera camera) {
     camera.aspect.reset();
-    return NamedView{camera.name,
-                     View(camera, renderer.frame(), static_cast<double>(size.width) / size.height)};
+    return NamedCameraView{camera.name, CameraView(camera, renderer.space(),
+                                                   static_cast<double>(size.width) / size.height)};
   };
-  const std::vector<NamedView> standard = standard_views(renderer, size);
+  const std::vector<NamedCameraView> standard = standard_views(renderer, size);
   std::vector<std::string> names;
   names.reserve(cameras.size() + standard.size());
   for (const Camera& camera : cameras) names.push_back(camera.name);
-  for (const NamedView& view : standard) names.push_back(view.name);
+  for (const NamedCameraView& view : standard) names.push_back(view.name);
 
-  std::vector<NamedView> views;
+  std::vector<NamedCameraView> views;
   const auto add = [&](size_t index) {
     views.push_back(index < cameras.size() ? through(cameras[index])
                                            : standard[index - cameras.size()]);
@@ -67,11 +67,12 @@ void render_file(const RenderRequest& request) {
   if (!(request.exposure.value_or(1) > 0)) reject("--exposure must be above 0");
   require_outputs({request.output}, {request.result});
   const Result result = read_result(request.result);
-  const std::vector<Paint> paints = choose_paints(request, result.data);
+  const std::vector<VertexColors> colorings = choose_colorings(request, result.data);
   const auto [asset, looks] = restore_asset(result);
   const Renderer renderer(prepare_scene(asset.scene, looks), looks);
-  const Picture picture = render_sheet(
-      renderer, paints, choose_views(request, asset.scene, renderer, size), size, request.exposure);
+  const Picture picture =
+      render_sheet(renderer, colorings, choose_views(request, asset.scene, renderer, size), size,
+                   request.exposure);
   save_file(request.output, as_text(encode_png(picture)));
 }
 }  // namespace vbake

@@ -8,7 +8,7 @@ namespace vbake {
 struct RenderRequest {
   Path result;
   Path output;
-  std::vector<std::string> show;     // as make_paint takes them
+  std::vector<std::string> show;     // as color_vertices takes them
   bool with_albedo = false;          // for all that is light
   std::vector<std::string> cameras;  // of the list, the asset's or the standard ones
   std::optional<Path> views;         // a list of cameras

@@ -52,9 +52,9 @@ struct nlohmann::adl_serializer<std::optional<T>> {
 
 // Its content is in the scene's file, and callbacks stay behind.
 template <class T>
-struct nlohmann::adl_serializer<vbake::Loaded<T>> {
-  static void to_json(json& packed, const vbake::Loaded<T>& file) { packed = file.name; }
-  static void from_json(const json& packed, vbake::Loaded<T>& file) { packed.get_to(file.name); }
+struct nlohmann::adl_serializer<vbake::InputFile<T>> {
+  static void to_json(json& packed, const vbake::InputFile<T>& file) { packed = file.name; }
+  static void from_json(const json& packed, vbake::InputFile<T>& file) { packed.get_to(file.name); }
 };
 
 template <class Signature>
@@ -101,10 +101,10 @@ VBAKE_ORDER_FIELDS(vbake::RunOptions, devices, kernel_dir, isa, threads, shards,
                    executor, jobs, retries, worker, slurm, detach, plan_files, trace, progress);
 VBAKE_ORDER_FIELDS(vbake::BakeRequest, input, load, sky, views, blockers, settings, outputs,
                    export_options, ground_shadow, ground_shadow_size, run, note);
-VBAKE_ORDER_FIELDS(vbake::Job, settings, isa, work, scratch, shards, scene, constants, group_names,
-                   device_identity);
+VBAKE_ORDER_FIELDS(vbake::BakeJob, settings, isa, work, scratch, shards, scene, constants,
+                   group_names, device_identity);
 VBAKE_ORDER_FIELDS(vbake::DeviceChoice, names, kernel_dir, label, identity, is_by_kind);
 VBAKE_ORDER_FIELDS(vbake::Delivery, request, source_key);
-VBAKE_ORDER_FIELDS(vbake::SightWanted, vertices, triangles);
+VBAKE_ORDER_FIELDS(vbake::RayVisibility, vertices, triangles);
 VBAKE_ORDER_FIELDS(vbake::CullJob, settings, isa, work, scratch, shards, scene, wanted, orbits);
 VBAKE_ORDER_FIELDS(vbake::BakeOrder, subject, job, devices, cull, delivery);

@@ -27,7 +27,7 @@ Stage plan_delivery(const Path& job_folder, const Stages& earlier, const Path& s
   for (const Stage& before : earlier) {
     if (before.is_result) std::ranges::copy(before.outputs(), std::back_inserter(stage.inputs));
   }
-  stage.deliveries = files;
+  stage.output_files = files;
   stage.is_result = true;
   return stage;
 }

@@ -19,12 +19,12 @@ struct BlockToTrace {
 };
 
 struct TracedBlock {
-  std::vector<Spread> spreads;           // by patch
+  std::vector<PatchWeights> patch_weights;  // by patch
   std::vector<std::vector<Vec4>> light;  // [b]: rows of what was traced all the way, over b bounces
   std::vector<std::vector<Link>>
       links;                   // [b]: links that span b + 1 bounces, by patch in each round
   std::vector<float> samples;  // by site: as many of equal weight would be as noisy
-  std::vector<Overlap> overlaps;
+  std::vector<FitSums> fit_sums;
   uint64_t rays = 0;
 
   // Empties it, and keeps its memory.
@@ -32,13 +32,13 @@ struct TracedBlock {
     light.resize(bounces + 1);
     links.resize(bounces);
     for (std::vector<Link>& some : links) some.clear();
-    overlaps.clear();
+    fit_sums.clear();
     rays = 0;
   }
 };
 
 struct BlockToGather {
-  std::vector<Spread> spreads;
+  std::vector<PatchWeights> patch_weights;
   std::vector<std::vector<Link>> links;  // for each table of earlier light
   std::vector<Vec4> rows;                // what they bring is added here
 };

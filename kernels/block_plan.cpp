@@ -59,33 +59,33 @@ Run BlockPlan::plan_run(uint p) {
 }
 
 // Once for each triangle: in the block of its first corner.
-void BlockPlan::keep_overlap(uint p, Overlap overlap, TracedBlock& result) const {
+void BlockPlan::keep_fit_sums(uint p, FitSums fit_sums, TracedBlock& result) const {
   const Patch& patch = block_.patches[p];
-  if (!block_.seen || overlap.hats[0] == 0 || patch.share[0] == 0) return;
+  if (!block_.seen || fit_sums.hats[0] == 0 || patch.share[0] == 0) return;
   const Triangle& triangle = world_.triangles[patch.triangle];
   for (size_t corner = 0; corner < 3; ++corner)
-    overlap.site[corner] = world_.vertices[triangle.vertex[corner]].site;
-  overlap.weight = sample_weights_[p] * doubled_area(&world_, &triangle);
-  if (overlap.weight > 1e-30F) result.overlaps.push_back(overlap);
+    fit_sums.site[corner] = world_.vertices[triangle.vertex[corner]].site;
+  fit_sums.weight = sample_weights_[p] * doubled_area(&world_, &triangle);
+  if (fit_sums.weight > 1e-30F) result.fit_sums.push_back(fit_sums);
 }
 
 // Dividing by the weights that were drawn, not by their mean, makes even light exact.
 void BlockPlan::finish(TracedBlock& result) const {
-  std::vector<Spread>& spreads = result.spreads = weigh_patches();
-  const std::vector<Vec4> totals = sum_moments(spreads);
-  for (Spread& spread : spreads) {
+  std::vector<PatchWeights>& patch_weights = result.patch_weights = weigh_patches();
+  const std::vector<Vec4> totals = sum_moments(patch_weights);
+  for (PatchWeights& weights : patch_weights) {
     for (size_t corner = 0; corner < 3; ++corner) {
-      const float total = totals[spread.site[corner]].x;
-      spread.scale[corner] = total > 1e-30F ? spread.scale[corner] / total : 0;
+      const float total = totals[weights.site[corner]].x;
+      weights.scale[corner] = total > 1e-30F ? weights.scale[corner] / total : 0;
     }
   }
   // The square of a hat function has half of its mean, unless all samples lie at its peak.
   result.samples.assign(block_.sites, 0);
-  for (size_t p = 0; p < spreads.size(); ++p) {
+  for (size_t p = 0; p < patch_weights.size(); ++p) {
     const float squared_hat = block_.patches[p].inset > 0 ? 1 : 0.5F;
     for (size_t corner = 0; corner < 3; ++corner) {
-      const float scale = spreads[p].scale[corner];
-      result.samples[spreads[p].site[corner]] +=
+      const float scale = patch_weights[p].scale[corner];
+      result.samples[patch_weights[p].site[corner]] +=
           scale * scale * squared_hat * moments_[3 * p + corner].x;
     }
   }
@@ -108,21 +108,21 @@ const Surface& BlockPlan::surface_of(const Patch& patch) const {
 }
 
 // Each patch weighs by its share, however many samples it took.
-std::vector<Spread> BlockPlan::weigh_patches() const {
-  std::vector<Spread> spreads(block_.patches.size());
-  for (size_t p = 0; p < spreads.size(); ++p) {
+std::vector<PatchWeights> BlockPlan::weigh_patches() const {
+  std::vector<PatchWeights> patch_weights(block_.patches.size());
+  for (size_t p = 0; p < patch_weights.size(); ++p) {
     for (size_t corner = 0; corner < 3; ++corner) {
-      spreads[p].site[corner] = block_.patches[p].site[corner];
-      spreads[p].scale[corner] = block_.patches[p].share[corner] * sample_weights_[p];
+      patch_weights[p].site[corner] = block_.patches[p].site[corner];
+      patch_weights[p].scale[corner] = block_.patches[p].share[corner] * sample_weights_[p];
     }
   }
-  return spreads;
+  return patch_weights;
 }
 
-std::vector<Vec4> BlockPlan::sum_moments(const std::vector<Spread>& spreads) const {
+std::vector<Vec4> BlockPlan::sum_moments(const std::vector<PatchWeights>& patch_weights) const {
   std::vector<Vec4> moments(block_.sites);
-  for (size_t p = 0; p < spreads.size(); ++p)
-    spread_sums(&spreads[p], &moments_[3 * p], 1, moments.data());
+  for (size_t p = 0; p < patch_weights.size(); ++p)
+    add_patch_to_sites(&patch_weights[p], &moments_[3 * p], 1, moments.data());
   return moments;
 }
 

@@ -25,16 +25,16 @@ class BlockPlan {
   // Three, of pilot_moments.
   Vec4* moments_of(size_t patch) { return &moments_[3 * patch]; }
 
-  void keep_overlap(uint patch, Overlap overlap, TracedBlock& result) const;
+  void keep_fit_sums(uint patch, FitSums fit_sums, TracedBlock& result) const;
 
   // Once all rounds are done.
-  void finish(TracedBlock& result) const;  // its spreads and its samples
+  void finish(TracedBlock& result) const;  // its patch weights and its samples
   std::vector<bool> spinning_sites() const;
 
  private:
   const Surface& surface_of(const Patch& patch) const;
-  std::vector<Spread> weigh_patches() const;
-  std::vector<Vec4> sum_moments(const std::vector<Spread>& spreads) const;
+  std::vector<PatchWeights> weigh_patches() const;
+  std::vector<Vec4> sum_moments(const std::vector<PatchWeights>& patch_weights) const;
 
   const World& world_;
   const BlockToTrace& block_;

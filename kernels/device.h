@@ -16,7 +16,7 @@ struct SizedWorld {
   std::vector<std::span<const std::byte>> arrays;  // in the order of World's pointers
 };
 
-// Takes batches of blocks, on one host thread. A device's lanes work at once, so that one's
+// Takes chunks of blocks, on one host thread. A device's lanes work at once, so that one's
 // transfers and files overlap with another's kernels.
 class Lane {
  public:
@@ -33,10 +33,10 @@ class Device {
 
   virtual std::string name() const = 0;      // as --device takes it
   virtual std::string identity() const = 0;  // of all that can change the result's bits
-  virtual bool needs_embree_tree() const = 0;
+  virtual bool needs_embree_bvh() const = 0;
 
   virtual size_t lane_count(size_t threads) const = 0;
-  virtual size_t blocks_per_batch(const Constants& constants, size_t samples) const = 0;
+  virtual size_t blocks_per_chunk(const Constants& constants, size_t samples) const = 0;
 
   // Each holds for the lanes that are opened after it. What the world points to must outlive them.
   virtual void set_world(const SizedWorld& world) = 0;

@@ -27,15 +27,15 @@ bool have_same_corners(const Mesh& mesh, const kernel::Triangle& a, const kernel
 }
 
 // A triangle that lies on this one, or VB_NONE.
-uint32_t find_twin(const Mesh& mesh, const kernel::RayTree& tree, uint32_t t, uint32_t points) {
+uint32_t find_twin(const Mesh& mesh, const kernel::EmbreeBvh& bvh, uint32_t t, uint32_t points) {
   const kernel::Triangle& triangle = mesh.triangles[t];
   const glm::vec3 normal = from_kernel(triangle.normal);
   for (uint32_t i = 0; i < points; ++i) {
     const kernel::Vec3 at =
-        i == 0 ? kernel::grey(1.0F / 3) : spread_point(t, i) * 0.97F + kernel::grey(0.01F);
+        i == 0 ? kernel::grey(1.0F / 3) : sobol_triangle_point(t, i) * 0.97F + kernel::grey(0.01F);
     const kernel::Ray ray{to_kernel(mesh.point(triangle, at) + normal * kCoincident), 0,
                           to_kernel(-normal), 2 * kCoincident, t};
-    const uint32_t hit = kernel::closest_hit(tree.trees(), kernel::kCastsSolid, &ray).triangle;
+    const uint32_t hit = kernel::closest_hit(bvh.bvhs(), kernel::kCastsSolid, &ray).triangle;
     if (hit == VB_NONE) continue;
     const kernel::Triangle& other = mesh.triangles[hit];
     if (have_same_corners(mesh, triangle, other) ||
@@ -47,14 +47,14 @@ uint32_t find_twin(const Mesh& mesh, const kernel::RayTree& tree, uint32_t t, ui
 
 void count_twins(Mesh& mesh, std::vector<FaceFaults>& faults) {
   for (kernel::Surface& surface : mesh.surfaces) surface.casting = kernel::kCastsSolid;
-  const kernel::RayTree tree(mesh.vertices, mesh.triangles, mesh.surfaces, kernel::best_isa(),
-                             thread_count(), kernel::ViewMeans::kOwnTriangle);
+  const kernel::EmbreeBvh bvh(mesh.vertices, mesh.triangles, mesh.surfaces, kernel::best_isa(),
+                              thread_count(), kernel::HitFilter::kSkipOwnTriangle);
   double area = 0;
   for (const kernel::Triangle& triangle : mesh.triangles) area += mesh.area(triangle);
   std::vector<uint32_t> twins(mesh.triangles.size());
   parallel_for_small(twins.size(), [&](size_t t) {
     const double extra = std::min(kExtraPoints * mesh.area(mesh.triangles[t]) / area, 256.0);
-    twins[t] = find_twin(mesh, tree, static_cast<uint32_t>(t), 1 + static_cast<uint32_t>(extra));
+    twins[t] = find_twin(mesh, bvh, static_cast<uint32_t>(t), 1 + static_cast<uint32_t>(extra));
   });
   for (uint32_t t = 0; t < twins.size(); ++t) {
     if (twins[t] == VB_NONE) continue;

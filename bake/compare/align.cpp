@@ -15,12 +15,12 @@ struct Blend {
   glm::vec3 weights;
 };
 
-Frame frame_of_positions(const Result& result) {
+KernelSpace space_of_positions(const Result& result) {
   Bounds bounds{result.positions[0], result.positions[0]};
   for (const glm::dvec3 p : result.positions)
     bounds = {glm::min(bounds.low, p), glm::max(bounds.high, p)};
   if (bounds.diagonal() == 0) bounds.high += 1;
-  return Frame(bounds);
+  return KernelSpace(bounds);
 }
 
 bool has_same_vertices(const Result& a, Range in_a, const Result& b, Range in_b, double tolerance) {
@@ -34,10 +34,10 @@ bool has_same_vertices(const Result& a, Range in_a, const Result& b, Range in_b,
 }
 
 std::vector<Blend> find_blends(const Result& from, const PartRecord& old, const Result& onto,
-                               Range vertices, const Frame& frame) {
+                               Range vertices, const KernelSpace& space) {
   const auto [first, count] = old.vertices;
   std::vector<glm::vec3> positions(count);
-  for (uint32_t v = 0; v < count; ++v) positions[v] = frame.to_kernel(from.positions[first + v]);
+  for (uint32_t v = 0; v < count; ++v) positions[v] = space.to_kernel(from.positions[first + v]);
   std::vector<glm::uvec3> triangles;
   for (uint32_t t = old.triangles.first; t < old.triangles.end(); ++t)
     triangles.push_back(from.triangles[t] - first);
@@ -47,7 +47,7 @@ std::vector<Blend> find_blends(const Result& from, const PartRecord& old, const 
   std::vector<Blend> blends(vertices.count);
   parallel_for_small(blends.size(), [&](size_t v) {
     const auto [triangle, weights] = surface.find(
-        frame.to_kernel(onto.positions[vertices.first + v]), onto.normals[vertices.first + v]);
+        space.to_kernel(onto.positions[vertices.first + v]), onto.normals[vertices.first + v]);
     blends[v] = {triangles[triangle] + old.vertices.first, weights};
   });
   return blends;
@@ -73,15 +73,15 @@ Alignment align(const Result& from, const Result& onto) {
   }
   std::map<std::string, const PartRecord*> old_parts;
   for (const PartRecord& part : from.parts) old_parts[part.path] = &part;
-  const Frame frame = frame_of_positions(onto);
+  const KernelSpace space = space_of_positions(onto);
   for (size_t p = 0; p < onto.parts.size(); ++p) {
     if (!old_parts.contains(onto.parts[p].path)) continue;
     const PartRecord& old = *old_parts[onto.parts[p].path];
     const Range vertices = onto.parts[p].vertices;
     aligned.remeshed[p] =
-        !has_same_vertices(from, old.vertices, onto, vertices, kSamePlace / frame.scale);
+        !has_same_vertices(from, old.vertices, onto, vertices, kSamePlace / space.scale);
     const std::vector<Blend> blends =
-        aligned.remeshed[p] ? find_blends(from, old, onto, vertices, frame) : std::vector<Blend>();
+        aligned.remeshed[p] ? find_blends(from, old, onto, vertices, space) : std::vector<Blend>();
     for (auto& [name, array] : aligned.data) {
       const size_t width = array.width();
       if (aligned.remeshed[p]) {

@@ -63,7 +63,7 @@ struct Totals {
   }
 };
 
-float ninety_ninth(std::vector<float> errors) {
+float percentile_99(std::vector<float> errors) {
   const auto place = errors.begin() + static_cast<ptrdiff_t>(errors.size() * 99 / 100);
   std::nth_element(errors.begin(), place, errors.end());
   return *place;
@@ -159,7 +159,7 @@ class Comparer {
       for (size_t m = 0; m < parts.size(); ++m)
         squares += sums[m].vertices * std::pow(parts[m].errors->rmse, 2);
       errors.rmse = std::sqrt(squares / all.vertices);
-      errors.p99 = ninety_ninth(found_.vertex_errors[output].values);
+      errors.p99 = percentile_99(found_.vertex_errors[output].values);
     } else {
       all.has_same_bits =
           before_.summary.outputs.at(output).hash == after_.summary.outputs.at(output).hash;
@@ -241,7 +241,7 @@ class Comparer {
     const auto errors = std::span(by_vertex).subspan(part.vertices.first, part.vertices.count);
     const auto worst = static_cast<uint32_t>(std::ranges::max_element(errors) - errors.begin());
     return {std::sqrt(squares / static_cast<double>(errors.size() * width)),
-            ninety_ninth({errors.begin(), errors.end()}),
+            percentile_99({errors.begin(), errors.end()}),
             errors[worst],
             part.path,
             worst,

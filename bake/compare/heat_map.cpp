@@ -24,12 +24,12 @@ glm::vec3 heat_color(double share) {
 Bytes encode_heat_map(const Path& path, const Result& result, std::span<const float> errors,
                       double top) {
   Scene scene = restore_asset(result).asset.scene;
-  Paint paint{fmt::format("difference, 0 to {:.3g}", top), {}, false, false};
-  for (const float error : errors) paint.colors.push_back(heat_color(error / top));
+  VertexColors coloring{fmt::format("difference, 0 to {:.3g}", top), {}, false, false};
+  for (const float error : errors) coloring.colors.push_back(heat_color(error / top));
   if (extension_of(path) == ".glb") {
     scene.materials.assign(1, {});
     scene.colors.clear();
-    for (const glm::vec3 color : paint.colors) scene.colors.emplace_back(color, 1);
+    for (const glm::vec3 color : coloring.colors) scene.colors.emplace_back(color, 1);
     for (Part& part : scene.parts) std::tie(part.material, part.has_colors) = std::pair(0U, true);
     return encode_glb(scene);
   }
@@ -42,10 +42,10 @@ Bytes encode_heat_map(const Path& path, const Result& result, std::span<const fl
   }
   // A little shading, or an unchanged asset would be a silhouette.
   for (size_t v = 0; v < errors.size(); ++v)
-    paint.colors[v] *= 0.75F + 0.25F * glm::dot(scene.normals[v], glm::vec3(0.36F, 0.8F, 0.48F));
+    coloring.colors[v] *= 0.75F + 0.25F * glm::dot(scene.normals[v], glm::vec3(0.36F, 0.8F, 0.48F));
   const Renderer renderer(prepare_scene(scene, {}), {});
   const Resolution size{640, 400};
-  return encode_png(render_sheet(renderer, {paint}, standard_views(renderer, size), size, {}));
+  return encode_png(render_sheet(renderer, {coloring}, standard_views(renderer, size), size, {}));
 }
 
 }  // namespace vbake

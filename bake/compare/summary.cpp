@@ -91,7 +91,7 @@ bool is_digest_file(const Path& path) {
          as_text(read_file(path)).find("\"vbake_digest\":") != std::string::npos;
 }
 
-void spare_digest(const Path& output) {
+void refuse_to_overwrite_digest(const Path& output) {
   if (extension_of(output) == ".json" && is_digest_file(output))
     reject("{}: it is a digest, which only `diff --accept` replaces", output.string());
 }

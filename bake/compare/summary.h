@@ -36,7 +36,7 @@ Summary summarize(const Result& result);
 bool is_digest_file(const Path& path);
 
 // Throws BadInput if this output would replace a baseline.
-void spare_digest(const Path& output);
+void refuse_to_overwrite_digest(const Path& output);
 
 // Both throw BadInput: the first for a value that is not finite.
 std::string encode_digest(const Summary& summary);

@@ -93,7 +93,8 @@ std::vector<PartNoise> Culled::visibility_noise() const {
 
 CullPass::CullPass(const CullJob& job, const CullScene& scene)
     : job_(job), scene_(scene), culler_(scene) {
-  if (job.wanted.vertices || job.wanted.triangles) sight_ = std::make_unique<Sight>(scene, job.isa);
+  if (job.wanted.vertices || job.wanted.triangles)
+    tracer_ = std::make_unique<VisibilityTracer>(scene, job.isa);
 }
 
 uint64_t CullPass::run(uint32_t shard, const TaskProgress& progress) {
@@ -102,16 +103,16 @@ uint64_t CullPass::run(uint32_t shard, const TaskProgress& progress) {
                          .subspan(first, scene_.views.size() * (shard + 1) / job_.shards - first);
   Culled culled;
   cull_views(views, culled, [&](double done) { progress(job_.wanted.triangles ? 0 : done); });
-  if (job_.wanted.vertices) culled.vertex_counts = sight_->take_vertex_counts();
+  if (job_.wanted.vertices) culled.vertex_counts = tracer_->take_vertex_counts();
   if (job_.wanted.triangles) {
     mark_triangles(views, shard, progress);
-    culled.seen_triangles = sight_->take_marks();
+    culled.seen_triangles = tracer_->take_marks();
   }
   write_culled(job_.shard_file(shard), culled);
-  return sight_ ? sight_->take_rays() : 0;
+  return tracer_ ? tracer_->take_rays() : 0;
 }
 
-void CullPass::cull_views(std::span<const View> views, Culled& culled,
+void CullPass::cull_views(std::span<const CameraView> views, Culled& culled,
                           const TaskProgress& progress) {
   const Timed timed(SpanKind::kCompute, "cull views");
   std::vector<raster::OcclusionBuffer> buffers;
@@ -133,7 +134,7 @@ void CullPass::cull_views(std::span<const View> views, Culled& culled,
         culled.views[first + v] = {count(raster::Verdict::kVisible),
                                    count(raster::Verdict::kOutside),
                                    count(raster::Verdict::kOccluded)};
-        if (job_.wanted.vertices) sight_->count_vertices(views[first + v], kept[v]);
+        if (job_.wanted.vertices) tracer_->count_vertices(views[first + v], kept[v]);
       }
     });
     for (const std::vector<uint32_t>& parts : kept)
@@ -142,13 +143,13 @@ void CullPass::cull_views(std::span<const View> views, Culled& culled,
 }
 
 // A shard has its own views for all triangles or, in an orbit, all directions for some triangles.
-void CullPass::mark_triangles(std::span<const View> views, uint32_t shard,
+void CullPass::mark_triangles(std::span<const CameraView> views, uint32_t shard,
                               const TaskProgress& progress) {
   const Timed timed(SpanKind::kCompute, "mark triangles");
-  sight_->mark_kept_parts();
+  tracer_->mark_kept_parts();
   for (size_t v = 0; v < views.size() && !job_.orbits; ++v) {
     progress(0.5 * static_cast<double>(v) / static_cast<double>(views.size()));
-    sight_->mark_through_pixels(views[v], job_.settings.display.value_or(kUsualDisplay));
+    tracer_->mark_through_pixels(views[v], job_.settings.display.value_or(kUsualDisplay));
   }
   const size_t triangles = scene_.triangles.size();
   for (size_t first = 0; first < triangles; first += kTrianglesPerStep) {
@@ -157,9 +158,9 @@ void CullPass::mark_triangles(std::span<const View> views, uint32_t shard,
     parallel_for(std::min(kTrianglesPerStep, triangles - first), [&](size_t i) {
       const auto triangle = static_cast<uint32_t>(first + i);
       if (!job_.orbits) {
-        sight_->mark_if_seen_by(views, triangle);
+        tracer_->mark_if_seen_by(views, triangle);
       } else if (triangle % job_.shards == shard) {
-        sight_->mark_if_seen_from_outside(triangle);
+        tracer_->mark_if_seen_from_outside(triangle);
       }
     });
   }

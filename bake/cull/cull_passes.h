@@ -11,7 +11,7 @@ inline constexpr const char* kCullPass = "cull";
 inline constexpr const char* kCollatePass = "collate";
 
 // What is found with rays, beside the parts that each view keeps.
-struct SightWanted {
+struct RayVisibility {
   bool vertices = false;
   bool triangles = false;
 };
@@ -23,7 +23,7 @@ struct CullJob {
   Path scratch;
   uint32_t shards = 1;
   Ingredients scene;  // of digest_cull_scene
-  SightWanted wanted;
+  RayVisibility wanted;
   bool orbits = false;  // then triangles are marked as seen from anywhere outside
 
   Ingredients ingredients_of(const std::string& pass) const;
@@ -62,13 +62,14 @@ class CullPass {
   uint64_t run(uint32_t shard, const TaskProgress& progress);
 
  private:
-  void cull_views(std::span<const View> views, Culled& culled, const TaskProgress& progress);
-  void mark_triangles(std::span<const View> views, uint32_t shard, const TaskProgress& progress);
+  void cull_views(std::span<const CameraView> views, Culled& culled, const TaskProgress& progress);
+  void mark_triangles(std::span<const CameraView> views, uint32_t shard,
+                      const TaskProgress& progress);
 
   const CullJob& job_;
   const CullScene& scene_;
   ViewCuller culler_;
-  std::unique_ptr<Sight> sight_;
+  std::unique_ptr<VisibilityTracer> tracer_;
 };
 
 void run_collate(const CullJob& job);

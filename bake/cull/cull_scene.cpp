@@ -36,7 +36,7 @@ void add_views(const Scene& asset, const CullSettings& settings, const Bounds& b
   if (cameras.empty() || cameras.size() > kMaxViews)
     reject("there must be from 1 to {} views, not {}", kMaxViews, cameras.size());
   for (const Camera& camera : cameras) {
-    scene.views.emplace_back(camera, Frame(bounds), aspect);
+    scene.views.emplace_back(camera, KernelSpace(bounds), aspect);
     scene.view_names.push_back(camera.name);
   }
 }
@@ -62,7 +62,7 @@ void add_cull_part(const Scene& asset, const Part& part, const Role& role, CullS
   surface.levels = role.levels;
 }
 
-void spare_moving_parts(const Scene& asset, const std::vector<Role>& roles, CullScene& scene) {
+void keep_moving_parts(const Scene& asset, const std::vector<Role>& roles, CullScene& scene) {
   std::vector<std::string> paths;
   for (uint32_t p = 0; p < roles.size(); ++p) {
     if (!(asset.parts[p].may_change || roles[p].spins) || roles[p].occludes.value_or(false))
@@ -138,15 +138,15 @@ CullScene prepare_cull(const Scene& asset, const Settings& settings, bool for_st
   if (bounds.diagonal() == 0) reject("the scene has no triangles with an area");
   CullScene scene;
   add_views(asset, settings.cull, bounds, scene);
-  const Frame frame(bounds);
+  const KernelSpace space(bounds);
   scene.vertices.resize(asset.positions.size());
   for (size_t v = 0; v < asset.positions.size(); ++v)
-    store(frame.to_kernel(asset.positions[v]), scene.vertices[v].position);
+    store(space.to_kernel(asset.positions[v]), scene.vertices[v].position);
   const Roles roles = assign_cull_roles(asset, settings);
   scene.notes = roles.notes;
   for (size_t p = 0; p < asset.parts.size(); ++p)
     add_cull_part(asset, asset.parts[p], roles.parts[p], scene);
-  if (for_stripping) spare_moving_parts(asset, roles.parts, scene);
+  if (for_stripping) keep_moving_parts(asset, roles.parts, scene);
   scene.levels = list_unlike_levels(roles.parts);
   scene.drawn.resize(scene.triangles.size());
   for (const uint32_t level : scene.levels)

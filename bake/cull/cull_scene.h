@@ -17,7 +17,7 @@ struct CullScene {
   std::vector<uint32_t> levels;  // a bit for each level of detail that is unlike those before it
   std::vector<uint32_t> drawn;   // by triangle: the levels in which it is an occluder
   std::vector<uint32_t> kept_parts;  // whatever is seen of them
-  std::vector<View> views;
+  std::vector<CameraView> views;
 
   bool orbits = false;
   std::vector<std::string> view_names;

@@ -21,7 +21,8 @@ void paint_depths(const std::vector<float>& nearness, size_t zoom, Picture& pict
 }
 
 // One that reaches behind the eye has no outline.
-void outline_box(const View& view, const raster::Box& box, glm::u8vec3 color, Picture& picture) {
+void outline_box(const CameraView& view, const raster::Box& box, glm::u8vec3 color,
+                 Picture& picture) {
   const glm::dvec2 size(picture.width, picture.height);
   glm::dvec2 low(VB_FAR);
   glm::dvec2 high(-VB_FAR);

@@ -16,7 +16,7 @@ ViewCuller::ViewCuller(const CullScene& scene) : scene_(scene) {
   for (const uint32_t level : scene.levels) occluders_.push_back(scene.build_occluders(level));
 }
 
-std::vector<raster::Verdict> ViewCuller::cull(const View& view,
+std::vector<raster::Verdict> ViewCuller::cull(const CameraView& view,
                                               raster::OcclusionBuffer& buffer) const {
   std::vector<raster::Verdict> verdicts(scene_.boxes.size(), raster::Verdict::kOccluded);
   std::vector<raster::Verdict> in_level(verdicts.size());

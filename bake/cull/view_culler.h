@@ -12,7 +12,7 @@ class ViewCuller {
   explicit ViewCuller(const CullScene& scene);
 
   // By part. The buffer is left with the finest level in it.
-  std::vector<raster::Verdict> cull(const View& view, raster::OcclusionBuffer& buffer) const;
+  std::vector<raster::Verdict> cull(const CameraView& view, raster::OcclusionBuffer& buffer) const;
 
  private:
   const CullScene& scene_;

@@ -8,17 +8,17 @@
 namespace vbake {
 
 // Any number of threads may add to it at once. What it finds does not depend on their order.
-class Sight {
+class VisibilityTracer {
  public:
-  Sight(const CullScene& scene, kernel::Isa isa);
+  VisibilityTracer(const CullScene& scene, kernel::Isa isa);
 
   // Counts the view at each vertex of these parts that it sees.
-  void count_vertices(const View& view, std::span<const uint32_t> parts);
+  void count_vertices(const CameraView& view, std::span<const uint32_t> parts);
 
   // These mark the triangles that are seen: through each pixel of a view, by a view looking
   // straight at them, and from anywhere outside.
-  void mark_through_pixels(const View& view, Resolution pixels);
-  void mark_if_seen_by(std::span<const View> views, uint32_t triangle);
+  void mark_through_pixels(const CameraView& view, Resolution pixels);
+  void mark_if_seen_by(std::span<const CameraView> views, uint32_t triangle);
   void mark_if_seen_from_outside(uint32_t triangle);
 
   void mark_kept_parts();
@@ -37,7 +37,7 @@ class Sight {
   void mark(uint32_t triangle) { std::atomic_ref(marks_[triangle]).store(1); }
 
   const CullScene& scene_;
-  kernel::RayTree tree_;
+  kernel::EmbreeBvh bvh_;
   double mean_area_ = 0;
   std::vector<uint32_t> vertex_counts_;
   std::vector<uint8_t> marks_;

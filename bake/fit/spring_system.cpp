@@ -100,8 +100,8 @@ class RowProduct {
 
 }  // namespace
 
-void settle_springs(std::span<const double> masses, std::span<const Spring> springs, size_t columns,
-                    std::span<Vec4> rows) {
+void solve_springs(std::span<const double> masses, std::span<const Spring> springs, size_t columns,
+                   std::span<Vec4> rows) {
   const SpringMatrix matrix = assemble_springs(masses, springs);
   const size_t count = matrix.rows.size();
   const RowProduct dot_rows(rows, columns);
@@ -109,7 +109,7 @@ void settle_springs(std::span<const double> masses, std::span<const Spring> spri
   std::vector<Vec4> residual(count * columns);
   const double size = parallel_sum(
       count, [&](size_t n) { return matrix.diagonal[n] * dot_rows(row_of(n), row_of(n)); });
-  double left = parallel_sum(count, [&](size_t n) {
+  double squared_residual = parallel_sum(count, [&](size_t n) {
     Vec4* own = &residual[n * columns];
     for (const auto [other, weight] : matrix.of(n)) {
       for (size_t c = 0; c < columns; ++c)
@@ -117,32 +117,32 @@ void settle_springs(std::span<const double> masses, std::span<const Spring> spri
     }
     return matrix.diagonal[n] * dot_rows(own, own);
   });
-  std::vector<Vec4> heading = residual;
-  std::vector<Vec4> response(residual.size());
-  const double goal = std::max(kTolerance * kTolerance * left, 1e-14 * size);
-  for (int step = 0; step < kMaxSteps && left > goal; ++step) {
+  std::vector<Vec4> direction = residual;
+  std::vector<Vec4> product(residual.size());
+  const double goal = std::max(kTolerance * kTolerance * squared_residual, 1e-14 * size);
+  for (int step = 0; step < kMaxSteps && squared_residual > goal; ++step) {
     const double curvature = parallel_sum(count, [&](size_t n) {
-      Vec4* own = &response[n * columns];
-      std::copy_n(&heading[n * columns], columns, own);
+      Vec4* own = &product[n * columns];
+      std::copy_n(&direction[n * columns], columns, own);
       for (const auto [other, weight] : matrix.of(n)) {
         for (size_t c = 0; c < columns; ++c)
-          own[c] = own[c] + heading[other * columns + c] * -weight;
+          own[c] = own[c] + direction[other * columns + c] * -weight;
       }
-      return matrix.diagonal[n] * dot_rows(own, &heading[n * columns]);
+      return matrix.diagonal[n] * dot_rows(own, &direction[n * columns]);
     });
     if (!(curvature > 0)) break;
-    const auto length = static_cast<float>(left / curvature);
+    const auto step_length = static_cast<float>(squared_residual / curvature);
     const double before = std::exchange(
-        left, parallel_sum(count, [&](size_t n) {
+        squared_residual, parallel_sum(count, [&](size_t n) {
           for (size_t c = 0, i = n * columns; c < columns; ++c, ++i) {
-            row_of(n)[c] = row_of(n)[c] + heading[i] * length;
-            residual[i] = residual[i] + response[i] * -length;
+            row_of(n)[c] = row_of(n)[c] + direction[i] * step_length;
+            residual[i] = residual[i] + product[i] * -step_length;
           }
           return matrix.diagonal[n] * dot_rows(&residual[n * columns], &residual[n * columns]);
         }));
-    const auto kept = static_cast<float>(left / before);
-    parallel_for_small(heading.size(),
-                       [&](size_t i) { heading[i] = residual[i] + heading[i] * kept; });
+    const auto beta = static_cast<float>(squared_residual / before);
+    parallel_for_small(direction.size(),
+                       [&](size_t i) { direction[i] = residual[i] + direction[i] * beta; });
   }
 }
 

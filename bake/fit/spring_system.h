@@ -17,7 +17,7 @@ struct Spring {
 // end) is zero. That system must be positive definite. A row of no mass stays, and may have no
 // spring. Every column goes through the same linear map, with the same bits on any number of
 // threads.
-void settle_springs(std::span<const double> masses, std::span<const Spring> springs, size_t columns,
-                    std::span<kernel::Vec4> rows);
+void solve_springs(std::span<const double> masses, std::span<const Spring> springs, size_t columns,
+                   std::span<kernel::Vec4> rows);
 
 }  // namespace vbake

@@ -31,16 +31,16 @@ struct SeenSite {
   double variance = 0;
 };
 
-std::vector<SeenSite> sum_sites(std::span<const kernel::Overlap> overlaps, size_t count) {
+std::vector<SeenSite> sum_sites(std::span<const kernel::FitSums> fit_sums, size_t count) {
   std::vector<SeenSite> sites(count);
-  for (const kernel::Overlap& overlap : overlaps) {
-    const double samples = overlap.hats[0] + overlap.hats[1] + overlap.hats[2];
+  for (const kernel::FitSums& sums : fit_sums) {
+    const double samples = sums.hats[0] + sums.hats[1] + sums.hats[2];
     for (size_t corner = 0; corner < 3; ++corner) {
-      SeenSite& site = sites[overlap.site[corner]];
-      site.mass += double{overlap.weight} * overlap.hats[corner];
-      site.samples += overlap.hats[corner];
-      site.signal += overlap.signals[corner];
-      site.variance += overlap.squared_signal * overlap.hats[corner] / samples;
+      SeenSite& site = sites[sums.site[corner]];
+      site.mass += double{sums.weight} * sums.hats[corner];
+      site.samples += sums.hats[corner];
+      site.signal += sums.signals[corner];
+      site.variance += sums.squared_signal * sums.hats[corner] / samples;
     }
   }
   for (SeenSite& site : sites) {
@@ -111,11 +111,11 @@ double most_trust_in_seen(double samples) {
   return 1 - 1 / (1 + std::pow(samples / kFewSamples, 2));
 }
 
-void fit_surface(const kernel::RowLayout& layout, std::span<const kernel::Overlap> overlaps,
+void fit_surface(const kernel::RowLayout& layout, std::span<const kernel::FitSums> fit_sums,
                  std::span<const glm::vec3> normals, double area_samples,
                  std::span<const Vec4> area, std::span<Vec4> means) {
   const size_t columns = layout.columns;
-  const std::vector<SeenSite> sites = sum_sites(overlaps, normals.size());
+  const std::vector<SeenSite> sites = sum_sites(fit_sums, normals.size());
   std::vector<double> masses(sites.size());
   for (size_t s = 0; s < sites.size(); ++s) {
     const auto seen = static_cast<float>(trust_in_seen(
@@ -125,21 +125,20 @@ void fit_surface(const kernel::RowLayout& layout, std::span<const kernel::Overla
       means[i] = means[i] * seen + area[i] * (1 - seen);
   }
   std::vector<Spring> springs;
-  springs.reserve(3 * overlaps.size());
-  for (const kernel::Overlap& overlap : overlaps) {
+  springs.reserve(3 * fit_sums.size());
+  for (const kernel::FitSums& sums : fit_sums) {
     for (size_t corner = 0; corner < 3; ++corner) {
-      const uint32_t a = overlap.site[corner];
-      const uint32_t b = overlap.site[(corner + 1) % 3];
+      const uint32_t a = sums.site[corner];
+      const uint32_t b = sums.site[(corner + 1) % 3];
       // Of a sample's weight here, no more than either end's samples have on average.
-      const double lightest = std::min({double{overlap.weight}, sites[a].mass / sites[a].samples,
+      const double lightest = std::min({double{sums.weight}, sites[a].mass / sites[a].samples,
                                         sites[b].mass / sites[b].samples});
       const double smooth = lightest * smoothness(sites[a], sites[b], normals[a] - normals[b]);
       springs.push_back(
-          {a, b,
-           static_cast<float>(smooth - overlap.weight * (1 - kDamping) * overlap.pairs[corner])});
+          {a, b, static_cast<float>(smooth - sums.weight * (1 - kDamping) * sums.pairs[corner])});
     }
   }
-  settle_springs(masses, springs, columns, means);
+  solve_springs(masses, springs, columns, means);
   for (size_t s = 0; s < sites.size(); ++s)
     keep_in_range(layout, &area[s * columns], &means[s * columns]);
 }

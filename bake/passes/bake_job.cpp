@@ -13,7 +13,7 @@ namespace {
 std::string words_for_array(const std::string& name) {
   static const std::map<std::string, std::string> words{{"vertices", "the geometry"},
                                                         {"triangles", "the geometry"},
-                                                        {"paint", "vertex colours or UVs"},
+                                                        {"uv_colors", "vertex colours or UVs"},
                                                         {"textures", "a texture"},
                                                         {"texels", "a texture"},
                                                         {"wheels", "the wheels"},
@@ -57,7 +57,7 @@ Ingredients method_ingredients() {
           {"Embree's version", kernel::embree_version()}};
 }
 
-std::vector<Pass> Job::passes() const {
+std::vector<Pass> BakeJob::passes() const {
   if (settings.traced_outputs().empty()) return {};
   std::vector<Pass> all{{PassKind::kSetup}};
   for (uint32_t bounces = 0; bounces <= constants.bounces; ++bounces)
@@ -66,12 +66,12 @@ std::vector<Pass> Job::passes() const {
   return all;
 }
 
-uint32_t Job::shards_of(Pass pass) const {
+uint32_t BakeJob::shards_of(Pass pass) const {
   return pass.kind == PassKind::kTrace || pass.kind == PassKind::kBounce ? shards : 1;
 }
 
 // Each pass has those of the pass before, and more.
-Ingredients Job::ingredients_of(Pass pass) const {
+Ingredients BakeJob::ingredients_of(Pass pass) const {
   Ingredients all = method_ingredients();
   all.insert(scene.begin(), scene.end());
   all["pass"] = pass.name();
@@ -103,12 +103,12 @@ Ingredients Job::ingredients_of(Pass pass) const {
   return all;
 }
 
-Path Job::file_of(Pass pass, uint32_t shard) const {
+Path BakeJob::file_of(Pass pass, uint32_t shard) const {
   return (pass.kind == PassKind::kConsolidate ? work : scratch) / key_of(ingredients_of(pass)) /
          (shard_name(pass.name(), shard, shards_of(pass)) + ".h5");
 }
 
-Path Job::scene_file() const { return file_of_scene(scratch, scene); }
+Path BakeJob::scene_file() const { return file_of_scene(scratch, scene); }
 
 Path file_of_scene(const Path& folder, const Ingredients& scene) {
   Ingredients all = method_ingredients();

@@ -34,7 +34,7 @@ Path file_of_scene(const Path& folder, const Ingredients& scene);
 
 // One bake, planned: all that a task needs beside its pass and its shard. Tasks share nothing else
 // but the files in the work folder.
-struct Job {
+struct BakeJob {
   Settings settings;
   kernel::Isa isa = kernel::Isa::kBaseline;
   Path work;

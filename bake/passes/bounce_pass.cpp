@@ -15,7 +15,7 @@ constexpr uint32_t kSpansPerSweep = 4;
 }  // namespace
 
 void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard) {
-  const Job& job = inputs.job();
+  const BakeJob& job = inputs.job();
   const Range own = inputs.blocks_of(shard);
   const std::vector<Range>& blocks = inputs.blocks();
   const PassReader trace(job.file_of({PassKind::kTrace}, shard));
@@ -42,7 +42,7 @@ void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard) {
         kernel::unpack_rows(trace.read<kernel::Half4>(stored::light(bounce), block), columns,
                             work.rows);
       }
-      trace.read(stored::kSpreads, block, work.spreads);
+      trace.read(stored::kPatchWeights, block, work.patch_weights);
       work.links.resize(spans.size());
       for (size_t s = 0; s < spans.size(); ++s)
         trace.read(stored::links(spans[s]), block, work.links[s]);

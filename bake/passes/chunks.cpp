@@ -6,7 +6,7 @@
 
 namespace vbake {
 
-void for_each_batch(const kernel::Devices& devices, const Job& job, Range blocks,
+void for_each_batch(const kernel::Devices& devices, const BakeJob& job, Range blocks,
                     const BatchWork& work) {
   std::vector<kernel::Device*> lanes;
   for (const auto& device : devices)
@@ -20,7 +20,7 @@ void for_each_batch(const kernel::Devices& devices, const Job& job, Range blocks
       [&](size_t l) {
         try {
           const auto size = static_cast<uint32_t>(std::min(
-              lanes[l]->blocks_per_batch(job.constants, job.settings.samples), fair_share));
+              lanes[l]->blocks_per_chunk(job.constants, job.settings.samples), fair_share));
           const BatchWork own = work;
           std::unique_ptr<kernel::Lane> lane;
           for (uint32_t first = next.fetch_add(size); first < blocks.end();

@@ -11,7 +11,7 @@ using BatchWork = std::function<void(kernel::Lane&, Range blocks)>;
 
 // Shares the blocks out to every lane of every device, each taking a batch whenever it is free.
 // Each lane gets a copy of `work`. The first exception stops them all, and is thrown from here.
-void for_each_batch(const kernel::Devices& devices, const Job& job, Range blocks,
+void for_each_batch(const kernel::Devices& devices, const BakeJob& job, Range blocks,
                     const BatchWork& work);
 
 }  // namespace vbake

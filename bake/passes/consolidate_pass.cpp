@@ -128,7 +128,7 @@ class Consolidator {
 
   // The first half of the rows are area means, and the second the same sites' seen means.
   void fit_seen_sites() {
-    const auto overlaps = read_from_trace<kernel::Overlap>(inputs_, stored::kOverlaps);
+    const auto fit_sums = read_from_trace<kernel::FitSums>(inputs_, stored::kFitSums);
     const size_t half = count_ / 2;
     std::vector<glm::vec3> normals(half);
     for (size_t v = 0; v < sites_.size(); ++v)
@@ -142,13 +142,13 @@ class Consolidator {
     }
     const Timed timed(SpanKind::kCompute, "fit");
     const std::span<Vec4> rows(rows_);
-    fit_surface(layout_, overlaps, normals,
+    fit_surface(layout_, fit_sums, normals,
                 (1 - kSeenShare) * static_cast<float>(job_.settings.samples),
                 rows.first(rows.size() / 2), rows.last(rows.size() / 2));
   }
 
   PassInputs& inputs_;
-  const Job& job_;
+  const BakeJob& job_;
   kernel::RowLayout layout_;
   size_t count_;
   std::vector<uint32_t> sites_;  // by vertex
@@ -161,7 +161,7 @@ class Consolidator {
 }  // namespace
 
 void run_consolidate(PassInputs& inputs) {
-  const Job& job = inputs.job();
+  const BakeJob& job = inputs.job();
   const Consolidator consolidator(inputs);
   const Output shown =
       job.settings.wants(Output::kIllumination) ? Output::kIllumination : Output::kAo;
@@ -176,7 +176,7 @@ void run_consolidate(PassInputs& inputs) {
     file.add(stored::kDarkParts, 0,
              find_dark_parts(inputs.setup().read<SeenPoint>(stored::kSeenPoints), array));
   }
-  file.add(stored::kHuggingParts, 0, inputs.setup().read<uint32_t>(stored::kHuggingParts));
+  file.add(stored::kDecalParts, 0, inputs.setup().read<uint32_t>(stored::kDecalParts));
   file.commit();
 }
 
@@ -188,11 +188,11 @@ std::set<std::string> output_names(const Settings& settings,
   return names;
 }
 
-Consolidated read_consolidated(const Job& job) {
+Consolidated read_consolidated(const BakeJob& job) {
   if (job.passes().empty()) return {};
   const PassReader file(job.file_of({PassKind::kConsolidate}));
   Consolidated result{
-      {}, {}, file.read<uint32_t>(stored::kHuggingParts), file.read<uint32_t>(stored::kDarkParts)};
+      {}, {}, file.read<uint32_t>(stored::kDecalParts), file.read<uint32_t>(stored::kDarkParts)};
   for (const auto& [name, recipe] :
        list_recipes(job.settings, job.constants.row, job.group_names)) {
     result.data[name] = {recipe.shape, file.read<float>(name)};

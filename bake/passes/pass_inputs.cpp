@@ -47,16 +47,16 @@ Range PassInputs::blocks_of(uint32_t shard) {
 const kernel::Devices& PassInputs::devices_with_world() {
   if (!scene_) scene_ = read_scene(setup(), job_.constants);
   for (const auto& device : devices_) {
-    if (!tree_ && device->needs_embree_tree()) tree_ = scene_->build_tree(job_.isa);
-    if (!devices_have_world_) device->set_world(scene_->sized_world(tree_.get()));
+    if (!bvh_ && device->needs_embree_bvh()) bvh_ = scene_->build_bvh(job_.isa);
+    if (!devices_have_world_) device->set_world(scene_->sized_world(bvh_.get()));
   }
   devices_have_world_ = true;
   return devices_;
 }
 
-void PassInputs::keep_scene(KernelScene scene, std::unique_ptr<kernel::RayTree> tree) {
+void PassInputs::keep_scene(KernelScene scene, std::unique_ptr<kernel::EmbreeBvh> bvh) {
   scene_ = std::move(scene);
-  tree_ = std::move(tree);
+  bvh_ = std::move(bvh);
 }
 
 kernel::LightTable PassInputs::linked_light(uint32_t bounces) {

@@ -16,15 +16,15 @@ inline constexpr const char* kVertices = "vertices";
 inline constexpr const char* kVertexSurfaces = "vertex_surfaces";
 inline constexpr const char* kSurfaceParts = "surface_parts";
 inline constexpr const char* kSamples = "samples";
-inline constexpr const char* kHuggingParts = "hugging_parts";
+inline constexpr const char* kDecalParts = "decal_parts";
 inline constexpr const char* kSeenPoints = "seen_points";
 inline constexpr const char* kDarkParts = "dark_parts";
 inline constexpr const char* kBlocks = "blocks";
 inline constexpr const char* kCosts = "costs";
 inline constexpr const char* kPatches = "patches";
 inline constexpr const char* kOutputSites = "output_sites";
-inline constexpr const char* kOverlaps = "overlaps";
-inline constexpr const char* kSpreads = "spreads";
+inline constexpr const char* kFitSums = "overlaps";
+inline constexpr const char* kPatchWeights = "spreads";
 inline std::string light(uint32_t bounces) { return "light" + std::to_string(bounces); }
 inline std::string links(uint32_t bounces) { return "links" + std::to_string(bounces); }
 }  // namespace stored
@@ -36,12 +36,12 @@ KernelScene read_scene(const PassReader& file, const kernel::Constants& constant
 // process share one of these, so that shards do not each read the mesh and build its tree again.
 class PassInputs {
  public:
-  explicit PassInputs(Job job) : job_(std::move(job)) {}
+  explicit PassInputs(BakeJob job) : job_(std::move(job)) {}
   PassInputs(const PassInputs&) = delete;
   PassInputs& operator=(const PassInputs&) = delete;
   ~PassInputs();
 
-  const Job& job() const { return job_; }
+  const BakeJob& job() const { return job_; }
 
   const PassReader& setup();
   const std::vector<Range>& blocks();  // the sites of each
@@ -64,17 +64,17 @@ class PassInputs {
   void forget_light() { light_.clear(); }
 
   // Setup hands over what it has built anyway.
-  void keep_scene(KernelScene scene, std::unique_ptr<kernel::RayTree> tree);
+  void keep_scene(KernelScene scene, std::unique_ptr<kernel::EmbreeBvh> bvh);
 
  private:
-  Job job_;
+  BakeJob job_;
   kernel::Devices devices_;
   bool devices_have_world_ = false;
   std::optional<PassReader> setup_;
   std::vector<Range> blocks_;
   std::vector<Range> shards_;
   std::optional<KernelScene> scene_;
-  std::unique_ptr<kernel::RayTree> tree_;
+  std::unique_ptr<kernel::EmbreeBvh> bvh_;
   std::map<uint32_t, kernel::LightTable> light_;
 };
 

@@ -30,10 +30,10 @@ std::set<std::string> output_names(const Settings& settings,
 struct Consolidated {
   VertexData data;
   NoiseData noise;
-  std::vector<uint32_t> hugging_parts;
+  std::vector<uint32_t> decal_parts;
   std::vector<uint32_t> dark_parts;
 };
 
-Consolidated read_consolidated(const Job& job);
+Consolidated read_consolidated(const BakeJob& job);
 
 }  // namespace vbake

@@ -15,14 +15,14 @@ void write_block(PassWriter& file, size_t block, const kernel::TracedBlock& trac
     file.add(stored::links(bounces), block, traced.links[bounces - 1]);
   }
   file.add(stored::kSamples, block, traced.samples);
-  file.add(stored::kOverlaps, block, traced.overlaps);
-  if (!traced.links.empty()) file.add(stored::kSpreads, block, traced.spreads);
+  file.add(stored::kFitSums, block, traced.fit_sums);
+  if (!traced.links.empty()) file.add(stored::kPatchWeights, block, traced.patch_weights);
 }
 
 }  // namespace
 
 uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progress) {
-  const Job& job = inputs.job();
+  const BakeJob& job = inputs.job();
   const PassReader& setup = inputs.setup();
   const std::vector<Range>& blocks = inputs.blocks();
 

@@ -5,18 +5,18 @@
 
 namespace vbake {
 
-struct NamedView {
+struct NamedCameraView {
   std::string name;
-  View view;
+  CameraView view;
 };
 
 // Corner, front, back, left, right, top and bottom, for an asset that faces +Z, and far-corner.
-std::vector<NamedView> standard_views(const Renderer& renderer, Resolution size);
+std::vector<NamedCameraView> standard_views(const Renderer& renderer, Resolution size);
 
 // A panel of `size` for each paint in each view, with labels if there are several. Without an
 // exposure, each paint gets one that suits it. Throws BadInput if it would be too large.
-Picture render_sheet(const Renderer& renderer, const std::vector<Paint>& paints,
-                     const std::vector<NamedView>& views, Resolution size,
+Picture render_sheet(const Renderer& renderer, const std::vector<VertexColors>& colorings,
+                     const std::vector<NamedCameraView>& views, Resolution size,
                      std::optional<float> exposure);
 
 // The shaded asset beside its light alone. The bake must have illumination or ao.

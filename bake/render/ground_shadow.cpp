@@ -17,7 +17,7 @@ float trace_openness(const kernel::World& world, glm::vec3 point, float max_dist
     kernel::LightPath path = kernel::new_path(1, max_distance, kernel::mix_bits(seed), i);
     path.normal = path.face_normal = {0, 1, 0};
     kernel::choose_direction(&world, &path);
-    const kernel::Ray ray{to_kernel(point), 0, path.direction, VB_FAR, path.view};
+    const kernel::Ray ray{to_kernel(point), 0, path.direction, VB_FAR, path.mask};
     open += max_distance == VB_FAR ? kernel::luminance(kernel::transmittance(&world, &path, ray))
                                    : kernel::follow_ray(&world, &path, ray, false).open;
   }
@@ -28,7 +28,7 @@ float trace_openness(const kernel::World& world, glm::vec3 point, float max_dist
 
 GroundShadow::GroundShadow(KernelScene scene, const Settings& settings, double margin,
                            uint32_t pixels)
-    : height_(scene.frame.ground_height(settings.ground.value_or(Ground()).height)) {
+    : height_(scene.space.ground_height(settings.ground.value_or(Ground()).height)) {
   Mesh& mesh = scene.mesh;
   std::erase_if(mesh.triangles, [&](const kernel::Triangle& t) { return !mesh.has_sites(t); });
   glm::vec3 half(0);
@@ -42,13 +42,13 @@ GroundShadow::GroundShadow(KernelScene scene, const Settings& settings, double m
   size_ = glm::max(glm::ivec2(glm::round(2.0F * reach / step_)), 2);
   low_ = glm::vec2(size_) * (-step_ / 2);
   const glm::dvec3 level =
-      scene.frame.centre + glm::dvec3(0, height_ + VB_LIFT / 2, 0) / scene.frame.scale;
-  const glm::dvec3 corner = glm::dvec3(low_.x, 0, low_.y) / scene.frame.scale;
+      scene.space.centre + glm::dvec3(0, height_ + VB_RAY_OFFSET / 2, 0) / scene.space.scale;
+  const glm::dvec3 corner = glm::dvec3(low_.x, 0, low_.y) / scene.space.scale;
   rectangle_ = {level + corner, level - corner};
 
-  const auto tree = scene.build_tree();
-  const kernel::World world = scene.world(tree.get());
-  const float max_distance = scene.frame.max_distance(settings.max_distance);
+  const auto bvh = scene.build_bvh();
+  const kernel::World world = scene.world(bvh.get());
+  const float max_distance = scene.space.max_distance(settings.max_distance);
   const auto pixel_of = [&](size_t i) {
     return glm::ivec2(static_cast<int>(i) % size_.x, static_cast<int>(i) / size_.x);
   };

@@ -29,11 +29,12 @@ void show_signed(std::vector<glm::vec3>& colors) {
 
 }  // namespace
 
-Paint make_paint(const VertexData& data, const std::string& name) {
+VertexColors color_vertices(const VertexData& data, const std::string& name) {
   if (name == kShaded) {
     const bool has_light =
         data.contains(name_of(Output::kIllumination)) || !data.contains(name_of(Output::kAo));
-    return {name, make_paint(data, name_of(has_light ? Output::kIllumination : Output::kAo)).colors,
+    return {name,
+            color_vertices(data, name_of(has_light ? Output::kIllumination : Output::kAo)).colors,
             true, true};
   }
   std::vector<std::string> known{kShaded};
@@ -43,9 +44,10 @@ Paint make_paint(const VertexData& data, const std::string& name) {
     for (size_t k = 0; k < (sh ? array.shape[0] : 1); ++k) {
       if (name != (sh ? fmt::format("{}:{}", output, k) : output)) continue;
       const bool rgb = !array.shape.empty() && array.shape.back() == 3;
-      Paint paint{name, pick_colors(array, rgb ? 3 * k : k, rgb), is_light(output) && !sh, false};
-      if (is_directional(output)) show_signed(paint.colors);
-      return paint;
+      VertexColors coloring{name, pick_colors(array, rgb ? 3 * k : k, rgb), is_light(output) && !sh,
+                            false};
+      if (is_directional(output)) show_signed(coloring.colors);
+      return coloring;
     }
   }
   const bool wants_bounce = name.starts_with(kBouncePrefix) && !data.contains(name_of_bounce(0));

@@ -9,7 +9,7 @@ namespace vbake {
 
 inline constexpr const char* kShaded = "shaded";
 
-struct Paint {
+struct VertexColors {
   std::string label;
   std::vector<glm::vec3> colors;  // linear
   bool is_light = false;          // so that it takes an exposure and is tone-mapped
@@ -18,6 +18,6 @@ struct Paint {
 
 // `name` is a dataset's, NAME:K for one coefficient of SH, or "shaded": the illumination, or else
 // the ao, times the albedo. Throws BadInput, listing what there is.
-Paint make_paint(const VertexData& data, const std::string& name);
+VertexColors color_vertices(const VertexData& data, const std::string& name);
 
 }  // namespace vbake

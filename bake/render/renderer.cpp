@@ -47,8 +47,8 @@ void put_pixel(glm::vec3 linear, uint8_t* pixel) {
 
 Renderer::Renderer(KernelScene scene, const Settings& settings)
     : scene_(keep_what_shows(std::move(scene))),
-      tree_(scene_.build_tree()),
-      world_(scene_.world(tree_.get())) {
+      bvh_(scene_.build_bvh()),
+      world_(scene_.world(bvh_.get())) {
   if (settings.ground) ground_.emplace(scene_, settings, 2.5, 110);
 }
 
@@ -61,12 +61,12 @@ glm::dvec3 Renderer::usual_direction() const {
   return facing < 0 ? -back : back;
 }
 
-View Renderer::frame_asset(glm::dvec3 back, Resolution size) const {
+CameraView Renderer::frame_asset(glm::dvec3 back, Resolution size) const {
   Camera camera;
-  camera.position = frame().centre;
+  camera.position = space().centre;
   camera.forward = -back;
   if (std::abs(back.y) == 1) camera.up = glm::dvec3(-back.y, 0, 0);  // a car's length lies across
-  View view(camera, frame(), 1);
+  CameraView view(camera, space(), 1);
   view.half_size = kHalfWidth * glm::dvec2(size.width, size.height) /
                    static_cast<double>(std::max(size.width, size.height));
   // The eye must lie behind each of the four planes that touch the asset at the view's edges.
@@ -88,13 +88,14 @@ View Renderer::frame_asset(glm::dvec3 back, Resolution size) const {
   return view;
 }
 
-float Renderer::measure_exposure(const Paint& paint, std::span<const View> views) const {
+float Renderer::measure_exposure(const VertexColors& coloring,
+                                 std::span<const CameraView> views) const {
   constexpr int kSide = 128;
   std::vector<float> seen;
-  for (const View& view : views) {
-    for (int i = 0; paint.is_light && i < kSide * kSide; ++i) {
+  for (const CameraView& view : views) {
+    for (int i = 0; coloring.is_light && i < kSide * kSide; ++i) {
       const Shade found =
-          shade(paint, false,
+          shade(coloring, false,
                 view.ray_through(
                     (glm::dvec2(glm::ivec2(i % kSide, i / kSide)) + 0.5) * (2.0 / kSide) - 1.0, 1));
       const float level = kernel::brightest(to_kernel(found.surface));
@@ -107,17 +108,18 @@ float Renderer::measure_exposure(const Paint& paint, std::span<const View> views
   return *brightest > 0 ? kWhite / *brightest : 1;
 }
 
-void Renderer::render(const Paint& paint, const View& view, float exposure, Resolution size,
-                      glm::uvec2 corner, Picture& picture) const {
+void Renderer::render(const VertexColors& coloring, const CameraView& view, float exposure,
+                      Resolution size, glm::uvec2 corner, Picture& picture) const {
   parallel_for(size.height, [&](size_t y) {
     for (size_t x = 0; x < size.width; ++x) {
       glm::vec3 sum(0);
       for (const auto& [dx, dy] : kSubpixels) {
         const glm::dvec2 place =
             (glm::dvec2(x, y) + glm::dvec2(dx, dy)) / glm::dvec2(size.width, size.height);
-        const auto [surface, backdrop] = shade(
-            paint, paint.with_albedo, view.ray_through({2 * place.x - 1, 1 - 2 * place.y}, 1));
-        sum += paint.is_light ? tone_map(surface * exposure + backdrop) : surface + backdrop;
+        const auto [surface, backdrop] =
+            shade(coloring, coloring.with_albedo,
+                  view.ray_through({2 * place.x - 1, 1 - 2 * place.y}, 1));
+        sum += coloring.is_light ? tone_map(surface * exposure + backdrop) : surface + backdrop;
       }
       put_pixel(
           sum / float{kSubpixels.size()},
@@ -126,24 +128,25 @@ void Renderer::render(const Paint& paint, const View& view, float exposure, Reso
   });
 }
 
-Renderer::Shade Renderer::shade(const Paint& paint, bool with_albedo, kernel::Ray ray) const {
+Renderer::Shade Renderer::shade(const VertexColors& coloring, bool with_albedo,
+                                kernel::Ray ray) const {
   const bool meets_ground = ground_ && ray.direction.y < 0 && ray.origin.y > ground_->height();
   ray.end = meets_ground
                 ? std::min((ground_->height() - ray.origin.y) / ray.direction.y, VB_HORIZON)
                 : VB_FAR;
-  const kernel::Hit solid = kernel::closest_hit(world_.trees, kernel::kCastsSolid, &ray);
+  const kernel::Hit solid = kernel::closest_hit(world_.bvhs, kernel::kCastsSolid, &ray);
   Shade found;
   glm::vec3 passed(1);
   // A decal may lie exactly on its surface.
-  ray.end = solid.distance + 10 * VB_LIFT;
+  ray.end = solid.distance + 10 * VB_RAY_OFFSET;
   for (uint32_t layer = 0; layer < VB_MAX_LAYERS; ++layer) {
-    const kernel::Hit hit = kernel::closest_hit(world_.trees, kernel::kCastsLayer, &ray);
+    const kernel::Hit hit = kernel::closest_hit(world_.bvhs, kernel::kCastsLayer, &ray);
     if (hit.triangle == VB_NONE) break;
-    found.surface += shade_hit(paint, with_albedo, hit, passed);
+    found.surface += shade_hit(coloring, with_albedo, hit, passed);
     kernel::step_past(&ray, &hit);
   }
   if (solid.triangle != VB_NONE) {
-    found.surface += shade_hit(paint, with_albedo, solid, passed);
+    found.surface += shade_hit(coloring, with_albedo, solid, passed);
   } else {
     found.backdrop =
         passed * kBackdrop *
@@ -152,13 +155,13 @@ Renderer::Shade Renderer::shade(const Paint& paint, bool with_albedo, kernel::Ra
   return found;
 }
 
-glm::vec3 Renderer::shade_hit(const Paint& paint, bool with_albedo, const kernel::Hit& hit,
-                              glm::vec3& passed) const {
+glm::vec3 Renderer::shade_hit(const VertexColors& coloring, bool with_albedo,
+                              const kernel::Hit& hit, glm::vec3& passed) const {
   const kernel::Triangle& triangle = world_.triangles[hit.triangle];
   const kernel::Vec3 at = kernel::point_of_hit(&hit);
   const glm::vec3 color =
-      glm::mat3(paint.colors[triangle.vertex[0]], paint.colors[triangle.vertex[1]],
-                paint.colors[triangle.vertex[2]]) *
+      glm::mat3(coloring.colors[triangle.vertex[0]], coloring.colors[triangle.vertex[1]],
+                coloring.colors[triangle.vertex[2]]) *
       from_kernel(at);
   const kernel::Scatter scatter = kernel::scatter_at(&world_, &triangle, at);
   const float sheen = kGlassSheen * world_.surfaces[triangle.surface].transmission;

@@ -13,18 +13,18 @@ class Renderer {
  public:
   Renderer(KernelScene scene, const Settings& settings);
 
-  const Frame& frame() const { return scene_.frame; }
+  const KernelSpace& space() const { return scene_.space; }
 
   // From the direction `back`, and as close as shows every triangle.
-  View frame_asset(glm::dvec3 back, Resolution size) const;
+  CameraView frame_asset(glm::dvec3 back, Resolution size) const;
   // From above the front left, or the opposite if most of a flat asset faces there.
   glm::dvec3 usual_direction() const;
 
   // So that nearly all that is seen fits the picture's range, however bright a lamp's housing is.
-  float measure_exposure(const Paint& paint, std::span<const View> views) const;
+  float measure_exposure(const VertexColors& coloring, std::span<const CameraView> views) const;
 
   // Fills `size` pixels of an RGB picture, from `corner` on.
-  void render(const Paint& paint, const View& view, float exposure, Resolution size,
+  void render(const VertexColors& coloring, const CameraView& view, float exposure, Resolution size,
               glm::uvec2 corner, Picture& picture) const;
 
  private:
@@ -33,12 +33,12 @@ class Renderer {
     glm::vec3 backdrop{0};  // which takes no exposure
   };
 
-  Shade shade(const Paint& paint, bool with_albedo, kernel::Ray ray) const;
-  glm::vec3 shade_hit(const Paint& paint, bool with_albedo, const kernel::Hit& hit,
+  Shade shade(const VertexColors& coloring, bool with_albedo, kernel::Ray ray) const;
+  glm::vec3 shade_hit(const VertexColors& coloring, bool with_albedo, const kernel::Hit& hit,
                       glm::vec3& passed) const;
 
   KernelScene scene_;
-  std::unique_ptr<kernel::RayTree> tree_;
+  std::unique_ptr<kernel::EmbreeBvh> bvh_;
   kernel::World world_;
   std::optional<GroundShadow> ground_;
 };

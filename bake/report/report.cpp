@@ -63,15 +63,15 @@ PageJson describe_bake(const Result& result, const VertexData& data, Attachments
 
 PageJson describe_mesh(const Result& result, Attachments& attachments) {
   const auto [asset, looks] = restore_asset(result);
-  const Frame frame(measure_bounds(asset.scene));
+  const KernelSpace space(measure_bounds(asset.scene));
   std::vector<glm::vec3> positions;
   std::vector<glm::u8vec3> albedos;  // as their roots, which spend the bits on the dark ones
   for (size_t v = 0; v < result.positions.size(); ++v) {
-    positions.push_back(frame.to_kernel(result.positions[v]));
+    positions.push_back(space.to_kernel(result.positions[v]));
     albedos.emplace_back(glm::sqrt(glm::clamp(result.albedos[v], 0.0F, 1.0F)) * 255.0F + 0.5F);
   }
-  PageJson mesh = {{"centre", {frame.centre.x, frame.centre.y, frame.centre.z}},
-                   {"diagonal", 1 / frame.scale},
+  PageJson mesh = {{"centre", {space.centre.x, space.centre.y, space.centre.z}},
+                   {"diagonal", 1 / space.scale},
                    {"positions", attachments.add(positions)},
                    {"albedos", attachments.add(albedos)},
                    {"triangles", attachments.add(result.triangles)}};

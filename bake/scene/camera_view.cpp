@@ -16,8 +16,8 @@ constexpr double kLeastLength = 1e-9;
 
 }  // namespace
 
-View::View(const Camera& camera, const Frame& frame, double aspect)
-    : eye((camera.position - frame.centre) * frame.scale),
+CameraView::CameraView(const Camera& camera, const KernelSpace& space, double aspect)
+    : eye((camera.position - space.centre) * space.scale),
       forward(glm::normalize(camera.forward)),
       orthographic(camera.height ? 1 : 0) {
   const auto require = [&](bool holds, const char* cause) {
@@ -38,7 +38,7 @@ View::View(const Camera& camera, const Frame& frame, double aspect)
   up = glm::cross(right, forward);
 
   if (camera.height) {
-    half_size.y = *camera.height * frame.scale / 2;
+    half_size.y = *camera.height * space.scale / 2;
     require(is_length(half_size.y), "it has no extent: its height must be a number above 0");
   } else {
     half_size.y = std::tan(glm::radians(camera.fov) / 2);
@@ -48,17 +48,17 @@ View::View(const Camera& camera, const Frame& frame, double aspect)
   half_size.x = half_size.y * camera.aspect.value_or(aspect);
   require(is_length(half_size.x), "it has no extent: its aspect must be a number above 0");
 
-  near = camera.near ? *camera.near * frame.scale : (camera.height ? 0 : kUsualNear);
+  near = camera.near ? *camera.near * space.scale : (camera.height ? 0 : kUsualNear);
   require(camera.height ? std::abs(near) <= VB_HORIZON : is_length(near),
           "its near distance must be a number above 0");
-  far = camera.far ? *camera.far * frame.scale : HUGE_VAL;
+  far = camera.far ? *camera.far * space.scale : HUGE_VAL;
   require(far - near >= kLeastLength,
           "it has no extent: its far distance must be a number above the near one");
   // The asset ends sooner, and an orthographic depth spends its digits on the whole range.
   far = std::min(far, std::max(glm::length(eye), near) + 1);
 }
 
-raster::Matrix View::matrix() const {
+raster::Matrix CameraView::matrix() const {
   const auto row = [&](glm::dvec3 axis) { return glm::dvec4(axis, -glm::dot(axis, eye)); };
   const glm::dvec4 one(0, 0, 0, 1);
   const glm::dvec4 depth = (one * far - row(forward)) / (far - near);
@@ -70,7 +70,7 @@ raster::Matrix View::matrix() const {
   return columns;
 }
 
-glm::dvec3 View::project(glm::dvec3 point) const {
+glm::dvec3 CameraView::project(glm::dvec3 point) const {
   const glm::dvec3 offset = point - eye;
   const double ahead = glm::dot(offset, forward);
   return {glm::dvec2(glm::dot(offset, right), glm::dot(offset, up)) / half_size /
@@ -78,7 +78,7 @@ glm::dvec3 View::project(glm::dvec3 point) const {
           ahead};
 }
 
-kernel::Ray View::ray_through(glm::dvec2 place, uint32_t levels) const {
+kernel::Ray CameraView::ray_through(glm::dvec2 place, uint32_t levels) const {
   const glm::dvec3 aside = right * (place.x * half_size.x) + up * (place.y * half_size.y);
   const glm::dvec3 step = orthographic != 0 ? forward : forward + aside;
   const glm::dvec3 start = (orthographic != 0 ? eye + aside : eye) + step * near;
@@ -86,7 +86,7 @@ kernel::Ray View::ray_through(glm::dvec2 place, uint32_t levels) const {
           static_cast<float>((far - near) * glm::length(step)), levels};
 }
 
-std::optional<kernel::Ray> View::ray_back_from(glm::dvec3 point, uint32_t levels) const {
+std::optional<kernel::Ray> CameraView::ray_back_from(glm::dvec3 point, uint32_t levels) const {
   const glm::dvec3 place = project(point);
   if (!(place.z >= near && place.z <= far && std::abs(place.x) <= 1 && std::abs(place.y) <= 1))
     return {};

@@ -9,7 +9,7 @@
 
 namespace vbake {
 
-struct View {
+struct CameraView {
   glm::dvec3 eye{0};
   glm::dvec3 right{1, 0, 0};
   glm::dvec3 up{0, 1, 0};
@@ -19,9 +19,9 @@ struct View {
   double far = 0;
   uint64_t orthographic = 0;  // as wide as the rest, so that a digest meets no padding
 
-  View() = default;
+  CameraView() = default;
   // `aspect` serves a camera that has none. Throws BadInput, naming the camera and the cause.
-  View(const Camera& camera, const Frame& frame, double aspect);
+  CameraView(const Camera& camera, const KernelSpace& space, double aspect);
 
   // With reversed depth.
   raster::Matrix matrix() const;

@@ -38,32 +38,34 @@ kernel::RowLayout lay_out_row(const KernelScene& scene, const Settings& settings
 }
 
 kernel::Constants make_constants(const KernelScene& scene, const Settings& settings) {
-  kernel::Constants is{};
-  is.row = lay_out_row(scene, settings);
-  is.bounces = settings.traced_bounces();
+  kernel::Constants constants{};
+  constants.row = lay_out_row(scene, settings);
+  constants.bounces = settings.traced_bounces();
   // Left out where it can be, so that one trace serves any colour of sky.
-  if (is.row.directional != VB_NONE) store(settings.sky * settings.sky_intensity, is.sky_color);
-  is.brightness = scene.sky.mean > 0 ? scene.sky.mean : 1;
-  is.sky_spots = static_cast<uint32_t>(scene.sky.spots.size());
+  if (constants.row.directional != VB_NONE)
+    store(settings.sky * settings.sky_intensity, constants.sky_color);
+  constants.brightness = scene.sky.mean > 0 ? scene.sky.mean : 1;
+  constants.sky_spots = static_cast<uint32_t>(scene.sky.spots.size());
   if (settings.ground) {
-    is.has_ground = 1;
-    is.ground_height = scene.frame.ground_height(settings.ground->height);
-    store(settings.ground->albedo, is.ground_albedo);
+    constants.has_ground = 1;
+    constants.ground_height = scene.space.ground_height(settings.ground->height);
+    store(settings.ground->albedo, constants.ground_albedo);
   }
   for (const kernel::Surface& surface : scene.mesh.surfaces) {
-    if (surface.casting == kernel::kCastsLayer) is.has_layers = 1;
-    if (is.row.groups > 0 && from_kernel(surface.emission) != glm::vec3(0)) is.has_emitters = 1;
+    if (surface.casting == kernel::kCastsLayer) constants.has_layers = 1;
+    if (constants.row.groups > 0 && from_kernel(surface.emission) != glm::vec3(0))
+      constants.has_emitters = 1;
   }
-  return is;
+  return constants;
 }
 
 }  // namespace
 
-kernel::World KernelScene::world(const kernel::RayTree* tree) const {
+kernel::World KernelScene::world(const kernel::EmbreeBvh* bvh) const {
   return {constants,
-          tree != nullptr ? tree->trees() : nullptr,
+          bvh != nullptr ? bvh->bvhs() : nullptr,
           mesh.vertices.data(),
-          mesh.paint.data(),
+          mesh.uv_colors.data(),
           mesh.triangles.data(),
           mesh.surfaces.data(),
           mesh.textures.data(),
@@ -80,21 +82,21 @@ kernel::World KernelScene::world(const kernel::RayTree* tree) const {
           kernel::sobol_table().data()};
 }
 
-kernel::SizedWorld KernelScene::sized_world(const kernel::RayTree* tree) const {
+kernel::SizedWorld KernelScene::sized_world(const kernel::EmbreeBvh* bvh) const {
   const auto bytes = [](const auto&... arrays) {
     return std::vector<std::span<const std::byte>>{std::as_bytes(std::span(arrays))...};
   };
-  return {world(tree), mesh.triangles,
-          bytes(mesh.vertices, mesh.paint, mesh.triangles, mesh.surfaces, mesh.textures,
+  return {world(bvh), mesh.triangles,
+          bytes(mesh.vertices, mesh.uv_colors, mesh.triangles, mesh.surfaces, mesh.textures,
                 mesh.texels, std::span(linear_of_srgb(), 256), mesh.wheels, lights.groups,
                 lights.lamps, lights.emitters, lights.emitter_nodes, sky.map, sky.map_sh, sky.spots,
                 kernel::sobol_table())};
 }
 
-std::unique_ptr<kernel::RayTree> KernelScene::build_tree(kernel::Isa isa) const {
+std::unique_ptr<kernel::EmbreeBvh> KernelScene::build_bvh(kernel::Isa isa) const {
   const Timed timed(SpanKind::kCompute, "build tree");
-  return std::make_unique<kernel::RayTree>(mesh.vertices, mesh.triangles, mesh.surfaces, isa,
-                                           thread_count());
+  return std::make_unique<kernel::EmbreeBvh>(mesh.vertices, mesh.triangles, mesh.surfaces, isa,
+                                             thread_count());
 }
 
 KernelScene prepare_scene(const Scene& asset, const Settings& settings) {
@@ -102,15 +104,15 @@ KernelScene prepare_scene(const Scene& asset, const Settings& settings) {
   const Bounds bounds = measure_bounds(asset);
   if (bounds.diagonal() == 0) reject("the scene has no triangles with an area");
   std::optional<Scene> joined;
-  for (const Loaded<Scene>& blocker : settings.blockers)
+  for (const InputFile<Scene>& blocker : settings.blockers)
     append(joined ? *joined : joined.emplace(asset), *blocker.content);
   const Scene& whole = joined ? *joined : asset;
   const Roles roles = assign_roles(whole, settings);
   const Wheels wheels = find_wheels(whole, roles.parts);
 
   KernelScene scene;
-  scene.frame = Frame(bounds);
-  scene.mesh = build_mesh(whole, asset.parts.size(), roles, wheels, scene.frame);
+  scene.space = KernelSpace(bounds);
+  scene.mesh = build_mesh(whole, asset.parts.size(), roles, wheels, scene.space);
   if (settings.needs_lights()) {
     add_lights(scene, roles, settings.sun);
     if (settings.sky_picture)

@@ -16,7 +16,7 @@ struct Lights {
 
 // An asset with its blockers, its lights and its rules applied: all that the light depends on.
 struct KernelScene {
-  Frame frame;
+  KernelSpace space;
   kernel::Constants constants{};
   Mesh mesh;
   Lights lights;
@@ -30,14 +30,14 @@ struct KernelScene {
   template <class Self, class Visit>
   static void for_each_array(Self& scene, const Visit& visit) {
     visit("vertices", scene.mesh.vertices);
-    visit("paint", scene.mesh.paint);
+    visit("uv_colors", scene.mesh.uv_colors);
     visit("triangles", scene.mesh.triangles);
     visit("surfaces", scene.mesh.surfaces);
     visit("textures", scene.mesh.textures);
     visit("texels", scene.mesh.texels);
     visit("wheels", scene.mesh.wheels);
     visit("vertex_surfaces", scene.mesh.vertex_surfaces);
-    visit("may_hug", scene.mesh.may_hug);
+    visit("decal_candidates", scene.mesh.decal_candidates);
     visit("surface_parts", scene.mesh.surface_parts);
     visit("groups", scene.lights.groups);
     visit("lamps", scene.lights.lamps);
@@ -49,11 +49,11 @@ struct KernelScene {
   }
 
   // It points into this scene. Without a tree, it serves to look up materials.
-  kernel::World world(const kernel::RayTree* tree = nullptr) const;
+  kernel::World world(const kernel::EmbreeBvh* bvh = nullptr) const;
 
-  kernel::SizedWorld sized_world(const kernel::RayTree* tree = nullptr) const;
+  kernel::SizedWorld sized_world(const kernel::EmbreeBvh* bvh = nullptr) const;
 
-  std::unique_ptr<kernel::RayTree> build_tree(kernel::Isa isa = kernel::best_isa()) const;
+  std::unique_ptr<kernel::EmbreeBvh> build_bvh(kernel::Isa isa = kernel::best_isa()) const;
 };
 
 // Throws BadInput.

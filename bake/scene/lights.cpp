@@ -20,14 +20,14 @@ kernel::Lamp make_sun(glm::dvec3 towards, glm::dvec3 light) {
 }
 
 // Illumination is irradiance over pi.
-kernel::Lamp make_lamp(const Lamp& source, const Frame& frame) {
+kernel::Lamp make_lamp(const Lamp& source, const KernelSpace& space) {
   const glm::dvec3 light = source.intensity / std::numbers::pi;
   if (source.distant) return make_sun(-source.direction, glm::min(light, 1e12));
   kernel::Lamp lamp{};
-  store(frame.to_kernel(source.position), lamp.position);
-  store(glm::min(light * frame.scale * frame.scale, 1e12), lamp.light);
+  store(space.to_kernel(source.position), lamp.position);
+  store(glm::min(light * space.scale * space.scale, 1e12), lamp.light);
   store(source.direction, lamp.axis);
-  lamp.range = source.range ? static_cast<float>(*source.range * frame.scale) : VB_FAR;
+  lamp.range = source.range ? static_cast<float>(*source.range * space.scale) : VB_FAR;
   lamp.cone_offset = 1;
   if (source.cone) {
     const double outer = std::cos((*source.cone)[1]);
@@ -42,9 +42,9 @@ kernel::Lamp make_lamp(const Lamp& source, const Frame& frame) {
 uint32_t count_taps(const Mesh& mesh, const kernel::Triangle& triangle) {
   const kernel::Surface& surface = mesh.surfaces[triangle.surface];
   const uint32_t index = surface.texture[kernel::kEmissionSlot];
-  if (index == VB_NONE) return (surface.flags & kernel::kPainted) != 0 ? 64 : 1;
+  if (index == VB_NONE) return (surface.flags & kernel::kVaryingColor) != 0 ? 64 : 1;
   const auto uv = [&](size_t corner) {
-    const float* stored = mesh.paint[triangle.vertex[corner]].uv[kernel::kEmissionSlot];
+    const float* stored = mesh.uv_colors[triangle.vertex[corner]].uv[kernel::kEmissionSlot];
     return glm::dvec3(stored[0] * static_cast<float>(mesh.textures[index].size[0]),
                       stored[1] * static_cast<float>(mesh.textures[index].size[1]), 0);
   };
@@ -72,7 +72,7 @@ std::vector<Emitter> find_emitters(const KernelScene& scene, uint32_t group) {
     const uint32_t taps = count_taps(mesh, triangle);
     double sum = 0;
     for (uint32_t i = 0; i < taps; ++i)
-      sum += kernel::brightest(kernel::emission_at(&world, &triangle, spread_point(0, i)));
+      sum += kernel::brightest(kernel::emission_at(&world, &triangle, sobol_triangle_point(0, i)));
     emitters[e].power = static_cast<float>(sum / taps * mesh.area(triangle));
     emitters[e].centre = mesh.point(triangle, kernel::grey(1.0F / 3));
   });
@@ -96,7 +96,7 @@ void add_emitter_nodes(const Mesh& mesh, std::span<Emitter> emitters,
   const glm::vec3 centre = (low + high) / 2.0F;
   const glm::vec3 size = high - low;
   nodes.push_back({{centre.x, centre.y, centre.z},
-                   glm::length(size) / 2 + VB_LIFT,
+                   glm::length(size) / 2 + VB_RAY_OFFSET,
                    power,
                    static_cast<uint32_t>(emitters.size())});
   if (emitters.size() == 1) return;
@@ -119,7 +119,7 @@ void add_lights(KernelScene& scene, const Roles& roles, const std::optional<Sun>
                              size(lights.emitter_nodes)};
     if (g == 0 && sun) lights.lamps.push_back(make_sun(sun->direction, sun->color));
     for (const LampRole& role : roles.lamps) {
-      if (role.group == roles.groups[g]) lights.lamps.push_back(make_lamp(role.lamp, scene.frame));
+      if (role.group == roles.groups[g]) lights.lamps.push_back(make_lamp(role.lamp, scene.space));
     }
     std::vector<Emitter> emitters = find_emitters(scene, g);
     if (!emitters.empty()) add_emitter_nodes(scene.mesh, emitters, lights.emitter_nodes);

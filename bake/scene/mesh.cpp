@@ -23,8 +23,8 @@ glm::uvec3 put_sharpest_corner_first(const Scene& scene, glm::uvec3 t) {
   return {t[first], t[(first + 1) % 3], t[(first + 2) % 3]};
 }
 
-std::vector<kernel::VertexPaint> gather_paint(const Scene& scene) {
-  std::vector<kernel::VertexPaint> paint(scene.positions.size());
+std::vector<kernel::VertexUvColor> gather_uv_colors(const Scene& scene) {
+  std::vector<kernel::VertexUvColor> paint(scene.positions.size());
   for (size_t v = 0; v < paint.size(); ++v) {
     const glm::vec4 color = scene.colors.empty() ? glm::vec4(1) : scene.colors[v];
     std::copy_n(&color.x, 4, paint[v].color);
@@ -37,21 +37,21 @@ std::vector<kernel::VertexPaint> gather_paint(const Scene& scene) {
 
 }  // namespace
 
-Frame::Frame(const Bounds& bounds)
+KernelSpace::KernelSpace(const Bounds& bounds)
     : centre(bounds.centre()), scale(1 / bounds.diagonal()), lowest(bounds.low.y) {}
 
-float Frame::max_distance(std::optional<double> distance) const {
+float KernelSpace::max_distance(std::optional<double> distance) const {
   return distance ? static_cast<float>(std::clamp(*distance * scale, 1e-20, double{VB_FAR}))
                   : VB_FAR;
 }
 
 // Clamped for the sake of unused vertices and of the ground, which may lie anywhere.
-glm::vec3 Frame::to_kernel(glm::dvec3 position) const {
+glm::vec3 KernelSpace::to_kernel(glm::dvec3 position) const {
   return glm::clamp((position - centre) * scale, -double{VB_HORIZON}, double{VB_HORIZON});
 }
 
-float Frame::ground_height(std::optional<double> height) const {
-  return to_kernel({0, height.value_or(lowest), 0}).y - VB_LIFT / 2;
+float KernelSpace::ground_height(std::optional<double> height) const {
+  return to_kernel({0, height.value_or(lowest), 0}).y - VB_RAY_OFFSET / 2;
 }
 
 double Mesh::area(const kernel::Triangle& triangle) const {
@@ -61,22 +61,22 @@ double Mesh::area(const kernel::Triangle& triangle) const {
 }
 
 Mesh build_mesh(const Scene& scene, size_t own_parts, const Roles& roles, const Wheels& wheels,
-                const Frame& frame) {
+                const KernelSpace& space) {
   Mesh mesh;
   mesh.vertices.reserve(scene.positions.size());
   for (size_t v = 0; v < scene.positions.size(); ++v) {
-    const glm::vec3 p = frame.to_kernel(scene.positions[v]);
+    const glm::vec3 p = space.to_kernel(scene.positions[v]);
     const glm::vec3 n = scene.normals[v];
     mesh.vertices.push_back({{p.x, p.y, p.z}, 0, {n.x, n.y, n.z}, VB_FAR});
   }
   for (const FoundWheel& found : wheels.wheels) {
     kernel::Wheel& wheel = mesh.wheels.emplace_back();
-    store(frame.to_kernel(found.hub), wheel.hub);
+    store(space.to_kernel(found.hub), wheel.hub);
     store(found.axle, wheel.axle);
-    wheel.radius = static_cast<float>(found.reach * frame.scale) + VB_LIFT;
+    wheel.radius = static_cast<float>(found.reach * space.scale) + VB_RAY_OFFSET;
   }
 
-  SurfaceTable surfaces(scene, own_parts, roles, frame, mesh);
+  SurfaceTable surfaces(scene, own_parts, roles, space, mesh);
   mesh.triangles.reserve(scene.triangles.size());
   for (uint32_t p = 0; p < scene.parts.size(); ++p) {
     const Part& part = scene.parts[p];
@@ -97,11 +97,11 @@ Mesh build_mesh(const Scene& scene, size_t own_parts, const Roles& roles, const 
     }
   }
   mesh.vertex_surfaces.resize(scene.parts[own_parts - 1].vertices.end());
-  if (!mesh.textures.empty() || !scene.colors.empty()) mesh.paint = gather_paint(scene);
+  if (!mesh.textures.empty() || !scene.colors.empty()) mesh.uv_colors = gather_uv_colors(scene);
   return mesh;
 }
 
-kernel::Vec3 spread_point(uint32_t seed, uint32_t index) {
+kernel::Vec3 sobol_triangle_point(uint32_t seed, uint32_t index) {
   const uint32_t* table = kernel::sobol_table().data();
   return kernel::triangle_point(kernel::sobol_number(table, seed, index, 0),
                                 kernel::sobol_number(table, seed, index, 1));

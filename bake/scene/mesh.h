@@ -14,13 +14,13 @@ inline void store(glm::vec3 v, float* xyz) { std::copy_n(&v.x, 3, xyz); }
 
 // From world space to that of the kernels. Recentring in double, before rounding, makes results
 // independent of the asset's units and of where its nodes put it.
-struct Frame {
+struct KernelSpace {
   glm::dvec3 centre{0};
   double scale = 1;
   double lowest = 0;  // the asset's, in world space
 
-  Frame() = default;
-  explicit Frame(const Bounds& bounds);
+  KernelSpace() = default;
+  explicit KernelSpace(const Bounds& bounds);
 
   glm::vec3 to_kernel(glm::dvec3 position) const;
 
@@ -33,7 +33,7 @@ struct Frame {
 // A scene as the kernels read it. Vertices keep their order; triangles with no area are left out.
 struct Mesh {
   std::vector<kernel::Vertex> vertices;
-  std::vector<kernel::VertexPaint> paint;
+  std::vector<kernel::VertexUvColor> uv_colors;
   std::vector<kernel::Triangle> triangles;
   std::vector<kernel::Surface> surfaces;
   std::vector<kernel::Texture> textures;
@@ -45,7 +45,7 @@ struct Mesh {
 
   // Layers that stop casting where they hug a surface. The surface after each is its twin that
   // does.
-  std::vector<uint32_t> may_hug;
+  std::vector<uint32_t> decal_candidates;
 
   std::vector<uint32_t> surface_parts;
 
@@ -72,9 +72,9 @@ struct Mesh {
 // The first `own_parts` of the scene are the asset's. Sites, link distances and emitters are left
 // to be filled.
 Mesh build_mesh(const Scene& scene, size_t own_parts, const Roles& roles, const Wheels& wheels,
-                const Frame& frame);
+                const KernelSpace& space);
 
 // Evenly spread barycentrics.
-kernel::Vec3 spread_point(uint32_t seed, uint32_t index);
+kernel::Vec3 sobol_triangle_point(uint32_t seed, uint32_t index);
 
 }  // namespace vbake

@@ -13,7 +13,7 @@ uint32_t SurfaceTable::index_of(uint32_t part, uint32_t wheel) {
   kernel::Surface surface = make_surface(part, wheel);
   mesh_.surfaces.push_back(surface);
   if (surface.casting == kernel::kCastsLayer && !roles_.parts[part].casts && part < own_parts_) {
-    mesh_.may_hug.push_back(next);
+    mesh_.decal_candidates.push_back(next);
     surface.casting = kernel::kCastsNothing;
     mesh_.surfaces.push_back(surface);
   }
@@ -42,7 +42,7 @@ kernel::Surface SurfaceTable::make_surface(uint32_t part, uint32_t wheel) {
   }
   if (scene_.parts[part].flat) surface.flags |= kernel::kFlat;
   if (matters[0] && (material.textures[0] || scene_.parts[part].has_colors))
-    surface.flags |= kernel::kPainted;
+    surface.flags |= kernel::kVaryingColor;
   if (material.alpha_mode == AlphaMode::kBlend) surface.flags |= kernel::kBlended;
   if (material.alpha_mode == AlphaMode::kMask) surface.flags |= kernel::kCutOut;
   if (role.albedo) surface.flags |= kernel::kFixedAlbedo;
@@ -53,8 +53,8 @@ kernel::Surface SurfaceTable::make_surface(uint32_t part, uint32_t wheel) {
   surface.wheel = wheel;
   const uint32_t finest_level = role.levels & (0 - role.levels);
   if (role.receives && part < own_parts_)
-    surface.view = finest_level | wheel << VB_VIEW_WHEEL_SHIFT;
-  surface.max_distance = frame_.max_distance(role.max_distance);
+    surface.mask = finest_level | wheel << VB_MASK_WHEEL_SHIFT;
+  surface.max_distance = space_.max_distance(role.max_distance);
   surface.sample_factor = static_cast<float>(role.sample_factor);
   return surface;
 }

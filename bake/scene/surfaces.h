@@ -9,9 +9,9 @@ namespace vbake {
 // Adds surfaces to a mesh as its triangles need them, with the textures that bear on the light.
 class SurfaceTable {
  public:
-  SurfaceTable(const Scene& scene, size_t own_parts, const Roles& roles, const Frame& frame,
+  SurfaceTable(const Scene& scene, size_t own_parts, const Roles& roles, const KernelSpace& space,
                Mesh& mesh)
-      : scene_(scene), own_parts_(own_parts), roles_(roles), frame_(frame), mesh_(mesh) {}
+      : scene_(scene), own_parts_(own_parts), roles_(roles), space_(space), mesh_(mesh) {}
 
   uint32_t index_of(uint32_t part, uint32_t wheel);
 
@@ -22,7 +22,7 @@ class SurfaceTable {
   const Scene& scene_;
   size_t own_parts_;
   const Roles& roles_;
-  const Frame& frame_;
+  const KernelSpace& space_;
   Mesh& mesh_;
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> indices_;
   std::map<uint32_t, uint32_t> first_texels_;  // by image

@@ -51,7 +51,7 @@ struct Ground {
 
 // What a file held, and its name for the record.
 template <class T>
-struct Loaded {
+struct InputFile {
   std::string name;
   std::shared_ptr<const T> content;
 };
@@ -90,7 +90,7 @@ struct CullSettings {
   Resolution resolution{256, 114};
   std::optional<Resolution> display;  // the promise then holds for its pixels instead
   std::optional<uint32_t> occluder_budget;
-  std::optional<Loaded<std::vector<Camera>>> views;
+  std::optional<InputFile<std::vector<Camera>>> views;
   std::optional<uint32_t> orbit;
 
   Resolution buffer_size() const { return display.value_or(resolution); }
@@ -110,7 +110,7 @@ struct Settings {
   uint32_t seed = 0;
 
   glm::dvec3 sky{1};  // where there is no picture
-  std::optional<Loaded<Radiances>> sky_picture;
+  std::optional<InputFile<Radiances>> sky_picture;
   double sky_rotation = 0;  // in degrees, anticlockwise from above
   double sky_intensity = 1;
   std::optional<Sun> sun;
@@ -122,7 +122,7 @@ struct Settings {
   std::optional<glm::dvec3> albedo;
   std::optional<double> max_distance;
   std::vector<Rule> rules;
-  std::vector<Loaded<Scene>> blockers;
+  std::vector<InputFile<Scene>> blockers;
   CullSettings cull;  // for visibility
 
   bool wants(Output output) const { return outputs.contains(output); }

@@ -116,7 +116,7 @@ std::string settings_as_json(const Settings& settings, const LoadOptions& load) 
   record_lights(json, settings);
   record(json, "albedo", settings.albedo);
   record(json, "max-distance", settings.max_distance);
-  for (const Loaded<Scene>& blocker : settings.blockers) json["blocker"].push_back(blocker.name);
+  for (const InputFile<Scene>& blocker : settings.blockers) json["blocker"].push_back(blocker.name);
   for (const Rule& rule : settings.rules) json["rule"].push_back(record_of(rule));
   if (settings.wants(Output::kVisibility)) record_views(json, settings.cull);
   record_loading(json, load);

@@ -25,7 +25,7 @@ double corner_opening(const Mesh& mesh, const kernel::Triangle& triangle, size_t
 
 // A point is sampled just inside each of its triangles, clear of a wall that meets it there.
 float corner_inset(const Mesh& mesh, const kernel::Triangle& triangle, size_t corner) {
-  constexpr float kClearance = 10 * VB_LIFT;
+  constexpr float kClearance = 10 * VB_RAY_OFFSET;
   const float inward = glm::length(mesh.edge(triangle, corner) + mesh.edge(triangle, corner, 2));
   return kClearance / std::max(inward, 3 * kClearance);
 }

@@ -8,11 +8,11 @@
 namespace vbake {
 namespace {
 
-constexpr uint32_t kViewRays = 32768;
+constexpr uint32_t kProbeRays = 32768;
 constexpr float kNearlyBlack = 0.02F;  // of the light on the brightest tenth of what is seen
 constexpr size_t kLeastShare = 1000;   // a part that fills less of the view is a sliver in a gap
 
-kernel::Ray make_view_ray(uint32_t index) {
+kernel::Ray make_probe_ray(uint32_t index) {
   const auto number = [&](uint32_t dimension) {
     return kernel::sobol_number(kernel::sobol_table().data(), 0, index, dimension);
   };
@@ -23,19 +23,19 @@ kernel::Ray make_view_ray(uint32_t index) {
   const kernel::Vec3 back{lobe.x * widen, rise, lobe.y * widen};
   kernel::Vec3 disc = kernel::cosine_point(number(2), number(3));
   disc.z = 1;
-  return {kernel::turn_to(back, back.z < 0 ? -1 : 1, disc) * 0.501F, 0, back * -1, 1.01F, 1};
+  return {kernel::local_to_world(back, back.z < 0 ? -1 : 1, disc) * 0.501F, 0, back * -1, 1.01F, 1};
 }
 
 }  // namespace
 
-std::vector<SeenPoint> find_seen_points(const Mesh& mesh, const kernel::RayTree& tree) {
+std::vector<SeenPoint> find_seen_points(const Mesh& mesh, const kernel::EmbreeBvh& bvh) {
   std::vector<SeenPoint> points;
-  for (uint32_t i = 0; i < kViewRays; ++i) {
-    kernel::Ray ray = make_view_ray(i);
-    kernel::Hit hit = kernel::closest_hit(tree.trees(), kernel::kCastsSolid, &ray);
+  for (uint32_t i = 0; i < kProbeRays; ++i) {
+    kernel::Ray ray = make_probe_ray(i);
+    kernel::Hit hit = kernel::closest_hit(bvh.bvhs(), kernel::kCastsSolid, &ray);
     while (hit.triangle != VB_NONE && !mesh.has_sites(mesh.triangles[hit.triangle])) {
-      ray.start = hit.distance + 10 * VB_LIFT;
-      hit = kernel::closest_hit(tree.trees(), kernel::kCastsSolid, &ray);
+      ray.start = hit.distance + 10 * VB_RAY_OFFSET;
+      hit = kernel::closest_hit(bvh.bvhs(), kernel::kCastsSolid, &ray);
     }
     if (hit.triangle == VB_NONE) continue;
     const kernel::Triangle& triangle = mesh.triangles[hit.triangle];

@@ -14,7 +14,7 @@ struct SeenPoint {
 };
 
 // From all round and above, through any layer and past any blocker. Each stands for an equal area.
-std::vector<SeenPoint> find_seen_points(const Mesh& mesh, const kernel::RayTree& tree);
+std::vector<SeenPoint> find_seen_points(const Mesh& mesh, const kernel::EmbreeBvh& bvh);
 
 // The largest first. `light` is illumination or ao.
 std::vector<uint32_t> find_dark_parts(const std::vector<SeenPoint>& points,

@@ -9,58 +9,60 @@
 namespace vbake {
 namespace {
 
-constexpr float kHugDistance = 0.003F;  // of the diagonal: 15 mm on a car
-constexpr float kHugCosine = 0.8F;
-constexpr double kHugShare = 0.8;  // of a piece's area
+constexpr float kDecalDistance = 0.003F;  // of the diagonal: 15 mm on a car
+constexpr float kDecalCosine = 0.8F;
+constexpr double kDecalShare = 0.8;  // of a piece's area
 constexpr double kPointsPerPiece = 64;
 
-bool hugs_at(const Mesh& mesh, const kernel::RayTree& tree, const kernel::Triangle& triangle,
-             kernel::Vec3 at) {
+bool lies_on_solid(const Mesh& mesh, const kernel::EmbreeBvh& bvh, const kernel::Triangle& triangle,
+                   kernel::Vec3 at) {
   const glm::vec3 normal = from_kernel(triangle.normal);
   const uint32_t levels = mesh.surfaces[triangle.surface].levels;
   for (const glm::vec3 direction : {-normal, normal}) {
-    const kernel::Ray ray{to_kernel(mesh.point(triangle, at) - direction * VB_LIFT), 0,
-                          to_kernel(direction), kHugDistance, levels};
-    const kernel::Hit hit = kernel::closest_hit(tree.trees(), kernel::kCastsSolid, &ray);
+    const kernel::Ray ray{to_kernel(mesh.point(triangle, at) - direction * VB_RAY_OFFSET), 0,
+                          to_kernel(direction), kDecalDistance, levels};
+    const kernel::Hit hit = kernel::closest_hit(bvh.bvhs(), kernel::kCastsSolid, &ray);
     if (hit.triangle != VB_NONE &&
-        std::abs(glm::dot(normal, from_kernel(mesh.triangles[hit.triangle].normal))) > kHugCosine) {
+        std::abs(glm::dot(normal, from_kernel(mesh.triangles[hit.triangle].normal))) >
+            kDecalCosine) {
       return true;
     }
   }
   return false;
 }
 
-bool piece_hugs(const Mesh& mesh, const kernel::RayTree& tree, const std::vector<uint32_t>& piece) {
+bool is_decal(const Mesh& mesh, const kernel::EmbreeBvh& bvh, const std::vector<uint32_t>& piece) {
   double whole = 0;
   for (const uint32_t t : piece) whole += mesh.area(mesh.triangles[t]);
   // Points at even steps of area, however the piece is meshed.
   double so_far = 0;
   uint32_t points = 0;
-  uint32_t hugging = 0;
+  uint32_t on_solid = 0;
   for (const uint32_t t : piece) {
     so_far += mesh.area(mesh.triangles[t]);
     for (; points + 0.5 < kPointsPerPiece * so_far / whole; ++points)
-      hugging += hugs_at(mesh, tree, mesh.triangles[t], spread_point(0, points)) ? 1U : 0U;
+      on_solid +=
+          lies_on_solid(mesh, bvh, mesh.triangles[t], sobol_triangle_point(0, points)) ? 1U : 0U;
   }
-  return hugging >= kHugShare * points;
+  return on_solid >= kDecalShare * points;
 }
 
 }  // namespace
 
-std::vector<uint32_t> release_hugging_layers(Mesh& mesh, uint32_t sites, kernel::RayTree& tree) {
-  if (mesh.may_hug.empty()) return {};
+std::vector<uint32_t> stop_decals_casting(Mesh& mesh, uint32_t sites, kernel::EmbreeBvh& bvh) {
+  if (mesh.decal_candidates.empty()) return {};
   const std::vector<uint32_t> islands = find_islands(mesh, sites);
   std::map<std::pair<uint32_t, uint32_t>, std::vector<uint32_t>> pieces;
   for (uint32_t t = 0; t < mesh.triangles.size(); ++t) {
     const kernel::Triangle& triangle = mesh.triangles[t];
-    if (std::ranges::binary_search(mesh.may_hug, triangle.surface))
+    if (std::ranges::binary_search(mesh.decal_candidates, triangle.surface))
       pieces[{triangle.surface, islands[mesh.vertices[triangle.vertex[0]].site]}].push_back(t);
   }
   std::vector<const std::vector<uint32_t>*> listed;
   listed.reserve(pieces.size());
   for (const auto& [key, piece] : pieces) listed.push_back(&piece);
   parallel_for(listed.size(), [&](size_t i) {
-    if (!piece_hugs(mesh, tree, *listed[i])) listed[i] = nullptr;
+    if (!is_decal(mesh, bvh, *listed[i])) listed[i] = nullptr;
   });
 
   std::set<uint32_t> parts;
@@ -68,7 +70,7 @@ std::vector<uint32_t> release_hugging_layers(Mesh& mesh, uint32_t sites, kernel:
     if (piece == nullptr) continue;
     for (const uint32_t t : *piece) parts.insert(mesh.surface_parts[++mesh.triangles[t].surface]);
   }
-  if (!parts.empty()) tree.rebuild_layers(mesh.vertices);
+  if (!parts.empty()) bvh.rebuild_layers(mesh.vertices);
   return {parts.begin(), parts.end()};
 }
 

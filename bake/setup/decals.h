@@ -6,6 +6,6 @@ namespace vbake {
 
 // Stops each piece of a see-through layer from casting where it lies close over a solid surface,
 // as a decal or a clear coat does. The mesh must have its sites. Returns the parts that had any.
-std::vector<uint32_t> release_hugging_layers(Mesh& mesh, uint32_t sites, kernel::RayTree& tree);
+std::vector<uint32_t> stop_decals_casting(Mesh& mesh, uint32_t sites, kernel::EmbreeBvh& bvh);
 
 }  // namespace vbake

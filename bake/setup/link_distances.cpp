@@ -20,10 +20,11 @@ constexpr int kMaxCrossingsPerEdge = 8;
 
 // Runs a ray just above each edge and a little past its ends. Of two triangles that cut or touch,
 // an edge of one meets the other.
-std::vector<std::atomic<bool>> find_crossed_triangles(const Mesh& mesh, const kernel::RayTree& tree,
+std::vector<std::atomic<bool>> find_crossed_triangles(const Mesh& mesh,
+                                                      const kernel::EmbreeBvh& bvh,
                                                       std::atomic<uint64_t>& rays) {
-  constexpr float kHeight = 4 * VB_LIFT;
-  constexpr float kOvershoot = 2 * VB_LIFT;
+  constexpr float kHeight = 4 * VB_RAY_OFFSET;
+  constexpr float kOvershoot = 2 * VB_RAY_OFFSET;
   const bool has_layers =
       std::ranges::count(mesh.surfaces, kernel::kCastsLayer, &kernel::Surface::casting) > 0;
   std::vector<std::atomic<bool>> crossed(mesh.triangles.size());
@@ -33,7 +34,7 @@ std::vector<std::atomic<bool>> find_crossed_triangles(const Mesh& mesh, const ke
     uint64_t traced = 0;
     for (size_t corner = 0; corner < 3; ++corner) {
       const float length = glm::length(mesh.edge(triangle, corner));
-      if (length < VB_LIFT) continue;
+      if (length < VB_RAY_OFFSET) continue;
       const glm::vec3 d = mesh.edge(triangle, corner) / length;
       const glm::vec3 o = mesh.position(triangle.vertex[corner]) +
                           from_kernel(triangle.normal) * kHeight - d * kOvershoot;
@@ -41,11 +42,11 @@ std::vector<std::atomic<bool>> find_crossed_triangles(const Mesh& mesh, const ke
         kernel::Ray ray{to_kernel(o), 0, to_kernel(d), length + 2 * kOvershoot, levels};
         for (int crossing = 0; crossing < kMaxCrossingsPerEdge && ray.start < ray.end; ++crossing) {
           ++traced;
-          const kernel::Hit hit = kernel::closest_hit(tree.trees(), casting, &ray);
+          const kernel::Hit hit = kernel::closest_hit(bvh.bvhs(), casting, &ray);
           if (hit.triangle == VB_NONE) break;
           crossed[t] = true;
           crossed[hit.triangle] = true;
-          ray.start = hit.distance + VB_LIFT;
+          ray.start = hit.distance + VB_RAY_OFFSET;
         }
       }
     }
@@ -56,11 +57,11 @@ std::vector<std::atomic<bool>> find_crossed_triangles(const Mesh& mesh, const ke
 
 }  // namespace
 
-uint64_t assign_link_distances(Mesh& mesh, uint32_t sites, const kernel::RayTree& tree) {
+uint64_t assign_link_distances(Mesh& mesh, uint32_t sites, const kernel::EmbreeBvh& bvh) {
   std::atomic<uint64_t> rays = 0;
-  const auto crossed = find_crossed_triangles(mesh, tree, rays);
+  const auto crossed = find_crossed_triangles(mesh, bvh, rays);
   std::vector<float> distances(sites);
-  std::vector<double> spare_flatness(sites);
+  std::vector<double> excess_flatness(sites);
   for (size_t t = 0; t < mesh.triangles.size(); ++t) {
     const kernel::Triangle& triangle = mesh.triangles[t];
     if (!mesh.has_sites(triangle)) continue;
@@ -69,7 +70,7 @@ uint64_t assign_link_distances(Mesh& mesh, uint32_t sites, const kernel::RayTree
       const uint32_t vertex = triangle.vertex[corner];
       const uint32_t site = mesh.vertices[vertex].site;
       const double cosine = glm::dot(mesh.normal(vertex), from_kernel(triangle.normal));
-      spare_flatness[site] += area * (cosine - kLeastFlatness);
+      excess_flatness[site] += area * (cosine - kLeastFlatness);
       const float edge = std::max(glm::length(mesh.edge(triangle, corner)),
                                   glm::length(mesh.edge(triangle, corner, 2)));
       // Where the normal faces behind a triangle, the site has samples from both of its sides.
@@ -78,7 +79,7 @@ uint64_t assign_link_distances(Mesh& mesh, uint32_t sites, const kernel::RayTree
     }
   }
   for (kernel::Vertex& vertex : mesh.vertices) {
-    vertex.link_distance = spare_flatness[vertex.site] < 0 ? VB_FAR : distances[vertex.site];
+    vertex.link_distance = excess_flatness[vertex.site] < 0 ? VB_FAR : distances[vertex.site];
   }
   return rays;
 }

@@ -15,7 +15,7 @@ constexpr double kRaysPerLink = 4;
 constexpr double kRaysPerPatch = 8;
 
 // The samples or points that a patch takes, for each sample of the budget. It takes one at least.
-double appetite_of(const kernel::Patch& patch, const kernel::BlockToTrace& block) {
+double expected_samples(const kernel::Patch& patch, const kernel::BlockToTrace& block) {
   return std::max(block.seen ? patch.points : glm::length(from_kernel(patch.share)),
                   1 / block.samples);
 }
@@ -25,7 +25,7 @@ std::vector<kernel::Patch> pick_patches(const kernel::BlockToTrace& block, doubl
   std::vector<kernel::Patch> picks;
   double owed = step / 2;
   for (const kernel::Patch& patch : block.patches) {
-    owed += appetite_of(patch, block);
+    owed += expected_samples(patch, block);
     while (owed >= step) {
       owed -= step;
       kernel::Patch pick = patch;
@@ -45,21 +45,21 @@ BlockCosts estimate_costs(const Blocks& blocks, Fit fit, kernel::World world, ke
   usual.fit = fit;
   kernel::Constants plain{};
   plain.row = {1, VB_NONE, 1, 0, VB_NONE, 1};
-  plain.bounces = world.is.bounces > 0 ? usual.bounces : 0;
+  plain.bounces = world.constants.bounces > 0 ? usual.bounces : 0;
   plain.brightness = 1;
-  plain.has_layers = world.is.has_layers;
-  world.is = plain;
+  plain.has_layers = world.constants.has_layers;
+  world.constants = plain;
 
   std::vector<float> costs(blocks.sites.size());
   std::atomic<uint64_t> rays = 0;
   parallel_for(costs.size(), [&](size_t b) {
     kernel::BlockToTrace block =
         plan_block(usual, blocks.sites, static_cast<uint32_t>(b), blocks.patches[b]);
-    double appetite = 0;
-    for (const kernel::Patch& patch : block.patches) appetite += appetite_of(patch, block);
-    if (appetite == 0) return;
+    double expected = 0;
+    for (const kernel::Patch& patch : block.patches) expected += expected_samples(patch, block);
+    if (expected == 0) return;
     const size_t picks = block.patches.size() / kPatchesPerPick + 1;
-    const double step = appetite / static_cast<double>(picks);
+    const double step = expected / static_cast<double>(picks);
     const double scale = step * block.samples / kSamplesPerPick;
     block.patches = pick_patches(block, step);
     block.sites = static_cast<uint32_t>(block.patches.size());

@@ -59,13 +59,13 @@ class SiteGrid {
     return heads_[hash & (heads_.size() - 1)];
   }
 
-  uint32_t view_of(uint32_t vertex) const {
-    return mesh_.surfaces[mesh_.vertex_surfaces[vertex]].view;
+  uint32_t mask_of(uint32_t vertex) const {
+    return mesh_.surfaces[mesh_.vertex_surfaces[vertex]].mask;
   }
 
   bool agree(uint32_t a, uint32_t b) const {
     return glm::distance(mesh_.position(a), mesh_.position(b)) <= kWeldDistance &&
-           glm::dot(mesh_.normal(a), mesh_.normal(b)) >= kWeldCosine && view_of(a) == view_of(b);
+           glm::dot(mesh_.normal(a), mesh_.normal(b)) >= kWeldCosine && mask_of(a) == mask_of(b);
   }
 
   const Mesh& mesh_;

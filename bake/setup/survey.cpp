@@ -9,22 +9,22 @@ namespace {
 constexpr double kRaysPerTriangle = 2;  // and as many again, shared by area
 constexpr double kLeastExtraRays = 16384;
 constexpr double kSizePadding = 0.5;  // of the mean size
-constexpr double kLeastKept = 0.2;    // bounds the view rays that one kept point can cost
+constexpr double kLeastKept = 0.2;    // bounds the survey rays that one kept point can cost
 
-struct Sighting {
+struct SurveyTally {
   float seen = 0;     // the mean weight
   float escaped = 0;  // the share of rays
   uint32_t rays = 0;
 };
 
-std::vector<Sighting> look_from_triangles(const Mesh& mesh, const kernel::World& world) {
+std::vector<SurveyTally> trace_survey_rays(const Mesh& mesh, const kernel::World& world) {
   double area = 0;
   for (const kernel::Triangle& triangle : mesh.triangles)
     area += mesh.has_sites(triangle) ? mesh.area(triangle) : 0;
   const double extra =
       std::max(kRaysPerTriangle * static_cast<double>(mesh.triangles.size()), kLeastExtraRays);
-  std::vector<Sighting> sightings(mesh.triangles.size());
-  parallel_for_small(sightings.size(), [&](size_t t) {
+  std::vector<SurveyTally> tallies(mesh.triangles.size());
+  parallel_for_small(tallies.size(), [&](size_t t) {
     const kernel::Triangle& triangle = mesh.triangles[t];
     if (!mesh.has_sites(triangle) || triangle.vertex[0] == triangle.vertex[1]) return;
     const auto count = static_cast<uint32_t>(
@@ -35,53 +35,53 @@ std::vector<Sighting> look_from_triangles(const Mesh& mesh, const kernel::World&
       kernel::LightPath path = kernel::start_path(
           &world, &triangle, kernel::patch_point(&world, &whole, seed, i), seed, i);
       const float weight = kernel::seen_weight(&world, &path);
-      sightings[t].seen += weight / static_cast<float>(count);
-      sightings[t].escaped += weight == 1 ? 1 / static_cast<float>(count) : 0;
-      sightings[t].rays += path.rays;
+      tallies[t].seen += weight / static_cast<float>(count);
+      tallies[t].escaped += weight == 1 ? 1 / static_cast<float>(count) : 0;
+      tallies[t].rays += path.rays;
     }
   });
-  return sightings;
+  return tallies;
 }
 
 // So few rays say little of one triangle, and far more of it with its neighbours.
-void blend_with_neighbours(const Mesh& mesh, uint32_t sites, std::vector<Sighting>& sightings) {
+void blend_with_neighbours(const Mesh& mesh, uint32_t sites, std::vector<SurveyTally>& tallies) {
   std::vector<glm::vec3> around(sites, glm::vec3(0));
-  for (size_t t = 0; t < sightings.size(); ++t) {
+  for (size_t t = 0; t < tallies.size(); ++t) {
     if (!mesh.has_sites(mesh.triangles[t])) continue;
     for (const uint32_t vertex : mesh.triangles[t].vertex)
-      around[mesh.vertices[vertex].site] += glm::vec3(sightings[t].seen, sightings[t].escaped, 1);
+      around[mesh.vertices[vertex].site] += glm::vec3(tallies[t].seen, tallies[t].escaped, 1);
   }
-  for (size_t t = 0; t < sightings.size(); ++t) {
+  for (size_t t = 0; t < tallies.size(); ++t) {
     if (!mesh.has_sites(mesh.triangles[t])) continue;
     glm::vec3 sum(0);
     for (const uint32_t vertex : mesh.triangles[t].vertex)
       sum += around[mesh.vertices[vertex].site];
     const float own =
-        static_cast<float>(sightings[t].rays) / static_cast<float>(sightings[t].rays + 16);
-    sightings[t].seen = glm::mix(sum.x / sum.z, sightings[t].seen, own);
-    sightings[t].escaped = glm::mix(sum.y / sum.z, sightings[t].escaped, own);
+        static_cast<float>(tallies[t].rays) / static_cast<float>(tallies[t].rays + 16);
+    tallies[t].seen = glm::mix(sum.x / sum.z, tallies[t].seen, own);
+    tallies[t].escaped = glm::mix(sum.y / sum.z, tallies[t].escaped, own);
   }
 }
 
 }  // namespace
 
 Survey survey_surface(const Mesh& mesh, uint32_t sites, const kernel::World& world) {
-  std::vector<Sighting> sightings = look_from_triangles(mesh, world);
-  blend_with_neighbours(mesh, sites, sightings);
+  std::vector<SurveyTally> tallies = trace_survey_rays(mesh, world);
+  blend_with_neighbours(mesh, sites, tallies);
 
   // The sum of area x weight / samples is least with samples as the root of the first two. Each
   // triangle is taken to be a little larger than it is, since small parts are looked at closely.
   double sizes = 0;
   double weights = 1e-30;
-  for (size_t t = 0; t < sightings.size(); ++t) {
-    sizes += std::sqrt(mesh.area(mesh.triangles[t]) * sightings[t].seen);
-    weights += std::sqrt(sightings[t].seen);
+  for (size_t t = 0; t < tallies.size(); ++t) {
+    sizes += std::sqrt(mesh.area(mesh.triangles[t]) * tallies[t].seen);
+    weights += std::sqrt(tallies[t].seen);
   }
   const double padding = kSizePadding * sizes / weights;
-  Survey survey{std::vector<TrianglePlan>(sightings.size()), 0};
+  Survey survey{std::vector<TrianglePlan>(tallies.size()), 0};
   double total = 0;
-  for (size_t t = 0; t < sightings.size(); ++t) {
-    const auto [seen, escaped, rays] = sightings[t];
+  for (size_t t = 0; t < tallies.size(); ++t) {
+    const auto [seen, escaped, rays] = tallies[t];
     survey.rays += rays;
     if (seen < 0.01F * VB_SEEN_INDOORS ||
         mesh.triangles[t].vertex[0] == mesh.triangles[t].vertex[1])

@@ -15,8 +15,8 @@ struct Survey {
   uint64_t rays = 0;
 };
 
-// A few view rays from each triangle find what can be seen, and share out one sample for each site
-// where it lowers the visible error most.
+// A few survey rays from each triangle find what can be seen, and share out one sample for each
+// site where it lowers the visible error most.
 Survey survey_surface(const Mesh& mesh, uint32_t sites, const kernel::World& world);
 
 }  // namespace vbake

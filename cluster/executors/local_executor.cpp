@@ -11,8 +11,8 @@ constexpr std::chrono::milliseconds kLocalPoll{5};
 
 class LocalRound {
  public:
-  LocalRound(const std::vector<Chain>& chains, const RunOptions& options, Watcher& watcher)
-      : chains_(chains), options_(options), watcher_(watcher), places_(chains.size()) {}
+  LocalRound(const std::vector<PendingJob>& jobs, const RunOptions& options, TaskObserver& observer)
+      : jobs_(jobs), options_(options), observer_(observer), places_(jobs.size()) {}
   LocalRound(const LocalRound&) = delete;
   LocalRound& operator=(const LocalRound&) = delete;
 
@@ -23,7 +23,7 @@ class LocalRound {
   void run() {
     for (start_ready(); !workers_.empty(); start_ready()) {
       std::this_thread::sleep_for(kLocalPoll);
-      watcher_.running(*workers_.front().stage, 0);
+      observer_.running(*workers_.front().stage, 0);
       workers_.remove_if([&](Worker& worker) { return has_ended(worker); });
     }
   }
@@ -37,7 +37,7 @@ class LocalRound {
   };
 
   struct Worker {
-    size_t chain;
+    size_t job;
     const Stage* stage;
     const Task* task;
     std::unique_ptr<Process> process;
@@ -47,16 +47,16 @@ class LocalRound {
   uint32_t threads_for(const Stage& stage) const {
     if (options_.threads > 0) return options_.threads;
     const size_t at_once =
-        std::min<size_t>(options_.chosen_jobs(), stage.tasks.size() * chains_.size());
+        std::min<size_t>(options_.chosen_jobs(), stage.tasks.size() * jobs_.size());
     return static_cast<uint32_t>((processor_count() + at_once - 1) / at_once);
   }
 
   void start_ready() {
-    for (size_t c = 0; c < chains_.size(); ++c) {
+    for (size_t c = 0; c < jobs_.size(); ++c) {
       Place& place = places_[c];
-      if (place.stage == chains_[c].stages.size()) continue;
-      const Stage& stage = chains_[c].stages[place.stage];
-      const JobFolder& folder = chains_[c].folder;
+      if (place.stage == jobs_[c].stages.size()) continue;
+      const Stage& stage = jobs_[c].stages[place.stage];
+      const JobFolder& folder = jobs_[c].folder;
       while (place.started < stage.tasks.size() && workers_.size() < options_.chosen_jobs()) {
         const Task& task = stage.tasks[place.started++];
         const Words command = command_of_task(options_.worker, folder, task, threads_for(stage));
@@ -69,24 +69,25 @@ class LocalRound {
   bool has_ended(Worker& worker) {
     const std::optional<std::string> failure = worker.process->poll();
     if (!failure) return false;
-    watcher_.ended(worker.chain, *worker.stage, *worker.task, {*failure, host_name()});
-    Place& place = places_[worker.chain];
+    observer_.ended(worker.job, *worker.stage, *worker.task, {*failure, host_name()});
+    Place& place = places_[worker.job];
     place.failed = place.failed || !failure->empty();
     if (++place.ended == worker.stage->tasks.size() && !place.failed) place = {place.stage + 1};
     return true;
   }
 
-  const std::vector<Chain>& chains_;
+  const std::vector<PendingJob>& jobs_;
   const RunOptions& options_;
-  Watcher& watcher_;
+  TaskObserver& observer_;
   std::vector<Place> places_;
   std::list<Worker> workers_;
 };
 
 }  // namespace
 
-void run_local(const std::vector<Chain>& chains, const RunOptions& options, Watcher& watcher) {
-  LocalRound(chains, options, watcher).run();
+void run_local(const std::vector<PendingJob>& jobs, const RunOptions& options,
+               TaskObserver& observer) {
+  LocalRound(jobs, options, observer).run();
 }
 
 }  // namespace vbake

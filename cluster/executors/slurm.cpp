@@ -107,18 +107,18 @@ std::string SlurmSubmission::make_script(const JobFolder& folder,
   return script + "exec \"$@\"\n";
 }
 
-void SlurmSubmission::submit(const Chain& chain, size_t index) {
+void SlurmSubmission::submit(const PendingJob& job, size_t index) {
   std::string before;
-  for (size_t s = 0; s < chain.stages.size(); ++s) {
-    const Stage& stage = chain.stages[s];
+  for (size_t s = 0; s < job.stages.size(); ++s) {
+    const Stage& stage = job.stages[s];
     const std::string name = "vbake-" + stage.pass;
     names_.insert(name);
     std::string ids;
     for (size_t first = 0; first < stage.tasks.size(); first += array_limit_) {
       const size_t count = std::min(array_limit_, stage.tasks.size() - first);
-      const StagedFile script(chain.folder.path() / "script");
+      const StagedFile script(job.folder.path() / "script");
       const std::string text =
-          make_script(chain.folder, std::span(stage.tasks).subspan(first, count));
+          make_script(job.folder, std::span(stage.tasks).subspan(first, count));
       write_file(script.path(), as_bytes(text));
       Words words = sbatch_words(stage, count);
       if (!before.empty()) words.push_back("--dependency=afterok" + before);

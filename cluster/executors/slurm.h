@@ -8,7 +8,7 @@ namespace vbake {
 // Some of a stage's tasks. The index in the array counts from the first of them.
 struct SlurmArray {
   std::string id;
-  size_t chain = 0;
+  size_t job = 0;
   size_t stage = 0;
   Range tasks;
 };
@@ -29,7 +29,7 @@ class SlurmSubmission {
   ~SlurmSubmission();
 
   // Each stage waits for all of the one before, and is cancelled if any of that fails.
-  void submit(const Chain& chain, size_t index);
+  void submit(const PendingJob& job, size_t index);
 
   const std::vector<SlurmArray>& arrays() const { return arrays_; }
 

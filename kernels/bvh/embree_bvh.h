@@ -10,26 +10,26 @@
 
 namespace vbake::kernel {
 
-// With kOwnTriangle, a ray's view is a triangle: it meets all others of that one's levels.
-enum class ViewMeans { kLevelAndWheel, kOwnTriangle };
+// With kSkipOwnTriangle, a ray's view is a triangle: it meets all others of that one's levels.
+enum class HitFilter { kByMask, kSkipOwnTriangle };
 
-class RayTree {
+class EmbreeBvh {
  public:
   // `triangles` and `surfaces` must outlive it. Throws if this machine lacks `isa`.
-  RayTree(std::span<const Vertex> vertices, std::span<const Triangle> triangles,
-          std::span<const Surface> surfaces, Isa isa, int threads,
-          ViewMeans views = ViewMeans::kLevelAndWheel);
-  RayTree(const RayTree&) = delete;
-  RayTree& operator=(const RayTree&) = delete;
-  ~RayTree();
+  EmbreeBvh(std::span<const Vertex> vertices, std::span<const Triangle> triangles,
+            std::span<const Surface> surfaces, Isa isa, int threads,
+            HitFilter filter = HitFilter::kByMask);
+  EmbreeBvh(const EmbreeBvh&) = delete;
+  EmbreeBvh& operator=(const EmbreeBvh&) = delete;
+  ~EmbreeBvh();
 
   // After see-through surfaces have stopped casting.
   void rebuild_layers(std::span<const Vertex> vertices);
 
-  const Trees* trees() const { return trees_.get(); }
+  const Bvhs* bvhs() const { return bvhs_.get(); }
 
  private:
-  std::unique_ptr<Trees> trees_;
+  std::unique_ptr<Bvhs> bvhs_;
 };
 
 // Of the library that is loaded, which need not be the one built against.

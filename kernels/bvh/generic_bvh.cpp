@@ -5,16 +5,16 @@
 namespace vbake::kernel {
 namespace {
 
-DraftNode* new_draft(RTCThreadLocalAllocator allocator, size_t count) {
+GenericNode* new_generic_node(RTCThreadLocalAllocator allocator, size_t count) {
   auto* node =
-      new (rtcThreadLocalAlloc(allocator, sizeof(DraftNode), alignof(DraftNode))) DraftNode;
+      new (rtcThreadLocalAlloc(allocator, sizeof(GenericNode), alignof(GenericNode))) GenericNode;
   node->count = static_cast<uint32_t>(count);
   return node;
 }
 
 }  // namespace
 
-DraftTree::DraftTree(std::vector<RTCBuildPrimitive>& boxes, const DraftShape& shape, int threads)
+GenericBvh::GenericBvh(std::vector<RTCBuildPrimitive>& boxes, const BvhShape& shape, int threads)
     : device_(make_embree_device(fmt::format("threads={}", threads))),
       builder_(rtcNewBVH(device_.get())) {
   RTCBuildArguments call = rtcDefaultBuildArguments();
@@ -26,23 +26,23 @@ DraftTree::DraftTree(std::vector<RTCBuildPrimitive>& boxes, const DraftShape& sh
   call.primitives = boxes.data();
   call.primitiveCount = call.primitiveArrayCapacity = boxes.size();
   call.createNode = [](RTCThreadLocalAllocator allocator, uint32_t count, void*) -> void* {
-    return new_draft(allocator, count);
+    return new_generic_node(allocator, count);
   };
   call.setNodeChildren = [](void* node, void** children, uint32_t count, void*) {
     for (uint32_t i = 0; i < count; ++i)
-      static_cast<DraftNode*>(node)->children[i] = static_cast<DraftNode*>(children[i]);
+      static_cast<GenericNode*>(node)->children[i] = static_cast<GenericNode*>(children[i]);
   };
   call.setNodeBounds = [](void* node, const RTCBounds** bounds, uint32_t count, void*) {
-    for (uint32_t i = 0; i < count; ++i) static_cast<DraftNode*>(node)->bounds[i] = *bounds[i];
+    for (uint32_t i = 0; i < count; ++i) static_cast<GenericNode*>(node)->bounds[i] = *bounds[i];
   };
   call.createLeaf = [](RTCThreadLocalAllocator allocator, const RTCBuildPrimitive* inside,
                        size_t count, void*) -> void* {
-    DraftNode* leaf = new_draft(allocator, count);
+    GenericNode* leaf = new_generic_node(allocator, count);
     leaf->leaf = true;
     for (size_t i = 0; i < count; ++i) leaf->items[i] = inside[i].primID;
     return leaf;
   };
-  root_ = static_cast<const DraftNode*>(rtcBuildBVH(&call));
+  root_ = static_cast<const GenericNode*>(rtcBuildBVH(&call));
   check(device_.get());
 }
 

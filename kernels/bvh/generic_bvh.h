@@ -8,34 +8,34 @@
 
 namespace vbake::kernel {
 
-inline constexpr uint32_t kWidestDraft = 8;
+inline constexpr uint32_t kMaxBvhWidth = 8;
 
-struct DraftNode {
+struct GenericNode {
   uint32_t count = 0;
   bool leaf = false;
-  std::array<uint32_t, kWidestDraft> items{};  // a leaf's, by primID
-  std::array<const DraftNode*, kWidestDraft> children{};
-  std::array<RTCBounds, kWidestDraft> bounds{};
+  std::array<uint32_t, kMaxBvhWidth> items{};  // a leaf's, by primID
+  std::array<const GenericNode*, kMaxBvhWidth> children{};
+  std::array<RTCBounds, kMaxBvhWidth> bounds{};
 };
 
-struct DraftShape {
+struct BvhShape {
   uint32_t width = 0;
   uint32_t largest_leaf = 0;
   uint32_t leaf_step = 1;  // so many items cost as much as one
   uint32_t most_depth = 0;
 };
 
-class DraftTree {
+class GenericBvh {
  public:
   // There must be some boxes, and they are reordered.
-  DraftTree(std::vector<RTCBuildPrimitive>& boxes, const DraftShape& shape, int threads);
+  GenericBvh(std::vector<RTCBuildPrimitive>& boxes, const BvhShape& shape, int threads);
 
-  const DraftNode& root() const { return *root_; }
+  const GenericNode& root() const { return *root_; }
 
  private:
   EmbreeDevice device_;
   std::unique_ptr<RTCBVHTy, Releaser<rtcReleaseBVH>> builder_;
-  const DraftNode* root_ = nullptr;
+  const GenericNode* root_ = nullptr;
 };
 
 }  // namespace vbake::kernel

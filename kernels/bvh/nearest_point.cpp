@@ -51,19 +51,19 @@ NearestPoints::NearestPoints(std::span<const glm::vec3> positions,
     boxes.push_back(
         {low.x, low.y, low.z, 0, high.x, high.y, high.z, static_cast<uint32_t>(boxes.size())});
   }
-  tree_ = std::make_unique<DraftTree>(boxes, DraftShape{4, 4, 4, 48}, threads);
+  bvh_ = std::make_unique<GenericBvh>(boxes, BvhShape{4, 4, 4, 48}, threads);
 }
 
 NearestPoints::~NearestPoints() = default;
 
 SurfacePoint NearestPoints::find(glm::vec3 position, glm::vec3 normal) const {
   Search search{position, normal};
-  visit(tree_->root(), search);
+  visit(bvh_->root(), search);
   return search.best;
 }
 
-void NearestPoints::visit(const DraftNode& node, Search& search) const {
-  std::array<float, kWidestDraft> gaps{};
+void NearestPoints::visit(const GenericNode& node, Search& search) const {
+  std::array<float, kMaxBvhWidth> gaps{};
   gaps.fill(HUGE_VALF);
   for (size_t i = 0; i < node.count; ++i) {
     if (!node.leaf) {

@@ -25,13 +25,13 @@ class NearestPoints {
 
  private:
   struct Search;
-  void visit(const struct DraftNode& node, Search& search) const;
+  void visit(const struct GenericNode& node, Search& search) const;
 
   std::span<const glm::vec3> positions_;
   std::span<const glm::vec3> normals_;
   std::span<const glm::uvec3> triangles_;
   float slack_;
-  std::unique_ptr<class DraftTree> tree_;
+  std::unique_ptr<class GenericBvh> bvh_;
 };
 
 }  // namespace vbake::kernel

@@ -32,45 +32,45 @@ WideNode empty_node() {
   return {{low, low * -1, low, low * -1, low, low * -1}, {VB_NONE, VB_NONE, VB_NONE, VB_NONE}, {}};
 }
 
-uint add_leaf(const World& world, const DraftNode& draft, WideTree& tree) {
-  const auto first = static_cast<uint>(tree.leaves.size());
-  for (const uint t : std::span(draft.items).first(draft.count)) {
+uint add_leaf(const World& world, const GenericNode& source, WideBvh& bvh) {
+  const auto first = static_cast<uint>(bvh.leaves.size());
+  for (const uint t : std::span(source.items).first(source.count)) {
     LeafTriangle leaf{{}, t, world.triangles[t].surface, 0};
     for (size_t corner = 0; corner < 3; ++corner)
       std::copy_n(world.vertices[world.triangles[t].vertex[corner]].position, 3,
                   leaf.corners[corner]);
-    tree.leaves.push_back(leaf);
+    bvh.leaves.push_back(leaf);
   }
-  return VB_LEAF | first << 3 | draft.count;
+  return VB_LEAF | first << 3 | source.count;
 }
 
-void fill_node(const World& world, const DraftNode& draft, size_t index, WideTree& tree) {
+void fill_node(const World& world, const GenericNode& source, size_t index, WideBvh& bvh) {
   constexpr std::array kComponents{&Vec4::x, &Vec4::y, &Vec4::z, &Vec4::w};
-  for (size_t i = 0; i < draft.count; ++i) {
-    const RTCBounds& box = draft.bounds[i];
+  for (size_t i = 0; i < source.count; ++i) {
+    const RTCBounds& box = source.bounds[i];
     const std::array planes{box.lower_x, box.upper_x, box.lower_y,
                             box.upper_y, box.lower_z, box.upper_z};
     for (size_t p = 0; p < planes.size(); ++p)
-      tree.nodes[index].planes[p].*kComponents[i] = planes[p];
-    const DraftNode& child = *draft.children[i];
+      bvh.nodes[index].planes[p].*kComponents[i] = planes[p];
+    const GenericNode& child = *source.children[i];
     if (child.leaf) {
-      tree.nodes[index].children[i] = add_leaf(world, child, tree);
+      bvh.nodes[index].children[i] = add_leaf(world, child, bvh);
       continue;
     }
-    tree.nodes[index].children[i] = static_cast<uint>(tree.nodes.size());
-    tree.nodes.push_back(empty_node());
-    fill_node(world, child, tree.nodes.size() - 1, tree);
+    bvh.nodes[index].children[i] = static_cast<uint>(bvh.nodes.size());
+    bvh.nodes.push_back(empty_node());
+    fill_node(world, child, bvh.nodes.size() - 1, bvh);
   }
 }
 
 }  // namespace
 
-WideTree build_wide_tree(const SizedWorld& sized, int threads) {
+WideBvh build_wide_bvh(const SizedWorld& sized, int threads) {
   if (sized.triangles.size() >= kMostTriangles)
     throw std::runtime_error(fmt::format("a GPU takes fewer than {} triangles", kMostTriangles));
   const World& world = sized.world;
 
-  WideTree tree{{empty_node(), empty_node()}, {}, false};
+  WideBvh bvh{{empty_node(), empty_node()}, {}, false};
   for (const uint casting : {kCastsSolid, kCastsLayer}) {
     std::vector<RTCBuildPrimitive> boxes;
     for (uint t = 0; t < sized.triangles.size(); ++t) {
@@ -78,18 +78,18 @@ WideTree build_wide_tree(const SizedWorld& sized, int threads) {
       const Surface& surface = world.surfaces[triangle.surface];
       if (surface.casting != casting || triangle.vertex[0] == triangle.vertex[1]) continue;
       boxes.push_back(box_of(world, t));
-      tree.has_views = tree.has_views || surface.levels != VB_VIEW_LEVELS || surface.wheel != 0;
+      bvh.has_masks = bvh.has_masks || surface.levels != VB_MASK_LEVELS || surface.wheel != 0;
     }
     if (boxes.empty()) continue;
-    const DraftTree draft(boxes, {kWidth, kLargestLeaf, 1, VB_STACK_SIZE / (kWidth - 1) - 1},
-                          threads);
-    const DraftNode* root = &draft.root();
+    const GenericBvh source(boxes, {kWidth, kLargestLeaf, 1, VB_STACK_SIZE / (kWidth - 1) - 1},
+                            threads);
+    const GenericNode* root = &source.root();
     const float far = 2 * VB_HORIZON;
-    const DraftNode holder{
+    const GenericNode holder{
         1, false, {}, {root}, {RTCBounds{-far, -far, -far, 0, far, far, far, 0}}};
-    fill_node(world, root->leaf ? holder : *root, casting, tree);
+    fill_node(world, root->leaf ? holder : *root, casting, bvh);
   }
-  return tree;
+  return bvh;
 }
 
 }  // namespace vbake::kernel

@@ -1,17 +1,17 @@
 #pragma once
 
+#include "kernels/bvh/wide_records.h"
 #include "kernels/device.h"
-#include "kernels/gpu/records.h"
 
 namespace vbake::kernel {
 
-struct WideTree {
+struct WideBvh {
   std::vector<WideNode> nodes;
   std::vector<LeafTriangle> leaves;
-  bool has_views = false;  // some triangles are met only by some rays
+  bool has_masks = false;  // some triangles are met only by some rays
 };
 
 // By the surface area heuristic, with Embree's builder.
-WideTree build_wide_tree(const SizedWorld& world, int threads);
+WideBvh build_wide_bvh(const SizedWorld& world, int threads);
 
 }  // namespace vbake::kernel

@@ -3,7 +3,7 @@
 #ifndef VBAKE_KERNELS_BVH_WIDE_TRAVERSAL_H
 #define VBAKE_KERNELS_BVH_WIDE_TRAVERSAL_H
 
-#include "kernels/gpu/records.h"
+#include "kernels/bvh/wide_records.h"
 #include "kernels/transport/traversal.h"
 
 // Two triangles must round their shared edge alike, so no product there may be fused with a sum.
@@ -31,17 +31,17 @@ VB_FUNCTION Vec4 smallest4(Vec4 a, Vec4 b) { return a < b ? a : b; }
 #endif
 
 // The root of each Casting is the node of that number.
-struct Trees {
+struct Bvhs {
   VB_GLOBAL const WideNode* nodes;
   VB_GLOBAL const LeafTriangle* triangles;
   VB_GLOBAL const Surface* surfaces;
-  uint has_views;
+  uint has_masks;
 };
 
-typedef struct Steps {
+typedef struct TraversalSteps {
   uint nodes;
   uint triangles;
-} Steps;
+} TraversalSteps;
 
 // The rows of the map that takes the ray to the Z axis.
 typedef struct Shear {
@@ -60,18 +60,18 @@ VB_FUNCTION Shear shear_of(Vec3 d) {
   return shear;
 }
 
-VB_FUNCTION float plain_dot(Vec3 a, Vec3 b) {
+VB_FUNCTION float unfused_dot(Vec3 a, Vec3 b) {
   return VB_PRODUCT(a.x, b.x) + VB_PRODUCT(a.y, b.y) + VB_PRODUCT(a.z, b.z);
 }
 
 // Of hits at one distance the lowest triangle wins, so that the tree's shape changes no bit.
-VB_FUNCTION bool improves_hit(const struct Trees* trees, VB_GLOBAL const LeafTriangle* leaf,
-                              const Ray* ray, const Shear* shear, Hit* hit) {
+VB_FUNCTION bool intersect_triangle(const struct Bvhs* bvhs, VB_GLOBAL const LeafTriangle* leaf,
+                                    const Ray* ray, const Shear* shear, Hit* hit) {
   const Vec3 a = load_vec3(leaf->corners[0]) - ray->origin;
   const Vec3 b = load_vec3(leaf->corners[1]) - ray->origin;
   const Vec3 c = load_vec3(leaf->corners[2]) - ray->origin;
-  const Vec3 x = vec3(plain_dot(a, shear->x), plain_dot(b, shear->x), plain_dot(c, shear->x));
-  const Vec3 y = vec3(plain_dot(a, shear->y), plain_dot(b, shear->y), plain_dot(c, shear->y));
+  const Vec3 x = vec3(unfused_dot(a, shear->x), unfused_dot(b, shear->x), unfused_dot(c, shear->x));
+  const Vec3 y = vec3(unfused_dot(a, shear->y), unfused_dot(b, shear->y), unfused_dot(c, shear->y));
   const float for_a = VB_PRODUCT(x.z, y.y) - VB_PRODUCT(y.z, x.y);
   const float for_b = VB_PRODUCT(x.x, y.z) - VB_PRODUCT(y.x, x.z);
   const float for_c = VB_PRODUCT(x.y, y.x) - VB_PRODUCT(y.y, x.x);
@@ -81,10 +81,10 @@ VB_FUNCTION bool improves_hit(const struct Trees* trees, VB_GLOBAL const LeafTri
   // From the plane, since the weights of a long thin triangle are too coarse for a distance.
   const Vec3 first_edge = load_vec3(leaf->corners[1]) - load_vec3(leaf->corners[0]);
   const Vec3 normal = cross(first_edge, load_vec3(leaf->corners[2]) - load_vec3(leaf->corners[1]));
-  const float distance = plain_dot(a, normal) / plain_dot(ray->direction, normal);
+  const float distance = unfused_dot(a, normal) / unfused_dot(ray->direction, normal);
   if (whole == 0.0F || !(distance >= ray->start && distance <= hit->distance)) return false;
   if (distance == hit->distance && leaf->triangle > hit->triangle) return false;
-  if (trees->has_views != 0 && !is_in_view(&trees->surfaces[leaf->surface], ray->view))
+  if (bvhs->has_masks != 0 && !matches_mask(&bvhs->surfaces[leaf->surface], ray->mask))
     return false;
   const Hit closer = {leaf->triangle, distance, for_b / whole, for_c / whole};
   *hit = closer;
@@ -94,25 +94,26 @@ VB_FUNCTION bool improves_hit(const struct Trees* trees, VB_GLOBAL const LeafTri
 VB_FUNCTION Vec4 splat(float x) { return vec4(x, x, x, x); }
 VB_FUNCTION float safe_inverse(float x) { return 1.0F / (magnitude(x) > 1e-18F ? x : 1e-18F); }
 
-typedef struct Visit {
+typedef struct StackEntry {
   uint child;
   float distance;
-} Visit;
+} StackEntry;
 
 // Keeps the nearest in `next`, and puts the other on the stack.
-VB_FUNCTION void offer(uint child, float enter, float leave, Visit* next, Visit* stack,
-                       uint* depth) {
+VB_FUNCTION void push_child(uint child, float enter, float leave, StackEntry* next,
+                            StackEntry* stack, uint* depth) {
   if (enter > leave) return;
-  Visit visit = {child, enter};
+  StackEntry visit = {child, enter};
   if (enter < next->distance) {
-    const Visit further = *next;
+    const StackEntry further = *next;
     *next = visit;
     visit = further;
   }
   if (visit.child != VB_NONE) stack[(*depth)++] = visit;
 }
 
-VB_FUNCTION Hit walk_tree(const struct Trees* trees, uint root, Ray ray, bool any, Steps* steps) {
+VB_FUNCTION Hit traverse_bvh(const struct Bvhs* bvhs, uint root, Ray ray, bool any,
+                             TraversalSteps* steps) {
   const Shear shear = shear_of(ray.direction);
   const Vec3 inverse = vec3(safe_inverse(ray.direction.x), safe_inverse(ray.direction.y),
                             safe_inverse(ray.direction.z));
@@ -123,13 +124,13 @@ VB_FUNCTION Hit walk_tree(const struct Trees* trees, uint root, Ray ray, bool an
   const Vec4 from_y = splat(-ray.origin.y);
   const Vec4 from_z = splat(-ray.origin.z);
   Hit hit = {VB_NONE, ray.end, 0.0F, 0.0F};
-  Visit stack[VB_STACK_SIZE];
+  StackEntry stack[VB_STACK_SIZE];
   uint depth = 0;
   uint current = root;
   while (true) {
     while ((current & VB_LEAF) == 0) {
       ++steps->nodes;
-      VB_GLOBAL const WideNode* node = &trees->nodes[current];
+      VB_GLOBAL const WideNode* node = &bvhs->nodes[current];
       const Vec4 enter =
           largest4(largest4((node->planes[near_x] + from_x) * inverse.x,
                             (node->planes[near_y] + from_y) * inverse.y),
@@ -140,18 +141,18 @@ VB_FUNCTION Hit walk_tree(const struct Trees* trees, uint root, Ray ray, bool an
                                    smallest4((node->planes[near_z ^ 1] + from_z) * inverse.z,
                                              splat(hit.distance))) *
                          1.000001F;
-      Visit next = {VB_NONE, 2.0F * VB_FAR};
-      offer(node->children[0], enter.x, leave.x, &next, stack, &depth);
-      offer(node->children[1], enter.y, leave.y, &next, stack, &depth);
-      offer(node->children[2], enter.z, leave.z, &next, stack, &depth);
-      offer(node->children[3], enter.w, leave.w, &next, stack, &depth);
+      StackEntry next = {VB_NONE, 2.0F * VB_FAR};
+      push_child(node->children[0], enter.x, leave.x, &next, stack, &depth);
+      push_child(node->children[1], enter.y, leave.y, &next, stack, &depth);
+      push_child(node->children[2], enter.z, leave.z, &next, stack, &depth);
+      push_child(node->children[3], enter.w, leave.w, &next, stack, &depth);
       current = next.child;
     }
     if (current != VB_NONE) {
-      VB_GLOBAL const LeafTriangle* leaf = &trees->triangles[(current & ~VB_LEAF) >> 3];
+      VB_GLOBAL const LeafTriangle* leaf = &bvhs->triangles[(current & ~VB_LEAF) >> 3];
       for (uint i = 0; i < (current & 7U); ++i) {
         ++steps->triangles;
-        if (improves_hit(trees, &leaf[i], &ray, &shear, &hit) && any) return hit;
+        if (intersect_triangle(bvhs, &leaf[i], &ray, &shear, &hit) && any) return hit;
       }
     }
     do {
@@ -162,18 +163,18 @@ VB_FUNCTION Hit walk_tree(const struct Trees* trees, uint root, Ray ray, bool an
 }
 
 // One copy, since the transport asks from many places.
-VB_DEVICE VB_NOT_INLINED Hit trace_ray(const struct Trees* trees, uint casting, const Ray* ray,
+VB_DEVICE VB_NOT_INLINED Hit trace_ray(const struct Bvhs* bvhs, uint casting, const Ray* ray,
                                        bool any) {
-  Steps unused = {0, 0};
-  return walk_tree(trees, casting, *ray, any, &unused);
+  TraversalSteps unused = {0, 0};
+  return traverse_bvh(bvhs, casting, *ray, any, &unused);
 }
 
-VB_DEVICE Hit closest_hit(const struct Trees* trees, uint casting, const Ray* ray) {
-  return trace_ray(trees, casting, ray, false);
+VB_DEVICE Hit closest_hit(const struct Bvhs* bvhs, uint casting, const Ray* ray) {
+  return trace_ray(bvhs, casting, ray, false);
 }
 
-VB_DEVICE bool any_hit(const struct Trees* trees, uint casting, const Ray* ray) {
-  return trace_ray(trees, casting, ray, true).triangle != VB_NONE;
+VB_DEVICE bool any_hit(const struct Bvhs* bvhs, uint casting, const Ray* ray) {
+  return trace_ray(bvhs, casting, ray, true).triangle != VB_NONE;
 }
 
 VB_END_KERNEL

@@ -24,7 +24,7 @@ class CpuLane : public Lane {
   void gather(std::span<BlockToGather> blocks) override {
     for (BlockToGather& block : blocks) {
       for (size_t t = 0; t < block.links.size(); ++t)
-        gather_block(state_.isa, state_.constants, block.links[t], block.spreads,
+        gather_block(state_.isa, state_.constants, block.links[t], block.patch_weights,
                      *state_.earlier[t], block.rows);
     }
   }
@@ -40,9 +40,9 @@ class CpuDevice : public Device {
 
   std::string name() const override { return "cpu"; }
   std::string identity() const override { return "cpu"; }
-  bool needs_embree_tree() const override { return true; }
+  bool needs_embree_bvh() const override { return true; }
   size_t lane_count(size_t threads) const override { return threads; }
-  size_t blocks_per_batch(const Constants& /*constants*/, size_t /*samples*/) const override {
+  size_t blocks_per_chunk(const Constants& /*constants*/, size_t /*samples*/) const override {
     return 1;
   }
   void set_world(const SizedWorld& world) override { state_.world = world.world; }

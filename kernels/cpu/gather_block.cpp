@@ -12,9 +12,10 @@ namespace {
 constexpr size_t kPrefetchAhead = 8;  // targets are scattered over a table larger than the cache
 constexpr uint kColumnsPerCacheLine = 4;
 
-void gather(const Constants& is, std::span<const Link> links, std::span<const Spread> spreads,
-            std::span<const Vec4> earlier, std::span<Vec4> rows) {
-  const uint columns = is.row.columns;
+void gather(const Constants& constants, std::span<const Link> links,
+            std::span<const PatchWeights> patch_weights, std::span<const Vec4> earlier,
+            std::span<Vec4> rows) {
+  const uint columns = constants.row.columns;
   std::vector<Vec4> sums(size_t{3} * columns);
   for (size_t i = 0; i < links.size();) {
     const uint patch = patch_of_link(&links[i]);
@@ -23,19 +24,20 @@ void gather(const Constants& is, std::span<const Link> links, std::span<const Sp
       const size_t soon = links[std::min(i + kPrefetchAhead, links.size() - 1)].target;
       for (uint c = 0; c < columns; c += kColumnsPerCacheLine)
         __builtin_prefetch(&earlier[soon * columns + c]);
-      gather_link(&is, &links[i], earlier.data(), sums.data());
+      gather_link(&constants, &links[i], earlier.data(), sums.data());
     }
-    spread_sums(&spreads[patch], sums.data(), columns, rows.data());
+    add_patch_to_sites(&patch_weights[patch], sums.data(), columns, rows.data());
   }
 }
 
 }  // namespace
 
 void gather_block(Isa isa, const Constants& constants, std::span<const Link> links,
-                  std::span<const Spread> spreads, std::span<const Vec4> earlier,
+                  std::span<const PatchWeights> patch_weights, std::span<const Vec4> earlier,
                   std::span<Vec4> rows) {
   run_with(isa, [&] {
-    with_known_row(constants, [&](Constants is) { gather(is, links, spreads, earlier, rows); });
+    with_specialized_constants(
+        constants, [&](Constants known) { gather(known, links, patch_weights, earlier, rows); });
   });
 }
 

@@ -14,8 +14,8 @@
 namespace vbake::kernel {
 namespace {
 
-constexpr uint kBatch = 16;
-constexpr uint kSamplesPerCarry = 256;  // float sums of many more would lose their last places
+constexpr uint kPathsAtOnce = 16;
+constexpr uint kSamplesPerFlush = 256;  // float sums of many more would lose their last places
 
 class BlockTracer {
  public:
@@ -26,19 +26,19 @@ class BlockTracer {
         plan_(world, block),
         sums_(sums),
         result_(result),
-        sums_per_patch_(size_t{world.is.bounces + 1} * 3 * world.is.row.columns),
-        drift_(3 * block.patches.size() * world.is.row.coefficients),
-        carried_(sums_per_patch_ + 3) {
+        sums_per_patch_(size_t{world.constants.bounces + 1} * 3 * world.constants.row.columns),
+        sh_error_(3 * block.patches.size() * world.constants.row.coefficients),
+        flushed_(sums_per_patch_ + 3) {
     sums.assign(block.patches.size() * sums_per_patch_, Vec4{});
-    result.reset(world.is.bounces);
+    result.reset(world.constants.bounces);
   }
 
   void run(Isa isa) {
     while (plan_.next_round()) {
       run_with(isa, [&] {
-        with_known_row(world_.is, [&](Constants is) {
+        with_specialized_constants(world_.constants, [&](Constants constants) {
           World world = world_;
-          world.is = is;
+          world.constants = constants;
           for (uint p = 0; p < block_.patches.size(); ++p) trace_patch(world, p);
         });
       });
@@ -48,22 +48,22 @@ class BlockTracer {
 
  private:
   Vec4* sums_of(size_t patch, uint depth) {
-    return &sums_[patch * sums_per_patch_ + size_t{depth} * 3 * world_.is.row.columns];
+    return &sums_[patch * sums_per_patch_ + size_t{depth} * 3 * world_.constants.row.columns];
   }
 
-  float* drift_of(size_t patch, size_t corner) {
-    return &drift_[(3 * patch + corner) * world_.is.row.coefficients];
+  float* sh_error_of(size_t patch, size_t corner) {
+    return &sh_error_[(3 * patch + corner) * world_.constants.row.coefficients];
   }
 
   // Returns how many of `places_` it filled.
   uint place_samples(const World& world, const Patch& patch, Run& run) {
     uint count = 0;
     if (!block_.seen) {
-      count = std::min(run.end - run.next, kBatch);
+      count = std::min(run.end - run.next, kPathsAtOnce);
       for (uint i = 0; i < count; ++i)
         places_[i] = patch_point(&world, &patch, run.seed, run.next + i);
     }
-    for (; run.next_point < run.points && count + VB_SAMPLES_PER_POINT <= kBatch;
+    for (; run.next_point < run.points && count + VB_SAMPLES_PER_POINT <= kPathsAtOnce;
          ++run.next_point) {
       const Vec3 at = patch_point(&world, &patch, run.seed, run.next_point);
       uint rays = 0;
@@ -80,23 +80,23 @@ class BlockTracer {
     const Patch& patch = block_.patches[p];
     const Triangle& triangle = world.triangles[patch.triangle];
     Run run = plan_.plan_run(p);
-    Overlap overlap{};
-    bool carrying = false;
-    uint uncarried = 0;
+    FitSums fit_sums{};
+    bool has_flushed = false;
+    uint unflushed = 0;
     while (const uint count = place_samples(world, patch, run)) {
       for (uint i = 0; i < count; ++i)
         paths_[i] = start_path(&world, &triangle, places_[i], run.seed, run.next + i);
-      for (uint i = 0; i < count; ++i) tally_start(&world, &paths_[i], drift_of(p, 0));
+      for (uint i = 0; i < count; ++i) tally_sh_error(&world, &paths_[i], sh_error_of(p, 0));
       for (uint i = 0; i < count; ++i) follow_path(world, p, paths_[i]);
-      for (uint i = 0; i < count && block_.seen; ++i) tally_overlap(&paths_[i], &overlap);
+      for (uint i = 0; i < count && block_.seen; ++i) tally_fit_sums(&paths_[i], &fit_sums);
       run.next += count;
-      if ((uncarried += count) < kSamplesPerCarry) continue;
-      carry_sums(p);
-      carrying = true;
-      uncarried = 0;
+      if ((unflushed += count) < kSamplesPerFlush) continue;
+      flush_sums(p);
+      has_flushed = true;
+      unflushed = 0;
     }
-    if (carrying) return_sums(p);
-    plan_.keep_overlap(p, overlap, result_);
+    if (has_flushed) restore_flushed_sums(p);
+    plan_.keep_fit_sums(p, fit_sums, result_);
   }
 
   void follow_path(const World& world, uint p, LightPath& path) {
@@ -104,47 +104,47 @@ class BlockTracer {
     while (extend_path(&world, &path, sums_of(p, path.depth), &target)) {
     }
     if (target != VB_NONE) result_.links[path.depth].push_back(make_link(&world, &path, p, target));
-    add_to_corners(corner_weights(path.place[0], path.place[1]), pilot_moments(&path), 1,
+    add_to_corners(corner_weights(path.packed_uv[0], path.packed_uv[1]), pilot_moments(&path), 1,
                    plan_.moments_of(p));
     result_.rays += path.rays;
   }
 
   Vec4& sum_of(size_t p, size_t i) { return i < 3 ? plan_.moments_of(p)[i] : sums_of(p, 0)[i - 3]; }
 
-  void carry_sums(uint p) {
-    for (size_t i = 0; i < carried_.size(); ++i)
-      carried_[i] = carried_[i] + std::exchange(sum_of(p, i), {});
+  void flush_sums(uint p) {
+    for (size_t i = 0; i < flushed_.size(); ++i)
+      flushed_[i] = flushed_[i] + std::exchange(sum_of(p, i), {});
   }
 
-  void return_sums(uint p) {
-    for (size_t i = 0; i < carried_.size(); ++i)
-      sum_of(p, i) = sum_of(p, i) + std::exchange(carried_[i], {});
+  void restore_flushed_sums(uint p) {
+    for (size_t i = 0; i < flushed_.size(); ++i)
+      sum_of(p, i) = sum_of(p, i) + std::exchange(flushed_[i], {});
   }
 
   void make_rows() {
-    const uint coefficients = world_.is.row.coefficients;
-    const uint columns = world_.is.row.columns;
+    const uint coefficients = world_.constants.row.coefficients;
+    const uint columns = world_.constants.row.columns;
     plan_.finish(result_);
-    for (uint depth = 0; depth <= world_.is.bounces; ++depth) {
+    for (uint depth = 0; depth <= world_.constants.bounces; ++depth) {
       std::vector<Vec4>& rows = result_.light[depth];
       rows.assign(size_t{block_.sites} * columns, Vec4{});
-      for (size_t p = 0; p < result_.spreads.size(); ++p)
-        spread_sums(&result_.spreads[p], sums_of(p, depth), columns, rows.data());
+      for (size_t p = 0; p < result_.patch_weights.size(); ++p)
+        add_patch_to_sites(&result_.patch_weights[p], sums_of(p, depth), columns, rows.data());
     }
 
-    std::vector<float> drift(size_t{block_.sites} * coefficients);
-    for (size_t p = 0; p < result_.spreads.size(); ++p) {
-      const Spread& spread = result_.spreads[p];
+    std::vector<float> sh_error(size_t{block_.sites} * coefficients);
+    for (size_t p = 0; p < result_.patch_weights.size(); ++p) {
+      const PatchWeights& weights = result_.patch_weights[p];
       for (size_t corner = 0; corner < 3; ++corner) {
         for (uint k = 0; k < coefficients; ++k)
-          drift[spread.site[corner] * coefficients + k] +=
-              spread.scale[corner] * drift_of(p, corner)[k];
+          sh_error[weights.site[corner] * coefficients + k] +=
+              weights.scale[corner] * sh_error_of(p, corner)[k];
       }
     }
     const std::vector<bool> spinning = plan_.spinning_sites();
     for (size_t site = 0; site < block_.sites; ++site)
-      remove_drift(&world_, &drift[site * coefficients], spinning[site],
-                   &result_.light[0][site * columns]);
+      apply_control_variate(&world_, &sh_error[site * coefficients], spinning[site],
+                            &result_.light[0][site * columns]);
   }
 
   const World& world_;
@@ -153,11 +153,11 @@ class BlockTracer {
   std::vector<Vec4>& sums_;  // by patch, depth and corner
   TracedBlock& result_;
   size_t sums_per_patch_;
-  std::vector<float> drift_;
-  std::vector<Vec4> carried_;
+  std::vector<float> sh_error_;
+  std::vector<Vec4> flushed_;
 
-  std::array<Vec3, kBatch> places_{};
-  std::array<LightPath, kBatch> paths_{};
+  std::array<Vec3, kPathsAtOnce> places_{};
+  std::array<LightPath, kPathsAtOnce> paths_{};
 };
 
 }  // namespace

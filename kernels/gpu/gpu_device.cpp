@@ -17,23 +17,23 @@ constexpr size_t kFirstWave = 4096;
 
 class GpuLane : public Lane {
  public:
-  explicit GpuLane(const GpuState& state) : state_(state), bench_(*state.driver) {}
+  explicit GpuLane(const GpuState& state) : state_(state), buffers_(*state.driver) {}
 
   void trace(std::span<const BlockToTrace> blocks, std::span<TracedBlock> results) override {
-    trace_on_gpu(state_, bench_, wave_, blocks, results);
+    trace_on_gpu(state_, buffers_, wave_, blocks, results);
   }
 
-  void gather(std::span<BlockToGather> blocks) override { gather_on_gpu(state_, bench_, blocks); }
+  void gather(std::span<BlockToGather> blocks) override { gather_on_gpu(state_, buffers_, blocks); }
 
  private:
   const GpuState& state_;
-  Workbench bench_;
+  DeviceBuffers buffers_;
   size_t wave_ = kFirstWave;
 };
 
 }  // namespace
 
-// All lanes together take about a quarter of the memory. Where that is the host's, small batches
+// All lanes together take about a quarter of the memory. Where that is the host's, small chunks
 // stay in its caches.
 GpuDevice::GpuDevice(DeviceInfo info, std::string kernels,
                      std::function<std::unique_ptr<Driver>()> open)
@@ -49,9 +49,9 @@ std::string GpuDevice::identity() const {
 
 size_t GpuDevice::lane_count(size_t threads) const { return std::min(threads, kMostLanes); }
 
-// Held to what fits of the patches' sheets, and of the links if every sample made one.
-size_t GpuDevice::blocks_per_batch(const Constants& constants, size_t samples) const {
-  const size_t bytes = std::max(kPatchesPerBlock * SheetLayout(constants).size * sizeof(Vec4),
+// Held to what fits of the patches' partial sums, and of the links if every sample made one.
+size_t GpuDevice::blocks_per_chunk(const Constants& constants, size_t samples) const {
+  const size_t bytes = std::max(kPatchesPerBlock * SumsLayout(constants).size * sizeof(Vec4),
                                 kMostSitesPerBlock * samples * sizeof(Link));
   return std::clamp<size_t>(state_.lane_memory / bytes, 1, 128);
 }
@@ -69,13 +69,13 @@ Buffer GpuDevice::upload(std::span<const std::byte> bytes) {
 
 void GpuDevice::set_world(const SizedWorld& world) {
   driver();
-  const WideTree tree = build_wide_tree(world, omp_get_max_threads());
+  const WideBvh bvh = build_wide_bvh(world, omp_get_max_threads());
   state_.world = world.world;
-  state_.world_buffers = {upload(std::as_bytes(std::span(tree.nodes))),
-                          upload(std::as_bytes(std::span(tree.leaves)))};
+  state_.world_buffers = {upload(std::as_bytes(std::span(bvh.nodes))),
+                          upload(std::as_bytes(std::span(bvh.leaves)))};
   for (const std::span<const std::byte> array : world.arrays)
     state_.world_buffers.push_back(upload(array));
-  state_.world_arguments = Arguments(world.world.is, tree.has_views ? 1U : 0U);
+  state_.world_arguments = Arguments(world.world.constants, bvh.has_masks ? 1U : 0U);
   for (const Buffer& buffer : state_.world_buffers) state_.world_arguments.add(buffer);
 }
 
@@ -107,10 +107,10 @@ void GpuDevice::release() {
 std::unique_ptr<Lane> GpuDevice::open_lane() { return std::make_unique<GpuLane>(state_); }
 
 void GpuDevice::probe(std::vector<ProbeRay>& rays) {
-  Workbench bench(driver());
-  bench.launch("probe_rays", rays.size(), state_.world_arguments,
-               bench.upload(Workbench::kChores, rays));
-  rays = bench.download<ProbeRay>(Workbench::kChores, rays.size());
+  DeviceBuffers buffers(driver());
+  buffers.launch("probe_rays", rays.size(), state_.world_arguments,
+                 buffers.upload(DeviceBuffers::kItems, rays));
+  rays = buffers.download<ProbeRay>(DeviceBuffers::kItems, rays.size());
 }
 
 }  // namespace vbake::kernel

@@ -2,62 +2,66 @@
 
 namespace vbake::kernel {
 
-SiteShares::SiteShares(size_t site_count, const std::vector<Spread>& by_sheet) : sites(site_count) {
-  const auto for_each_share = [&](const auto& visit) {
-    for (uint sheet = 0; sheet < by_sheet.size(); ++sheet) {
+TermsBySite::TermsBySite(size_t site_count, const std::vector<PatchWeights>& weights)
+    : sites(site_count) {
+  const auto for_each_term = [&](const auto& visit) {
+    for (uint sums = 0; sums < weights.size(); ++sums) {
       for (uint corner = 0; corner < 3; ++corner) {
-        const float scale = by_sheet[sheet].scale[corner];
-        if (scale > 0) visit(sites[by_sheet[sheet].site[corner]], Share{sheet, corner, scale});
+        const float weight = weights[sums].scale[corner];
+        if (weight > 0) visit(sites[weights[sums].site[corner]], SiteTerm{sums, corner, weight});
       }
     }
   };
-  for_each_share([](Span& site, const Share&) { ++site.count; });
+  for_each_term([](SiteTerms& site, const SiteTerm&) { ++site.terms; });
   uint first = 0;
-  for (Span& site : sites) {
-    site.first = first;
-    first += site.count;
-    site.count = 0;
+  for (SiteTerms& site : sites) {
+    site.first_term = first;
+    first += site.terms;
+    site.terms = 0;
   }
-  shares.resize(first);
-  for_each_share(
-      [&](Span& site, const Share& share) { shares[site.first + site.count++] = share; });
+  terms.resize(first);
+  for_each_term(
+      [&](SiteTerms& site, const SiteTerm& term) { terms[site.first_term + site.terms++] = term; });
 }
 
-Spread shift_sites(Spread spread, size_t first_site) {
-  for (uint& site : spread.site) site += static_cast<uint>(first_site);
-  return spread;
+PatchWeights shift_sites(PatchWeights weights, size_t first_site) {
+  for (uint& site : weights.site) site += static_cast<uint>(first_site);
+  return weights;
 }
 
-void gather_on_gpu(const GpuState& state, Workbench& bench, std::span<BlockToGather> blocks) {
+void gather_on_gpu(const GpuState& state, DeviceBuffers& buffers, std::span<BlockToGather> blocks) {
   constexpr uint kLongestRun = 256;
   const uint columns = state.constants.row.columns;
   for (size_t table = 0; table < state.earlier.size(); ++table) {
     std::vector<Link> links;
-    std::vector<Span> runs;
-    std::vector<Spread> spreads;
+    std::vector<LinkRun> runs;
+    std::vector<PatchWeights> patch_weights;
     size_t sites = 0;
     for (const BlockToGather& block : blocks) {
       uint patch = VB_NONE;
       for (const Link& link : block.links[table]) {
-        if (patch != patch_of_link(&link) || runs.back().count == kLongestRun) {
+        if (patch != patch_of_link(&link) || runs.back().links == kLongestRun) {
           patch = patch_of_link(&link);
-          runs.push_back({static_cast<uint>(runs.size()), static_cast<uint>(links.size()), 0});
-          spreads.push_back(shift_sites(block.spreads[patch], sites));
+          runs.push_back({static_cast<uint>(links.size()), 0});
+          patch_weights.push_back(shift_sites(block.patch_weights[patch], sites));
         }
-        ++runs.back().count;
+        ++runs.back().links;
         links.push_back(link);
       }
       sites += block.rows.size() / columns;
     }
     if (links.empty()) continue;
-    const Buffer& sheets = bench.reserve<Vec4>(Workbench::kSheets, runs.size() * 3 * columns);
-    bench.launch("gather_runs", runs.size(), state.constants, bench.upload(Workbench::kRuns, runs),
-                 bench.upload(Workbench::kLinks, links), state.earlier[table], sheets);
-    const SiteShares shares(sites, spreads);
-    bench.launch("spread_sheets", sites * columns, bench.upload(Workbench::kSites, shares.sites),
-                 bench.upload(Workbench::kShares, shares.shares), columns, 1U, 3 * columns, 0U,
-                 sheets, bench.reserve<Vec4>(Workbench::kRows, sites * columns));
-    const auto brought = bench.download<Vec4>(Workbench::kRows, sites * columns);
+    const Buffer& partial_sums =
+        buffers.reserve<Vec4>(DeviceBuffers::kPartialSums, runs.size() * 3 * columns);
+    buffers.launch(
+        "gather_links", runs.size(), state.constants, buffers.upload(DeviceBuffers::kRuns, runs),
+        buffers.upload(DeviceBuffers::kLinks, links), state.earlier[table], partial_sums);
+    const TermsBySite by_site(sites, patch_weights);
+    buffers.launch("sum_sites", sites * columns,
+                   buffers.upload(DeviceBuffers::kSites, by_site.sites),
+                   buffers.upload(DeviceBuffers::kTerms, by_site.terms), columns, 1U, 3 * columns,
+                   0U, partial_sums, buffers.reserve<Vec4>(DeviceBuffers::kRows, sites * columns));
+    const auto brought = buffers.download<Vec4>(DeviceBuffers::kRows, sites * columns);
     const Vec4* next = brought.data();
     for (BlockToGather& block : blocks) {
       for (Vec4& value : block.rows) value = value + *next++;

@@ -18,36 +18,36 @@ struct GpuState {
   std::vector<Buffer> earlier;
 };
 
-// In Vec4. See VB_SHEET_DRIFT.
-struct SheetLayout {
-  uint first_sum = 0;
+// The layout of one array of partial sums, counted in Vec4. See VB_SUMS_FIT.
+struct SumsLayout {
+  uint first_light = 0;
   uint size = 0;
 
-  explicit SheetLayout(const Constants& is)
-      : first_sum(VB_SHEET_DRIFT + (3 * is.row.coefficients + 3) / 4),
-        size(first_sum + (is.bounces + 1) * 3 * is.row.columns) {}
+  explicit SumsLayout(const Constants& constants)
+      : first_light(VB_SUMS_SH_ERROR + (3 * constants.row.coefficients + 3) / 4),
+        size(first_light + (constants.bounces + 1) * 3 * constants.row.columns) {}
 };
 
 // A queue with buffers that grow as they are needed.
-class Workbench {
+class DeviceBuffers {
  public:
   enum Slot {
     kPatches,
-    kChores,
+    kItems,
     kResults,
-    kSheets,
-    kPatchSheets,
+    kPartialSums,
+    kPatchSums,
     kHeads,
     kLinkCount,
     kLinks,
     kRuns,
     kSites,
-    kShares,
+    kTerms,
     kRows,
     kSlots
   };
 
-  explicit Workbench(Driver& driver)
+  explicit DeviceBuffers(Driver& driver)
       : driver_(driver), queue_(driver.open_queue()), buffers_(kSlots) {}
 
   // What it held before is lost.
@@ -97,20 +97,20 @@ class Workbench {
   std::vector<Buffer> buffers_;
 };
 
-// For each site of a batch, the corners of sheets that add to it, in the order of the sheets.
-struct SiteShares {
-  std::vector<Span> sites;
-  std::vector<Share> shares;
+// For each site of a chunk, the terms that add up to its light, in a fixed order.
+struct TermsBySite {
+  std::vector<SiteTerms> sites;
+  std::vector<SiteTerm> terms;
 
-  // `by_sheet` counts its sites from the batch's first.
-  SiteShares(size_t site_count, const std::vector<Spread>& by_sheet);
+  // `weights` has an entry for each array of partial sums, and counts sites from the chunk's first.
+  TermsBySite(size_t site_count, const std::vector<PatchWeights>& weights);
 };
 
-Spread shift_sites(Spread spread, size_t first_site);
+PatchWeights shift_sites(PatchWeights weights, size_t first_site);
 
-// `wave` is how many chores a launch takes, and is adjusted to keep launches short.
-void trace_on_gpu(const GpuState& state, Workbench& bench, size_t& wave,
+// `wave` is how many work items a launch takes, and is adjusted to keep launches short.
+void trace_on_gpu(const GpuState& state, DeviceBuffers& buffers, size_t& wave,
                   std::span<const BlockToTrace> blocks, std::span<TracedBlock> results);
-void gather_on_gpu(const GpuState& state, Workbench& bench, std::span<BlockToGather> blocks);
+void gather_on_gpu(const GpuState& state, DeviceBuffers& buffers, std::span<BlockToGather> blocks);
 
 }  // namespace vbake::kernel

@@ -1,5 +1,5 @@
-// The host plans a batch's samples as chores, and launches them in waves. Sums stay on the device
-// until they are the sites' rows.
+// The host plans a chunk's samples as work items, and launches them in waves. Sums stay on the
+// device until they are the sites' rows.
 #include <algorithm>
 #include <bit>
 #include <chrono>
@@ -14,44 +14,44 @@ namespace {
 
 constexpr double kWaveSeconds = 0.1;  // a desktop's watchdog allows 2
 
-static_assert(sizeof(Overlap) <= (VB_SHEET_DRIFT - VB_SHEET_OVERLAP) * sizeof(Vec4));
+static_assert(sizeof(FitSums) <= (VB_SUMS_SH_ERROR - VB_SUMS_FIT) * sizeof(Vec4));
 
-class BatchTracer {
+class ChunkTracer {
  public:
-  BatchTracer(const GpuState& state, Workbench& bench, size_t& wave,
+  ChunkTracer(const GpuState& state, DeviceBuffers& buffers, size_t& wave,
               std::span<const BlockToTrace> blocks, std::span<TracedBlock> results)
       : state_(state),
-        is_(state.world.is),
-        sheet_(is_),
-        bench_(bench),
+        constants_(state.world.constants),
+        layout_(constants_),
+        buffers_(buffers),
         wave_(wave),
         blocks_(blocks),
         results_(results) {
     std::vector<Patch> patches;
     for (uint b = 0; b < blocks.size(); ++b) {
       plans_.emplace_back(state.world, blocks[b]);
-      results[b].reset(is_.bounces);
+      results[b].reset(constants_.bounces);
       first_patches_.push_back(static_cast<uint>(patches.size()));
       patches.insert(patches.end(), blocks[b].patches.begin(), blocks[b].patches.end());
       patch_blocks_.resize(patches.size(), b);
     }
-    patches_ = bench.upload(Workbench::kPatches, patches);
-    patch_sheets_ = bench.zeros(Workbench::kPatchSheets, patches.size() * sheet_.size);
-    heads_ = bench.zeros(Workbench::kHeads, patches.size() * VB_SHEET_DRIFT);
+    patches_ = buffers.upload(DeviceBuffers::kPatches, patches);
+    patch_sums_ = buffers.zeros(DeviceBuffers::kPatchSums, patches.size() * layout_.size);
+    heads_ = buffers.zeros(DeviceBuffers::kHeads, patches.size() * VB_SUMS_HEAD);
   }
 
   void run() {
     std::vector<Vec4> heads;
     while (trace_round()) {
-      heads = bench_.download<Vec4>(Workbench::kHeads, patch_blocks_.size() * VB_SHEET_DRIFT);
+      heads = buffers_.download<Vec4>(DeviceBuffers::kHeads, patch_blocks_.size() * VB_SUMS_HEAD);
       for (uint p = 0; p < patch_blocks_.size(); ++p)
-        std::copy_n(&heads[size_t{p} * VB_SHEET_DRIFT], 3,
+        std::copy_n(&heads[size_t{p} * VB_SUMS_HEAD], 3,
                     plans_[patch_blocks_[p]].moments_of(own_index(p)));
     }
     for (uint p = 0; p < patch_blocks_.size(); ++p) {
-      Overlap overlap{};
-      std::memcpy(&overlap, &heads[size_t{p} * VB_SHEET_DRIFT + VB_SHEET_OVERLAP], sizeof overlap);
-      plans_[patch_blocks_[p]].keep_overlap(own_index(p), overlap, results_[patch_blocks_[p]]);
+      FitSums fit_sums{};
+      std::memcpy(&fit_sums, &heads[size_t{p} * VB_SUMS_HEAD + VB_SUMS_FIT], sizeof fit_sums);
+      plans_[patch_blocks_[p]].keep_fit_sums(own_index(p), fit_sums, results_[patch_blocks_[p]]);
     }
     make_rows();
   }
@@ -60,125 +60,126 @@ class BatchTracer {
   uint own_index(uint patch) const { return patch - first_patches_[patch_blocks_[patch]]; }
 
   bool trace_round() {
-    std::vector<Chore> chores;
-    std::vector<Chore> tries;
+    std::vector<WorkItem> items;
+    std::vector<PointTrial> trials;
     bool any = false;
     for (size_t b = 0; b < blocks_.size(); ++b) {
       if (!plans_[b].next_round()) continue;
       any = true;
       for (uint p = 0; p < blocks_[b].patches.size(); ++p) {
         const Run run = plans_[b].plan_run(p);
-        for (uint i = run.next; i < run.end; i += VB_CHORE_SAMPLES)
-          chores.push_back(
-              {first_patches_[b] + p, run.seed, i, std::min(run.end - i, VB_CHORE_SAMPLES), 0, 0});
-        for (uint i = 0; i < run.points; i += VB_CHORE_POINTS)
-          tries.push_back({first_patches_[b] + p, run.seed, i,
-                           std::min(run.points - i, VB_CHORE_POINTS), 0, 0});
+        for (uint i = run.next; i < run.end; i += VB_ITEM_SAMPLES)
+          items.push_back(
+              {first_patches_[b] + p, run.seed, i, std::min(run.end - i, VB_ITEM_SAMPLES), 0, 0});
+        for (uint i = 0; i < run.points; i += VB_TRIAL_POINTS)
+          trials.push_back(
+              {first_patches_[b] + p, run.seed, i, std::min(run.points - i, VB_TRIAL_POINTS)});
       }
     }
-    in_waves(tries, [&](std::span<const Chore> wave) { try_points(wave, chores); });
-    in_waves(chores, [&](std::span<const Chore> wave) { trace_wave(wave); });
+    in_waves<PointTrial>(trials,
+                         [&](std::span<const PointTrial> wave) { try_points(wave, items); });
+    in_waves<WorkItem>(items, [&](std::span<const WorkItem> wave) { trace_wave(wave); });
     return any;
   }
 
-  template <class Launch>
-  void in_waves(std::span<const Chore> chores, const Launch& launch) {
+  template <class Item, class Launch>
+  void in_waves(std::span<const Item> items, const Launch& launch) {
     const size_t most =
-        std::max<size_t>(state_.lane_memory / (sheet_.size * sizeof(Vec4)), VB_GROUP_SIZE);
-    while (!chores.empty()) {
-      const size_t count = std::min({chores.size(), wave_, most});
+        std::max<size_t>(state_.lane_memory / (layout_.size * sizeof(Vec4)), VB_GROUP_SIZE);
+    while (!items.empty()) {
+      const size_t count = std::min({items.size(), wave_, most});
       const auto start = std::chrono::steady_clock::now();
-      launch(chores.first(count));
+      launch(items.first(count));
       const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
       if (took.count() > kWaveSeconds)
         wave_ = std::max<size_t>(wave_ / 2, size_t{16} * VB_GROUP_SIZE);
       if (took.count() < kWaveSeconds / 2 && count == wave_) wave_ *= 2;
-      chores = chores.subspan(count);
+      items = items.subspan(count);
     }
   }
 
-  // Adds chores for the points that are kept.
-  void try_points(std::span<const Chore> tries, std::vector<Chore>& chores) {
-    bench_.launch("try_points", tries.size(), state_.world_arguments, patches_,
-                  bench_.upload(Workbench::kChores, tries),
-                  bench_.reserve<ChoreResult>(Workbench::kResults, tries.size()));
-    const auto outcomes = bench_.download<ChoreResult>(Workbench::kResults, tries.size());
-    for (size_t t = 0; t < tries.size(); ++t) {
-      results_[patch_blocks_[tries[t].patch]].rays += outcomes[t].rays;
+  // Adds work items for the points that are kept.
+  void try_points(std::span<const PointTrial> trials, std::vector<WorkItem>& items) {
+    buffers_.launch("try_points", trials.size(), state_.world_arguments, patches_,
+                    buffers_.upload(DeviceBuffers::kItems, trials),
+                    buffers_.reserve<TrialResult>(DeviceBuffers::kResults, trials.size()));
+    const auto outcomes = buffers_.download<TrialResult>(DeviceBuffers::kResults, trials.size());
+    for (size_t t = 0; t < trials.size(); ++t) {
+      const PointTrial& trial = trials[t];
+      results_[patch_blocks_[trial.patch]].rays += outcomes[t].rays;
       for (uint left = outcomes[t].kept; left != 0;) {
-        const bool goes_on = !chores.empty() && chores.back().patch == tries[t].patch;
-        Chore chore{tries[t].patch,
-                    tries[t].seed,
-                    goes_on ? chores.back().first + chores.back().count : 0,
-                    0,
-                    tries[t].first,
-                    0};
-        for (; left != 0 && chore.count < VB_CHORE_SAMPLES; left &= left - 1) {
-          chore.kept |= 1U << std::countr_zero(left);
-          chore.count += VB_SAMPLES_PER_POINT;
+        const bool same_patch = !items.empty() && items.back().patch == trial.patch;
+        const uint first_sample = same_patch ? items.back().first_sample + items.back().samples : 0;
+        WorkItem item{trial.patch, trial.seed, first_sample, 0, trial.first_point, 0};
+        for (; left != 0 && item.samples < VB_ITEM_SAMPLES; left &= left - 1) {
+          item.kept |= 1U << std::countr_zero(left);
+          item.samples += VB_SAMPLES_PER_POINT;
         }
-        chores.push_back(chore);
+        items.push_back(item);
       }
     }
   }
 
-  void trace_wave(std::span<const Chore> chores) {
-    std::vector<Span> runs;
-    for (uint c = 0; c < chores.size(); ++c) {
-      if (runs.empty() || runs.back().owner != chores[c].patch)
-        runs.push_back({chores[c].patch, c, 0});
-      ++runs.back().count;
+  void trace_wave(std::span<const WorkItem> items) {
+    std::vector<ItemRun> runs;
+    for (uint c = 0; c < items.size(); ++c) {
+      if (runs.empty() || runs.back().patch != items[c].patch)
+        runs.push_back({items[c].patch, c, 0});
+      ++runs.back().items;
     }
-    const Buffer& listed_runs = bench_.upload(Workbench::kRuns, runs);
-    const Buffer& listed_chores = bench_.upload(Workbench::kChores, chores);
-    const Buffer& sheets = bench_.zeros(Workbench::kSheets, chores.size() * sheet_.size);
-    bench_.launch("trace_chores", chores.size(), state_.world_arguments, patches_, listed_chores,
-                  sheet_.size, sheet_.first_sum, sheets,
-                  bench_.reserve<ChoreResult>(Workbench::kResults, chores.size()),
-                  bench_.zeros(Workbench::kLinkCount, 1),
-                  bench_.reserve<DeepLink>(Workbench::kLinks, chores.size() * VB_CHORE_SAMPLES));
-    bench_.launch("fold_sheets", runs.size() * sheet_.size, listed_runs, sheet_.size, sheets,
-                  patch_sheets_, heads_);
+    const Buffer& listed_runs = buffers_.upload(DeviceBuffers::kRuns, runs);
+    const Buffer& listed_items = buffers_.upload(DeviceBuffers::kItems, items);
+    const Buffer& partial_sums =
+        buffers_.zeros(DeviceBuffers::kPartialSums, items.size() * layout_.size);
+    buffers_.launch(
+        "trace_items", items.size(), state_.world_arguments, patches_, listed_items, layout_.size,
+        layout_.first_light, partial_sums,
+        buffers_.reserve<ItemResult>(DeviceBuffers::kResults, items.size()),
+        buffers_.zeros(DeviceBuffers::kLinkCount, 1),
+        buffers_.reserve<DeepLink>(DeviceBuffers::kLinks, items.size() * VB_ITEM_SAMPLES));
+    buffers_.launch("add_item_sums", runs.size() * layout_.size, listed_runs, layout_.size,
+                    partial_sums, patch_sums_, heads_);
 
-    // Links come in whatever order the threads finished, and are put back in that of the chores.
-    const auto outcomes = bench_.download<ChoreResult>(Workbench::kResults, chores.size());
-    const auto links = bench_.download<DeepLink>(
-        Workbench::kLinks, bench_.download<uint>(Workbench::kLinkCount, 1)[0]);
-    for (size_t c = 0; c < chores.size(); ++c) {
-      TracedBlock& result = results_[patch_blocks_[chores[c].patch]];
+    // Links come in whatever order the threads finished, and are put back in that of the work
+    // items.
+    const auto outcomes = buffers_.download<ItemResult>(DeviceBuffers::kResults, items.size());
+    const auto links = buffers_.download<DeepLink>(
+        DeviceBuffers::kLinks, buffers_.download<uint>(DeviceBuffers::kLinkCount, 1)[0]);
+    for (size_t c = 0; c < items.size(); ++c) {
+      TracedBlock& result = results_[patch_blocks_[items[c].patch]];
       result.rays += outcomes[c].rays;
       for (DeepLink deep : std::span(links).subspan(outcomes[c].first_link, outcomes[c].links)) {
-        deep.link.source |= own_index(chores[c].patch);
+        deep.link.source |= own_index(items[c].patch);
         result.links.at(deep.depth).push_back(deep.link);
       }
     }
   }
 
   void make_rows() {
-    std::vector<Spread> spreads;
+    std::vector<PatchWeights> patch_weights;
     std::vector<bool> spinning;
     for (size_t b = 0; b < blocks_.size(); ++b) {
       plans_[b].finish(results_[b]);
-      for (const Spread& spread : results_[b].spreads)
-        spreads.push_back(shift_sites(spread, spinning.size()));
+      for (const PatchWeights& weights : results_[b].patch_weights)
+        patch_weights.push_back(shift_sites(weights, spinning.size()));
       for (const bool spins : plans_[b].spinning_sites()) spinning.push_back(spins);
     }
-    SiteShares shares(spinning.size(), spreads);
-    for (size_t s = 0; s < spinning.size(); ++s) shares.sites[s].owner = spinning[s] ? 1 : 0;
+    TermsBySite by_site(spinning.size(), patch_weights);
+    for (size_t s = 0; s < spinning.size(); ++s) by_site.sites[s].spins = spinning[s] ? 1 : 0;
 
-    const uint columns = is_.row.columns;
-    const uint depths = is_.bounces + 1;
+    const uint columns = constants_.row.columns;
+    const uint depths = constants_.bounces + 1;
     const size_t size = spinning.size() * depths * columns;
-    const Arguments lists(bench_.upload(Workbench::kSites, shares.sites),
-                          bench_.upload(Workbench::kShares, shares.shares));
-    const Buffer& rows = bench_.reserve<Vec4>(Workbench::kRows, size);
-    bench_.launch("spread_sheets", size, lists, columns, depths, sheet_.size, sheet_.first_sum,
-                  patch_sheets_, rows);
-    bench_.launch("remove_drifts", spinning.size(), state_.world_arguments, lists, sheet_.size,
-                  patch_sheets_, rows);
+    const Arguments lists(buffers_.upload(DeviceBuffers::kSites, by_site.sites),
+                          buffers_.upload(DeviceBuffers::kTerms, by_site.terms));
+    const Buffer& rows = buffers_.reserve<Vec4>(DeviceBuffers::kRows, size);
+    buffers_.launch("sum_sites", size, lists, columns, depths, layout_.size, layout_.first_light,
+                    patch_sums_, rows);
+    buffers_.launch("apply_control_variates", spinning.size(), state_.world_arguments, lists,
+                    layout_.size, patch_sums_, rows);
 
-    const auto by_site = bench_.download<Vec4>(Workbench::kRows, size);
-    const Vec4* next = by_site.data();
+    const auto downloaded = buffers_.download<Vec4>(DeviceBuffers::kRows, size);
+    const Vec4* next = downloaded.data();
     for (size_t b = 0; b < blocks_.size(); ++b) {
       for (std::vector<Vec4>& light : results_[b].light) light.clear();
       for (size_t row = 0; row < size_t{blocks_[b].sites} * depths; ++row, next += columns) {
@@ -189,9 +190,9 @@ class BatchTracer {
   }
 
   const GpuState& state_;
-  const Constants& is_;
-  SheetLayout sheet_;
-  Workbench& bench_;
+  const Constants& constants_;
+  SumsLayout layout_;
+  DeviceBuffers& buffers_;
   size_t& wave_;
   std::span<const BlockToTrace> blocks_;
   std::span<TracedBlock> results_;
@@ -200,15 +201,15 @@ class BatchTracer {
   std::vector<uint> first_patches_;  // by block
   std::vector<uint> patch_blocks_;
   Buffer patches_;
-  Buffer patch_sheets_;
+  Buffer patch_sums_;
   Buffer heads_;
 };
 
 }  // namespace
 
-void trace_on_gpu(const GpuState& state, Workbench& bench, size_t& wave,
+void trace_on_gpu(const GpuState& state, DeviceBuffers& buffers, size_t& wave,
                   std::span<const BlockToTrace> blocks, std::span<TracedBlock> results) {
-  BatchTracer(state, bench, wave, blocks, results).run();
+  ChunkTracer(state, buffers, wave, blocks, results).run();
 }
 
 }  // namespace vbake::kernel

@@ -5,70 +5,78 @@
 #include "kernels/transport/records.h"
 
 #define VB_GROUP_SIZE 64
-#define VB_CHORE_SAMPLES 16U  // few, so that the threads of a group finish together
-#define VB_CHORE_POINTS 32U
-#define VB_STACK_SIZE 96U
+#define VB_ITEM_SAMPLES 16U  // few, so that the threads of a group finish together
+#define VB_TRIAL_POINTS 32U  // one for each bit of TrialResult::kept
 
-// A child is a node's index, or this bit with its first triangle times 8 and its count.
-#define VB_LEAF 0x80000000U
-
-// A sheet holds one chore's or one patch's sums, as Vec4: three moments, an Overlap, the drift, and
-// then the sums of each depth.
-#define VB_SHEET_OVERLAP 3U
-#define VB_SHEET_DRIFT 7U
+// The partial sums of a work item or of a patch are an array of Vec4: three pilot moments, a
+// FitSums, the SH error, and then the light of each depth. These are offsets into that array.
+#define VB_SUMS_FIT 3U
+#define VB_SUMS_SH_ERROR 7U
+#define VB_SUMS_HEAD VB_SUMS_SH_ERROR  // how much of the array the host reads back
 
 VB_BEGIN_KERNEL
 
-// The boxes of four children, one in each component. An unused one is empty.
-typedef struct WideNode {
-  Vec4 planes[6];  // low x, high x, low y, and so on
-  uint children[4];
-  uint unused[4];
-} WideNode;
-
-// In the order of the leaves, with its corners beside it.
-typedef struct LeafTriangle {
-  float corners[3][3];
-  uint triangle;
-  uint surface;
-  uint unused;
-} LeafTriangle;
-
-// One thread's samples of a patch.
-typedef struct Chore {
+// Points of a patch that one thread tests with survey rays, for the surface fit.
+typedef struct PointTrial {
   uint patch;
   uint seed;
-  uint first;
-  uint count;
-  uint first_point;  // for the surface fit: a bit for each point from this one that was kept
-  uint kept;
-} Chore;
+  uint first_point;
+  uint points;
+} PointTrial;
 
-typedef struct ChoreResult {
+typedef struct TrialResult {
+  uint rays;
+  uint kept;  // a bit for each point that is to be sampled
+} TrialResult;
+
+// Samples of a patch that one thread traces.
+typedef struct WorkItem {
+  uint patch;
+  uint seed;
+  uint first_sample;
+  uint samples;
+  // For the surface fit, the samples start from the points of a trial whose bits are in `kept`.
+  uint first_point;
+  uint kept;
+} WorkItem;
+
+typedef struct ItemResult {
   uint rays;
   uint first_link;
   uint links;
-  uint kept;
-} ChoreResult;
+} ItemResult;
 
 typedef struct DeepLink {
   Link link;
-  uint depth;
+  uint depth;  // of the path when it ended
 } DeepLink;
 
-// A run of things that belong to one owner.
-typedef struct Span {
-  uint owner;
-  uint first;
-  uint count;
-} Span;
+// Consecutive work items of one patch.
+typedef struct ItemRun {
+  uint patch;
+  uint first_item;
+  uint items;
+} ItemRun;
 
-// A corner of a sheet that adds to a site.
-typedef struct Share {
-  uint sheet;
+// Consecutive links of one patch, which one thread gathers.
+typedef struct LinkRun {
+  uint first_link;
+  uint links;
+} LinkRun;
+
+// One term of a site's light: a corner of some partial sums, times a weight.
+typedef struct SiteTerm {
+  uint sums;  // the index of the partial sums
   uint corner;
-  float scale;
-} Share;
+  float weight;
+} SiteTerm;
+
+// The terms that add up to a site's light.
+typedef struct SiteTerms {
+  uint first_term;
+  uint terms;
+  uint spins;  // 1 if the site is on a wheel
+} SiteTerms;
 
 // For checking the traversal and counting its steps.
 typedef struct ProbeRay {

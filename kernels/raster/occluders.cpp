@@ -8,7 +8,7 @@
 namespace vbake::raster {
 namespace {
 
-using kernel::DraftNode;
+using kernel::GenericNode;
 
 constexpr float kFarthest = 1e18F;  // Embree squares lengths
 constexpr size_t kMostOccluders = size_t{1} << 28;
@@ -33,8 +33,8 @@ class TreePacker {
     }
     if (boxes.empty()) return {{OccluderNode{}}, {}};
     // One thread, since the order of drawing bears on what masks can hold.
-    const kernel::DraftTree draft(boxes, {kPacket, kPacket, kPacket, kMostTreeDepth}, 1);
-    add_node({1, false, {}, {&draft.root()}, {whole}});
+    const kernel::GenericBvh source(boxes, {kPacket, kPacket, kPacket, kMostTreeDepth}, 1);
+    add_node({1, false, {}, {&source.root()}, {whole}});
     return std::move(tree_);
   }
 
@@ -54,7 +54,7 @@ class TreePacker {
     return std::minmax({coordinate(t, 0, axis), coordinate(t, 1, axis), coordinate(t, 2, axis)});
   }
 
-  uint32_t add_packet(const DraftNode& leaf) {
+  uint32_t add_packet(const GenericNode& leaf) {
     TrianglePacket& packet = tree_.packets.emplace_back();
     for (size_t lane = 0; lane < kPacket; ++lane) {
       const uint32_t triangle = leaf.items[lane < leaf.count ? lane : 0];
@@ -64,20 +64,20 @@ class TreePacker {
     return kLeafBit | static_cast<uint32_t>((tree_.packets.size() - 1) * kPacket + leaf.count - 1);
   }
 
-  uint32_t add_node(const DraftNode& draft) {
+  uint32_t add_node(const GenericNode& source) {
     const size_t index = tree_.nodes.size();
     tree_.nodes.emplace_back();
     OccluderNode node{};
-    node.count = draft.count;
-    for (size_t i = 0; i < draft.count; ++i) {
-      const RTCBounds& box = draft.bounds[i];
+    node.count = source.count;
+    for (size_t i = 0; i < source.count; ++i) {
+      const RTCBounds& box = source.bounds[i];
       const std::array sides{box.lower_x, box.lower_y, box.lower_z,
                              box.upper_x, box.upper_y, box.upper_z};
       for (size_t axis = 0; axis < 3; ++axis) {
         node.boxes.low[axis][i] = sides[axis];
         node.boxes.high[axis][i] = sides[3 + axis];
       }
-      const DraftNode& child = *draft.children[i];
+      const GenericNode& child = *source.children[i];
       node.children[i] = child.leaf ? add_packet(child) : add_node(child);
     }
     tree_.nodes[index] = node;

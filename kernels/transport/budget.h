@@ -25,7 +25,7 @@ VB_FUNCTION float link_signal(const LightPath* path) {
 // Bounded, so that a bright lamp cannot run up the bill.
 VB_FUNCTION float light_signal(const World* world, const LightPath* path, Vec3 light) {
   const float level = brightest(light * path->throughput);
-  return level / (world->is.brightness + level);
+  return level / (world->constants.brightness + level);
 }
 
 // Summed over the pilot, these give site_need its moments.

@@ -19,12 +19,12 @@ VB_FUNCTION Vec3 light_of_sky(const RowLayout* layout, Vec3 sky_color, VB_GLOBAL
 
 // `earlier` has a row for every site that a link can end at, and `sums` are the three rows of the
 // link's patch.
-VB_FUNCTION void gather_link(const Constants* is, VB_GLOBAL const Link* link,
+VB_FUNCTION void gather_link(const Constants* constants, VB_GLOBAL const Link* link,
                              VB_GLOBAL const Vec4* earlier, VB_GLOBAL Vec4* sums) {
-  const RowLayout* layout = &is->row;
+  const RowLayout* layout = &constants->row;
   const Vec4 throughput =
       vec4(link->throughput[0], link->throughput[1], link->throughput[2], 0.0F) * (1.0F / 65535.0F);
-  const Vec3 weights = corner_weights(link->place[0], link->place[1]);
+  const Vec3 weights = corner_weights(link->packed_uv[0], link->packed_uv[1]);
   VB_GLOBAL const Vec4* target = earlier + (size_t)link->target * layout->columns;
   const bool directional = layout->directional != VB_NONE;
   for (uint c = 0; c < layout->coefficients; ++c)
@@ -35,7 +35,7 @@ VB_FUNCTION void gather_link(const Constants* is, VB_GLOBAL const Link* link,
   if (!directional) return;
 
   const Vec3 light =
-      light_of_sky(layout, sky_color_of(is), target) + light_of_groups(layout, target);
+      light_of_sky(layout, sky_color_of(constants), target) + light_of_groups(layout, target);
   add_directional(layout, weights, light * rgb_of(throughput),
                   direction_of_cell(link->source >> VB_PATCH_BITS, VB_LINK_DIRECTIONS), sums);
 }

@@ -21,7 +21,7 @@ VB_FUNCTION LightSample no_light(void) {
 
 VB_FUNCTION LightSample sample_sky_spots(const World* world, const LightPath* path, float pick) {
   uint low = 0;
-  for (uint count = world->is.sky_spots; count > 1; count -= count / 2) {
+  for (uint count = world->constants.sky_spots; count > 1; count -= count / 2) {
     if (world->sky_spots[low + count / 2 - 1].share_so_far <= pick) low += count / 2;
   }
   const Vec3 direction = load_vec3(world->sky_spots[low].direction);
@@ -35,11 +35,11 @@ VB_FUNCTION LightSample light_of_lamp(VB_GLOBAL const Lamp* lamp, const LightPat
   LightSample sample = {load_vec3(lamp->light), load_vec3(lamp->position), VB_FAR};
   if (lamp->distant == 0) {
     const Vec3 offset = sample.direction - path->origin;
-    const float squared = larger(dot(offset, offset), VB_LIFT * VB_LIFT);
+    const float squared = larger(dot(offset, offset), VB_RAY_OFFSET * VB_RAY_OFFSET);
     const float distance = square_root(squared);
     const float reach = distance / lamp->range;
     sample.direction = offset * (1.0F / distance);
-    sample.distance = distance - VB_LIFT;
+    sample.distance = distance - VB_RAY_OFFSET;
     const float cone = saturate(lamp->cone_offset -
                                 lamp->cone_scale * dot(sample.direction, load_vec3(lamp->axis)));
     sample.light =
@@ -114,7 +114,7 @@ VB_FUNCTION float density_ratio(const World* world, const LightPath* path,
                                 VB_GLOBAL const Triangle* triangle, Vec3 travel, float distance) {
   const float facing = magnitude(dot(face_normal_of(world, path, triangle), travel));
   return direction_density(path, travel) * 0.5F * doubled_area(world, triangle) * facing /
-         larger(distance * distance, VB_LIFT * VB_LIFT);
+         larger(distance * distance, VB_RAY_OFFSET * VB_RAY_OFFSET);
 }
 
 // A solid emitter is also met by chance, and the two ways share it by the power heuristic.
@@ -125,7 +125,7 @@ VB_FUNCTION LightSample sample_emitters(const World* world, VB_GLOBAL const Ligh
   if (chance < 1e-12F) return no_light();
   VB_GLOBAL const Triangle* triangle = &world->triangles[world->emitters[emitter]];
   VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
-  if (path->view != 0 && (surface->levels & path->view & VB_VIEW_LEVELS) == 0) return no_light();
+  if (path->mask != 0 && (surface->levels & path->mask & VB_MASK_LEVELS) == 0) return no_light();
 
   const Vec3 at = triangle_point(a, b);
   const Vec3 face = face_normal_of(world, path, triangle);
@@ -135,9 +135,9 @@ VB_FUNCTION LightSample sample_emitters(const World* world, VB_GLOBAL const Ligh
   const float ratio =
       smaller(density_ratio(world, path, triangle, travel, distance) / chance, 1e9F);
   if (!(ratio > 0.0F)) return no_light();
-  const bool shared = surface->casting == kCastsSolid && path->view != 0;
+  const bool shared = surface->casting == kCastsSolid && path->mask != 0;
   // The shadow ray stops as far from the triangle's plane as any ray starts from its own.
-  const float clearance = 0.5F * lift_of(world, triangle) / magnitude(dot(face, travel));
+  const float clearance = 0.5F * ray_offset_of(world, triangle) / magnitude(dot(face, travel));
   const LightSample sample = {
       emission_at(world, triangle, at) * (shared ? ratio / (1.0F + ratio * ratio) : ratio), travel,
       larger(distance * 0.99999F - clearance, 0.0F)};

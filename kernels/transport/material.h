@@ -27,14 +27,14 @@ VB_FUNCTION Vec4 read_texel(const World* world, VB_GLOBAL const Texture* texture
 }
 
 // White where the surface has no such texture.
-VB_FUNCTION Vec4 look_up(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at,
-                         uint slot) {
+VB_FUNCTION Vec4 sample_texture(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at,
+                                uint slot) {
   const uint index = world->surfaces[triangle->surface].texture[slot];
   if (index == VB_NONE) return vec4(1.0F, 1.0F, 1.0F, 1.0F);
   VB_GLOBAL const Texture* texture = &world->textures[index];
-  VB_GLOBAL const float* a = world->paint[triangle->vertex[0]].uv[slot];
-  VB_GLOBAL const float* b = world->paint[triangle->vertex[1]].uv[slot];
-  VB_GLOBAL const float* c = world->paint[triangle->vertex[2]].uv[slot];
+  VB_GLOBAL const float* a = world->uv_colors[triangle->vertex[0]].uv[slot];
+  VB_GLOBAL const float* b = world->uv_colors[triangle->vertex[1]].uv[slot];
+  VB_GLOBAL const float* c = world->uv_colors[triangle->vertex[2]].uv[slot];
   const float x = dot(at, vec3(a[0], b[0], c[0])) * (float)texture->size[0];
   const float y = dot(at, vec3(a[1], b[1], c[1])) * (float)texture->size[1];
   const bool srgb = slot != kTransmissionSlot;
@@ -56,11 +56,11 @@ VB_FUNCTION Vec4 load_vec4(VB_GLOBAL const float* xyzw) { return with_w(load_vec
 VB_FUNCTION Vec4 base_color(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at) {
   VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
   const Vec4 factor = load_vec4(surface->base_color);
-  if ((surface->flags & kPainted) == 0) return factor;
-  const Vec4 painted = load_vec4(world->paint[triangle->vertex[0]].color) * at.x +
-                       load_vec4(world->paint[triangle->vertex[1]].color) * at.y +
-                       load_vec4(world->paint[triangle->vertex[2]].color) * at.z;
-  return factor * painted * look_up(world, triangle, at, kBaseColorSlot);
+  if ((surface->flags & kVaryingColor) == 0) return factor;
+  const Vec4 painted = load_vec4(world->uv_colors[triangle->vertex[0]].color) * at.x +
+                       load_vec4(world->uv_colors[triangle->vertex[1]].color) * at.y +
+                       load_vec4(world->uv_colors[triangle->vertex[2]].color) * at.z;
+  return factor * painted * sample_texture(world, triangle, at, kBaseColorSlot);
 }
 
 VB_FUNCTION Vec3 albedo_of(VB_GLOBAL const Surface* surface, Vec4 color) {
@@ -82,7 +82,8 @@ VB_FUNCTION Scatter scatter_at(const World* world, VB_GLOBAL const Triangle* tri
   VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
   const Vec4 color = base_color(world, triangle, at);
   const float coverage = coverage_of(surface, color);
-  const float glassy = surface->transmission * look_up(world, triangle, at, kTransmissionSlot).x;
+  const float glassy =
+      surface->transmission * sample_texture(world, triangle, at, kTransmissionSlot).x;
   const Scatter scatter = {albedo_of(surface, color) * (coverage * (1.0F - glassy)),
                            grey(1.0F - coverage) + rgb_of(color) * (coverage * glassy)};
   return scatter;
@@ -92,7 +93,7 @@ VB_FUNCTION Scatter scatter_at(const World* world, VB_GLOBAL const Triangle* tri
 VB_FUNCTION Vec3 emission_at(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at) {
   VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
   const Vec3 glow =
-      load_vec3(surface->emission) * rgb_of(look_up(world, triangle, at, kEmissionSlot));
+      load_vec3(surface->emission) * rgb_of(sample_texture(world, triangle, at, kEmissionSlot));
   if ((surface->flags & (kBlended | kCutOut)) == 0) return glow;
   return glow * coverage_of(surface, base_color(world, triangle, at));
 }

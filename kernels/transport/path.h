@@ -16,20 +16,20 @@ typedef struct LightPath {
   Vec3 throughput;
   float length;
   float max_distance;
-  float turn_cosine, turn_sine;  // of the wheel that it began on
+  float spin_cosine, spin_sine;  // of the wheel that it began on
   float signal;                  // see budget.h
-  uint view;
+  uint mask;
   uint seed;
   uint index;
   uint depth;  // bounces so far
   uint rays;
-  uchar place[2];
+  uchar packed_uv[2];
 } LightPath;
 
-VB_FUNCTION bool is_spinning(const LightPath* path) { return path->view > VB_VIEW_LEVELS; }
+VB_FUNCTION bool is_spinning(const LightPath* path) { return path->mask > VB_MASK_LEVELS; }
 
 VB_FUNCTION VB_GLOBAL const Wheel* wheel_of_path(const World* world, const LightPath* path) {
-  return &world->wheels[wheel_of_view(path->view) - 1];
+  return &world->wheels[wheel_of_mask(path->mask) - 1];
 }
 
 // With the path's wheel, from rest for a `way` of 1, and back for -1.
@@ -37,7 +37,7 @@ VB_FUNCTION Vec3 spin_vector(const World* world, const LightPath* path, Vec3 v, 
   if (!is_spinning(path)) return v;
   const Vec3 axle = load_vec3(wheel_of_path(world, path)->axle);
   const Vec3 along = axle * dot(axle, v);
-  return along + (v - along) * path->turn_cosine + cross(axle, v) * (way * path->turn_sine);
+  return along + (v - along) * path->spin_cosine + cross(axle, v) * (way * path->spin_sine);
 }
 
 VB_FUNCTION Vec3 spin_point(const World* world, const LightPath* path, Vec3 p, float way) {
@@ -45,9 +45,9 @@ VB_FUNCTION Vec3 spin_point(const World* world, const LightPath* path, Vec3 p, f
   return hub + spin_vector(world, path, p - hub, way);
 }
 
-VB_FUNCTION bool turns_with(const World* world, const LightPath* path,
+VB_FUNCTION bool spins_with(const World* world, const LightPath* path,
                             VB_GLOBAL const Triangle* triangle) {
-  return is_spinning(path) && world->surfaces[triangle->surface].wheel == wheel_of_view(path->view);
+  return is_spinning(path) && world->surfaces[triangle->surface].wheel == wheel_of_mask(path->mask);
 }
 
 VB_FUNCTION Vec3 corner_of(const World* world, VB_GLOBAL const Triangle* triangle, uint corner) {
@@ -66,21 +66,21 @@ VB_FUNCTION Vec3 surface_point(const World* world, const LightPath* path,
   const Vec3 a = corner_of(world, triangle, 0);
   const Vec3 p =
       a + (corner_of(world, triangle, 1) - a) * at.y + (corner_of(world, triangle, 2) - a) * at.z;
-  return turns_with(world, path, triangle) ? spin_point(world, path, p, 1.0F) : p;
+  return spins_with(world, path, triangle) ? spin_point(world, path, p, 1.0F) : p;
 }
 
 VB_FUNCTION Vec3 face_normal_of(const World* world, const LightPath* path,
                                 VB_GLOBAL const Triangle* triangle) {
   const Vec3 normal = load_vec3(triangle->normal);
-  return turns_with(world, path, triangle) ? spin_vector(world, path, normal, 1.0F) : normal;
+  return spins_with(world, path, triangle) ? spin_vector(world, path, normal, 1.0F) : normal;
 }
 
 // More for a blocker that reaches far beyond the asset, where floats are coarser.
-VB_FUNCTION float lift_of(const World* world, VB_GLOBAL const Triangle* triangle) {
+VB_FUNCTION float ray_offset_of(const World* world, VB_GLOBAL const Triangle* triangle) {
   const Vec3 a = corner_of(world, triangle, 0);
   const Vec3 b = corner_of(world, triangle, 1);
   const float reach = larger(dot(a, a), dot(b, b));
-  return reach > 1.0F ? VB_LIFT * square_root(reach) : VB_LIFT;
+  return reach > 1.0F ? VB_RAY_OFFSET * square_root(reach) : VB_RAY_OFFSET;
 }
 
 VB_FUNCTION Vec3 shading_normal(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at) {
@@ -109,44 +109,44 @@ VB_FUNCTION Vec3 patch_point(const World* world, VB_GLOBAL const Patch* patch, u
 
 // One of two numbers at the path's depth, well spread over its patch's samples. Each `purpose`
 // has a pair of its own.
-VB_FUNCTION float path_number(const World* world, const LightPath* path, uint purpose, uint which) {
+VB_FUNCTION float path_sobol(const World* world, const LightPath* path, uint purpose, uint which) {
   const uint dimension = path->depth == 0 ? 0 : 2 + 2 * path->depth;
   return sobol_number(world->sobol, path->seed + purpose * 0x632BE5ABU, path->index,
                       dimension + which);
 }
 
-// Not spread, and different for each `purpose` and each ray of the path.
-VB_FUNCTION float path_chance(const LightPath* path, uint purpose) {
+// Not stratified, and different for each `purpose` and each ray of the path.
+VB_FUNCTION float path_random(const LightPath* path, uint purpose) {
   return random_number(~path->seed, path->index, 4 * path->rays + purpose);
 }
 
 VB_FUNCTION void choose_direction(const World* world, LightPath* path) {
-  const float a = path_number(world, path, 0, 0);
-  const float b = path_number(world, path, 0, 1);
+  const float a = path_sobol(world, path, 0, 0);
+  const float b = path_sobol(world, path, 0, 1);
   path->direction =
-      turn_to(path->normal, frame_side(path->face_normal, path->normal), cosine_point(a, b));
+      local_to_world(path->normal, frame_side(path->face_normal, path->normal), cosine_point(a, b));
 }
 
 // A point goes round the edge of the square, and the concentric map takes it round the circle.
-VB_FUNCTION void choose_turn(const World* world, LightPath* path) {
+VB_FUNCTION void choose_wheel_angle(const World* world, LightPath* path) {
   const float around = 4.0F * sobol_number(world->sobol, ~path->seed, path->index, 4);
   const uint side = (uint)around;
   const Vec3 p = cosine_point(0.75F, 0.25F + 0.5F * (around - (float)side)) * 2.0F;
   const float half_turn = side >= 2 ? -1.0F : 1.0F;
-  path->turn_cosine = half_turn * (side % 2 == 0 ? p.x : -p.y);
-  path->turn_sine = half_turn * (side % 2 == 0 ? p.y : p.x);
+  path->spin_cosine = half_turn * (side % 2 == 0 ? p.x : -p.y);
+  path->spin_sine = half_turn * (side % 2 == 0 ? p.y : p.x);
 }
 
 // At no place yet.
-VB_FUNCTION LightPath new_path(uint view, float max_distance, uint seed, uint index) {
+VB_FUNCTION LightPath new_path(uint mask, float max_distance, uint seed, uint index) {
   LightPath path;
   path.throughput = grey(1.0F);
   path.length = 0.0F;
   path.max_distance = max_distance;
-  path.turn_cosine = 1.0F;
-  path.turn_sine = 0.0F;
+  path.spin_cosine = 1.0F;
+  path.spin_sine = 0.0F;
   path.signal = 0.0F;
-  path.view = view;
+  path.mask = mask;
   path.seed = seed;
   path.index = index;
   path.depth = 0;
@@ -157,14 +157,14 @@ VB_FUNCTION LightPath new_path(uint view, float max_distance, uint seed, uint in
 VB_FUNCTION LightPath start_path(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at,
                                  uint seed, uint index) {
   VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
-  LightPath path = new_path(surface->view, surface->max_distance, seed, index);
-  if (is_spinning(&path)) choose_turn(world, &path);
+  LightPath path = new_path(surface->mask, surface->max_distance, seed, index);
+  if (is_spinning(&path)) choose_wheel_angle(world, &path);
   const Vec3 face = face_normal_of(world, &path, triangle);
   path.normal = spin_vector(world, &path, shading_normal(world, triangle, at), 1.0F);
   path.face_normal = face * (dot(face, path.normal) < 0.0F ? -1.0F : 1.0F);
-  path.origin = surface_point(world, &path, triangle, at) + path.face_normal * VB_LIFT;
-  path.place[0] = (uchar)(at.y * 254.999F);
-  path.place[1] = (uchar)(at.z * 254.999F);
+  path.origin = surface_point(world, &path, triangle, at) + path.face_normal * VB_RAY_OFFSET;
+  path.packed_uv[0] = (uchar)(at.y * 254.999F);
+  path.packed_uv[1] = (uchar)(at.z * 254.999F);
   choose_direction(world, &path);
   path.first_direction = path.direction;
   return path;

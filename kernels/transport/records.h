@@ -20,27 +20,27 @@ typedef struct Patch {
 } Patch;
 
 // Sums over the samples that the surface fit took from a triangle.
-typedef struct Overlap {
+typedef struct FitSums {
   uint site[3];
   float weight;  // of each sample: its seen area
   float hats[3];
   float pairs[3];  // products of a corner's hat and the next one's
   float signals[3];
   float squared_signal;
-} Overlap;
+} FitSums;
 
 // How a patch's samples add to its sites, once their number is known.
-typedef struct Spread {
+typedef struct PatchWeights {
   uint site[3];
   float scale[3];
-} Spread;
+} PatchWeights;
 
 // A sample's path, ended at a site whose light stands for the rest of it.
 typedef struct Link {
   uint source;  // the patch, counted from the block's first; above it, the path's first direction
   uint target;
   ushort throughput[3];  // in 65535ths, the target's albedo included
-  uchar place[2];        // where in the patch it began: see corner_weights
+  uchar packed_uv[2];    // where in the patch it began: see corner_weights
 } Link;
 
 VB_FUNCTION uint patch_of_link(VB_GLOBAL const Link* link) {

@@ -70,7 +70,7 @@ VB_FUNCTION Vec3 cosine_point(float a, float b) {
 
 // Takes +Z to `normal` (Duff et al. 2017). `side` is 1 or -1, and picks one of two frames; each is
 // singular opposite its side. Samples that share one keep their even spread as the normal varies.
-VB_FUNCTION Vec3 turn_to(Vec3 normal, float side, Vec3 upright) {
+VB_FUNCTION Vec3 local_to_world(Vec3 normal, float side, Vec3 upright) {
   const float a = -1.0F / (side + normal.z);
   const float b = normal.x * normal.y * a;
   const Vec3 tangent = vec3(1.0F + side * normal.x * normal.x * a, side * b, -side * normal.x);

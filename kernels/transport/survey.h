@@ -1,6 +1,6 @@
 // How much a point of the surface is seen, which is its weight in the surface fit.
 //
-// A view ray that escapes counts in full, through any glass. One that crosses open space to the
+// A survey ray that escapes counts in full, through any glass. One that crosses open space to the
 // front of another surface counts a little, since a viewer could stand there: that is all there is
 // in a closed room. A point that is buried sees only back faces, and one in a gap has no space.
 #ifndef VBAKE_KERNELS_TRANSPORT_SURVEY_H
@@ -27,12 +27,12 @@ VB_FUNCTION float seen_weight(const World* world, LightPath* path) {
   return VB_SEEN_INDOORS * smaller(hit.distance * (1.0F / VB_ROOM_SIZE), 1.0F);
 }
 
-// Keeps a point of a patch as often as it is seen. Its view ray is independent of its samples, or
+// Keeps a point of a patch as often as it is seen. Its survey ray is independent of its samples, or
 // the fit would favour those that escape.
 VB_FUNCTION bool keeps_point(const World* world, VB_GLOBAL const Patch* patch, Vec3 at, uint seed,
                              uint index, uint* rays) {
   LightPath path = start_path(world, &world->triangles[patch->triangle], at, mix_bits(seed), index);
-  const bool kept = path_chance(&path, 3) * patch->ceiling < seen_weight(world, &path);
+  const bool kept = path_random(&path, 3) * patch->ceiling < seen_weight(world, &path);
   *rays += path.rays;
   return kept;
 }
@@ -42,15 +42,15 @@ VB_FUNCTION uint patch_points(VB_GLOBAL const Patch* patch, float samples) {
   return (uint)larger(patch->points * samples + 0.5F, 1.0F);
 }
 
-VB_FUNCTION void tally_overlap(const LightPath* path, Overlap* overlap) {
-  const Vec3 w = corner_weights(path->place[0], path->place[1]);
+VB_FUNCTION void tally_fit_sums(const LightPath* path, FitSums* fit_sums) {
+  const Vec3 w = corner_weights(path->packed_uv[0], path->packed_uv[1]);
   const float hats[3] = {w.x, w.y, w.z};
   for (uint corner = 0; corner < 3; ++corner) {
-    overlap->hats[corner] += hats[corner];
-    overlap->pairs[corner] += hats[corner] * hats[(corner + 1) % 3];
-    overlap->signals[corner] += hats[corner] * path->signal;
+    fit_sums->hats[corner] += hats[corner];
+    fit_sums->pairs[corner] += hats[corner] * hats[(corner + 1) % 3];
+    fit_sums->signals[corner] += hats[corner] * path->signal;
   }
-  overlap->squared_signal += path->signal * path->signal;
+  fit_sums->squared_signal += path->signal * path->signal;
 }
 
 VB_END_KERNEL

@@ -11,20 +11,21 @@
 
 VB_BEGIN_KERNEL
 
-// `drift` has three rows of one float for each coefficient. They sum how far each Y_k is from its
-// exact mean, which is the error that these directions would give under an open sky.
-VB_FUNCTION void tally_start(const World* world, const LightPath* path, VB_GLOBAL float* drift) {
-  const uint coefficients = world->is.row.coefficients;
+// `sh_error` has three rows of one float for each coefficient. They sum how far each Y_k is from
+// its exact mean, which is the error that these directions would give under an open sky.
+VB_FUNCTION void tally_sh_error(const World* world, const LightPath* path,
+                                VB_GLOBAL float* sh_error) {
+  const uint coefficients = world->constants.row.coefficients;
   float sampled[VB_MAX_COEFFICIENTS];
   float exact[VB_MAX_COEFFICIENTS];
   evaluate_sh(spin_vector(world, path, path->direction, -1.0F), coefficients, sampled);
   evaluate_sh(spin_vector(world, path, path->normal, -1.0F), coefficients, exact);
-  const Vec3 weights = corner_weights(path->place[0], path->place[1]);
+  const Vec3 weights = corner_weights(path->packed_uv[0], path->packed_uv[1]);
   for (uint k = 1; k < coefficients; ++k) {
     const float value = sampled[k] - cosine_lobe(k) * exact[k];
-    drift[k] += weights.x * value;
-    drift[coefficients + k] += weights.y * value;
-    drift[2 * coefficients + k] += weights.z * value;
+    sh_error[k] += weights.x * value;
+    sh_error[coefficients + k] += weights.y * value;
+    sh_error[2 * coefficients + k] += weights.z * value;
   }
 }
 
@@ -54,47 +55,50 @@ VB_FUNCTION void add_directional(const RowLayout* row, Vec3 weights, Vec3 light,
 // Light that reaches the path's end from `direction`. Its `column` is VB_NONE for a plain sky.
 VB_FUNCTION void tally_light(const World* world, const LightPath* path, uint column, Vec3 light,
                              Vec3 direction, VB_GLOBAL Vec4* sums) {
-  const Vec3 weights = corner_weights(path->place[0], path->place[1]);
+  const Vec3 weights = corner_weights(path->packed_uv[0], path->packed_uv[1]);
   const Vec3 carried = light * path->throughput;
   if (column != VB_NONE)
-    add_to_corners(weights, with_square(carried), world->is.row.columns, &sums[column]);
-  if (world->is.row.directional == VB_NONE) return;
+    add_to_corners(weights, with_square(carried), world->constants.row.columns, &sums[column]);
+  if (world->constants.row.directional == VB_NONE) return;
   const Vec3 first = path->depth == 0 ? direction : path->first_direction;
-  add_directional(&world->is.row, weights, carried, spin_vector(world, path, first, -1.0F), sums);
+  add_directional(&world->constants.row, weights, carried, spin_vector(world, path, first, -1.0F),
+                  sums);
 }
 
 VB_FUNCTION void tally_transfer(const World* world, const LightPath* path, Vec4 light,
                                 VB_GLOBAL Vec4* sums) {
   float sh[VB_MAX_COEFFICIENTS];
-  evaluate_sh(spin_vector(world, path, path->direction, -1.0F), world->is.row.coefficients, sh);
-  const Vec3 weights = corner_weights(path->place[0], path->place[1]);
-  for (uint k = 0; k < world->is.row.coefficients; ++k)
-    add_to_corners(weights, light * sh[k], world->is.row.columns, &sums[k]);
+  evaluate_sh(spin_vector(world, path, path->direction, -1.0F), world->constants.row.coefficients,
+              sh);
+  const Vec3 weights = corner_weights(path->packed_uv[0], path->packed_uv[1]);
+  for (uint k = 0; k < world->constants.row.coefficients; ++k)
+    add_to_corners(weights, light * sh[k], world->constants.row.columns, &sums[k]);
 }
 
 // Adds a patch's three rows of sums to the rows of its block.
-VB_FUNCTION void spread_sums(VB_GLOBAL const Spread* spread, VB_GLOBAL const Vec4* sums,
-                             uint columns, VB_GLOBAL Vec4* rows) {
+VB_FUNCTION void add_patch_to_sites(VB_GLOBAL const PatchWeights* weights,
+                                    VB_GLOBAL const Vec4* sums, uint columns,
+                                    VB_GLOBAL Vec4* rows) {
   for (size_t corner = 0; corner < 3; ++corner) {
-    VB_GLOBAL Vec4* row = rows + (size_t)spread->site[corner] * columns;
-    const float scale = spread->scale[corner];
+    VB_GLOBAL Vec4* row = rows + (size_t)weights->site[corner] * columns;
+    const float scale = weights->scale[corner];
     for (uint c = 0; c < columns; ++c) row[c] = row[c] + sums[corner * columns + c] * scale;
   }
 }
 
-// A control variate: takes a site's mean drift out of its direct light, as far as the site is open.
-// An open surface then has the exact SH of its cosine, and so no mottling under any sky.
-VB_FUNCTION void remove_drift(const World* world, const float* drift, bool spinning,
-                              VB_GLOBAL Vec4* row) {
-  const RowLayout* layout = &world->is.row;
+// A control variate: takes a site's mean SH error out of its direct light, as far as the site is
+// open. An open surface then has the exact SH of its cosine, and so no mottling under any sky.
+VB_FUNCTION void apply_control_variate(const World* world, const float* sh_error, bool spinning,
+                                       VB_GLOBAL Vec4* row) {
+  const RowLayout* layout = &world->constants.row;
   const Vec4 open = row[0] * (1.0F / VB_SH_CONSTANT);
   for (uint k = 1; k < layout->coefficients; ++k) {
-    const Vec4 excess = open * -drift[k];
+    const Vec4 excess = open * -sh_error[k];
     row[k] = row[k] + excess;
     if (layout->sky != VB_NONE) {
       if (!spinning) row[layout->sky] = row[layout->sky] + excess * world->sky_map_sh[k];
     } else if (layout->directional != VB_NONE && k < 4) {
-      const Vec4 sky = with_w(sky_color_of(&world->is), 0.0F);
+      const Vec4 sky = with_w(sky_color_of(&world->constants), 0.0F);
       row[layout->directional + k - 1] = row[layout->directional + k - 1] + excess * sky;
     }
   }

@@ -11,61 +11,64 @@
 
 VB_BEGIN_KERNEL
 
-VB_FUNCTION void take_light(const World* world, LightPath* path, uint column, LightSample sample,
-                            VB_GLOBAL Vec4* sums) {
+VB_FUNCTION void add_light_sample(const World* world, LightPath* path, uint column,
+                                  LightSample sample, VB_GLOBAL Vec4* sums) {
   if (!(brightest(sample.light) > 0.0F)) return;
-  const Vec3 light = sample.light * light_passed(world, path, sample.direction, sample.distance);
+  const Vec3 light =
+      sample.light * shadow_transmittance(world, path, sample.direction, sample.distance);
   if (brightest(light) == 0.0F) return;
   tally_light(world, path, column, light, sample.direction, sums);
   path->signal += light_signal(world, path, light);
 }
 
 // Each group has samples of its own, so that a dim one is smooth when it is switched on alone.
-VB_FUNCTION void aim_at_lights(const World* world, LightPath* path, VB_GLOBAL Vec4* sums) {
-  if (world->is.sky_spots > 0) {
-    const float pick = path_number(world, path, 1, 0);
-    take_light(world, path, world->is.row.sky, sample_sky_spots(world, path, pick), sums);
+VB_FUNCTION void sample_lights(const World* world, LightPath* path, VB_GLOBAL Vec4* sums) {
+  if (world->constants.sky_spots > 0) {
+    const float pick = path_sobol(world, path, 1, 0);
+    add_light_sample(world, path, world->constants.row.sky, sample_sky_spots(world, path, pick),
+                     sums);
   }
-  for (uint g = 0; g < world->is.row.groups; ++g) {
+  for (uint g = 0; g < world->constants.row.groups; ++g) {
     VB_GLOBAL const LightGroup* group = &world->groups[g];
-    const uint column = world->is.row.first_group + g;
-    const float pick = path_number(world, path, 2, 0);
+    const uint column = world->constants.row.first_group + g;
+    const float pick = path_sobol(world, path, 2, 0);
     if (group->lamps > 0)
-      take_light(world, path, column, sample_lamps(world, group, path, pick), sums);
+      add_light_sample(world, path, column, sample_lamps(world, group, path, pick), sums);
     if (group->emitters == 0) continue;
-    const float a = path_number(world, path, 2, 1);
+    const float a = path_sobol(world, path, 2, 1);
     const float b = sobol_number(world->sobol, ~path->seed, path->index, 5 + 5 * path->depth);
-    take_light(world, path, column, sample_emitters(world, group, path, pick, a, b), sums);
+    add_light_sample(world, path, column, sample_emitters(world, group, path, pick, a, b), sums);
   }
 }
 
-VB_FUNCTION void reach_sky(const World* world, LightPath* path, float open, VB_GLOBAL Vec4* sums) {
+VB_FUNCTION void add_sky_light(const World* world, LightPath* path, float open,
+                               VB_GLOBAL Vec4* sums) {
   tally_transfer(world, path, with_w(path->throughput, path->depth == 0 ? open : 0.0F), sums);
   path->signal += escape_signal(path);
-  if (world->is.row.sky != VB_NONE) {
+  if (world->constants.row.sky != VB_NONE) {
     const Vec4 sky = world->sky_map[cell_of_direction(path->direction, VB_SKY_SIDE)];
     path->signal += light_signal(world, path, rgb_of(sky)) - 0.5F * escape_signal(path);
-    tally_light(world, path, world->is.row.sky, rgb_of(sky), path->direction, sums);
-  } else if (world->is.row.directional != VB_NONE) {
-    const Vec3 sky = sky_color_of(&world->is);
+    tally_light(world, path, world->constants.row.sky, rgb_of(sky), path->direction, sums);
+  } else if (world->constants.row.directional != VB_NONE) {
+    const Vec3 sky = sky_color_of(&world->constants);
     tally_light(world, path, VB_NONE, sky, path->direction, sums);
   }
 }
 
-VB_FUNCTION void meet_emitter(const World* world, LightPath* path, const Ray* ray, const Hit* hit,
-                              VB_GLOBAL Vec4* sums) {
+VB_FUNCTION void add_hit_emission(const World* world, LightPath* path, const Ray* ray,
+                                  const Hit* hit, VB_GLOBAL Vec4* sums) {
   VB_GLOBAL const Surface* surface = &world->surfaces[world->triangles[hit->triangle].surface];
   if (brightest(load_vec3(surface->emission)) == 0.0F) return;
   const Vec3 light = light_of_hit(world, path, ray, hit);
-  tally_light(world, path, world->is.row.first_group + surface->group, light, path->direction,
-              sums);
+  tally_light(world, path, world->constants.row.first_group + surface->group, light,
+              path->direction, sums);
   path->signal += light_signal(world, path, light);
 }
 
 // One corner of the hit, chosen so that links interpolate on average.
 VB_FUNCTION VB_GLOBAL const Vertex* pick_corner(const World* world, const LightPath* path,
                                                 const Hit* hit) {
-  const float pick = path_chance(path, 1);
+  const float pick = path_random(path, 1);
   const uint corner = (pick < hit->u + hit->v ? 1U : 0U) + (pick < hit->v ? 1U : 0U);
   return &world->vertices[world->triangles[hit->triangle].vertex[corner]];
 }
@@ -81,39 +84,39 @@ VB_FUNCTION uint land_on_triangle(const World* world, LightPath* path, const Ray
   const Vec3 face = face_normal_of(world, path, triangle);
   const bool front = dot(face, ray->direction) < 0.0F;
   // A site of another view has other blockers, and a wheel's has other directions.
-  if (front && surface->view == path->view && !is_spinning(path)) {
+  if (front && surface->mask == path->mask && !is_spinning(path)) {
     VB_GLOBAL const Vertex* corner = pick_corner(world, path, &arrival->hit);
     if (path->length > corner->link_distance) return corner->site;
   }
   path->face_normal = face * (front ? 1.0F : -1.0F);
   path->origin =
-      surface_point(world, path, triangle, at) + path->face_normal * lift_of(world, triangle);
+      surface_point(world, path, triangle, at) + path->face_normal * ray_offset_of(world, triangle);
   return VB_NONE;
 }
 
 VB_FUNCTION void land_on_ground(const World* world, LightPath* path, const Ray* ray) {
-  const float* albedo = world->is.ground_albedo;
+  const float* albedo = world->constants.ground_albedo;
   path->throughput = path->throughput * vec3(albedo[0], albedo[1], albedo[2]);
   path->origin = path->origin + ray->direction * ray->end;
-  path->origin.y = world->is.ground_height;
+  path->origin.y = world->constants.ground_height;
   path->face_normal = vec3(0.0F, 1.0F, 0.0F);
 }
 
 VB_FUNCTION bool survives_roulette(LightPath* path) {
   const float chance = brightest(path->throughput) * (1.0F / VB_ROULETTE_THROUGHPUT);
   if (chance >= 1.0F) return true;
-  if (path_chance(path, 2) >= chance) return false;
+  if (path_random(path, 2) >= chance) return false;
   path->throughput = path->throughput * (1.0F / chance);
   return true;
 }
 
 // Where it only matters whether the ray gets out, any hit will do, which is quicker.
-VB_FUNCTION void end_path(const World* world, LightPath* path, const Ray* ray,
-                          VB_GLOBAL Vec4* sums) {
+VB_FUNCTION void trace_last_ray(const World* world, LightPath* path, const Ray* ray,
+                                VB_GLOBAL Vec4* sums) {
   const Vec3 passed = ray->end == VB_FAR ? transmittance(world, path, *ray) : grey(0.0F);
   if (brightest(passed) > 0.0F) {
     path->throughput = path->throughput * passed;
-    reach_sky(world, path, luminance(passed), sums);
+    add_sky_light(world, path, luminance(passed), sums);
   } else if (path->depth == 0) {
     path->signal += link_signal(path);
   }
@@ -123,24 +126,24 @@ VB_FUNCTION void end_path(const World* world, LightPath* path, const Ray* ray,
 // its ray. Returns whether it bounced on. If it ends at a site, that is put in `target`.
 VB_FUNCTION bool extend_path(const World* world, LightPath* path, VB_GLOBAL Vec4* sums,
                              uint* target) {
-  aim_at_lights(world, path, sums);
+  sample_lights(world, path, sums);
   const Ray ray = make_ray(world, path, path->direction);
-  const bool may_bounce = path->depth < world->is.bounces;
+  const bool may_bounce = path->depth < world->constants.bounces;
   const bool needs_distance = path->depth == 0 && path->max_distance != VB_FAR;
-  if (!may_bounce && !needs_distance && world->is.has_emitters == 0) {
-    end_path(world, path, &ray, sums);
+  if (!may_bounce && !needs_distance && world->constants.has_emitters == 0) {
+    trace_last_ray(world, path, &ray, sums);
     return false;
   }
 
   const Arrival arrival = follow_ray(world, path, ray, may_bounce);
   const bool missed = arrival.hit.triangle == VB_NONE;
   if (missed && ray.end == VB_FAR) {
-    reach_sky(world, path, arrival.open, sums);
+    add_sky_light(world, path, arrival.open, sums);
     return false;
   }
   if (needs_distance) tally_transfer(world, path, vec4(0.0F, 0.0F, 0.0F, arrival.open), sums);
-  if (!missed && arrival.solid && world->is.has_emitters != 0)
-    meet_emitter(world, path, &ray, &arrival.hit, sums);
+  if (!missed && arrival.solid && world->constants.has_emitters != 0)
+    add_hit_emission(world, path, &ray, &arrival.hit, sums);
   if (!may_bounce || ray.end == 0.0F) {
     if (path->depth == 0) path->signal += link_signal(path);
     return false;
@@ -165,13 +168,13 @@ VB_FUNCTION ushort pack_throughput(float value) {
 }
 
 VB_FUNCTION Link make_link(const World* world, const LightPath* path, uint patch, uint target) {
-  if (world->is.row.directional != VB_NONE)
+  if (world->constants.row.directional != VB_NONE)
     patch |= cell_of_direction(path->first_direction, VB_LINK_DIRECTIONS) << VB_PATCH_BITS;
   const Vec3 t = path->throughput;
   const Link link = {patch,
                      target,
                      {pack_throughput(t.x), pack_throughput(t.y), pack_throughput(t.z)},
-                     {path->place[0], path->place[1]}};
+                     {path->packed_uv[0], path->packed_uv[1]}};
   return link;
 }
 

@@ -11,7 +11,7 @@ typedef struct Ray {
   float start;
   Vec3 direction;
   float end;
-  uint view;
+  uint mask;
 } Ray;
 
 typedef struct Hit {
@@ -21,8 +21,8 @@ typedef struct Hit {
 } Hit;
 
 // Among the triangles of one Casting that are in the ray's view. Both are watertight.
-VB_DEVICE Hit closest_hit(const struct Trees* trees, uint casting, const Ray* ray);
-VB_DEVICE bool any_hit(const struct Trees* trees, uint casting, const Ray* ray);
+VB_DEVICE Hit closest_hit(const struct Bvhs* bvhs, uint casting, const Ray* ray);
+VB_DEVICE bool any_hit(const struct Bvhs* bvhs, uint casting, const Ray* ray);
 
 VB_END_KERNEL
 

@@ -19,9 +19,9 @@ VB_FUNCTION Vec3 point_of_hit(const Hit* hit) {
 VB_FUNCTION Ray make_ray(const World* world, const LightPath* path, Vec3 direction) {
   const Vec3 d =
       direction - path->face_normal * (2.0F * smaller(dot(direction, path->face_normal), 0.0F));
-  Ray ray = {path->origin, 0.0F, d, VB_FAR, path->view};
-  if (world->is.has_ground != 0 && path->view != 0) {
-    const float height = path->origin.y - world->is.ground_height;
+  Ray ray = {path->origin, 0.0F, d, VB_FAR, path->mask};
+  if (world->constants.has_ground != 0 && path->mask != 0) {
+    const float height = path->origin.y - world->constants.ground_height;
     if (d.y < 0.0F) ray.end = smaller(height / -d.y, VB_HORIZON);
     if (height < 0.0F) ray.end = 0.0F;
   }
@@ -35,28 +35,28 @@ VB_FUNCTION Ray ray_at_wheel(const World* world, const LightPath* path, Ray ray)
   ray.origin = spin_point(world, path, ray.origin, -1.0F);
   ray.direction = spin_vector(world, path, ray.direction, -1.0F);
   ray.end = smaller(ray.end, past_wheel);
-  ray.view |= VB_VIEW_WHEEL_ALONE;
+  ray.mask |= VB_MASK_WHEEL_ALONE;
   return ray;
 }
 
-VB_FUNCTION bool can_hit(const Ray* ray) { return ray->view != 0 && ray->start < ray->end; }
+VB_FUNCTION bool can_hit(const Ray* ray) { return ray->mask != 0 && ray->start < ray->end; }
 
 VB_FUNCTION Hit find_hit(const World* world, const LightPath* path, uint casting, Ray ray) {
   Hit hit = {VB_NONE, ray.end, 0.0F, 0.0F};
   if (is_spinning(path)) {
     const Ray own = ray_at_wheel(world, path, ray);
-    if (can_hit(&own)) hit = closest_hit(world->trees, casting, &own);
+    if (can_hit(&own)) hit = closest_hit(world->bvhs, casting, &own);
     if (hit.triangle == VB_NONE) hit.distance = ray.end;
     ray.end = hit.distance;
   }
   if (!can_hit(&ray)) return hit;
-  const Hit other = closest_hit(world->trees, casting, &ray);
+  const Hit other = closest_hit(world->bvhs, casting, &ray);
   return other.triangle != VB_NONE ? other : hit;
 }
 
 // Moves the ray's start past a layer. Layers that coincide count once.
 VB_FUNCTION void step_past(Ray* ray, const Hit* hit) {
-  ray->start = hit->distance * 1.000001F + VB_LIFT;
+  ray->start = hit->distance * 1.000001F + VB_RAY_OFFSET;
 }
 
 // The light that gets along the whole ray.
@@ -66,10 +66,10 @@ VB_FUNCTION Vec3 transmittance(const World* world, LightPath* path, Ray ray) {
   ++path->rays;
   if (is_spinning(path)) {
     const Ray own = ray_at_wheel(world, path, ray);
-    if (can_hit(&own) && any_hit(world->trees, kCastsSolid, &own)) return grey(0.0F);
+    if (can_hit(&own) && any_hit(world->bvhs, kCastsSolid, &own)) return grey(0.0F);
   }
-  if (any_hit(world->trees, kCastsSolid, &ray)) return grey(0.0F);
-  if (world->is.has_layers == 0) return passed;
+  if (any_hit(world->bvhs, kCastsSolid, &ray)) return grey(0.0F);
+  if (world->constants.has_layers == 0) return passed;
   for (uint layer = 0; layer <= VB_MAX_LAYERS && brightest(passed) > 0.0F; ++layer) {
     const Hit hit = find_hit(world, path, kCastsLayer, ray);
     if (hit.triangle == VB_NONE) return passed;
@@ -80,7 +80,8 @@ VB_FUNCTION Vec3 transmittance(const World* world, LightPath* path, Ray ray) {
 }
 
 // Of a light at that distance, which is VB_FAR for the sky.
-VB_FUNCTION Vec3 light_passed(const World* world, LightPath* path, Vec3 direction, float distance) {
+VB_FUNCTION Vec3 shadow_transmittance(const World* world, LightPath* path, Vec3 direction,
+                                      float distance) {
   Ray ray = make_ray(world, path, direction);
   if (ray.end < distance) return grey(0.0F);
   ray.end = distance;
@@ -88,7 +89,7 @@ VB_FUNCTION Vec3 light_passed(const World* world, LightPath* path, Vec3 directio
 }
 
 // The share of what a blocker stops that still counts as open: smooth, and 1 from the limit on.
-VB_FUNCTION float forgiven(const LightPath* path, float distance) {
+VB_FUNCTION float occlusion_fade(const LightPath* path, float distance) {
   const float x = smaller(distance / path->max_distance, 1.0F);
   return path->max_distance == VB_FAR ? 0.0F : x * x * (3.0F - 2.0F * x);
 }
@@ -106,8 +107,8 @@ VB_FUNCTION Arrival follow_ray(const World* world, LightPath* path, Ray ray, boo
   Arrival arrival = {find_hit(world, path, kCastsSolid, ray), true, 0.0F};
   const bool to_sky = arrival.hit.triangle == VB_NONE && ray.end == VB_FAR;
   ray.end = arrival.hit.distance;
-  float chance = path_chance(path, 0);
-  for (uint layer = 0; world->is.has_layers != 0; ++layer) {
+  float chance = path_random(path, 0);
+  for (uint layer = 0; world->constants.has_layers != 0; ++layer) {
     const Hit hit = find_hit(world, path, kCastsLayer, ray);
     if (hit.triangle == VB_NONE) break;
     const Scatter scatter = scatter_at(world, &world->triangles[hit.triangle], point_of_hit(&hit));
@@ -117,17 +118,17 @@ VB_FUNCTION Arrival follow_ray(const World* world, LightPath* path, Ray ray, boo
     const float before = luminance(path->throughput);
     if (pass_chance < 1.0F && chance >= pass_chance) {
       path->throughput = path->throughput * scatter.reflected * (1.0F / (1.0F - pass_chance));
-      arrival.open += before * forgiven(path, hit.distance);
+      arrival.open += before * occlusion_fade(path, hit.distance);
       arrival.hit = hit;
       arrival.solid = false;
       return arrival;
     }
     chance /= pass_chance;
     path->throughput = path->throughput * scatter.passed * (1.0F / pass_chance);
-    arrival.open += (before - luminance(path->throughput)) * forgiven(path, hit.distance);
+    arrival.open += (before - luminance(path->throughput)) * occlusion_fade(path, hit.distance);
     step_past(&ray, &hit);
   }
-  arrival.open += luminance(path->throughput) * (to_sky ? 1.0F : forgiven(path, ray.end));
+  arrival.open += luminance(path->throughput) * (to_sky ? 1.0F : occlusion_fade(path, ray.end));
   return arrival;
 }
 

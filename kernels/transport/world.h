@@ -7,14 +7,14 @@
 
 #define VB_NONE 0xFFFFFFFFU
 #define VB_FAR 1e30F
-#define VB_LIFT 2e-6F    // how far off its triangle a ray starts
-#define VB_HORIZON 1e6F  // the ground is met no further away
+#define VB_RAY_OFFSET 2e-6F  // how far off its triangle a ray starts
+#define VB_HORIZON 1e6F      // the ground is met no further away
 
 // A view says which surfaces a ray can meet: those of one level of detail, or none at all. A path
 // from a wheel meets that wheel and the rest with separate rays, since the wheel has turned.
-#define VB_VIEW_LEVELS 0xFFFFU
-#define VB_VIEW_WHEEL_SHIFT 16U
-#define VB_VIEW_WHEEL_ALONE 0x80000000U
+#define VB_MASK_LEVELS 0xFFFFU
+#define VB_MASK_WHEEL_SHIFT 16U
+#define VB_MASK_WHEEL_ALONE 0x80000000U
 
 #define VB_SKY_SIDE 128U  // of the octahedral map
 
@@ -30,10 +30,10 @@ typedef struct Vertex {
 enum TextureSlot { kBaseColorSlot, kEmissionSlot, kTransmissionSlot };
 
 // What only a textured or painted scene has at each vertex.
-typedef struct VertexPaint {
+typedef struct VertexUvColor {
   float uv[3][2];  // by TextureSlot
   float color[4];
-} VertexPaint;
+} VertexUvColor;
 
 typedef struct Triangle {
   uint vertex[3];  // the first is opposite the shortest edge
@@ -43,8 +43,8 @@ typedef struct Triangle {
 } Triangle;
 
 enum SurfaceFlag {
-  kFlat = 1,     // shaded with the triangle's normal
-  kPainted = 2,  // has a texture or vertex colours
+  kFlat = 1,          // shaded with the triangle's normal
+  kVaryingColor = 2,  // has a texture or vertex colours
   kBlended = 4,
   kCutOut = 8,
   kFixedAlbedo = 16
@@ -67,7 +67,7 @@ typedef struct Surface {
   uint casting;
   uint levels;  // a bit for each level of detail that has it
   uint wheel;   // from 1; 0 if it stands still
-  uint view;    // of the paths that start on it
+  uint mask;    // of the paths that start on it
   float max_distance;
   float sample_factor;
 } Surface;
@@ -147,13 +147,13 @@ typedef struct Constants {
   uint has_emitters;
 } Constants;
 
-struct Trees;  // each device has its own
+struct Bvhs;  // each device has its own
 
 typedef struct World {
-  Constants is;
-  const struct Trees* trees;
+  Constants constants;
+  const struct Bvhs* bvhs;
   VB_GLOBAL const Vertex* vertices;
-  VB_GLOBAL const VertexPaint* paint;
+  VB_GLOBAL const VertexUvColor* uv_colors;
   VB_GLOBAL const Triangle* triangles;
   VB_GLOBAL const Surface* surfaces;
   VB_GLOBAL const Texture* textures;
@@ -170,18 +170,18 @@ typedef struct World {
   VB_GLOBAL const uint* sobol;  // see sampling.h
 } World;
 
-VB_FUNCTION Vec3 sky_color_of(const Constants* is) {
-  return vec3(is->sky_color[0], is->sky_color[1], is->sky_color[2]);
+VB_FUNCTION Vec3 sky_color_of(const Constants* constants) {
+  return vec3(constants->sky_color[0], constants->sky_color[1], constants->sky_color[2]);
 }
 
-VB_FUNCTION uint wheel_of_view(uint view) {
-  return (view & ~VB_VIEW_WHEEL_ALONE) >> VB_VIEW_WHEEL_SHIFT;
+VB_FUNCTION uint wheel_of_mask(uint mask) {
+  return (mask & ~VB_MASK_WHEEL_ALONE) >> VB_MASK_WHEEL_SHIFT;
 }
 
-VB_FUNCTION bool is_in_view(VB_GLOBAL const Surface* surface, uint view) {
-  const bool own_wheel = surface->wheel != 0 && surface->wheel == wheel_of_view(view);
-  return (surface->levels & view & VB_VIEW_LEVELS) != 0 &&
-         own_wheel == ((view & VB_VIEW_WHEEL_ALONE) != 0);
+VB_FUNCTION bool matches_mask(VB_GLOBAL const Surface* surface, uint mask) {
+  const bool own_wheel = surface->wheel != 0 && surface->wheel == wheel_of_mask(mask);
+  return (surface->levels & mask & VB_MASK_LEVELS) != 0 &&
+         own_wheel == ((mask & VB_MASK_WHEEL_ALONE) != 0);
 }
 
 VB_END_KERNEL

@@ -104,7 +104,7 @@ TEST_CASE_METHOD(WithCache, "explain tells a lost file from a change") {
 }
 
 TEST_CASE("every pass's key has the version of the method") {
-  Job job;
+  BakeJob job;
   job.constants.bounces = 2;
   for (const Pass pass : job.passes()) {
     Ingredients other = job.ingredients_of(pass);

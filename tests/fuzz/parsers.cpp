@@ -53,7 +53,7 @@ void use_file(std::string_view parser, const Path& path) {
   if (parser == "pass") PassReader(path).verify();
   if (parser == "views") {
     for (const Camera& camera : load_view_list(path))
-      raster::OcclusionBuffer({8, 8}).clear(View(camera, Frame(), 1).matrix());
+      raster::OcclusionBuffer({8, 8}).clear(CameraView(camera, KernelSpace(), 1).matrix());
   }
   if (parser == "bench") {
     const Bench bench = parse_bench(as_text(read_file(path)));

@@ -219,7 +219,7 @@ TEST_CASE_METHOD(Sandbox, "hardly a ray from outside lands on what an orbit stri
   for (const glm::uvec3& triangle : left.triangles) kept.insert(corners_of(left, &triangle.x));
 
   const KernelScene prepared = prepare_scene(car, {});
-  const auto tree = prepared.build_tree();
+  const auto bvh = prepared.build_bvh();
   std::mt19937 random(1);
   std::normal_distribution<float> normal;
   const auto on_sphere = [&] {
@@ -230,8 +230,7 @@ TEST_CASE_METHOD(Sandbox, "hardly a ray from outside lands on what an orbit stri
     const glm::vec3 from = on_sphere();
     const kernel::Ray ray{to_kernel(from), 0, to_kernel(glm::normalize(on_sphere() - from)), VB_FAR,
                           1};
-    const uint32_t triangle =
-        kernel::closest_hit(tree->trees(), kernel::kCastsSolid, &ray).triangle;
+    const uint32_t triangle = kernel::closest_hit(bvh->bvhs(), kernel::kCastsSolid, &ray).triangle;
     if (triangle == VB_NONE) continue;
     ++hits[triangle];
     ++landed;

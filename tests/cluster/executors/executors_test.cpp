@@ -39,7 +39,7 @@ TEST_CASE_METHOD(Farm, "a worker's timeline has its device's kernels") {
   must(
       "vbake bake car.glb -o out.h5 --samples 2 --bounces 0 --device opencl --executor local "
       "--trace trace.json");
-  CHECK(has(read("trace.json"), R"("name":"trace_chores")"));
+  CHECK(has(read("trace.json"), R"("name":"trace_items")"));
 }
 
 TEST_CASE_METHOD(Farm, "Ninja runs a plan without the asset and then has nothing to do") {

@@ -31,12 +31,12 @@ class Prober {
         open_devices({test_device() == "cpu" ? "opencl" : test_device()}, kernel::best_isa()).at(0);
     device->set_world(scene.sized_world());
     dynamic_cast<kernel::GpuDevice&>(*device).probe(rays);
-    const auto tree = scene.build_tree();
+    const auto bvh = scene.build_bvh();
     std::vector<kernel::Hit> hits;
     for (const kernel::ProbeRay& probe : rays) {
       const kernel::Ray ray{kernel::load_vec3(probe.origin), 0, kernel::load_vec3(probe.direction),
                             VB_FAR, 1};
-      hits.push_back(kernel::closest_hit(tree->trees(), kernel::kCastsSolid, &ray));
+      hits.push_back(kernel::closest_hit(bvh->bvhs(), kernel::kCastsSolid, &ray));
     }
     return hits;
   }
@@ -56,8 +56,9 @@ TEST_CASE("random rays meet what Embree's meet in few steps") {
   for (uint32_t i = 0; i < 100000; ++i) {
     const kernel::Triangle& triangle = prober.random_triangle();
     const glm::vec3 normal = from_kernel(triangle.normal);
-    prober.add(prober.scene.mesh.point(triangle, spread_point(0, i)) + normal * VB_LIFT,
-               normal * 1.001F + glm::normalize(prober.random_vector()));
+    prober.add(
+        prober.scene.mesh.point(triangle, sobol_triangle_point(0, i)) + normal * VB_RAY_OFFSET,
+        normal * 1.001F + glm::normalize(prober.random_vector()));
   }
   const std::vector<kernel::Hit> hits = prober.cast();
   size_t met = 0;
@@ -88,7 +89,7 @@ TEST_CASE("no ray at an edge or a corner gets out of a closed mesh") {
   Prober prober(scene);
   for (uint32_t i = 0; i < 100000; ++i) {
     const kernel::Triangle& triangle = prober.random_triangle();
-    const float along = i % 2 == 0 ? 0 : spread_point(0, i).y;
+    const float along = i % 2 == 0 ? 0 : sobol_triangle_point(0, i).y;
     const glm::vec3 target = prober.scene.mesh.position(triangle.vertex[i % 3]) +
                              prober.scene.mesh.edge(triangle, i % 3) * along;
     // From the middle, some run exactly along an axis.

@@ -46,8 +46,8 @@ Scene make_clutter(Dice& dice) {
   return scene;
 }
 
-// By GLM, and so independent of View::matrix.
-raster::Matrix matrix_by_glm(const View& view, DepthRange range) {
+// By GLM, and so independent of CameraView::matrix.
+raster::Matrix matrix_by_glm(const CameraView& view, DepthRange range) {
   const glm::dvec2 half = view.half_size * (view.orthographic != 0 ? 1 : view.near);
   glm::dmat4 lens = view.orthographic != 0
                         ? glm::orthoRH_NO(-half.x, half.x, -half.y, half.y, view.near, view.far)
@@ -68,7 +68,7 @@ struct PixelRays {
   std::vector<double> ahead;  // by pixel, from the bottom left
   glm::ivec2 size;
 
-  PixelRays(const CullScene& scene, const kernel::RayTree& tree, const View& view,
+  PixelRays(const CullScene& scene, const kernel::EmbreeBvh& bvh, const CameraView& view,
             glm::ivec2 pixels)
       : size(pixels) {
     uint32_t last = VB_NONE;
@@ -76,7 +76,7 @@ struct PixelRays {
       for (int x = 0; x < size.x; ++x) {
         const kernel::Ray ray =
             view.ray_through({(2.0 * x + 1) / size.x - 1, (2.0 * y + 1) / size.y - 1}, 1);
-        const kernel::Hit hit = kernel::closest_hit(tree.trees(), kernel::kCastsSolid, &ray);
+        const kernel::Hit hit = kernel::closest_hit(bvh.bvhs(), kernel::kCastsSolid, &ray);
         ahead.push_back(hit.triangle == VB_NONE
                             ? HUGE_VAL
                             : view.near + (view.far - view.near) * hit.distance / ray.end);
@@ -86,7 +86,7 @@ struct PixelRays {
     }
   }
 
-  bool hides(const View& view, const raster::Box& box) const {
+  bool hides(const CameraView& view, const raster::Box& box) const {
     dvec3 low(HUGE_VAL);
     dvec3 high(-HUGE_VAL);
     for (int c = 0; c < 8; ++c) {
@@ -112,7 +112,7 @@ struct PixelRays {
 };
 
 std::vector<Verdict> cull_frame(const CullScene& scene, const raster::Occluders& occluders,
-                                const raster::BufferOptions& options, const View& view,
+                                const raster::BufferOptions& options, const CameraView& view,
                                 DepthRange range) {
   raster::OcclusionBuffer buffer(options);
   std::vector<Verdict> verdicts(scene.boxes.size());
@@ -164,15 +164,15 @@ TEST_CASE("no part is culled that a ray through a pixel's centre hits") {
       if (v % 5 == 0) camera.far = dice.between(4, 20);
     }
     const CullScene scene = prepare_cull(asset, {});
-    const kernel::RayTree tree(scene.vertices, scene.triangles, scene.surfaces, kernel::best_isa(),
-                               1);
+    const kernel::EmbreeBvh bvh(scene.vertices, scene.triangles, scene.surfaces, kernel::best_isa(),
+                                1);
     const raster::Occluders occluders = scene.build_occluders(1);
-    for (const View& view : scene.views) {
+    for (const CameraView& view : scene.views) {
       const glm::uvec2 size{1 + dice.below(100), 1 + dice.below(60)};
       const auto range = static_cast<DepthRange>(dice.below(3));
       const auto isa =
           static_cast<raster::Simd>(dice.below(static_cast<uint32_t>(kernel::best_isa()) + 1));
-      const PixelRays rays(scene, tree, view, size);
+      const PixelRays rays(scene, bvh, view, size);
       for (const Storage storage : {Storage::kPixels, Storage::kMasks}) {
         const auto verdicts =
             cull_frame(scene, occluders, {size.x, size.y, storage, isa}, view, range);
@@ -206,12 +206,12 @@ TEST_CASE("at a display's resolution nothing pops behind railings") {
     camera.aspect = 16.0 / 9;
   }
   const CullScene scene = prepare_cull(asset, {});
-  const kernel::RayTree tree(scene.vertices, scene.triangles, scene.surfaces, kernel::best_isa(),
-                             1);
+  const kernel::EmbreeBvh bvh(scene.vertices, scene.triangles, scene.surfaces, kernel::best_isa(),
+                              1);
   const raster::Occluders occluders = scene.build_occluders(1);
   size_t coarse_pops = 0;
-  for (const View& view : scene.views) {
-    const PixelRays rays(scene, tree, view, {1920, 1080});
+  for (const CameraView& view : scene.views) {
+    const PixelRays rays(scene, bvh, view, {1920, 1080});
     const auto strict =
         cull_frame(scene, occluders, {1920, 1080, Storage::kMasks}, view, DepthRange::kOneToZero);
     CHECK(count_wrongly_culled(rays, strict) == 0);
@@ -254,7 +254,7 @@ TEST_CASE("the inside of a box hides all else and the near plane can open it") {
 TEST_CASE("points and screen boxes are tested in each convention of depth") {
   const auto range =
       GENERATE(DepthRange::kMinusOneToOne, DepthRange::kZeroToOne, DepthRange::kOneToZero);
-  View view;
+  CameraView view;
   view.orthographic = GENERATE(0U, 1U);
   view.near = 1;
   view.far = 100;
