@@ -21,23 +21,6 @@ struct VertexArray {
 // A bake's outputs by name, as under /vertex in a result.
 using VertexData = std::map<std::string, VertexArray>;
 
-// Stored beside `illumination` when there is a sun, a lamp or an emitter. A named group's share has
-// this name, an underscore and its own.
-inline constexpr const char* kIlluminationLights = "illumination_lights";
-
-inline constexpr const char* kBouncePrefix = "illumination_bounce_";
-inline std::string name_of_bounce(uint32_t bounce) {
-  return kBouncePrefix + std::to_string(bounce);
-}
-
-inline bool is_light(const std::string& output) { return output.starts_with("illumination"); }
-inline bool is_sh(const std::string& output) {
-  return output == "occlusion_sh" || output == "transfer_sh" || output == "illumination_sh";
-}
-inline bool is_directional(const std::string& output) {
-  return is_sh(output) || output == "bent_normal";
-}
-
 // Standard deviations over seeds, of an output's noisiest value in one part.
 struct PartNoise {
   float vertex = 0;  // the root mean square over its vertices

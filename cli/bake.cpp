@@ -11,7 +11,7 @@ namespace vbake::cli {
 namespace {
 
 struct BakeCommand {
-  BakeFlags flags;
+  BakeRequest request;
   Verbosity verbosity;
 };
 
@@ -62,7 +62,7 @@ void print_summary(const BakeRequest& request, const BakeReport& report) {
 }
 
 int run(const BakeCommand& command) {
-  const BakeRequest request = make_request(command.flags);
+  const BakeRequest& request = command.request;
   if (request.input.empty()) reject("name the asset to bake, as in: vbake bake car.glb -o car.h5");
   const BakeReport report = bake_with_progress(request, command.verbosity);
   if (!report.execution.plan.empty()) {
@@ -79,11 +79,11 @@ int run(const BakeCommand& command) {
 
 Command bake_command() {
   const auto state = std::make_shared<BakeCommand>();
-  RunOptions& options = state->flags.request.run;
+  RunOptions& options = state->request.run;
   return {"bake",
           "Bake an asset",
           "vbake bake car.glb -o car.h5 -o baked.glb -o car.png --ground",
-          join_flags({bake_flags(state->flags),
+          join_flags({bake_flags(state->request),
                       worker_flags(options),
                       executor_flags(options),
                       {detach_flag(options)},
@@ -94,12 +94,12 @@ Command bake_command() {
 
 Command plan_command() {
   const auto state = std::make_shared<BakeCommand>();
-  RunOptions& options = state->flags.request.run;
+  RunOptions& options = state->request.run;
   options.executor = Executor::kPlan;
   return {"plan",
           "Write a bake's tasks for any farm manager; without --plan, as JSON on stdout",
           "vbake plan car.glb -o car.h5 --work /farm/vbake --plan build.ninja && ninja",
-          join_flags({bake_flags(state->flags),
+          join_flags({bake_flags(state->request),
                       worker_flags(options),
                       {plan_flag(options)},
                       verbosity_flags(state->verbosity)}),

@@ -16,7 +16,7 @@ namespace {
 struct AssetTable {
   std::string origin;
   std::string name;
-  BakeFlags flags;
+  BakeRequest request;
 };
 
 struct BatchCommand {
@@ -30,17 +30,17 @@ std::vector<Flag> batch_flags(BatchCommand& command) {
   BatchRequest& request = command.request;
   return join_flags({worker_flags(request.run),
                      executor_flags(request.run),
-                     {{"shard-above", ValueKind::kValue, "SECONDS",
+                     {{"shard-above", Syntax::kValue, "SECONDS",
                        "Shard a bake that would take one core longer than about this (600)",
                        [&](Text t) { request.shard_above = parse_number(t); }}},
                      verbosity_flags(command.verbosity)});
 }
 
 std::vector<Flag> noted_bake_flags(BatchCommand& command) {
-  const auto probe = std::make_shared<BakeFlags>();
+  const auto probe = std::make_shared<BakeRequest>();
   std::vector<Flag> flags;
   for (Flag flag : bake_flags(*probe)) {
-    if (flag.kind == ValueKind::kOperand || flag.kind == ValueKind::kTables) continue;
+    if (flag.syntax == Syntax::kOperand || flag.syntax == Syntax::kTables) continue;
     flag.set = [&command, probe, name = flag.name, check = flag.set](Text t) {
       check(t);
       command.given.emplace_back(name, t);
@@ -53,10 +53,10 @@ std::vector<Flag> noted_bake_flags(BatchCommand& command) {
 std::vector<Flag> begin_asset(BatchCommand& command, Text origin) {
   AssetTable& table = command.tables.emplace_back();
   table.origin = origin;
-  std::vector<Flag> flags = bake_flags(table.flags);
+  std::vector<Flag> flags = bake_flags(table.request);
   for (const auto& [name, text] : command.given)
     std::ranges::find(flags, name, &Flag::name)->set(text);
-  flags.push_back({"name", ValueKind::kValue, "", "", [&table](Text t) { table.name = t; }});
+  flags.push_back({"name", Syntax::kValue, "", "", [&table](Text t) { table.name = t; }});
   return flags;
 }
 
@@ -95,11 +95,12 @@ std::vector<BakeRequest> list_assets(const std::list<AssetTable>& tables) {
   std::vector<BakeRequest> assets;
   std::set<Path> named;
   for (const AssetTable& table : tables) {
-    if (table.flags.request.input.empty()) reject("{}: the asset has no input", table.origin);
-    for (const Path& input : expand_input(table.flags.request.input)) {
-      BakeRequest& asset = assets.emplace_back(make_request(table.flags));
+    if (table.request.input.empty()) reject("{}: the asset has no input", table.origin);
+    require_companions(table.request.settings);
+    for (const Path& input : expand_input(table.request.input)) {
+      BakeRequest& asset = assets.emplace_back(table.request);
       asset.input = input;
-      if (input == table.flags.request.input) named.insert(input);
+      if (input == table.request.input) named.insert(input);
       const std::string name = table.name.empty() ? input.stem().string() : table.name;
       for (Path& output : asset.outputs) fill_in_name(output, name);
       if (asset.ground_shadow) fill_in_name(*asset.ground_shadow, name);
@@ -197,7 +198,7 @@ Command batch_command() {
   const std::vector<Flag> own = batch_flags(*state);
   Command command{"batch", "Bake many assets, with shared settings and overrides",
                   "vbake batch cars.toml --executor slurm --work /farm/vbake",
-                  join_flags({{{"file", ValueKind::kOperand, "FILE.toml",
+                  join_flags({{{"file", Syntax::kOperand, "FILE.toml",
                                 "Settings for all, then an [[asset]] table for each",
                                 [state](Text t) { state->request.file = t; }}},
                               own,

@@ -19,7 +19,7 @@ struct BenchFlags {
 // A value that is listed twice is measured once.
 template <class T, class Parse>
 Flag sweep_flag(const char* name, const char* help, std::vector<T>& target, Parse parse) {
-  return {name, ValueKind::kList, "A,B", help, [&target, parse](Text text) {
+  return {name, Syntax::kList, "A,B", help, [&target, parse](Text text) {
             std::set<T> values;
             for (const std::string_view item : split_list(text)) values.emplace(parse(item));
             target.assign(values.begin(), values.end());
@@ -105,7 +105,7 @@ int run(const BenchFlags& flags) {
 }  // namespace
 
 Command bench_command() {
-  using enum ValueKind;
+  using enum Syntax;
   const auto state = std::make_shared<BenchFlags>();
   BenchFlags& f = *state;
   BenchRequest& r = f.request;
@@ -131,8 +131,8 @@ Command bench_command() {
                   [](std::string_view t) { return t; }),
        sweep_flag("samples", "Counts of samples (64)", r.samples, parse_count),
        triangles,
-       count_flag("warm-ups", "Runs of each case that do not count (1)", r.warm_ups),
-       count_flag("repeats", "Runs that do (5)", r.repeats),
+       count_flag("warm-ups", "Runs of each case that do not count ({})", r.warm_ups),
+       count_flag("repeats", "Runs that do ({})", r.repeats),
        {"output", kPaths, "FILE", "A .json, a .csv or a plot as .svg; repeatable",
         [&f](Text t) { f.outputs.emplace_back(t); }, 'o'},
        {"against", kPaths, "FILE.json",

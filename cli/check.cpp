@@ -1,4 +1,4 @@
-#include "bake/check/check.h"
+#include "commands/check.h"
 
 #include <memory>
 
@@ -11,16 +11,13 @@ namespace vbake::cli {
 namespace {
 
 struct CheckFlags {
-  Path input;
-  LoadOptions load;
-  Settings settings;
-  Limits limits;
+  CheckRequest request;
   bool parts = false;
   bool json = false;
 };
 
 std::vector<Flag> limit_flags(Limits& l) {
-  using enum ValueKind;
+  using enum Syntax;
   return {{"min-size", kValue, "X,Y,Z", "Fail an asset that is smaller, in metres",
            [&](Text t) { l.min_size = parse_vector(t); }},
           {"max-size", kValue, "X,Y,Z", "Fail one that is larger",
@@ -45,25 +42,18 @@ void list_parts(const Scene& scene, Json& json) {
 }
 
 Json inspect(const CheckFlags& flags) {
-  // A file that is not there is bad usage. One that does not load is a finding.
-  if (!std::filesystem::is_regular_file(flags.input)) read_file(flags.input);
-  validate(flags.load);
-  validate(flags.settings);
+  const CheckReport report = check_file(flags.request);
   Json json = {{"passed", true}, {"findings", Json::array()}};
-  std::vector<Finding> findings;
-  try {
-    const Scene scene = load_asset(flags.input, flags.load).scene;
-    findings = check_scene(scene, flags.settings, flags.limits);
+  if (report.scene) {
+    const Scene& scene = *report.scene;
     const glm::dvec3 size = measure_bounds(scene).high - measure_bounds(scene).low;
     json.update({{"vertices", scene.positions.size()},
                  {"triangles", scene.triangles.size()},
                  {"parts", scene.parts.size()},
                  {"size", {size.x, size.y, size.z}}});
     if (flags.parts) list_parts(scene, json);
-  } catch (const BadInput& problem) {
-    findings = {{true, "load", "", problem.what()}};
   }
-  for (const auto& [fails, kind, part, message] : findings) {
+  for (const auto& [fails, kind, part, message] : report.findings) {
     json["findings"].push_back(
         {{"fails", fails}, {"kind", kind}, {"part", part}, {"message", message}});
     if (fails) json["passed"] = false;
@@ -93,12 +83,12 @@ void print_findings(const Json& json, const Path& input) {
 }
 
 int run(const CheckFlags& flags) {
-  if (flags.input.empty()) reject("name the asset to check, as in: vbake check car.glb");
+  if (flags.request.input.empty()) reject("name the asset to check, as in: vbake check car.glb");
   const Json json = inspect(flags);
   if (flags.json) {
     print_json(json);
   } else {
-    print_findings(json, flags.input);
+    print_findings(json, flags.request.input);
   }
   return json["passed"] ? 0 : kFoundSomething;
 }
@@ -111,10 +101,10 @@ Command check_command() {
           "Say whether an asset is fit to bake",
           "vbake check car.glb --config data/car.toml --parts",
           join_flags(
-              {asset_flags(state->input, state->load),
-               limit_flags(state->limits),
-               {rule_tables(state->settings.rules),
-                switch_flag("parts", "List the parts and lamps, as rules see them", state->parts),
+              {asset_flags(state->request.input, state->request.settings),
+               limit_flags(state->request.limits),
+               setting_flags(rule_settings, state->request.settings),
+               {switch_flag("parts", "List the parts and lamps, as rules see them", state->parts),
                 switch_flag("json", "Print one JSON object", state->json)}}),
           [state] { return run(*state); },
           true};

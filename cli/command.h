@@ -7,29 +7,17 @@
 #include <string>
 #include <vector>
 
-namespace vbake::cli {
+#include "bake/settings/value.h"
 
-using Text = const std::string&;
+namespace vbake::cli {
 
 inline constexpr int kFoundSomething = 1;
 inline constexpr int kBadInput = 2;
 inline constexpr int kMachineFailed = 3;
 
-enum class ValueKind {
-  kValue,
-  kList,        // items between commas; a repeat adds more
-  kValues,      // may be repeated
-  kPath,        // in a config file, relative to that file
-  kPaths,       // the same, and it may be repeated
-  kValueOrSky,  // the same if it names a sky picture
-  kSwitch,      // given "true", or "false" as --no-NAME
-  kOperand,     // a path that stands without a name
-  kTables       // [[name]], in a config file alone
-};
-
 struct Flag {
   std::string name;  // without dashes
-  ValueKind kind = ValueKind::kValue;
+  Syntax syntax = Syntax::kValue;
   std::string placeholder;
   std::string help;
   std::function<void(const std::string&)> set;  // throws BadInput
@@ -38,7 +26,7 @@ struct Flag {
   // For kTables: told where one begins, it returns that table's keys.
   std::function<std::vector<Flag>(Text origin)> add_table{};
 
-  std::string rival{};  // a key of the config file that this flag overrules, beside its own
+  std::string overrules{};  // a key of the config file that this flag overrules, beside its own
 };
 
 struct Command {

@@ -23,7 +23,7 @@ toml::table parse_file(const Path& path) {
 }
 
 // As it would be typed after the flag.
-std::string text_of(const toml::node& value) {
+std::string text_of_toml(const toml::node& value) {
   if (value.is_string()) return value.as_string()->get();
   if (value.is_integer()) return std::to_string(value.as_integer()->get());
   if (value.is_floating_point()) return fmt::format("{}", value.as_floating_point()->get());
@@ -31,23 +31,23 @@ std::string text_of(const toml::node& value) {
 }
 
 void set_flag(const Flag& flag, const toml::node& value, const Path& folder) {
-  if (flag.kind == ValueKind::kSwitch) {
+  if (flag.syntax == Syntax::kSwitch) {
     if (!value.is_boolean()) reject("it must be true or false");
     return flag.set(value.as_boolean()->get() ? "true" : "false");
   }
   std::vector<std::string> items;
   if (value.is_array()) {
-    for (const toml::node& item : *value.as_array()) items.push_back(text_of(item));
+    for (const toml::node& item : *value.as_array()) items.push_back(text_of_toml(item));
   } else {
-    items.push_back(text_of(value));
+    items.push_back(text_of_toml(value));
   }
   const std::string joined = fmt::format("{}", fmt::join(items, ","));
-  if (flag.kind == ValueKind::kValue || flag.kind == ValueKind::kList ||
-      (flag.kind == ValueKind::kValueOrSky && !is_radiance_file(joined)))
+  if (flag.syntax == Syntax::kValue || flag.syntax == Syntax::kList ||
+      (flag.syntax == Syntax::kValueOrSky && !is_radiance_file(joined)))
     return flag.set(joined);
-  if (flag.kind == ValueKind::kValues)
+  if (flag.syntax == Syntax::kValues)
     return static_cast<void>(std::ranges::for_each(items, flag.set));
-  if (flag.kind != ValueKind::kPaths && items.size() != 1) reject("it must be one path");
+  if (flag.syntax != Syntax::kPaths && items.size() != 1) reject("it must be one path");
   for (std::string& item : items) {
     std::replace(item.begin(), item.end(), '\\', '/');
     flag.set(folder / item);
@@ -83,7 +83,7 @@ void apply_table(const Path& path, const toml::table& table, const std::vector<F
       if (!seen.insert(name).second) reject("it is set twice");
       if (ignored.contains(name)) continue;
       if (flag == flags.end()) reject_key(flags, in_table);
-      if (flag->kind != ValueKind::kTables) {
+      if (flag->syntax != Syntax::kTables) {
         set_flag(*flag, value, path.parent_path());
         continue;
       }

@@ -13,7 +13,7 @@ struct CullCommand {
 };
 
 std::vector<Flag> cull_file_flags(CullRequest& r) {
-  using enum ValueKind;
+  using enum Syntax;
   return {{"output", kPaths, "FILE",
            "What each view keeps (.json, .h5), or one view's depth (.png); repeatable",
            [&](Text t) { r.outputs.emplace_back(t); }, 'o'},
@@ -22,8 +22,7 @@ std::vector<Flag> cull_file_flags(CullRequest& r) {
           {"export-occluders", kPath, "FILE.glb", "Write the occluders, for use at run time",
            [&](Text t) { r.occluders = t; }},
           {"strip", kPath, "FILE.glb", "Write the asset without the triangles that no view sees",
-           [&](Text t) { r.strip = t; }},
-          rule_tables(r.settings.rules)};
+           [&](Text t) { r.strip = t; }}};
 }
 
 Json describe_cull(const CullRequest& request, const CullReport& report) {
@@ -86,9 +85,10 @@ Command cull_command() {
   return {"cull",
           "Work out which parts each view sees",
           "vbake cull city.glb -o visible.json -o depth.png --display 1920x1080",
-          join_flags({asset_flags(r.input, r.load),
+          join_flags({asset_flags(r.input, r.settings),
                       cull_file_flags(r),
-                      view_flags(r.settings.cull, r.views),
+                      setting_flags(rule_settings, r.settings),
+                      setting_flags(cull_settings, r.settings),
                       {isa_flag(r.run), shards_flag(r.run)},
                       worker_flags(r.run),
                       executor_flags(r.run),

@@ -150,7 +150,7 @@ int run(const DiffFlags& flags) {
 }  // namespace
 
 Command diff_command() {
-  using enum ValueKind;
+  using enum Syntax;
   const auto state = std::make_shared<DiffFlags>();
   DiffRequest& r = state->request;
   const auto tolerance = [](const char* name, const char* help, std::optional<double>& target) {
@@ -180,7 +180,7 @@ Command diff_command() {
         [&r](Text t) { r.heat_maps.emplace_back(t); }},
        {"junit", kPath, "FILE.xml", "Write the findings for a build server",
         [&r](Text t) { r.junit = t; }},
-       count_flag("worst", "How many parts to list (10)", state->worst),
+       count_flag("worst", "How many parts to list ({})", state->worst),
        switch_flag("json", "Print one JSON object", state->json),
        switch_flag("quiet", "Print no findings; the exit status tells", state->quiet)},
       [state] { return run(*state); }};

@@ -30,9 +30,9 @@ Command export_command() {
           "Write a result for an engine, with no new bake",
           "vbake export car.h5 -o car.glb --color ao --color-channel a --uv bent_normal",
           join_flags({{result_operand(state->result),
-                       {"output", ValueKind::kPaths, "FILE", "A .glb, .gltf or .ply; repeatable",
+                       {"output", Syntax::kPaths, "FILE", "A .glb, .gltf or .ply; repeatable",
                         [state](Text t) { state->outputs.emplace_back(t); }, 'o'}},
-                      export_flags(state->options),
+                      table_flags(export_table(state->options)),
                       written_flags(state->json, state->quiet)}),
           [state] { return run(*state); },
           true};

@@ -1,92 +1,37 @@
 #include "cli/flags.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include <algorithm>
-#include <charconv>
-#include <cmath>
-
-#include "io/bad_input.h"
-#include "io/names.h"
 
 namespace vbake::cli {
-namespace {
 
-std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
-// Unlike strtod and strtoul, this ignores the locale and does not take 010 for eight.
-template <class T>
-bool read_whole(std::string_view text, T& value) {
-  text = trim(text);
-  if (text.starts_with('+')) text.remove_prefix(1);
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, value);
-  return result.ec == std::errc() && result.ptr == end;
-}
-
-}  // namespace
-
-uint32_t parse_count(std::string_view text) {
-  uint32_t count = 0;
-  if (!read_whole(text, count)) reject("'{}' is not a whole number from 0 to {}", text, UINT32_MAX);
-  return count;
-}
-
-double parse_number(std::string_view text) {
-  double number = 0;
-  if (!read_whole(text, number) || !std::isfinite(number))
-    reject("'{}' is not a finite number, such as 0.5", text);
-  return number;
-}
-
-glm::dvec3 parse_vector(std::string_view text) {
-  const auto items = split_list(text);
-  if (items.size() != 3) reject("'{}' is not three numbers, such as 0.5,1,0", text);
-  return {parse_number(items[0]), parse_number(items[1]), parse_number(items[2])};
-}
-
-glm::dvec3 parse_color(std::string_view text) {
-  const size_t count = split_list(text).size();
-  if (count != 1 && count != 3)
-    reject("'{}' is not one number or three, such as 0.5 or 1,0.9,0.8", text);
-  return count == 1 ? glm::dvec3(parse_number(text)) : parse_vector(text);
-}
-
-Resolution parse_resolution(std::string_view text) {
-  const size_t cross = text.find_first_of("xX,");
-  Resolution size;
-  if (cross == std::string_view::npos || !read_whole(text.substr(0, cross), size.width) ||
-      !read_whole(text.substr(cross + 1), size.height))
-    reject("'{}' is not a width and a height, such as 1920x1080", text);
-  return size;
-}
-
-size_t parse_choice(std::string_view text, std::span<const std::string_view> names) {
-  return index_of_name(trim(text), names);
-}
-
-std::vector<std::string_view> split_list(std::string_view text) {
-  std::vector<std::string_view> items;
-  for (size_t start = 0; start <= text.size();) {
-    const size_t end = std::min(text.find(',', start), text.size());
-    items.push_back(trim(text.substr(start, end - start)));
-    start = end + 1;
+std::vector<Flag> table_flags(const Table& table) {
+  std::vector<Flag> flags;
+  for (const Setting& setting : table) {
+    const Value& value = setting.value;
+    Flag flag{setting.name, value.syntax, value.placeholder, help_of(setting), value.parse};
+    flag.overrules = setting.overrules;
+    if (value.add_table)
+      flag.add_table = [add = value.add_table](Text origin) { return table_flags(add(origin)); };
+    flags.push_back(std::move(flag));
   }
-  return items;
+  return flags;
+}
+
+std::vector<Flag> setting_flags(Table (*section)(Settings&), Settings& settings) {
+  std::vector<Flag> flags = table_flags(section(settings));
+  for (Flag& flag : flags)
+    flag.set = [&settings, name = flag.name](Text text) { set_setting(settings, name, text); };
+  return flags;
 }
 
 Flag switch_flag(std::string name, std::string help, bool& target) {
-  return {std::move(name), ValueKind::kSwitch, "", std::move(help),
+  return {std::move(name), Syntax::kSwitch, "", std::move(help),
           [&target](const std::string& text) { target = text == "true"; }};
 }
 
 Flag list_flag(std::string name, std::string placeholder, std::string help,
                std::vector<std::string>& target) {
-  return {std::move(name), ValueKind::kValues, std::move(placeholder), std::move(help),
+  return {std::move(name), Syntax::kValues, std::move(placeholder), std::move(help),
           [&target](Text text) { target.push_back(text); }};
 }
 
@@ -97,8 +42,8 @@ std::vector<Flag> join_flags(const std::vector<std::vector<Flag>>& groups) {
   return flags;
 }
 
-Flag count_flag(std::string name, std::string help, uint32_t& target) {
-  return {std::move(name), ValueKind::kValue, "N", std::move(help),
+Flag count_flag(std::string name, const std::string& help, uint32_t& target) {
+  return {std::move(name), Syntax::kValue, "N", fmt::format(fmt::runtime(help), target),
           [&target](const std::string& text) { target = parse_count(text); }};
 }
 

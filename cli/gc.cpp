@@ -56,18 +56,18 @@ int run(const GcFlags& flags) {
 
 Command gc_command() {
   const auto state = std::make_shared<GcFlags>();
-  return {"gc",
-          "Hold a work folder to a size or an age; safe beside running bakes",
-          "vbake gc /farm/vbake --max-size 2T --max-age 30d",
-          {{"folder", ValueKind::kOperand, "DIR", "The work folder",
-            [state](Text t) { state->work = t; }},
-           {"max-size", ValueKind::kValue, "SIZE", "Such as 500M or 2T",
-            [state](Text t) { state->options.max_bytes = parse_size(t); }},
-           {"max-age", ValueKind::kValue, "AGE", "Since a file was last used, such as 12h or 30d",
-            [state](Text t) { state->options.max_seconds = parse_age(t); }},
-           switch_flag("dry-run", "Remove nothing", state->options.dry_run),
-           switch_flag("json", "Print one JSON object", state->json)},
-          [state] { return run(*state); }};
+  return {
+      "gc",
+      "Hold a work folder to a size or an age; safe beside running bakes",
+      "vbake gc /farm/vbake --max-size 2T --max-age 30d",
+      {{"folder", Syntax::kOperand, "DIR", "The work folder", [state](Text t) { state->work = t; }},
+       {"max-size", Syntax::kValue, "SIZE", "Such as 500M or 2T",
+        [state](Text t) { state->options.max_bytes = parse_size(t); }},
+       {"max-age", Syntax::kValue, "AGE", "Since a file was last used, such as 12h or 30d",
+        [state](Text t) { state->options.max_seconds = parse_age(t); }},
+       switch_flag("dry-run", "Remove nothing", state->options.dry_run),
+       switch_flag("json", "Print one JSON object", state->json)},
+      [state] { return run(*state); }};
 }
 
 }  // namespace vbake::cli

@@ -14,7 +14,7 @@ namespace vbake::cli {
 namespace {
 
 std::string long_name(const Flag& flag) {
-  return flag.kind == ValueKind::kOperand ? flag.name : "--" + flag.name;
+  return flag.syntax == Syntax::kOperand ? flag.name : "--" + flag.name;
 }
 
 // CLI11 would show a switch as --json{true},--no-json{false}.
@@ -26,8 +26,8 @@ struct HelpFormatter : CLI::Formatter {
 };
 
 void declare(CLI::App& parser, const Flag& flag) {
-  if (flag.kind == ValueKind::kTables) return;
-  if (flag.kind == ValueKind::kSwitch) {
+  if (flag.syntax == Syntax::kTables) return;
+  if (flag.syntax == Syntax::kSwitch) {
     parser.add_flag(fmt::format("--{0}{{true}},--no-{0}{{false}}", flag.name))
         ->description(flag.help)
         ->take_last();
@@ -37,11 +37,11 @@ void declare(CLI::App& parser, const Flag& flag) {
   CLI::Option* option = parser.add_option(letter + long_name(flag))
                             ->description(flag.help)
                             ->type_name(flag.placeholder);
-  if (flag.kind == ValueKind::kPaths || flag.kind == ValueKind::kValues) {
+  if (flag.syntax == Syntax::kPaths || flag.syntax == Syntax::kValues) {
     option->take_all();
-  } else if (flag.kind == ValueKind::kList) {
+  } else if (flag.syntax == Syntax::kList) {
     option->join(',');
-  } else if (flag.kind != ValueKind::kOperand) {
+  } else if (flag.syntax != Syntax::kOperand) {
     option->take_last();
   }
 }
@@ -60,12 +60,12 @@ std::set<std::string> keys_of_others(const std::vector<Command>& commands, const
 
 int run_command(const Command& command, const CLI::App& parser, std::set<std::string> ignored) {
   for (const Flag& flag : command.flags) {
-    if (flag.kind == ValueKind::kTables) continue;
+    if (flag.syntax == Syntax::kTables) continue;
     for (const std::string& text : parser.get_option(long_name(flag))->reduced_results()) {
-      if (flag.kind == ValueKind::kPath && parser.count(long_name(flag)) > 1)
+      if (flag.syntax == Syntax::kPath && parser.count(long_name(flag)) > 1)
         reject("{} takes one path, and is given several", long_name(flag));
       ignored.insert(flag.name);
-      if (!flag.rival.empty()) ignored.insert(flag.rival);
+      if (!flag.overrules.empty()) ignored.insert(flag.overrules);
       try {
         flag.set(text);
       } catch (const BadInput& problem) {

@@ -1,4 +1,5 @@
 #include "commands/render.h"
+#include "bake/settings/outputs.h"
 #include "bake/vertex_data.h"
 #include "cli/flags.h"
 #include "cli/print.h"
@@ -37,7 +38,7 @@ int run(RenderFlags& flags) {
 }  // namespace
 
 Command render_command() {
-  using enum ValueKind;
+  using enum Syntax;
   const auto state = std::make_shared<RenderFlags>();
   RenderFlags& f = *state;
   RenderRequest& r = f.request;

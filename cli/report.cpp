@@ -1,31 +1,25 @@
-#include "bake/report/report.h"
+#include "commands/report.h"
 
 #include "cli/flags.h"
 #include "cli/print.h"
 #include "cli/shared_flags.h"
+#include "io/bad_input.h"
 
 namespace vbake::cli {
 namespace {
 
 struct ReportFlags {
-  Path result;
-  Path output;
-  std::optional<Path> against;
-  std::optional<Path> sky;
-  Settings lights;
+  ReportRequest request;
   bool json = false;
   bool quiet = false;
 };
 
-int run(ReportFlags& flags) {
-  if (flags.result.empty() || extension_of(flags.output) != ".html")
+int run(const ReportFlags& flags) {
+  const ReportRequest& request = flags.request;
+  if (request.result.empty() || extension_of(request.output) != ".html")
     reject("name a result and an .html to write, as in: vbake report car.h5 -o car.html");
-  require_outputs({flags.output}, {flags.result});
-  if (flags.sky) load_sky(*flags.sky, flags.lights);
-  const std::optional<Baseline> against =
-      flags.against ? std::optional(load_whole_baseline(*flags.against)) : std::nullopt;
-  save_file(flags.output, make_report(load_whole_baseline(flags.result), against, flags.lights));
-  print_written(flags.result, {flags.output}, {}, flags.json, flags.quiet);
+  write_report(request);
+  print_written(request.result, {request.output}, {}, flags.json, flags.quiet);
   return 0;
 }
 
@@ -36,12 +30,12 @@ Command report_command() {
   ReportFlags& f = *state;
   return {"report", "Write a page on which to orbit, relight and compare a result",
           "vbake report car.h5 --against yesterday.h5 --sky dusk.hdr -o car.html",
-          join_flags({{result_operand(f.result),
-                       {"output", ValueKind::kPath, "FILE.html", "Where to write it",
-                        [&f](Text t) { f.output = t; }, 'o'},
-                       {"against", ValueKind::kPath, "FILE.h5", "Another result, to wipe to",
-                        [&f](Text t) { f.against = t; }}},
-                      sky_flags(f.lights, f.sky),
+          join_flags({{result_operand(f.request.result),
+                       {"output", Syntax::kPath, "FILE.html", "Where to write it",
+                        [&f](Text t) { f.request.output = t; }, 'o'},
+                       {"against", Syntax::kPath, "FILE.h5", "Another result, to wipe to",
+                        [&f](Text t) { f.request.against = t; }}},
+                      setting_flags(sky_settings, f.request.lights),
                       written_flags(f.json, f.quiet)}),
           [state] { return run(*state); }};
 }

@@ -13,7 +13,7 @@ namespace {
 constexpr size_t kMostStepsPrinted = 24;
 
 Flag text_flag(std::string name, std::string placeholder, std::string help, std::string& target) {
-  return {std::move(name), ValueKind::kValue, std::move(placeholder), std::move(help),
+  return {std::move(name), Syntax::kValue, std::move(placeholder), std::move(help),
           [&target](Text t) { target = t; }};
 }
 
@@ -31,23 +31,23 @@ PathStep sum_steps(std::span<const PathStep> steps, std::string name) {
 
 Flag isa_flag(RunOptions& run) {
   return {
-      "isa", ValueKind::kValue, "NAME",
+      "isa", Syntax::kValue, "NAME",
       "baseline, sse4.2, avx2 or avx512 (this machine's best; avx2 for a farm)",
       [&run](Text t) { run.isa = static_cast<kernel::Isa>(parse_choice(t, kernel::kIsaNames)); }};
 }
 
 Flag shards_flag(RunOptions& run) {
-  return {"shards", ValueKind::kValue, "N", "Tasks and files for each pass (to suit the executor)",
+  return {"shards", Syntax::kValue, "N", "Tasks and files for each pass (to suit the executor)",
           [&run](Text t) { run.shards = parse_count(t); }};
 }
 
 std::vector<Flag> worker_flags(RunOptions& run) {
   run.worker = own_binary();
-  return {count_flag("threads", "Threads for each task; 0 is its share of the processors (0)",
+  return {count_flag("threads", "Threads for each task; 0 is its share of the processors ({})",
                      run.threads),
-          {"work", ValueKind::kPath, "DIR", "Keep the passes' files here, and reuse them",
+          {"work", Syntax::kPath, "DIR", "Keep the passes' files here, and reuse them",
            [&run](Text t) { run.work = t; }},
-          {"worker", ValueKind::kValue, "PROGRAM", "vbake, as the nodes find it (this one)",
+          {"worker", Syntax::kValue, "PROGRAM", "vbake, as the nodes find it (this one)",
            [&run](Text t) {
              run.worker = t.find('/') == std::string::npos ? Path(t) : std::filesystem::absolute(t);
            }}};
@@ -56,15 +56,14 @@ std::vector<Flag> worker_flags(RunOptions& run) {
 std::vector<Flag> executor_flags(RunOptions& run) {
   SlurmOptions& slurm = run.slurm;
   return {
-      {"executor", ValueKind::kValue, "inline|local|slurm",
+      {"executor", Syntax::kValue, "inline|local|slurm",
        "Run the tasks in this process, in one process each, or on a cluster (inline)",
        [&run](Text t) { run.executor = static_cast<Executor>(parse_choice(t, kExecutorNames)); }},
       count_flag("jobs", "Tasks at once (local: up to 4; slurm: no limit)", run.jobs),
-      count_flag("retries", "How often a task that fails is run again (2)", run.retries),
-      {"scratch", ValueKind::kPath, "DIR",
-       "A local disk for the passes; --work keeps results alone",
+      count_flag("retries", "How often a task that fails is run again ({})", run.retries),
+      {"scratch", Syntax::kPath, "DIR", "A local disk for the passes; --work keeps results alone",
        [&run](Text t) { run.scratch = t; }},
-      {"trace", ValueKind::kPath, "FILE.json", "Write one timeline of all tasks, for Perfetto",
+      {"trace", Syntax::kPath, "FILE.json", "Write one timeline of all tasks, for Perfetto",
        [&run](Text t) { run.trace = t; }},
       text_flag("slurm-partition", "NAME", "For sbatch", slurm.partition),
       text_flag("slurm-account", "NAME", "For sbatch", slurm.account),
@@ -82,7 +81,7 @@ Flag detach_flag(RunOptions& run) {
 }
 
 Flag plan_flag(RunOptions& run) {
-  return {"plan", ValueKind::kPaths, "FILE", "Write the tasks to this .json or .ninja; repeatable",
+  return {"plan", Syntax::kPaths, "FILE", "Write the tasks to this .json or .ninja; repeatable",
           [&run](Text t) { run.plan_files.emplace_back(t); }};
 }
 

@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "bake/compare/summary.h"
 #include "cli/flags.h"
 #include "cli/run_flags.h"
 #include "io/bad_input.h"
@@ -71,11 +70,10 @@ void print_job(const JobStatus& job, bool every_task) {
 int run(const StatusFlags& flags) {
   if (flags.folder.empty()) reject("name a work folder or a job's, as in: vbake status work");
   const std::vector<JobStatus> jobs = read_status(flags.folder, flags.all);
+  CriticalPath path;
   if (flags.trace) {
     if (jobs.empty()) reject("{}: it has no job to trace", flags.folder.string());
-    if (extension_of(*flags.trace) != ".json") reject("--trace must name a .json");
-    require_writable(*flags.trace);
-    refuse_to_overwrite_digest(*flags.trace);
+    path = write_job_trace(jobs.back().folder, *flags.trace);
   }
   Json json = {{"jobs", Json::array()}};
   for (const JobStatus& job : jobs) {
@@ -84,7 +82,6 @@ int run(const StatusFlags& flags) {
   }
   if (jobs.empty() && !flags.json) fmt::print("no jobs\n");
   if (flags.trace) {
-    const CriticalPath path = write_job_trace(jobs.back().folder, *flags.trace);
     json["critical_path"] = describe_critical_path(path);
     print_critical_path(path);
   }
@@ -99,11 +96,11 @@ Command status_command() {
   return {"status",
           "Show which tasks are done, running, missing or failed",
           "vbake status /farm/vbake --tasks",
-          {{"folder", ValueKind::kOperand, "DIR", "A work folder, or one job's folder in it",
+          {{"folder", Syntax::kOperand, "DIR", "A work folder, or one job's folder in it",
             [state](Text t) { state->folder = t; }},
            switch_flag("all", "Show finished jobs too, and not just the latest", state->all),
            switch_flag("tasks", "List every task with its host and its log", state->tasks),
-           {"trace", ValueKind::kPath, "FILE.json", "Write the latest job's timeline",
+           {"trace", Syntax::kPath, "FILE.json", "Write the latest job's timeline",
             [state](Text t) { state->trace = t; }},
            switch_flag("json", "Print one JSON object", state->json)},
           [state] { return run(*state); }};

@@ -3,7 +3,7 @@
 #include "cli/flags.h"
 #include "cli/interrupt.h"
 #include "cli/print.h"
-#include "cluster/worker.h"
+#include "commands/task.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {
@@ -36,10 +36,10 @@ Command task_command() {
   return {"task",
           "Run one task of a planned job, unless its file is there",
           "vbake task /farm/vbake/jobs/HASH trace-0003-of-0016",
-          {{"job", ValueKind::kOperand, "DIR", "The job's folder, inside the work folder",
+          {{"job", Syntax::kOperand, "DIR", "The job's folder, inside the work folder",
             [state](Text t) { state->job = t; }},
-           {"name", ValueKind::kOperand, "TASK", "The task", [state](Text t) { state->name = t; }},
-           count_flag("threads", "Threads; 0 is one for each processor (0)", state->threads),
+           {"name", Syntax::kOperand, "TASK", "The task", [state](Text t) { state->name = t; }},
+           count_flag("threads", "Threads; 0 is one for each processor ({})", state->threads),
            switch_flag("json", "Print what it did as one JSON object", state->json)},
           [state] { return run(*state); }};
 }

@@ -1,8 +1,8 @@
 #include "cluster/coordinator.h"
 
+#include <fstream>
 #include <list>
 
-#include <fstream>
 #include "cluster/executors/executor.h"
 #include "cluster/explain.h"
 #include "cluster/heartbeat.h"
@@ -31,16 +31,15 @@ class RecordTally {
 };
 
 // Dates are how `gc` knows what was used last.
-Execution begin_execution(const Workload& workload, const JobFolder& folder, const Path& work,
-                          const Stages& all, const Stages& missing) {
-  for (const Stage& stage : all) {
+Execution begin_execution(const Workload& workload, const Path& work, const Stages& missing) {
+  for (const Stage& stage : workload.stages) {
     if (stage.is_result || !missing.empty()) touch(stage.tasks.front().output.parent_path());
   }
   Execution execution;
-  execution.job = folder.path();
+  execution.job = workload.folder.path();
   execution.tasks_run = count_tasks(missing);
-  execution.tasks_reused = count_tasks(all) - execution.tasks_run;
-  execution.reasons = explain_and_remember(workload, work, all, missing);
+  execution.tasks_reused = count_tasks(workload.stages) - execution.tasks_run;
+  execution.reasons = explain_and_remember(workload, work, missing);
   return execution;
 }
 
@@ -53,28 +52,28 @@ void forget_records(const JobFolder& folder, const Stages& stages) {
 // One workload, over all rounds.
 class CoordinatedJob {
  public:
-  CoordinatedJob(Workload& workload, const WorkFolders& folders, const RunOptions& options)
+  // The workload's folder must have been created.
+  CoordinatedJob(const Workload& workload, const Path& work, const RunOptions& options)
       : workload_(workload),
         options_(options),
-        folder_(JobFolder::create(folders.scratch(), workload)),
+        folder_(workload.folder),
         lease_(folder_.path()),
-        all_(workload.stages(folder_.path())),
-        missing_(keep_missing(all_)),
-        execution_(begin_execution(workload, folder_, folders.work(), all_, missing_)) {}
+        missing_(keep_missing(workload.stages)),
+        execution_(begin_execution(workload, work, missing_)) {}
 
   const Execution& execution() const { return execution_; }
 
   // Nothing, once it is collected or has only hopeless tasks left.
   std::optional<PendingJob> plan_round() {
     if (is_over_) return {};
-    if (rounds_++ > 0) missing_ = keep_missing(all_);
-    if (missing_.empty() && !try_to_collect()) missing_ = keep_missing(all_);
+    if (rounds_++ > 0) missing_ = keep_missing(workload_.stages);
+    if (missing_.empty() && !try_to_collect()) missing_ = keep_missing(workload_.stages);
     drop_hopeless();
     is_over_ = missing_.empty();
     if (is_over_) return {};
     forget_records(folder_, missing_);
-    if (options_.executor != Executor::kInline) workload_.publish(missing_);
-    return PendingJob{&workload_, folder_, missing_};
+    if (options_.executor != Executor::kInline) publish_inputs(missing_);
+    return PendingJob{folder_, missing_};
   }
 
   void add_exit(const Task& task, const TaskExit& outcome) {
@@ -103,7 +102,7 @@ class CoordinatedJob {
       return true;
     } catch (const LostFile& lost) {
       discard(lost);
-      if (keep_missing(all_).empty()) workload_.collect();
+      if (keep_missing(workload_.stages).empty()) workload_.collect();
       return false;
     }
   }
@@ -159,11 +158,11 @@ class CoordinatedJob {
     return true;
   }
 
-  Workload& workload_;
+  const Workload& workload_;
   const RunOptions& options_;
-  JobFolder folder_;
+  const JobFolder& folder_;
   Lease lease_;
-  Stages all_;
+
   Stages missing_;
   Execution execution_;
   RecordTally tally_;
@@ -212,10 +211,21 @@ class Round : public TaskObserver {
   double done_ = 0;
 };
 
-Execution hand_over(Workload& workload, const Path& work, const RunOptions& options) {
-  Stages missing;
-  Execution execution = leave_for_farm(workload, work, missing);
-  const PendingJob job{&workload, JobFolder(execution.job), missing};
+// Returns the stages that are left to run.
+Stages prepare_for_farm(const Workload& workload) {
+  workload.create_folder();
+  lease_for_farm(workload.folder.path());
+  // The user's files may have changed since the same job last wrote them.
+  std::filesystem::remove(workload.stages.back().tasks.back().output);
+  Stages missing = keep_missing(workload.stages);
+  forget_records(workload.folder, workload.stages);
+  publish_inputs(missing);
+  return missing;
+}
+
+Execution hand_over(const Workload& workload, const RunOptions& options) {
+  const PendingJob job{workload.folder, prepare_for_farm(workload)};
+  Execution execution = begin_execution(workload, workload.folder.work(), job.stages);
   if (options.detach) execution.slurm_jobs = submit_to_slurm(job, options);
   for (const Path& file : options.plan_files) {
     save_file(file, extension_of(file) == ".ninja" ? plan_as_ninja(job, options)
@@ -233,10 +243,13 @@ void Execution::throw_if_failed() const {
   throw std::runtime_error(failures[0].message);
 }
 
-std::vector<Execution> execute(const std::vector<Workload*>& workloads, const WorkFolders& folders,
-                               const RunOptions& options) {
+std::vector<Execution> execute_all(std::span<const Workload> workloads, const Path& work,
+                                   const RunOptions& options) {
   std::list<CoordinatedJob> jobs;
-  for (Workload* workload : workloads) jobs.emplace_back(*workload, folders, options);
+  for (const Workload& workload : workloads) {
+    workload.create_folder();
+    jobs.emplace_back(workload, work, options);
+  }
   while (Round(jobs, options).run()) {
   }
   std::vector<Execution> executions;
@@ -244,23 +257,15 @@ std::vector<Execution> execute(const std::vector<Workload*>& workloads, const Wo
   return executions;
 }
 
-Execution execute(Workload& workload, const WorkFolders& folders, const RunOptions& options) {
-  if (options.hands_over()) return hand_over(workload, folders.work(), options);
-  Execution execution = execute(std::vector{&workload}, folders, options).front();
+Execution execute(const Workload& workload, const Path& work, const RunOptions& options) {
+  if (options.hands_over()) return hand_over(workload, options);
+  Execution execution = execute_all({&workload, 1}, work, options).front();
   execution.throw_if_failed();
   return execution;
 }
 
-Execution leave_for_farm(Workload& workload, const Path& work, Stages& missing) {
-  const JobFolder folder = JobFolder::create(work, workload);
-  lease_for_farm(folder.path());
-  const Stages all = workload.stages(folder.path());
-  // The user's files may have changed since the same job last wrote them.
-  std::filesystem::remove(all.back().tasks.back().output);
-  missing = keep_missing(all);
-  forget_records(folder, all);
-  workload.publish(missing);
-  return begin_execution(workload, folder, work, all, missing);
+Execution leave_for_farm(const Workload& workload) {
+  return begin_execution(workload, workload.folder.work(), prepare_for_farm(workload));
 }
 
 Execution sum_records(const JobFolder& folder, const Manifest& manifest) {

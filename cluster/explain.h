@@ -5,9 +5,9 @@
 
 namespace vbake {
 
-// Why each missing stage must run, from what the last job on the same file was made of. The work
-// folder then remembers this job instead.
+// Why each missing stage must run, found by comparing its key with that of the last job on the same
+// file. The work folder then remembers this job instead.
 std::vector<Reason> explain_and_remember(const Workload& workload, const Path& work,
-                                         const Stages& all, const Stages& missing);
+                                         const Stages& missing);
 
 }  // namespace vbake

@@ -19,45 +19,19 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TaskRecord, host, process, start, end, failur
 
 namespace {
 
-constexpr const char* kOrderFile = "order.msgpack";
-
-std::string name_job(const std::string& kind, const Bytes& order) {
-  return Digest().add(key_of(method_ingredients())).add(kind).add(order).hex();
-}
-
-Manifest make_manifest(const Path& work, const Workload& workload, const Stages& stages) {
-  Manifest manifest{std::string(version()),
-                    method_ingredients(),
-                    workload.kind(),
-                    workload.subject(),
-                    {},
-                    {},
-                    {}};
-  const auto note_folder = [&](const Path& file) {
-    Path relative = file.lexically_relative(work);
-    manifest.folders.insert(relative.parent_path());
-    return relative;
-  };
-  for (const Stage& stage : stages) {
-    std::ranges::for_each(stage.inputs, note_folder);
-    for (const Task& task : stage.tasks) {
-      manifest.tasks.push_back({task.name, task.pass, note_folder(task.output)});
-      if (stage.is_result) manifest.results.push_back(manifest.tasks.back().output);
-    }
-  }
-  return manifest;
-}
+constexpr const char* kSpecFile = "spec.msgpack";
 
 }  // namespace
 
-JobFolder JobFolder::create(const Path& work, const Workload& workload) {
-  const Bytes order = workload.order();
-  JobFolder folder(work / "jobs" / name_job(workload.kind(), order));
-  std::filesystem::create_directories(folder.path_);
-  save_file(folder.path_ / kOrderFile, as_text(order));
-  const nlohmann::json manifest = make_manifest(work, workload, workload.stages(folder.path_));
-  save_file(folder.manifest_file(), to_text(manifest, 1));
-  return folder;
+JobFolder JobFolder::of(const JobSpec& spec, const Path& work) {
+  return JobFolder(work / "jobs" /
+                   Digest().add(CacheKey::of_method().hex()).add(spec.kind).add(spec.bytes).hex());
+}
+
+void JobFolder::create(const JobSpec& spec, const Manifest& manifest) const {
+  std::filesystem::create_directories(path_);
+  save_file(path_ / kSpecFile, as_text(spec.bytes));
+  save_file(manifest_file(), to_text(nlohmann::json(manifest), 1));
 }
 
 std::vector<JobFolder> JobFolder::list(const Path& work) {
@@ -82,14 +56,15 @@ std::optional<TaskRecord> JobFolder::read_record(const std::string& task) const 
   return read_json_as<TaskRecord>(record_of(task));
 }
 
-std::unique_ptr<Workload> JobFolder::open_workload() const {
+JobSpec JobFolder::read_spec() const {
   const auto fail = [&](const std::string& cause) {
     return std::runtime_error(fmt::format("{}: {}", path_.string(), cause));
   };
   const std::optional<Manifest> manifest = read_manifest();
-  if (!manifest || !is_present(path_ / kOrderFile))
-    throw fail("no job can be read there; is the work folder mounted?");
-  for (const auto& [name, own] : method_ingredients()) {
+  const std::string unreadable = "no job can be read there; is the work folder mounted?";
+  if (!manifest) throw fail(unreadable);
+  const CacheKey method = CacheKey::of_method();
+  for (const auto& [name, own] : method.parts()) {
     const auto planned = manifest->method.find(name);
     if (planned != manifest->method.end() && planned->second == own) continue;
     throw fail(fmt::format(
@@ -98,11 +73,11 @@ std::unique_ptr<Workload> JobFolder::open_workload() const {
         manifest->vbake, name, planned == manifest->method.end() ? "unknown" : planned->second,
         version(), own));
   }
-  const Bytes order = read_file(path_ / kOrderFile);
-  if (name_job(manifest->kind, order) != path_.filename())
-    throw fail("its order is damaged; plan it again");
-  if (manifest->kind == "cull") return open_cull(order, work());
-  return manifest->kind == "batch" ? open_batch(order, work()) : open_bake(order, work());
+  if (!is_present(path_ / kSpecFile)) throw fail(unreadable);
+  JobSpec spec{manifest->kind, read_file(path_ / kSpecFile)};
+  if (of(spec, work()).path().filename() != path_.filename())
+    throw fail("its spec is damaged; plan it again");
+  return spec;
 }
 
 void JobFolder::write_record(const std::string& task, const TaskRecord& record) const {

@@ -1,12 +1,20 @@
 // WORK/jobs/HASH: what a job's tasks are, and a record and a log for each that has been started.
 #pragma once
 
-#include "cluster/workload.h"
+#include "bake/passes/cache_key.h"
 #include "kernels/timeline.h"
 
 namespace vbake {
 
-// It is plain JSON, so that `status` and `gc` can read that of any version.
+// All that another process needs to rebuild a job's tasks. Only the version that wrote it can read
+// it.
+struct JobSpec {
+  std::string kind;  // bake, cull or batch
+  Bytes bytes;
+};
+
+// A job's tasks and files. It is plain JSON, so that `status` and `gc` can read that of any
+// version.
 struct Manifest {
   struct Entry {
     std::string name;
@@ -15,12 +23,12 @@ struct Manifest {
   };
 
   std::string vbake;
-  Ingredients method;
+  CacheKey::Parts method;
   std::string kind;
   std::string subject;
-  std::vector<Entry> tasks;
-  std::vector<std::string> results;  // the files that make it done
-  std::set<std::string> folders;     // all that it reads or writes
+  std::vector<Entry> tasks{};
+  std::vector<std::string> results{};  // the files that make it done
+  std::set<std::string> folders{};     // all that it reads or writes
 };
 
 struct TaskRecord {
@@ -41,10 +49,10 @@ class JobFolder {
  public:
   explicit JobFolder(Path path) : path_(std::move(path)) {}
 
-  // Writes the manifest and the order. One workload always gets the same folder.
-  static JobFolder create(const Path& work, const Workload& workload);
+  // The same spec always gets the same folder.
+  static JobFolder of(const JobSpec& spec, const Path& work);
 
-  // The latest last.
+  // The jobs in a work folder, oldest first.
   static std::vector<JobFolder> list(const Path& work);
 
   const Path& path() const { return path_; }
@@ -57,8 +65,10 @@ class JobFolder {
   std::optional<Manifest> read_manifest() const;
   std::optional<TaskRecord> read_record(const std::string& task) const;
 
-  // Throws if it is damaged, or was planned by another version.
-  std::unique_ptr<Workload> open_workload() const;
+  // Throws if the spec is damaged, or was written by another version.
+  JobSpec read_spec() const;
+
+  void create(const JobSpec& spec, const Manifest& manifest) const;
 
   void write_record(const std::string& task, const TaskRecord& record) const;
 

@@ -1,58 +1,107 @@
 #include "cluster/pass_stages.h"
 
-namespace vbake {
+#include "bake/cull/cull_passes.h"
 
-CullJob plan_cull(const CullScene& scene, const CullSettings& settings, const WorkFolders& folders,
-                  const RunOptions& options, RayVisibility wanted) {
+namespace vbake {
+namespace {
+
+constexpr double kSamplesPerCoreSecond = 600e3;
+
+// In units of tracing one sample from every site.
+double estimate_cost(const BakeJob& job, Pass pass) {
+  if (pass.kind == PassKind::kTrace) return job.settings.samples + 1;
+  return pass.kind == PassKind::kBounce ? 0.5 + job.settings.samples / 100.0 : 3;
+}
+
+}  // namespace
+
+double guess_core_seconds(const KernelScene& scene, const Settings& settings) {
+  return static_cast<double>(scene.mesh.vertex_surfaces.size()) * settings.samples /
+         kSamplesPerCoreSecond;
+}
+
+BakeJob plan_bake_job(const KernelScene& scene, const Settings& settings, const JobPaths& paths,
+                      const RunOptions& options) {
+  const kernel::Isa isa = options.chosen_isa();
+  // Not in the braces below: should it throw there, GCC 12 would destroy earlier members twice.
+  const DeviceChoice devices =
+      options.is_for_farm()
+          ? DeviceChoice::by_kind(options.chosen_devices())
+          : DeviceChoice::on_this_machine(options.chosen_devices(), isa, options.kernel_dir);
+  return {.settings = settings,
+          .isa = isa,
+          .devices = devices,
+          .paths = paths,
+          .shards = options.chosen_shards(guess_core_seconds(scene, settings)),
+          .scene = digest_scene(scene),
+          .constants = scene.constants,
+          .group_names = scene.group_names};
+}
+
+CullJob plan_cull_job(const CullScene& scene, const Settings& settings, const JobPaths& paths,
+                      const RunOptions& options, RayVisibility wanted) {
   // A rough guess, for choosing shards, in which a ray takes 0.3 microseconds.
   const auto triangles = static_cast<double>(scene.triangles.size());
   const double rays_a_view = 0.02 * triangles + (wanted.vertices ? triangles / 2 : 0) +
                              (wanted.triangles && !scene.orbits ? 2e6 + 3 * triangles : 0);
   const double rays = rays_a_view * static_cast<double>(scene.views.size()) +
                       (wanted.triangles && scene.orbits ? 400 * triangles : 0);
-  return {settings,
-          options.chosen_isa(),
-          folders.work(),
-          folders.scratch(),
-          options.chosen_shards(rays * 3e-7),
-          digest_cull_scene(scene),
-          wanted,
-          scene.orbits};
+  return {.settings = settings,
+          .isa = options.chosen_isa(),
+          .paths = paths,
+          .shards = options.chosen_shards(rays * 3e-7),
+          .scene = digest_cull_scene(scene),
+          .wanted = wanted,
+          .orbits = scene.orbits};
 }
 
-void CullStages::add_to(Stages& stages) const {
-  Stage cull{kCullPass};
-  cull.add_tasks(job_.shards, job_.shard_file(0).parent_path());
-  cull.inputs = {job_.scene_file()};
-  cull.ingredients = job_.ingredients_of(kCullPass);
-  cull.task_cost = 20.0 / job_.shards;
-  Stage collate{kCollatePass};
-  collate.add_tasks(1, job_.result_file().parent_path());
-  collate.inputs = cull.outputs();
-  collate.ingredients = job_.ingredients_of(kCollatePass);
-  collate.is_result = true;
-  stages.insert(stages.end(), {cull, collate});
-}
-
-void CullStages::publish(const Stages& missing) const {
-  if (scene_ == nullptr || std::ranges::count(missing, kCullPass, &Stage::pass) == 0) return;
-  if (!is_whole_pass_file(job_.scene_file())) write_cull_scene(job_.scene_file(), *scene_);
-}
-
-uint64_t CullStages::run(const Task& task, const TaskProgress& progress) {
-  // A pass that has thrown may hold half of a shard's findings, so only one that ends is kept.
-  std::unique_ptr<CullPass> pass = std::move(pass_);
-  if (task.pass == kCollatePass) {
-    run_collate(job_);
-    return 0;
+Stages make_bake_stages(const BakeJob& job, const KernelScene* scene) {
+  const auto passes = std::make_shared<BakePasses>(job, scene);
+  Stages stages;
+  for (const Pass pass : job.passes()) {
+    Stage stage{pass.name()};
+    stage.run = [passes, pass](const Task& task, const TaskProgress& progress) {
+      return passes->run(pass, task.shard, progress);
+    };
+    stage.add_tasks(job.shards_of(pass), job.file_of(pass).parent_path());
+    stage.key = job.key_of(pass);
+    stage.task_cost = estimate_cost(job, pass) / job.shards_of(pass);
+    stage.uses_device = pass.runs_on_devices();
+    stage.is_result = pass.kind == PassKind::kConsolidate;
+    if (pass.kind == PassKind::kSetup) {
+      stage.inputs = {job.scene_file()};
+      stage.publish = [passes] { passes->publish_scene(); };
+    }
+    // A pass reads all files of the passes before it.
+    for (const Stage& before : stages)
+      std::ranges::copy(before.outputs(), std::back_inserter(stage.inputs));
+    stages.push_back(std::move(stage));
   }
-  kernel::require_isa(job_.isa);
-  if (scene_ == nullptr && !read_scene_)
-    read_scene_ = std::make_unique<CullScene>(read_cull_scene(job_.scene_file()));
-  if (!pass) pass = std::make_unique<CullPass>(job_, scene_ != nullptr ? *scene_ : *read_scene_);
-  const uint64_t rays = pass->run(task.shard, progress);
-  pass_ = std::move(pass);
-  return rays;
+  return stages;
+}
+
+Stages make_cull_stages(const CullJob& job, const CullScene* scene) {
+  const auto passes = std::make_shared<CullPasses>(job, scene);
+  Stage cull{kCullPass};
+  cull.run = [passes](const Task& task, const TaskProgress& progress) {
+    return passes->run_cull(task.shard, progress);
+  };
+  cull.publish = [passes] { passes->publish_scene(); };
+  cull.add_tasks(job.shards, job.file_of_shard(0).parent_path());
+  cull.inputs = {job.scene_file()};
+  cull.key = job.key_of(kCullPass);
+  cull.task_cost = 20.0 / job.shards;
+
+  Stage collate{kCollatePass};
+  collate.run = [passes](const Task& /*task*/, const TaskProgress& /*progress*/) {
+    passes->run_collate();
+    return uint64_t{0};
+  };
+  collate.add_tasks(1, job.result_file().parent_path());
+  collate.inputs = cull.outputs();
+  collate.key = job.key_of(kCollatePass);
+  collate.is_result = true;
+  return {cull, collate};
 }
 
 }  // namespace vbake

@@ -1,33 +1,23 @@
+// Turns the passes of a bake or a cull into stages of tasks.
 #pragma once
 
-#include "bake/cull/cull_passes.h"
+#include "bake/cull/cull_job.h"
 #include "cluster/run_options.h"
 #include "cluster/task_graph.h"
 
 namespace vbake {
 
-CullJob plan_cull(const CullScene& scene, const CullSettings& settings, const WorkFolders& folders,
-                  const RunOptions& options, RayVisibility wanted);
+// A rough guess at a bake's length, for choosing shards.
+double guess_core_seconds(const KernelScene& scene, const Settings& settings);
 
-// Cull and collate as stages of a job: of `vbake cull`, or of a bake that wants visibility.
-class CullStages {
- public:
-  // Without a scene, which must outlive it, that is read from the work folder.
-  CullStages(CullJob job, const CullScene* scene) : job_(std::move(job)), scene_(scene) {}
-  CullStages(const CullStages&) = delete;
-  CullStages& operator=(const CullStages&) = delete;
+// These fix what the options leave open: the devices, the instruction set and the shards.
+BakeJob plan_bake_job(const KernelScene& scene, const Settings& settings, const JobPaths& paths,
+                      const RunOptions& options);
+CullJob plan_cull_job(const CullScene& scene, const Settings& settings, const JobPaths& paths,
+                      const RunOptions& options, RayVisibility wanted);
 
-  void add_to(Stages& stages) const;
-  void publish(const Stages& missing) const;
-  static bool has(const Task& task) { return task.pass == kCullPass || task.pass == kCollatePass; }
-  uint64_t run(const Task& task, const TaskProgress& progress);
-  Culled read_result() const { return read_culled(job_.result_file()); }
-
- private:
-  CullJob job_;
-  const CullScene* scene_;
-  std::unique_ptr<CullScene> read_scene_;
-  std::unique_ptr<CullPass> pass_;
-};
+// `scene` must outlive the stages. A worker passes null, and reads it from the work folder.
+Stages make_bake_stages(const BakeJob& job, const KernelScene* scene);
+Stages make_cull_stages(const CullJob& job, const CullScene* scene);
 
 }  // namespace vbake

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "bake/passes/job_paths.h"
 #include "io/files.h"
 #include "kernels/isa.h"
 
@@ -74,7 +75,7 @@ class WorkFolders {
   explicit WorkFolders(const RunOptions& options);
 
   const Path& work() const { return work_; }
-  const Path& scratch() const { return own_scratch_ ? own_scratch_->path() : work_; }
+  JobPaths paths() const { return {work_, own_scratch_ ? own_scratch_->path() : work_}; }
 
  private:
   std::optional<TemporaryFolder> own_work_;

@@ -5,10 +5,9 @@
 namespace vbake {
 
 void Stage::add_tasks(uint32_t shards, const Path& folder) {
-  for (uint32_t shard = 0; shard < shards; ++shard) {
-    const std::string name = shard_name(pass, shard, shards);
-    tasks.push_back({name, pass, shard, folder / (name + ".h5")});
-  }
+  for (uint32_t shard = 0; shard < shards; ++shard)
+    tasks.push_back(
+        {shard_name(pass, shard, shards), pass, shard, shard_file(folder, pass, shard, shards)});
 }
 
 std::vector<Path> Stage::outputs() const {
@@ -35,6 +34,12 @@ size_t count_tasks(const Stages& stages) {
   size_t count = 0;
   for (const Stage& stage : stages) count += stage.tasks.size();
   return count;
+}
+
+void publish_inputs(const Stages& stages) {
+  for (const Stage& stage : stages) {
+    if (stage.publish) stage.publish();
+  }
 }
 
 }  // namespace vbake

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bake/passes/bake_job.h"
+#include "bake/passes/passes.h"
 
 namespace vbake {
 
@@ -15,17 +15,23 @@ struct Task {
 // The tasks of a stage are independent of each other, and wait for those of all earlier stages.
 struct Stage {
   std::string pass;
+
+  // Runs one task, and returns the rays traced.
+  std::function<uint64_t(const Task&, const TaskProgress&)> run{};
+  // Puts into the work folder what the tasks need in order to run in other processes. Optional.
+  std::function<void()> publish{};
+
   std::vector<Task> tasks{};
   std::vector<Path> inputs{};
   std::vector<Path> output_files{};  // the user's files that it writes
-  Ingredients ingredients{};
+  CacheKey key{};                    // empty unless its files are cached
   double task_cost = 1;  // rough, and relative to the other stages': for showing progress
   bool uses_device = false;
 
-  // Once it is done, nothing needs the stages between it and the result before it.
+  // Once a result is there, the stages since the result before it are not needed.
   bool is_result = false;
 
-  // Its files lie in `folder`.
+  // Adds a task for each shard, whose file lies in `folder`.
   void add_tasks(uint32_t shards, const Path& folder);
   std::vector<Path> outputs() const;
 };
@@ -36,5 +42,7 @@ using Stages = std::vector<Stage>;
 Stages keep_missing(const Stages& stages);
 
 size_t count_tasks(const Stages& stages);
+
+void publish_inputs(const Stages& stages);
 
 }  // namespace vbake

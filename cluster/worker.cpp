@@ -1,9 +1,9 @@
 #include "cluster/worker.h"
 
 #include <unistd.h>
+
 #include <algorithm>
 
-#include "bake/parallel.h"
 #include "cluster/heartbeat.h"
 #include "io/bad_input.h"
 
@@ -19,11 +19,11 @@ void try_to_record(const JobFolder& folder, const Task& task, const TaskRecord& 
   }
 }
 
-void attempt_task(Workload& workload, const Task& task, const TaskProgress& progress,
+void attempt_task(const Stage& stage, const Task& task, const TaskProgress& progress,
                   TaskRecord& record) {
   const Timed timed(SpanKind::kTask, task.name);
   try {
-    record.rays = workload.run(task, progress);
+    record.rays = stage.run(task, progress);
   } catch (const LostFile& lost) {
     record.failure = lost.what();
     discard(lost);
@@ -39,7 +39,7 @@ void attempt_task(Workload& workload, const Task& task, const TaskProgress& prog
 
 }  // namespace
 
-TaskRecord run_recorded(Workload& workload, const JobFolder& folder, const Task& task,
+TaskRecord run_recorded(const JobFolder& folder, const Stage& stage, const Task& task,
                         const TaskProgress& progress) {
   TaskRecord record;
   record.host = host_name();
@@ -60,7 +60,7 @@ TaskRecord run_recorded(Workload& workload, const JobFolder& folder, const Task&
     try_to_record(folder, task, record);
   };
   try {
-    attempt_task(workload, task, progress, record);
+    attempt_task(stage, task, progress, record);
   } catch (...) {
     record.failure = "it was told to stop";
     conclude();
@@ -77,27 +77,22 @@ Words command_of_task(const Path& worker, const JobFolder& folder, const Task& t
   return words;
 }
 
-TaskRecord run_task(const Path& job_folder, const std::string& name, uint32_t threads,
-                    const TaskProgress& progress) {
-  RunOptions options;
-  options.threads = threads;
-  validate(options);
-  if (threads > 0) set_thread_count(static_cast<int>(threads));
-  const JobFolder folder(canonical_name(job_folder));
-  const std::unique_ptr<Workload> workload = folder.open_workload();
-  for (const Stage& stage : workload->stages(folder.path())) {
+TaskRecord run_named_task(const Workload& workload, const std::string& name,
+                          const TaskProgress& progress) {
+  const JobFolder& folder = workload.folder;
+  for (const Stage& stage : workload.stages) {
     const auto task = std::ranges::find(stage.tasks, name, &Task::name);
     if (task == stage.tasks.end()) continue;
-    // Its own file only marks that the user's were written.
+    // The write task's own file only marks that the user's files were written.
     if (!std::ranges::all_of(stage.output_files, is_present)) std::filesystem::remove(task->output);
-    TaskRecord record = run_recorded(*workload, folder, *task, progress);
+    TaskRecord record = run_recorded(folder, stage, *task, progress);
     if (record.failure.empty()) return record;
     const std::string message = fmt::format("task {} failed: {} (its log is {})", name,
                                             record.failure, folder.log_of(name).string());
     if (record.is_bad_input) throw BadInput(message);
     throw std::runtime_error(message);
   }
-  reject("{}: the job has no task {}", job_folder.string(), name);
+  reject("{}: the job has no task {}", folder.path().string(), name);
 }
 
 }  // namespace vbake

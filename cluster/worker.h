@@ -1,7 +1,6 @@
 #pragma once
 
-#include "cluster/job_folder.h"
-#include "cluster/run_options.h"
+#include "cluster/workload.h"
 #include "io/process.h"
 
 namespace vbake {
@@ -9,15 +8,15 @@ namespace vbake {
 // Runs a task unless its file is whole, and leaves its record and its log. A failure is returned,
 // and an input that turns out to be damaged is removed. What `progress` throws passes through,
 // unless it is a std::exception.
-TaskRecord run_recorded(Workload& workload, const JobFolder& folder, const Task& task,
+TaskRecord run_recorded(const JobFolder& folder, const Stage& stage, const Task& task,
                         const TaskProgress& progress);
 
 // The command that runs a task in a process of its own.
 Words command_of_task(const Path& worker, const JobFolder& folder, const Task& task,
                       uint32_t threads);
 
-// What that command does. A failure throws, naming the task and its log.
-TaskRecord run_task(const Path& job_folder, const std::string& name, uint32_t threads,
-                    const TaskProgress& progress);
+// Runs the task of that name, as `vbake task` does. A failure throws, naming the task and its log.
+TaskRecord run_named_task(const Workload& workload, const std::string& name,
+                          const TaskProgress& progress);
 
 }  // namespace vbake

@@ -3,36 +3,60 @@
 #include <fmt/core.h>
 
 #include "bake/parallel.h"
+#include "bake/settings/outputs.h"
 #include "cluster/coordinator.h"
+#include "cluster/pass_stages.h"
 #include "commands/bake_files.h"
-#include "commands/bake_workload.h"
+#include "io/bad_input.h"
 
 namespace vbake {
 namespace {
 
-Settings load_settings(const BakeRequest& request, std::vector<std::string>& notes) {
-  Settings settings = request.settings;
-  if (request.sky) load_sky(*request.sky, settings);
-  if (request.views && settings.wants(Output::kVisibility))
-    load_views(*request.views, settings.cull);
-  for (const Path& path : request.blockers) {
-    const LoadOptions options{request.load.root,
-                              {},
-                              request.load.z_up && !is_gltf_file(path),
-                              request.load.crease_degrees};
+// Reads the files that the settings name, and returns the notes on them.
+std::vector<std::string> load_named_files(BakeRequest& request) {
+  Settings& settings = request.settings;
+  load_sky_picture(settings);
+  if (settings.wants(kVisibility)) load_views(settings);
+  std::vector<std::string> notes;
+  for (auto& [path, content] : settings.blockers) {
+    LoadOptions options = settings.load;
+    options.state = {};
+    options.z_up = options.z_up && !is_gltf_file(path);
     Asset blocker = load_asset(path, options);
     require_outputs(request.output_files(), blocker.files);
-    const auto scene = std::make_shared<Scene>(std::move(blocker.scene));
-    for (const std::string& note : scene->notes)
+    content = std::make_shared<Scene>(std::move(blocker.scene));
+    for (const std::string& note : content->notes)
       notes.push_back(fmt::format("its blocker {}: {}", path.string(), note));
-    settings.blockers.push_back({path.filename(), scene});
   }
-  return settings;
+  return notes;
+}
+
+// Plans the passes, runs those whose files are missing, and reads the result.
+Bake run_bake(const Path& subject, const PreparedScene& scene, const Settings& settings,
+              const RunOptions& options) {
+  const WorkFolders folders(options);
+  const BakeSpec spec = plan_bake(subject, scene, settings, folders.paths(), options);
+  Bake bake;
+  Workload workload = make_bake_workload(spec, scene);
+  workload.collect = [&] { bake = read_bake(spec, scene.lit); };
+  Execution execution = execute(workload, folders.work(), options);
+  bake.execution = std::move(execution);
+  return bake;
 }
 
 }  // namespace
 
 BakeReport bake_file(const BakeRequest& request) { return LoadedBake(request).bake(request.run); }
+
+Bake bake_scene(const Scene& scene, const Settings& settings, const RunOptions& options) {
+  validate(options);
+  if (options.hands_over()) reject("only a bake of a file can be detached or planned");
+  if (options.threads > 0) set_thread_count(static_cast<int>(options.threads));
+  const PreparedScene prepared = prepare_bake(scene, settings);
+  Bake bake = run_bake({}, prepared, settings, options);
+  bake.notes.insert(bake.notes.begin(), prepared.lit.notes.begin(), prepared.lit.notes.end());
+  return bake;
+}
 
 LoadedBake::LoadedBake(BakeRequest request) : request_(std::move(request)) {
   validate(request_);
@@ -41,17 +65,21 @@ LoadedBake::LoadedBake(BakeRequest request) : request_(std::move(request)) {
   std::vector<std::string> notes;
   {
     const Timed reading(SpanKind::kIo, request_.input.filename());
-    asset_ = load_asset(request_.input, request_.load);
+    asset_ = load_asset(request_.input, request_.settings.load);
     require_outputs(request_.output_files(), asset_.files);
-    settings_ = load_settings(request_, notes);
+    notes = load_named_files(request_);
   }
   const Scene& scene = asset_.scene;
   tell(notes);
   tell(scene.notes);
-  scene_ = prepare_bake(scene, settings_);
+  scene_ = prepare_bake(scene, request_.settings);
   tell(scene_.lit.notes);
-  if (std::ranges::any_of(request_.outputs, is_export_file))
-    validate(request_.export_options, output_names(settings_, scene_.lit.group_names), scene);
+  if (std::ranges::any_of(request_.outputs, is_export_file)) {
+    std::set<std::string> names;
+    for (const Dataset& dataset : list_datasets(request_.settings, scene_.lit.group_names))
+      names.insert(dataset.name);
+    validate(request_.export_options, names, scene);
+  }
   report_.vertices = scene.positions.size();
   report_.triangles = scene.triangles.size();
   report_.parts = scene.parts.size();
@@ -59,41 +87,46 @@ LoadedBake::LoadedBake(BakeRequest request) : request_(std::move(request)) {
 }
 
 double LoadedBake::guess_core_seconds() const {
-  return vbake::guess_core_seconds(scene_.lit, settings_);
+  return vbake::guess_core_seconds(scene_.lit, request_.settings);
 }
 
 BakeReport LoadedBake::bake(const RunOptions& options) {
-  const WorkFolders folders(options);
-  BakeWorkload workload(scene_, settings_, folders, options, canonical_name(request_.input));
-  if (options.hands_over()) workload.add_delivery(request_, asset_.glb);
-  Execution& execution = report_.execution = execute(workload, folders, options);
-  execution.times.insert(execution.times.begin(), {"load", load_seconds_});
-  report_.device = workload.devices().label;
-  if (!options.hands_over()) {
+  if (options.hands_over()) {
+    const WorkFolders folders(options);
+    report_.execution =
+        execute(plan_with_write_task(folders.paths(), options), folders.work(), options);
+    report_.execution.times.push_back({"load", load_seconds_});
+  } else {
+    Bake bake = run_bake(canonical_name(request_.input), scene_, request_.settings, options);
+    bake.execution.times.insert(bake.execution.times.begin(), {"load", load_seconds_});
     const Stopwatch stopwatch;
     const Timed writing(SpanKind::kTask, "write");
-    const Bake bake = make_bake(scene_.lit, std::move(workload.result()), workload.devices(),
-                                options.chosen_isa(), execution);
-    const Written written = write_outputs(request_, {asset_, settings_, scene_.lit}, bake);
-    execution.times.push_back({"write", stopwatch.seconds()});
+    const Written written = write_outputs(request_, asset_, scene_.lit, bake);
+    report_.execution = std::move(bake.execution);
+    report_.execution.times.push_back({"write", stopwatch.seconds()});
+    report_.device = bake.devices.label();
     report_.ground_shadow = written.ground_shadow;
     tell(written.notes);
     tell(bake.notes);
   }
-  report_.critical_path = write_trace_if_asked(options, recording_, execution.workers);
+  report_.critical_path = write_trace_if_asked(options, recording_, report_.execution.workers);
   report_.seconds = whole_.seconds();
   return report_;
 }
 
 BakeReport LoadedBake::leave_as_job(const RunOptions& options) {
   const WorkFolders folders(options);
-  BakeWorkload workload(scene_, settings_, folders, options, canonical_name(request_.input));
-  workload.add_delivery(request_, asset_.glb);
-  Stages missing;
-  report_.execution = leave_for_farm(workload, folders.work(), missing);
-  report_.device = workload.devices().label;
+  report_.execution = leave_for_farm(plan_with_write_task(folders.paths(), options));
   report_.seconds = whole_.seconds();
   return report_;
+}
+
+Workload LoadedBake::plan_with_write_task(const JobPaths& paths, const RunOptions& options) {
+  BakeSpec spec =
+      plan_bake(canonical_name(request_.input), scene_, request_.settings, paths, options);
+  spec.add_write_task(request_, asset_.glb);
+  report_.device = spec.job.devices.label();
+  return make_bake_workload(spec, scene_, &asset_.glb);
 }
 
 void LoadedBake::tell(const std::vector<std::string>& notes) {

@@ -1,9 +1,8 @@
 #pragma once
 
-#include "bake/scene/kernel_scene.h"
 #include "cluster/stopwatch.h"
 #include "cluster/trace_file.h"
-#include "commands/bake_request.h"
+
 #include "commands/bake_workload.h"
 
 namespace vbake {
@@ -24,7 +23,11 @@ struct BakeReport {
 // A bake that is detached or planned leaves the writing to its last task.
 BakeReport bake_file(const BakeRequest& request);
 
-// The same in two steps, for a batch, which decides how to bake an asset once it has seen it.
+// Bakes a scene that is in memory, and returns the outputs. Throws BadInput, or another
+// std::exception where the machine fails.
+Bake bake_scene(const Scene& scene, const Settings& settings, const RunOptions& options = {});
+
+// bake_file in two steps, for a batch, which decides how to bake an asset once it has seen it.
 class LoadedBake {
  public:
   explicit LoadedBake(BakeRequest request);
@@ -33,11 +36,12 @@ class LoadedBake {
 
   BakeReport bake(const RunOptions& options);
 
-  // As a job that whoever executes it will finish, outputs and all.
+  // Leaves the bake in the work folder as a job whose last task writes the outputs.
   BakeReport leave_as_job(const RunOptions& options);
 
  private:
   void tell(const std::vector<std::string>& notes);
+  Workload plan_with_write_task(const JobPaths& paths, const RunOptions& options);
 
   Stopwatch whole_;
   Recording recording_;
@@ -45,7 +49,7 @@ class LoadedBake {
   BakeReport report_;
   double load_seconds_ = 0;
   Asset asset_;
-  Settings settings_;
+
   PreparedScene scene_;
 };
 

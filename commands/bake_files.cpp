@@ -16,12 +16,12 @@ namespace {
 
 constexpr double kGroundShadowMargin = 1;  // heights of the asset
 
-ResultHeader make_header(const BakeRequest& request, const Settings& settings, const Bake& bake) {
+ResultHeader make_header(const BakeRequest& request, const Bake& bake) {
   const nlohmann::ordered_json provenance = {
       {"vbake", version()},
       {"method", method_version()},
       {"embree", kernel::embree_version()},
-      {"device", bake.devices.label},
+      {"device", bake.devices.label()},
       {"device_identity", bake.devices.identity},
       {"isa", kernel::name_of(bake.isa)},
       {"source", request.input.filename().string()},
@@ -29,13 +29,14 @@ ResultHeader make_header(const BakeRequest& request, const Settings& settings, c
       {"rays", bake.execution.rays}};
   auto timings = nlohmann::ordered_json::object();
   for (const PassTime& time : bake.execution.times) timings[time.pass] = time.seconds;
-  return {settings_as_json(settings, request.load), to_text(provenance), timings.dump()};
+  return {record_settings(request.settings), to_text(provenance), timings.dump()};
 }
 
 }  // namespace
 
-Written write_outputs(const BakeRequest& request, const Subject& subject, const Bake& bake) {
-  const auto& [asset, settings, scene] = subject;
+Written write_outputs(const BakeRequest& request, const Asset& asset, const KernelScene& scene,
+                      const Bake& bake) {
+  const Settings& settings = request.settings;
   Written written;
   std::list<StagedFile> staged;
   const auto stage = [&](const Path& output, const Bytes& bytes) {
@@ -47,10 +48,10 @@ Written write_outputs(const BakeRequest& request, const Subject& subject, const 
     if (extension_of(output) == ".h5") {
       const std::vector<glm::vec3> albedos = vertex_albedos(scene);
       const Timed timed(SpanKind::kIo, output.filename());
-      write_result(staged.emplace_back(output).path(),
-                   {make_header(request, settings, bake), list_part_records(asset.scene),
-                    asset.scene.positions, asset.scene.normals, albedos, asset.scene.triangles,
-                    bake.data, bake.noise, asset.glb});
+      write_result(
+          staged.emplace_back(output).path(),
+          {make_header(request, bake), list_part_records(asset.scene), asset.scene.positions,
+           asset.scene.normals, albedos, asset.scene.triangles, bake.data, bake.noise, asset.glb});
     }
     if (extension_of(output) == ".png")
       stage(output, encode_png(render_preview(scene, bake.data, settings)));

@@ -1,6 +1,8 @@
 #include "commands/bake_request.h"
 
 #include <algorithm>
+
+#include "bake/settings/outputs.h"
 #include "io/bad_input.h"
 
 namespace vbake {
@@ -8,8 +10,7 @@ namespace {
 
 void check_output(const Settings& settings, const Path& output) {
   require_bake_format(output);
-  if (extension_of(output) == ".png" && !settings.wants(Output::kIllumination) &&
-      !settings.wants(Output::kAo))
+  if (extension_of(output) == ".png" && !settings.wants(kIllumination) && !settings.wants(kAo))
     reject("{}: a picture needs illumination or ao among --outputs", output.string());
 }
 
@@ -23,7 +24,7 @@ std::vector<Path> BakeRequest::output_files() const {
 
 void validate(const BakeRequest& request) {
   validate(request.settings);
-  validate(request.load);
+
   validate(request.run);
   for (const Path& output : request.outputs) check_output(request.settings, output);
   if (request.ground_shadow) {
@@ -31,19 +32,18 @@ void validate(const BakeRequest& request) {
     if (request.ground_shadow_size < 16 || request.ground_shadow_size > 8192)
       reject("--ground-shadow-size must be from 16 to 8192, not {}", request.ground_shadow_size);
   }
-  std::vector<Path> inputs = request.blockers;
-  inputs.push_back(request.input);
-  if (request.views) inputs.push_back(*request.views);
+  std::vector<Path> inputs{request.input};
+  for (const InputFile<Scene>& blocker : request.settings.blockers) inputs.push_back(blocker.path);
+  if (request.settings.views) inputs.push_back(request.settings.views->path);
   require_outputs(request.output_files(), request.run, inputs);
 }
 
 BakeRequest with_absolute_paths(BakeRequest request) {
   const auto fix = [](Path& path) { path = std::filesystem::absolute(path); };
   fix(request.input);
-  std::ranges::for_each(request.blockers, fix);
+
   std::ranges::for_each(request.outputs, fix);
-  for (std::optional<Path>* path : {&request.load.root, &request.sky, &request.views,
-                                    &request.ground_shadow, &request.run.kernel_dir}) {
+  for (std::optional<Path>* path : {&request.ground_shadow, &request.run.kernel_dir}) {
     if (*path) fix(**path);
   }
   return request;

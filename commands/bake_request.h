@@ -7,10 +7,6 @@ namespace vbake {
 
 struct BakeRequest {
   Path input;
-  LoadOptions load;
-  std::optional<Path> sky;  // these files are loaded into the settings
-  std::optional<Path> views;
-  std::vector<Path> blockers;
   Settings settings;
   std::vector<Path> outputs;  // .h5, .glb, .gltf, .ply or .png
   ExportOptions export_options;
@@ -26,7 +22,7 @@ struct BakeRequest {
 // Throws BadInput, as it does for an output that cannot be written.
 void validate(const BakeRequest& request);
 
-// For a process with another current folder.
+// For a process with another current folder. The settings' paths become absolute when packed.
 BakeRequest with_absolute_paths(BakeRequest request);
 
 }  // namespace vbake

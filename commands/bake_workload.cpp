@@ -1,188 +1,118 @@
 #include "commands/bake_workload.h"
 
+#include "bake/cull/cull_passes.h"
+#include "bake/settings/outputs.h"
 #include "cluster/coordinator.h"
+#include "cluster/pass_stages.h"
 #include "commands/bake_files.h"
 #include "commands/spec_codec.h"
 #include "commands/write_stage.h"
+#include "io/notes.h"
+
+VBAKE_SPEC_FIELDS(vbake::DeviceChoice, names, kernel_dir, identity, is_by_kind);
+VBAKE_SPEC_FIELDS(vbake::BakeJob, settings, isa, devices, paths, shards, scene, constants,
+                  group_names);
+VBAKE_SPEC_FIELDS(vbake::BakeSpec, subject, job, cull, to_write, source_key);
 
 namespace vbake {
 namespace {
 
-constexpr double kSamplesPerCoreSecond = 600e3;
-
-// In units of tracing one sample from every site.
-double estimate_cost(const BakeJob& job, Pass pass) {
-  if (pass.kind == PassKind::kTrace) return job.settings.samples + 1;
-  return pass.kind == PassKind::kBounce ? 0.5 + job.settings.samples / 100.0 : 3;
+std::vector<std::string> paths_of(const KernelScene& scene, const std::vector<uint32_t>& parts) {
+  std::vector<std::string> paths;
+  paths.reserve(parts.size());
+  for (const uint32_t part : parts) paths.push_back(scene.part_paths.at(part));
+  return paths;
 }
 
-bool uses_device(Pass pass) {
-  return pass.kind == PassKind::kTrace || pass.kind == PassKind::kBounce;
+// Returns the notes.
+std::vector<std::string> write_on_farm(const BakeSpec& spec, const JobFolder& folder,
+                                       const Bytes& source) {
+  const BakeRequest& request = spec.to_write.value();
+  const Asset asset = reload_asset(source, request.settings.load.state);
+  // The user's files show the asset alone, so a worker needs neither the sky nor the blockers.
+  Settings alone = request.settings;
+  alone.sky_picture.reset();
+  alone.blockers.clear();
+  const KernelScene scene = prepare_scene(asset.scene, alone);
+  Bake bake = read_bake(spec, scene);
+  bake.execution = sum_records(folder, folder.read_manifest().value_or(Manifest()));
+  std::vector<std::string> notes = write_outputs(request, asset, scene, bake).notes;
+  notes.insert(notes.end(), bake.notes.begin(), bake.notes.end());
+  return notes;
+}
+
+// A worker has neither `scene` nor `source`, and reads them from the work folder.
+void add_stages(Workload& workload, const BakeSpec& spec, const PreparedScene* scene,
+                const Bytes* source) {
+  workload.stages = make_bake_stages(spec.job, scene != nullptr ? &scene->lit : nullptr);
+  if (spec.cull) {
+    std::ranges::move(make_cull_stages(*spec.cull, scene != nullptr ? &*scene->viewed : nullptr),
+                      std::back_inserter(workload.stages));
+  }
+  if (spec.to_write) {
+    add_write_stage(workload, spec.source_key, source, spec.to_write->output_files(),
+                    [spec, folder = workload.folder](const Bytes& glb) {
+                      return write_on_farm(spec, folder, glb);
+                    });
+  }
 }
 
 }  // namespace
 
 PreparedScene prepare_bake(const Scene& asset, const Settings& settings) {
   PreparedScene scene{prepare_scene(asset, settings), {}};
-  if (settings.wants(Output::kVisibility)) scene.viewed = prepare_cull(asset, settings);
+  if (settings.wants(kVisibility)) scene.viewed = prepare_cull(asset, settings);
   return scene;
 }
 
-double guess_core_seconds(const KernelScene& scene, const Settings& settings) {
-  return static_cast<double>(scene.mesh.vertex_surfaces.size()) * settings.samples /
-         kSamplesPerCoreSecond;
+void BakeSpec::add_write_task(const BakeRequest& request, const Bytes& source) {
+  to_write = with_absolute_paths(request);
+  to_write->run = {};
+  source_key = key_of_source(source);
 }
 
-BakeWorkload::BakeWorkload(const PreparedScene& prepared, const Settings& settings,
-                           const WorkFolders& folders, const RunOptions& options,
-                           const Path& subject)
-    : scene_(&prepared.lit) {
-  // Not in braces: should it throw there, GCC 12 would destroy the members before it twice.
-  order_.devices = choose_devices(options);
-  order_.subject = subject;
-  const KernelScene& scene = prepared.lit;
-  order_.job = {settings,
-                options.chosen_isa(),
-                folders.work(),
-                folders.scratch(),
-                options.chosen_shards(guess_core_seconds(scene, settings)),
-                digest_scene(scene),
-                scene.constants,
-                scene.group_names,
-                order_.devices.identity};
-  if (!prepared.viewed) return;
-  order_.cull = plan_cull(*prepared.viewed, settings.cull, folders, options, {true, false});
-  cull_.emplace(*order_.cull, &*prepared.viewed);
+BakeSpec plan_bake(const Path& subject, const PreparedScene& scene, const Settings& settings,
+                   const JobPaths& paths, const RunOptions& options) {
+  BakeJob job = plan_bake_job(scene.lit, settings, paths, options);
+  BakeSpec spec{subject, std::move(job)};
+  if (scene.viewed)
+    spec.cull = plan_cull_job(*scene.viewed, settings, paths, options, {.vertices = true});
+  return spec;
 }
 
-BakeWorkload::BakeWorkload(BakeOrder order) : order_(std::move(order)) {
-  if (order_.cull) cull_.emplace(*order_.cull, nullptr);
+Workload make_bake_workload(const BakeSpec& spec, const PreparedScene& scene, const Bytes* source) {
+  Workload workload({kBakeKind, encode_spec(spec)}, spec.subject, spec.job.paths.scratch);
+  add_stages(workload, spec, &scene, source);
+  return workload;
 }
 
-void BakeWorkload::add_delivery(const BakeRequest& request, const Bytes& source) {
-  order_.delivery = {with_absolute_paths(request), key_of_source(source)};
-  order_.delivery->request.run = {};
-  source_ = &source;
+Workload open_bake_workload(const JobSpec& stored, const Path& work) {
+  auto spec = decode_spec<BakeSpec>(stored.bytes);
+  spec.job.paths = {work, work};
+  if (spec.cull) spec.cull->paths = spec.job.paths;
+  Workload workload(stored, spec.subject, work);
+  add_stages(workload, spec, nullptr, nullptr);
+  return workload;
 }
 
-// A worker may mount the work folder somewhere else.
-Bytes BakeWorkload::order() const {
-  BakeOrder order = order_;
-  order.job.work = order.job.scratch = Path();
-  if (order.cull) order.cull->work = order.cull->scratch = Path();
-  return encode_order(order);
-}
-
-std::unique_ptr<Workload> open_bake(const Bytes& order, const Path& work) {
-  auto decoded = decode_order<BakeOrder>(order);
-  decoded.job.work = decoded.job.scratch = work;
-  if (decoded.cull) decoded.cull->work = decoded.cull->scratch = work;
-  return std::make_unique<BakeWorkload>(std::move(decoded));
-}
-
-// Each pass reads all files of the passes before it.
-Stage BakeWorkload::plan_stage(Pass pass, const Stages& earlier) const {
-  const BakeJob& job = order_.job;
-  Stage stage{pass.name()};
-  stage.add_tasks(job.shards_of(pass), job.file_of(pass).parent_path());
-  stage.ingredients = job.ingredients_of(pass);
-  stage.task_cost = estimate_cost(job, pass) / job.shards_of(pass);
-  stage.uses_device = uses_device(pass);
-  stage.is_result = pass.kind == PassKind::kConsolidate;
-  if (earlier.empty()) stage.inputs = {job.scene_file()};
-  for (const Stage& before : earlier)
-    std::ranges::copy(before.outputs(), std::back_inserter(stage.inputs));
-  return stage;
-}
-
-Stages BakeWorkload::stages(const Path& job_folder) const {
-  Stages stages;
-  for (const Pass pass : order_.job.passes()) stages.push_back(plan_stage(pass, stages));
-  if (cull_) cull_->add_to(stages);
-  if (order_.delivery) {
-    stages.push_back(plan_delivery(job_folder, stages,
-                                   source_file(order_.job.work, order_.delivery->source_key),
-                                   order_.delivery->request.output_files()));
+Bake read_bake(const BakeSpec& spec, const KernelScene& scene) {
+  Consolidated result = read_consolidated(spec.job);
+  Bake bake{std::move(result.data), std::move(result.noise), spec.job.devices, spec.job.isa};
+  if (spec.cull) {
+    const Culled culled = read_culled(spec.cull->result_file());
+    bake.data[kVisibility] = culled.visibility();
+    bake.noise[kVisibility] = culled.visibility_noise();
   }
-  return stages;
-}
-
-void BakeWorkload::publish(const Stages& missing) {
-  const BakeJob& job = order_.job;
-  const bool needs_setup = !missing.empty() && missing.front().pass == Pass().name();
-  if (scene_ != nullptr && needs_setup && !is_whole_pass_file(job.scene_file())) {
-    PassWriter file(job.scene_file());
-    add_scene(file, *scene_);
-    file.commit();
-  }
-  if (cull_) cull_->publish(missing);
-  if (source_ != nullptr) publish_source(job.work, *source_);
-}
-
-uint64_t BakeWorkload::run(const Task& task, const TaskProgress& progress) {
-  if (cull_ && CullStages::has(task)) return cull_->run(task, progress);
-  for (const Pass pass : order_.job.passes()) {
-    if (pass.name() != task.pass) continue;
-    try {
-      return run_pass(pass, task.shard, progress);
-    } catch (...) {
-      inputs_.reset();  // what it holds may be what failed
-      throw;
-    }
-  }
-  deliver(task);
-  return 0;
-}
-
-uint64_t BakeWorkload::run_pass(Pass pass, uint32_t shard, const TaskProgress& progress) {
-  const BakeJob& job = order_.job;
-  kernel::require_isa(job.isa);
-  if (!inputs_) inputs_.emplace(job);
-  if (uses_device(pass) && inputs_->devices().empty())
-    inputs_->set_devices(order_.devices.open(job.isa));
-  switch (pass.kind) {
-    case PassKind::kSetup:
-      return run_setup(
-          scene_ != nullptr ? *scene_ : read_scene(PassReader(job.scene_file()), job.constants),
-          *inputs_);
-    case PassKind::kTrace:
-      return run_trace(*inputs_, shard, progress);
-    case PassKind::kBounce:
-      run_bounce(*inputs_, pass.bounce, shard);
-      break;
-    case PassKind::kConsolidate:
-      run_consolidate(*inputs_);
-      inputs_.reset();
-      break;
-  }
-  return 0;
-}
-
-Consolidated BakeWorkload::read_result() const {
-  Consolidated result = read_consolidated(order_.job);
-  if (!cull_) return result;
-  const Culled culled = cull_->read_result();
-  result.data[name_of(Output::kVisibility)] = culled.visibility();
-  result.noise[name_of(Output::kVisibility)] = culled.visibility_noise();
-  return result;
-}
-
-void BakeWorkload::collect() {
-  if (!order_.delivery) result_ = read_result();
-}
-
-// The outputs need the asset alone, without its sky and its blockers.
-void BakeWorkload::deliver(const Task& task) const {
-  const auto& [request, source_key] = *order_.delivery;
-  const Asset asset = reload_asset(
-      read_bytes_of_pass_file(source_file(order_.job.work, source_key)), request.load.state);
-  const KernelScene scene = prepare_scene(asset.scene, request.settings);
-  const JobFolder folder(task.output.parent_path());
-  const Bake bake = make_bake(scene, read_result(), order_.devices, order_.job.isa,
-                              sum_records(folder, folder.read_manifest().value_or(Manifest())));
-  Written written = write_outputs(request, {asset, order_.job.settings, scene}, bake);
-  written.notes.insert(written.notes.end(), bake.notes.begin(), bake.notes.end());
-  finish_delivery(task, written.notes);
+  if (bake.devices.mixes_unlike_devices())
+    bake.notes.emplace_back(
+        "unlike devices share the work, so the last bits may differ from run to run");
+  add_note(bake.notes,
+           "see-through layers that hug a surface cast no shadow, unless a rule sets casts",
+           paths_of(scene, result.decal_parts));
+  add_note(bake.notes,
+           "parts that can be seen bake nearly black; if they are behind glass, try --glass clear",
+           paths_of(scene, result.dark_parts));
+  return bake;
 }
 
 }  // namespace vbake

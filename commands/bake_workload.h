@@ -1,72 +1,59 @@
+// A bake as a workload: its passes, a cull for `visibility`, and on a farm a task that writes.
 #pragma once
 
-#include "cluster/device_choice.h"
-#include "cluster/pass_stages.h"
+#include "bake/cull/cull_job.h"
+#include "cluster/execution.h"
 #include "cluster/workload.h"
 #include "commands/bake_request.h"
 
 namespace vbake {
 
-// For a last task that writes the outputs. The asset is in the work folder.
-struct Delivery {
-  BakeRequest request;
-  std::string source_key;
-};
-
-struct BakeOrder {
-  Path subject;
-  BakeJob job;
-  DeviceChoice devices;
-  std::optional<CullJob> cull;
-  std::optional<Delivery> delivery;
-};
+inline constexpr const char* kBakeKind = "bake";
 
 // All that a bake's outputs depend on.
 struct PreparedScene {
   KernelScene lit;
-  std::optional<CullScene> viewed;  // for visibility
+  std::optional<CullScene> viewed;  // only if visibility is asked for
 };
 
 // Throws BadInput.
 PreparedScene prepare_bake(const Scene& asset, const Settings& settings);
 
-// A rough guess, for choosing shards.
-double guess_core_seconds(const KernelScene& scene, const Settings& settings);
+struct BakeSpec {
+  Path subject;
+  BakeJob job;
+  std::optional<CullJob> cull{};
 
-class BakeWorkload : public Workload {
- public:
-  // `scene` must outlive it.
-  BakeWorkload(const PreparedScene& scene, const Settings& settings, const WorkFolders& folders,
-               const RunOptions& options, const Path& subject);
-  explicit BakeWorkload(BakeOrder order);
+  // For a job that nobody waits for, whose last task writes the user's files.
+  std::optional<BakeRequest> to_write{};
+  std::string source_key{};
 
-  // `source` must outlive it.
-  void add_delivery(const BakeRequest& request, const Bytes& source);
-
-  const DeviceChoice& devices() const { return order_.devices; }
-  Consolidated& result() { return result_; }
-
-  std::string kind() const override { return "bake"; }
-  Path subject() const override { return order_.subject; }
-  Bytes order() const override;
-  Stages stages(const Path& job_folder) const override;
-  void publish(const Stages& missing) override;
-  uint64_t run(const Task& task, const TaskProgress& progress) override;
-  void collect() override;
-
- private:
-  Stage plan_stage(Pass pass, const Stages& earlier) const;
-
-  uint64_t run_pass(Pass pass, uint32_t shard, const TaskProgress& progress);
-  Consolidated read_result() const;
-  void deliver(const Task& task) const;
-
-  BakeOrder order_;
-  const KernelScene* scene_ = nullptr;  // these two, in the process that loaded the asset
-  const Bytes* source_ = nullptr;
-  std::optional<PassInputs> inputs_;
-  std::optional<CullStages> cull_;
-  Consolidated result_;
+  void add_write_task(const BakeRequest& request, const Bytes& source);
 };
+
+BakeSpec plan_bake(const Path& subject, const PreparedScene& scene, const Settings& settings,
+                   const JobPaths& paths, const RunOptions& options);
+
+// `scene` must outlive the workload. So must `source`, the asset as a GLB, which only a write task
+// needs.
+Workload make_bake_workload(const BakeSpec& spec, const PreparedScene& scene,
+                            const Bytes* source = nullptr);
+
+// Rebuilds the workload in a worker.
+Workload open_bake_workload(const JobSpec& stored, const Path& work);
+
+// What a finished bake has computed, and how.
+struct Bake {
+  VertexData data;
+  NoiseData noise;
+  DeviceChoice devices;
+  kernel::Isa isa = kernel::Isa::kBaseline;
+  std::vector<std::string>
+      notes{};  // on layers that cast nothing, and on parts that came out black
+  Execution execution{};
+};
+
+// Reads the files of the last passes, and leaves `execution` empty. May throw LostFile.
+Bake read_bake(const BakeSpec& spec, const KernelScene& scene);
 
 }  // namespace vbake

@@ -9,10 +9,20 @@
 #include "io/bad_input.h"
 #include "io/process.h"
 
-VBAKE_ORDER_FIELDS(vbake::BatchRequest, file, assets, run, shard_above);
-VBAKE_ORDER_FIELDS(vbake::Reason, pass, tasks, cause);
-VBAKE_ORDER_FIELDS(vbake::AssetReport, outcome, triangles, rays, seconds, host, job, notes, reasons,
-                   failure, is_bad_input);
+namespace vbake {
+
+struct BatchSpec {
+  BatchRequest request;
+  std::string run_name;  // makes each run a new job, since the assets may have changed
+};
+
+}  // namespace vbake
+
+VBAKE_SPEC_FIELDS(vbake::BatchRequest, file, assets, run, shard_above);
+VBAKE_SPEC_FIELDS(vbake::BatchSpec, request, run_name);
+VBAKE_SPEC_FIELDS(vbake::Reason, pass, tasks, cause);
+VBAKE_SPEC_FIELDS(vbake::AssetReport, outcome, triangles, rays, seconds, host, job, notes, reasons,
+                  failure, is_bad_input);
 
 namespace vbake {
 namespace {
@@ -21,93 +31,73 @@ constexpr size_t kMaxBatchAssets = 9999;  // task names have four digits
 constexpr double kShardsPerLongBake = 4;  // at the least; a longer one has more
 constexpr double kMostBatchShards = 64;
 
-class BatchWorkload : public Workload {
- public:
-  // The assets may have changed since the same batch last ran, so `name` makes each run a new job.
-  BatchWorkload(BatchRequest request, std::string name, Path work)
-      : request_(std::move(request)), name_(std::move(name)), work_(std::move(work)) {}
+RunOptions options_for(const BakeRequest& asset, const Path& work) {
+  RunOptions options;
+  options.devices = asset.run.chosen_devices();
+  options.kernel_dir = asset.run.kernel_dir;
+  options.isa = asset.run.chosen_isa();
+  options.work = work;
+  return options;
+}
 
-  std::string kind() const override { return "batch"; }
-  Path subject() const override { return request_.file; }
-  Bytes order() const override { return encode_order(std::pair(request_, name_)); }
-
-  Stages stages(const Path& job_folder) const override {
-    Stage stage{"asset"};
-    stage.add_tasks(static_cast<uint32_t>(request_.assets.size()), job_folder);
-    stage.uses_device = stage.is_result = true;
-    return {stage};
+AssetReport bake_asset(const BatchRequest& batch, BakeRequest asset, const Path& work,
+                       const TaskProgress& progress) {
+  const RunOptions asked = asset.run;
+  RunOptions& options = asset.run = options_for(asset, work);
+  options.progress = [&](const std::string&, double done) { progress(done); };
+  for (const Path& file : asset.output_files()) {
+    std::error_code left_to_validation;
+    std::filesystem::create_directories(file.parent_path(), left_to_validation);
   }
+  LoadedBake loaded(asset);
+  const double length = loaded.guess_core_seconds() / batch.shard_above;
+  const bool is_sharded = length > 1 && batch.run.executor != Executor::kInline;
+  if (is_sharded) {
+    options.executor = batch.run.executor;
+    options.shards = asked.shards.value_or(
+        static_cast<uint32_t>(std::min(length * kShardsPerLongBake, kMostBatchShards)));
+  } else {
+    options.scratch = batch.run.scratch.value_or(std::filesystem::temp_directory_path());
+    options.retries = 0;
+  }
+  validate(options);
+  // Made here so that its failure is not bad input: another node may have its scratch disk.
+  if (options.scratch) std::filesystem::create_directories(*options.scratch);
+  const BakeReport baked = is_sharded ? loaded.leave_as_job(options) : loaded.bake(options);
+  const Execution& execution = baked.execution;
+  return {execution.reasons.empty() ? AssetOutcome::kReused : AssetOutcome::kBaked,
+          baked.triangles,
+          execution.rays,
+          baked.seconds,
+          "",
+          is_sharded ? execution.job.filename() : "",
+          baked.notes,
+          execution.reasons,
+          "",
+          false};
+}
 
-  // Bad input is an outcome, since trying again would not help.
-  uint64_t run(const Task& task, const TaskProgress& progress) override {
+Stage make_asset_stage(const BatchRequest& batch, const JobFolder& folder) {
+  Stage stage{"asset"};
+  stage.run = [batch = std::make_shared<BatchRequest>(batch), folder](
+                  const Task& task, const TaskProgress& progress) {
     AssetReport report;
     try {
-      report = bake_asset(request_.assets.at(task.shard), progress);
+      report = bake_asset(*batch, batch->assets.at(task.shard), folder.work(), progress);
     } catch (const BadInput& problem) {
+      // Bad input is an outcome and not a failed task, since trying again would not help.
       report.failure = problem.what();
       report.is_bad_input = true;
-      JobFolder(task.output.parent_path()).log(task.name, report.failure);
+      folder.log(task.name, report.failure);
     }
     report.host = host_name();
-    write_bytes_as_pass_file(task.output, encode_order(report));
+    write_bytes_as_pass_file(task.output, encode_spec(report));
     return report.rays;
-  }
-
- private:
-  RunOptions options_for(const BakeRequest& asset) const {
-    RunOptions options;
-    options.devices = asset.run.chosen_devices();
-    options.kernel_dir = asset.run.kernel_dir;
-    options.isa = asset.run.chosen_isa();
-    options.work = work_;
-    return options;
-  }
-
-  AssetReport bake_asset(BakeRequest asset, const TaskProgress& progress) const {
-    const RunOptions asked = asset.run;
-    RunOptions& options = asset.run = options_for(asset);
-    options.progress = [&](const std::string&, double done) { progress(done); };
-    for (const Path& file : asset.output_files()) {
-      std::error_code left_to_validation;
-      std::filesystem::create_directories(file.parent_path(), left_to_validation);
-    }
-    LoadedBake loaded(asset);
-    const double length = loaded.guess_core_seconds() / request_.shard_above;
-    const bool is_sharded = length > 1 && request_.run.executor != Executor::kInline;
-    if (is_sharded) {
-      options.executor = request_.run.executor;
-      options.shards = asked.shards.value_or(
-          static_cast<uint32_t>(std::min(length * kShardsPerLongBake, kMostBatchShards)));
-    } else {
-      options.scratch = request_.run.scratch.value_or(std::filesystem::temp_directory_path());
-      options.retries = 0;
-    }
-    validate(options);
-    const BakeReport baked =
-        is_sharded ? loaded.leave_as_job(options) : bake_whole(loaded, options);
-    const Execution& execution = baked.execution;
-    return {execution.reasons.empty() ? AssetOutcome::kReused : AssetOutcome::kBaked,
-            baked.triangles,
-            execution.rays,
-            baked.seconds,
-            "",
-            is_sharded ? execution.job.filename() : "",
-            baked.notes,
-            execution.reasons,
-            "",
-            false};
-  }
-
-  // A node without its scratch disk is no fault of the asset's, and another node may do.
-  static BakeReport bake_whole(LoadedBake& loaded, const RunOptions& options) {
-    std::filesystem::create_directories(*options.scratch);
-    return loaded.bake(options);
-  }
-
-  BatchRequest request_;
-  std::string name_;
-  Path work_;
-};
+  };
+  stage.add_tasks(static_cast<uint32_t>(batch.assets.size()), folder.path());
+  stage.uses_device = stage.is_result = true;
+  return stage;
+}
 
 void require_distinct_outputs(const std::vector<BakeRequest>& assets) {
   std::map<Path, const BakeRequest*> users;
@@ -160,29 +150,28 @@ std::vector<AssetReport> read_asset_reports(const Stage& stage, const Execution&
     if (failure != execution.failures.end()) {
       note_failure(reports[task.shard], *failure);
     } else {
-      reports[task.shard] = decode_order<AssetReport>(read_bytes_of_pass_file(task.output));
+      reports[task.shard] = decode_spec<AssetReport>(read_bytes_of_pass_file(task.output));
     }
   }
   return reports;
 }
 
-std::vector<Execution> finish_sharded(std::vector<AssetReport>& reports, const WorkFolders& folders,
+std::vector<Execution> finish_sharded(std::vector<AssetReport>& reports, const Path& work,
                                       const RunOptions& options) {
-  std::vector<std::unique_ptr<Workload>> owned;
-  std::vector<Workload*> workloads;
+  std::vector<Workload> workloads;
   for (const AssetReport& report : reports) {
-    if (report.job.empty()) continue;
-    owned.push_back(JobFolder(folders.work() / "jobs" / report.job).open_workload());
-    workloads.push_back(owned.back().get());
+    if (!report.job.empty())
+      workloads.push_back(
+          open_bake_workload(JobFolder(work / "jobs" / report.job).read_spec(), work));
   }
-  std::vector<Execution> executions = execute(workloads, folders, options);
+  std::vector<Execution> executions = execute_all(workloads, work, options);
   auto execution = executions.begin();
   for (AssetReport& report : reports) {
     if (report.job.empty()) continue;
     report.rays += execution->rays;
     for (const PassTime& time : execution->times) report.seconds += time.seconds;
     if (execution->failures.empty()) {
-      std::ranges::copy(read_delivery_notes(execution->job), std::back_inserter(report.notes));
+      std::ranges::copy(read_write_notes(execution->job), std::back_inserter(report.notes));
     } else {
       note_failure(report, execution->failures[0]);
     }
@@ -193,9 +182,11 @@ std::vector<Execution> finish_sharded(std::vector<AssetReport>& reports, const W
 
 }  // namespace
 
-std::unique_ptr<Workload> open_batch(const Bytes& order, const Path& work) {
-  auto [request, name] = decode_order<std::pair<BatchRequest, std::string>>(order);
-  return std::make_unique<BatchWorkload>(std::move(request), name, work);
+Workload open_batch_workload(const JobSpec& stored, const Path& work) {
+  const BatchRequest request = decode_spec<BatchSpec>(stored.bytes).request;
+  Workload workload(stored, request.file, work);
+  workload.stages = {make_asset_stage(request, workload.folder)};
+  return workload;
 }
 
 BatchReport bake_batch(const BatchRequest& request) {
@@ -206,14 +197,16 @@ BatchReport bake_batch(const BatchRequest& request) {
   options.scratch.reset();
   validate(options);
   if (options.threads > 0) set_thread_count(static_cast<int>(options.threads));
-  BatchRequest prepared = prepare_batch(request);
+  const BatchSpec spec{prepare_batch(request), unique_name()};
   const WorkFolders folders(options);
-  BatchWorkload workload(std::move(prepared), unique_name(), folders.work());
-  const Lease lease(JobFolder::create(folders.work(), workload).path());
-  Execution all = execute(std::vector<Workload*>{&workload}, folders, options).front();
+  Workload workload({kBatchKind, encode_spec(spec)}, spec.request.file, folders.work());
+  workload.stages = {make_asset_stage(spec.request, workload.folder)};
+  workload.create_folder();
+  const Lease lease(workload.folder.path());
+  Execution all = execute_all({&workload, 1}, folders.work(), options).front();
 
-  BatchReport report{read_asset_reports(workload.stages(all.job)[0], all), all.tasks_run, 0, {}};
-  for (const Execution& sharded : finish_sharded(report.assets, folders, options)) {
+  BatchReport report{read_asset_reports(workload.stages[0], all), all.tasks_run, 0, {}};
+  for (const Execution& sharded : finish_sharded(report.assets, folders.work(), options)) {
     report.tasks_run += sharded.tasks_run;
     std::ranges::copy(sharded.workers, std::back_inserter(all.workers));
   }

@@ -4,6 +4,8 @@
 
 namespace vbake {
 
+inline constexpr const char* kBatchKind = "batch";
+
 struct BatchRequest {
   Path file;                        // that listed the assets
   std::vector<BakeRequest> assets;  // of their run options, only the devices, isa and shards count
@@ -38,5 +40,8 @@ struct BatchReport {
 // bake long leaves it as a sharded job, and those run next. No asset's failure stops another.
 // Throws BadInput for what is wrong with the batch itself.
 BatchReport bake_batch(const BatchRequest& request);
+
+// Rebuilds the workload in a worker.
+Workload open_batch_workload(const JobSpec& stored, const Path& work);
 
 }  // namespace vbake

@@ -15,27 +15,28 @@
 
 namespace vbake {
 
-struct CullOrder {
+struct CullSpec {
   Path subject;
   CullJob job;
-  std::optional<CullRequest> delivery;  // for a last task that writes the outputs
-  std::string source_key;
-  std::vector<Camera> listed_views;
+
+  // For a job that nobody waits for, whose last task writes the user's files.
+  std::optional<CullRequest> to_write{};
+  std::string source_key{};
+  std::vector<Camera> listed_views{};
 };
 
 }  // namespace vbake
 
-VBAKE_ORDER_FIELDS(vbake::Camera, name, position, forward, up, fov, height, aspect, near, far);
-VBAKE_ORDER_FIELDS(vbake::CullRequest, input, load, views, settings, outputs, view, occluders,
-                   strip, run);
-VBAKE_ORDER_FIELDS(vbake::CullOrder, subject, job, delivery, source_key, listed_views);
+VBAKE_SPEC_FIELDS(vbake::Camera, name, position, forward, up, fov, height, aspect, near, far);
+VBAKE_SPEC_FIELDS(vbake::CullRequest, input, settings, outputs, view, occluders, strip, run);
+VBAKE_SPEC_FIELDS(vbake::CullSpec, subject, job, to_write, source_key, listed_views);
 
 namespace vbake {
 namespace {
 
 void validate_cull(const CullRequest& request) {
   validate(request.settings);
-  validate(request.load);
+
   validate(request.run);
   for (const Path& output : request.outputs) {
     const std::string extension = extension_of(output);
@@ -49,7 +50,7 @@ void validate_cull(const CullRequest& request) {
     if (glb && extension_of(*glb) != ".glb") reject("{}: its name must end in .glb", glb->string());
   }
   std::vector<Path> inputs{request.input};
-  if (request.views) inputs.push_back(*request.views);
+  if (request.settings.views) inputs.push_back(request.settings.views->path);
   require_outputs(request.output_files(), request.run, inputs);
 }
 
@@ -87,76 +88,44 @@ void write_cull_outputs(const CullRequest& request, const CullJob& job, const As
   for (StagedFile& file : staged) file.commit();
 }
 
-class CullWorkload : public Workload {
- public:
-  // In the process that loaded the asset, both are given, and must outlive it.
-  CullWorkload(CullOrder order, const CullScene* scene, const Bytes* source)
-      : order_(std::move(order)), stages_(order_.job, scene), source_(source) {}
-
-  std::string kind() const override { return "cull"; }
-  Path subject() const override { return order_.subject; }
-
-  Bytes order() const override {
-    CullOrder order = order_;
-    order.job.work = order.job.scratch = Path();
-    return encode_order(order);
-  }
-
-  Stages stages(const Path& job_folder) const override {
-    Stages stages;
-    stages_.add_to(stages);
-    if (order_.delivery)
-      stages.push_back(
-          plan_delivery(job_folder, stages, source_path(), order_.delivery->output_files()));
-    return stages;
-  }
-
-  void publish(const Stages& missing) override {
-    stages_.publish(missing);
-    if (source_ != nullptr && order_.delivery) publish_source(order_.job.work, *source_);
-  }
-
-  uint64_t run(const Task& task, const TaskProgress& progress) override {
-    if (CullStages::has(task)) return stages_.run(task, progress);
-    CullRequest request = order_.delivery.value();
-    if (request.views)
-      request.settings.cull.views = {"",
-                                     std::make_shared<std::vector<Camera>>(order_.listed_views)};
-    const Asset asset = reload_asset(read_bytes_of_pass_file(source_path()), request.load.state);
-    CullReport report;
-    write_cull_outputs(request, order_.job, asset, prepare_cull(asset.scene, request.settings),
-                       report);
-    finish_delivery(task, report.notes);
-    return 0;
-  }
-
-  void collect() override { stages_.read_result(); }
-
- private:
-  Path source_path() const { return source_file(order_.job.work, order_.source_key); }
-
-  CullOrder order_;
-  CullStages stages_;
-  const Bytes* source_;
-};
-
-void add_cull_delivery(CullRequest request, const Bytes& source, CullOrder& order) {
+void add_write_task(CullRequest request, const Bytes& source, CullSpec& spec) {
   for (Path& output : request.outputs) output = std::filesystem::absolute(output);
   for (std::optional<Path>* path : {&request.occluders, &request.strip}) {
     if (*path) *path = std::filesystem::absolute(**path);
   }
   request.run = {};
-  order.delivery = std::move(request);
-  order.source_key = key_of_source(source);
-  if (order.job.settings.views) order.listed_views = *order.job.settings.views->content;
+  if (request.settings.views) spec.listed_views = *request.settings.views->content;
+  spec.to_write = std::move(request);
+  spec.source_key = key_of_source(source);
+}
+
+// A worker has neither `scene` nor `source`, and reads them from the work folder.
+void add_stages(Workload& workload, const CullSpec& spec, const CullScene* scene,
+                const Bytes* source) {
+  workload.stages = make_cull_stages(spec.job, scene);
+  workload.collect = [result = spec.job.result_file()] { read_culled(result); };
+  if (!spec.to_write) return;
+  const auto write = [spec](const Bytes& glb) {
+    CullRequest request = spec.to_write.value();
+    if (auto& views = request.settings.views)
+      views->content = std::make_shared<std::vector<Camera>>(spec.listed_views);
+    const Asset asset = reload_asset(glb, request.settings.load.state);
+    CullReport report;
+    write_cull_outputs(request, spec.job, asset, prepare_cull(asset.scene, request.settings),
+                       report);
+    return report.notes;
+  };
+  add_write_stage(workload, spec.source_key, source, spec.to_write->output_files(), write);
 }
 
 }  // namespace
 
-std::unique_ptr<Workload> open_cull(const Bytes& order, const Path& work) {
-  auto decoded = decode_order<CullOrder>(order);
-  decoded.job.work = decoded.job.scratch = work;
-  return std::make_unique<CullWorkload>(std::move(decoded), nullptr, nullptr);
+Workload open_cull_workload(const JobSpec& stored, const Path& work) {
+  auto spec = decode_spec<CullSpec>(stored.bytes);
+  spec.job.paths = {work, work};
+  Workload workload(stored, spec.subject, work);
+  add_stages(workload, spec, nullptr, nullptr);
+  return workload;
 }
 
 std::vector<Path> CullRequest::output_files() const {
@@ -166,15 +135,15 @@ std::vector<Path> CullRequest::output_files() const {
   return files;
 }
 
-CullReport cull_file(const CullRequest& request) {
+CullReport cull_file(CullRequest request) {
   const Stopwatch stopwatch;
   const Recording recording;
   validate_cull(request);
   if (request.run.threads > 0) set_thread_count(static_cast<int>(request.run.threads));
   std::optional<Timed> step(std::in_place, SpanKind::kTask, "load");
-  Settings settings = request.settings;
-  if (request.views) load_views(*request.views, settings.cull);
-  const Asset asset = load_asset(request.input, request.load);
+  load_views(request.settings);
+  const Settings& settings = request.settings;
+  const Asset asset = load_asset(request.input, settings.load);
   require_outputs(request.output_files(), asset.files);
   const CullScene scene = prepare_cull(asset.scene, settings, request.strip.has_value());
   view_to_picture(request, scene);
@@ -189,18 +158,16 @@ CullReport cull_file(const CullRequest& request) {
   report.notes.insert(report.notes.end(), scene.notes.begin(), scene.notes.end());
 
   const WorkFolders folders(request.run);
-  CullOrder order{
-      canonical_name(request.input),
-      plan_cull(scene, settings.cull, folders, request.run, {false, request.strip.has_value()}),
-      {},
-      "",
-      {}};
-  if (request.run.hands_over()) add_cull_delivery(request, asset.glb, order);
-  CullWorkload workload(order, &scene, &asset.glb);
-  report.execution = execute(workload, folders, request.run);
+  CullSpec spec{canonical_name(request.input),
+                plan_cull_job(scene, settings, folders.paths(), request.run,
+                              {.triangles = request.strip.has_value()})};
+  if (request.run.hands_over()) add_write_task(request, asset.glb, spec);
+  Workload workload({kCullKind, encode_spec(spec)}, spec.subject, spec.job.paths.scratch);
+  add_stages(workload, spec, &scene, &asset.glb);
+  report.execution = execute(workload, folders.work(), request.run);
   if (!request.run.hands_over()) {
     const Timed writing(SpanKind::kTask, "write");
-    write_cull_outputs(request, order.job, asset, scene, report);
+    write_cull_outputs(request, spec.job, asset, scene, report);
   }
   report.critical_path = write_trace_if_asked(request.run, recording, report.execution.workers);
   report.seconds = stopwatch.seconds();

@@ -5,14 +5,15 @@
 #include "cluster/execution.h"
 #include "cluster/run_options.h"
 #include "cluster/trace_file.h"
+#include "cluster/workload.h"
 
 namespace vbake {
 
+inline constexpr const char* kCullKind = "cull";
+
 struct CullRequest {
   Path input;
-  LoadOptions load;
-  std::optional<Path> views;  // loaded into the settings
-  Settings settings;          // only `cull` and the rules count
+  Settings settings;          // only those of the asset, the rules and culling count
   std::vector<Path> outputs;  // .json, .h5 or .png
   std::string view;           // for a picture: a name or an index; the first unless given
   std::optional<Path> occluders;
@@ -38,6 +39,9 @@ struct CullReport {
 };
 
 // No output is replaced until all are complete. Throws BadInput.
-CullReport cull_file(const CullRequest& request);
+CullReport cull_file(CullRequest request);
+
+// Rebuilds the workload in a worker.
+Workload open_cull_workload(const JobSpec& stored, const Path& work);
 
 }  // namespace vbake

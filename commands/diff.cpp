@@ -3,6 +3,7 @@
 #include <list>
 
 #include "bake/compare/heat_map.h"
+#include "bake/settings/outputs.h"
 #include "io/json_text.h"
 
 namespace vbake {
@@ -60,7 +61,7 @@ void write_heat_maps(const DiffRequest& request, const Baseline& after, DiffRepo
       return part.output == whole.output && part.fails();
     };
     return std::pair(whole.fails() || std::ranges::any_of(comparison.parts, fails_here),
-                     whole.output == name_of(Output::kIllumination));
+                     whole.output == kIllumination);
   };
   const Difference shown = std::ranges::max(comparison.outputs, {}, rank);
   report.heat_output = shown.output;

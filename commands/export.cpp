@@ -47,9 +47,10 @@ std::vector<std::string> export_file(const Path& result, const std::vector<Path>
   return notes;
 }
 
-std::vector<std::string> relight_file(const Path& path, const Relighting& relighting,
+std::vector<std::string> relight_file(const Path& path, Relighting relighting,
                                       const std::vector<Path>& outputs,
                                       const ExportOptions& options) {
+  load_sky_picture(relighting.lights);
   std::ranges::for_each(outputs, require_bake_format);
   require_outputs(outputs, {path});
   Result result = read_result(path);

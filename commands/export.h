@@ -12,7 +12,7 @@ std::vector<std::string> export_file(const Path& result, const std::vector<Path>
                                      const ExportOptions& options);
 
 // As those, .h5 or .png.
-std::vector<std::string> relight_file(const Path& result, const Relighting& relighting,
+std::vector<std::string> relight_file(const Path& result, Relighting relighting,
                                       const std::vector<Path>& outputs,
                                       const ExportOptions& options);
 

@@ -2,8 +2,8 @@
 
 #include "bake/parallel.h"
 #include "bake/result/result_file.h"
+#include "bake/settings/outputs.h"
 #include "commands/bake.h"
-#include "commands/bake_scene.h"
 #include "io/bad_input.h"
 #include "io/names.h"
 
@@ -21,12 +21,12 @@ BakeRequest request_of(const Options& options) {
   settings.seed = options.seed;
   settings.fit = static_cast<Fit>(index_of_name(options.fit, kFitNames));
   if (!options.outputs.empty()) settings.outputs.clear();
-  for (const std::string& name : options.outputs)
-    settings.outputs.insert(static_cast<Output>(index_of_name(name, kOutputNames)));
+  for (const std::string& name : options.outputs) settings.outputs.insert(parse_output(name));
   settings.sky = to_vector(options.sky);
-  if (!options.sky_picture.empty()) load_sky(options.sky_picture, settings);
-  if (options.sun) settings.sun = {to_vector(*options.sun), to_vector(options.sun_color)};
-  if (options.ground) settings.ground.emplace();
+  if (!options.sky_picture.empty()) settings.sky_picture = {options.sky_picture};
+  if (options.sun) settings.sun = to_vector(*options.sun);
+  settings.sun_color = to_vector(options.sun_color);
+  settings.ground = options.ground;
   settings.glass = static_cast<Glass>(index_of_name(options.glass, kGlassNames));
   if (options.albedo) settings.albedo = to_vector(*options.albedo);
   settings.max_distance = options.max_distance;
@@ -89,7 +89,8 @@ struct ThreadCountKeeper {
 
 std::map<std::string, Values> bake(std::span<const Mesh> meshes, const Options& options) {
   const ThreadCountKeeper keeper;
-  const BakeRequest request = request_of(options);
+  BakeRequest request = request_of(options);
+  load_sky_picture(request.settings);
   Scene scene;
   for (const Mesh& mesh : meshes) add_given_mesh(mesh, scene);
   return hand_out(bake_scene(scene, request.settings, request.run).data);

@@ -2,6 +2,7 @@
 
 #include "bake/render/contact_sheet.h"
 #include "bake/result/result_file.h"
+#include "bake/settings/outputs.h"
 #include "io/bad_input.h"
 #include "io/view_list.h"
 
@@ -11,11 +12,10 @@ namespace {
 std::vector<VertexColors> choose_colorings(const RenderRequest& request, const VertexData& data) {
   std::vector<std::string> names = request.show;
   if (names.empty()) {
-    if (data.contains(name_of(Output::kIllumination)) || data.contains(name_of(Output::kAo)))
-      names.emplace_back(kShaded);
+    if (data.contains(kIllumination) || data.contains(kAo)) names.emplace_back(kShaded);
     for (const auto& [name, array] : data) {
-      if (names.empty() || (request.sheet && !is_sh(name)))
-        names.push_back(is_sh(name) ? name + ":0" : name);
+      if (names.empty() || (request.sheet && !output_of(name).is_sh()))
+        names.push_back(output_of(name).is_sh() ? name + ":0" : name);
     }
   }
   std::vector<VertexColors> colorings;
@@ -63,7 +63,7 @@ void render_file(const RenderRequest& request) {
     reject("name a .png to write, as in: vbake render car.h5 -o car.png");
   const Resolution size =
       request.size.value_or(request.sheet ? Resolution{480, 300} : Resolution{1280, 800});
-  validate_size("--size", size);
+  require_resolution("--size", size);
   if (!(request.exposure.value_or(1) > 0)) reject("--exposure must be above 0");
   require_outputs({request.output}, {request.result});
   const Result result = read_result(request.result);
@@ -75,4 +75,5 @@ void render_file(const RenderRequest& request) {
                    request.exposure);
   save_file(request.output, as_text(encode_png(picture)));
 }
+
 }  // namespace vbake

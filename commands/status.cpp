@@ -1,5 +1,6 @@
 #include "commands/status.h"
 
+#include "bake/compare/summary.h"
 #include "cluster/coordinator.h"
 #include "cluster/heartbeat.h"
 #include "io/bad_input.h"
@@ -62,6 +63,9 @@ std::vector<JobStatus> read_status(const Path& folder, bool all) {
 }
 
 CriticalPath write_job_trace(const Path& job_folder, const Path& trace) {
+  if (extension_of(trace) != ".json") reject("--trace must name a .json");
+  require_writable(trace);
+  refuse_to_overwrite_digest(trace);
   const JobFolder folder(job_folder);
   return write_trace(trace,
                      sum_records(folder, folder.read_manifest().value_or(Manifest())).workers);

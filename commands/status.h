@@ -30,7 +30,7 @@ struct JobStatus {
 // other than the latest are left out. Throws BadInput if it is neither kind of folder.
 std::vector<JobStatus> read_status(const Path& folder, bool all);
 
-// From the records of the job's tasks.
+// Writes a timeline from the records of the job's tasks. Throws BadInput.
 CriticalPath write_job_trace(const Path& job_folder, const Path& trace);
 
 }  // namespace vbake

@@ -1,21 +1,21 @@
-// The last task of a job that nobody waits for, which writes the user's files.
+// The last task of a job that nobody waits for, which writes the user's files. It reads the asset
+// from a GLB in the work folder, the source, so that a worker needs no other file.
 #pragma once
 
-#include "cluster/task_graph.h"
+#include "cluster/workload.h"
 
 namespace vbake {
 
-// The asset as a GLB in the work folder, so that a worker needs no other file.
 std::string key_of_source(const Bytes& source);
-Path source_file(const Path& work, const std::string& key);
-void publish_source(const Path& work, const Bytes& source);
 
-// It reads the source, and the results among `earlier`.
-Stage plan_delivery(const Path& job_folder, const Stages& earlier, const Path& source,
-                    const std::vector<Path>& files);
+// Writes the user's files from the source and from the job's results, and returns its notes.
+using WriteFiles = std::function<std::vector<std::string>(const Bytes& source)>;
 
-// Marks the job as done, and keeps the notes in the task's file and its log.
-void finish_delivery(const Task& task, const std::vector<std::string>& notes);
-std::vector<std::string> read_delivery_notes(const Path& job_folder);
+// `source` must outlive the workload. It is null in a worker.
+void add_write_stage(Workload& workload, const std::string& source_key, const Bytes* source,
+                     std::vector<Path> files, WriteFiles write);
+
+// The notes that a job's write task has left.
+std::vector<std::string> read_write_notes(const Path& job_folder);
 
 }  // namespace vbake

@@ -1,6 +1,7 @@
 #include "bake/compare/summary.h"
 
 #include "bake/parallel.h"
+#include "bake/settings/outputs.h"
 #include "io/hash.h"
 #include "io/json_text.h"
 
@@ -12,10 +13,7 @@ using OrderedJson = nlohmann::ordered_json;
 constexpr double kDigestSteps = 2000;  // for an output's level
 
 std::array<size_t, 3> feature_columns(const std::string& output, size_t width) {
-  if (width == 1) return {0, 0, 0};
-  if (output == name_of(Output::kOcclusionSh)) return {1, 2, 3};
-  if (output == name_of(Output::kIlluminationSh)) return {4, 7, 10};
-  return {0, 1, 2};
+  return width == 1 ? std::array<size_t, 3>{0, 0, 0} : output_of(output).features;
 }
 
 OutputSummary summarize_output(const Result& result, const std::string& name) {

@@ -27,8 +27,7 @@ struct Summary {
   std::map<std::string, OutputSummary> outputs;
 };
 
-// An output's features are its values or, of SH, the three that say most: the first band of the
-// occlusion and of the illumination's green, and the colour of the transfer's first coefficient.
+// The means over some vertices of the output's three features, which its row in the table names.
 glm::dvec3 mean_features(const std::string& output, const VertexArray& array, Range vertices);
 
 Summary summarize(const Result& result);

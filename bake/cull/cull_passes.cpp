@@ -1,9 +1,6 @@
 #include "bake/cull/cull_passes.h"
 
-#include <fmt/format.h>
-
 #include "bake/parallel.h"
-#include "io/hash.h"
 #include "kernels/timeline.h"
 
 namespace vbake {
@@ -28,47 +25,6 @@ void join_each(std::vector<T>& all, const std::vector<T>& more, Join join) {
   std::ranges::transform(all, more, all.begin(), join);
 }
 
-}  // namespace
-
-Ingredients CullJob::ingredients_of(const std::string& pass) const {
-  Ingredients all = method_ingredients();
-  all.insert(scene.begin(), scene.end());
-  const Resolution size = settings.buffer_size();
-  all["pass"] = pass;
-  all["--isa"] = kernel::name_of(isa);
-  all["the resolution"] =
-      fmt::format("{}x{}{}", size.width, size.height, settings.display ? " display" : "");
-  all["visibility"] = wanted.vertices ? "on" : "off";
-  all["--strip"] = !wanted.triangles ? "off" : orbits ? "all round" : "by views";
-  return all;
-}
-
-Path CullJob::shard_file(uint32_t shard) const {
-  return scratch / key_of(ingredients_of(kCullPass)) /
-         (shard_name(kCullPass, shard, shards) + ".h5");
-}
-
-Path CullJob::result_file() const {
-  return work / key_of(ingredients_of(kCollatePass)) / (shard_name(kCollatePass, 0, 1) + ".h5");
-}
-
-Path CullJob::scene_file() const { return file_of_scene(scratch, scene); }
-
-Ingredients digest_cull_scene(const CullScene& scene) {
-  Ingredients all;
-  CullScene::for_each_array(scene, [&](const char* name, const auto& array) {
-    all[name] = '#' + Digest().add(array).hex();
-  });
-  return all;
-}
-
-void write_cull_scene(const Path& path, const CullScene& scene) {
-  PassWriter file(path);
-  CullScene::for_each_array(scene,
-                            [&](const char* name, const auto& array) { file.add(name, 0, array); });
-  file.commit();
-}
-
 CullScene read_cull_scene(const Path& path) {
   const PassReader file(path);
   CullScene scene;
@@ -76,6 +32,8 @@ CullScene read_cull_scene(const Path& path) {
                             [&](const char* name, auto& array) { file.read(name, 0, array); });
   return scene;
 }
+
+}  // namespace
 
 VertexArray Culled::visibility() const {
   VertexArray shares;
@@ -91,13 +49,32 @@ std::vector<PartNoise> Culled::visibility_noise() const {
                                 {0.1F * view, 0.02F * view});
 }
 
-CullPass::CullPass(const CullJob& job, const CullScene& scene)
+class ShardCuller {
+ public:
+  // Both arguments must outlive it.
+  ShardCuller(const CullJob& job, const CullScene& scene);
+
+  // Returns the rays traced.
+  uint64_t run(uint32_t shard, const TaskProgress& progress);
+
+ private:
+  void cull_views(std::span<const CameraView> views, Culled& culled, const TaskProgress& progress);
+  void mark_triangles(std::span<const CameraView> views, uint32_t shard,
+                      const TaskProgress& progress);
+
+  const CullJob& job_;
+  const CullScene& scene_;
+  ViewCuller culler_;
+  std::unique_ptr<VisibilityTracer> tracer_;
+};
+
+ShardCuller::ShardCuller(const CullJob& job, const CullScene& scene)
     : job_(job), scene_(scene), culler_(scene) {
   if (job.wanted.vertices || job.wanted.triangles)
     tracer_ = std::make_unique<VisibilityTracer>(scene, job.isa);
 }
 
-uint64_t CullPass::run(uint32_t shard, const TaskProgress& progress) {
+uint64_t ShardCuller::run(uint32_t shard, const TaskProgress& progress) {
   const size_t first = scene_.views.size() * shard / job_.shards;
   const auto views = std::span(scene_.views)
                          .subspan(first, scene_.views.size() * (shard + 1) / job_.shards - first);
@@ -108,12 +85,12 @@ uint64_t CullPass::run(uint32_t shard, const TaskProgress& progress) {
     mark_triangles(views, shard, progress);
     culled.seen_triangles = tracer_->take_marks();
   }
-  write_culled(job_.shard_file(shard), culled);
+  write_culled(job_.file_of_shard(shard), culled);
   return tracer_ ? tracer_->take_rays() : 0;
 }
 
-void CullPass::cull_views(std::span<const CameraView> views, Culled& culled,
-                          const TaskProgress& progress) {
+void ShardCuller::cull_views(std::span<const CameraView> views, Culled& culled,
+                             const TaskProgress& progress) {
   const Timed timed(SpanKind::kCompute, "cull views");
   std::vector<raster::OcclusionBuffer> buffers;
   while (buffers.size() < std::min(views.size(), static_cast<size_t>(thread_count())))
@@ -143,8 +120,8 @@ void CullPass::cull_views(std::span<const CameraView> views, Culled& culled,
 }
 
 // A shard has its own views for all triangles or, in an orbit, all directions for some triangles.
-void CullPass::mark_triangles(std::span<const CameraView> views, uint32_t shard,
-                              const TaskProgress& progress) {
+void ShardCuller::mark_triangles(std::span<const CameraView> views, uint32_t shard,
+                                 const TaskProgress& progress) {
   const Timed timed(SpanKind::kCompute, "mark triangles");
   tracer_->mark_kept_parts();
   for (size_t v = 0; v < views.size() && !job_.orbits; ++v) {
@@ -166,16 +143,41 @@ void CullPass::mark_triangles(std::span<const CameraView> views, uint32_t shard,
   }
 }
 
-void run_collate(const CullJob& job) {
+CullPasses::CullPasses(CullJob job, const CullScene* scene) : job_(std::move(job)), scene_(scene) {}
+
+CullPasses::~CullPasses() = default;
+
+void CullPasses::publish_scene() const {
+  if (scene_ == nullptr || is_whole_pass_file(job_.scene_file())) return;
+  PassWriter file(job_.scene_file());
+  CullScene::for_each_array(*scene_,
+                            [&](const char* name, const auto& array) { file.add(name, 0, array); });
+  file.commit();
+}
+
+uint64_t CullPasses::run_cull(uint32_t shard, const TaskProgress& progress) {
+  kernel::require_isa(job_.isa);
+  if (scene_ == nullptr && !read_scene_) read_scene_ = read_cull_scene(job_.scene_file());
+  // A culler that has thrown may hold half of a shard's findings, so only one that ends is kept.
+  auto culler =
+      culler_ ? std::move(culler_)
+              : std::make_unique<ShardCuller>(job_, scene_ != nullptr ? *scene_ : *read_scene_);
+  const uint64_t rays = culler->run(shard, progress);
+  culler_ = std::move(culler);
+  return rays;
+}
+
+void CullPasses::run_collate() {
+  culler_.reset();
   Culled all;
-  for (uint32_t shard = 0; shard < job.shards; ++shard) {
-    const Culled own = read_culled(job.shard_file(shard));
+  for (uint32_t shard = 0; shard < job_.shards; ++shard) {
+    const Culled own = read_culled(job_.file_of_shard(shard));
     all.views.insert(all.views.end(), own.views.begin(), own.views.end());
     all.visible.insert(all.visible.end(), own.visible.begin(), own.visible.end());
     join_each(all.vertex_counts, own.vertex_counts, std::plus<>());
     join_each(all.seen_triangles, own.seen_triangles, std::bit_or<uint8_t>());
   }
-  write_culled(job.result_file(), all);
+  write_culled(job_.result_file(), all);
 }
 
 Culled read_culled(const Path& path) {

@@ -1,40 +1,12 @@
 // The cull pass, in shards, and collate, which joins them.
 #pragma once
 
+#include "bake/cull/cull_job.h"
 #include "bake/cull/view_culler.h"
 #include "bake/cull/visibility_tracer.h"
 #include "bake/passes/passes.h"
 
 namespace vbake {
-
-inline constexpr const char* kCullPass = "cull";
-inline constexpr const char* kCollatePass = "collate";
-
-// What is found with rays, beside the parts that each view keeps.
-struct RayVisibility {
-  bool vertices = false;
-  bool triangles = false;
-};
-
-struct CullJob {
-  CullSettings settings;
-  kernel::Isa isa = kernel::Isa::kBaseline;
-  Path work;
-  Path scratch;
-  uint32_t shards = 1;
-  Ingredients scene;  // of digest_cull_scene
-  RayVisibility wanted;
-  bool orbits = false;  // then triangles are marked as seen from anywhere outside
-
-  Ingredients ingredients_of(const std::string& pass) const;
-  Path shard_file(uint32_t shard) const;
-  Path result_file() const;
-  Path scene_file() const;
-};
-
-Ingredients digest_cull_scene(const CullScene& scene);
-void write_cull_scene(const Path& path, const CullScene& scene);
-CullScene read_cull_scene(const Path& path);
 
 struct ViewCounts {
   uint32_t visible = 0;
@@ -52,29 +24,31 @@ struct Culled {
   std::vector<PartNoise> visibility_noise() const;
 };
 
-// Shards that run in one process share one of these, and so its trees.
-class CullPass {
+class ShardCuller;
+
+// Runs the passes of one job. Shards in one process share it, and so share its BVHs.
+class CullPasses {
  public:
-  // Both must outlive it.
-  CullPass(const CullJob& job, const CullScene& scene);
+  // `scene` must outlive it. If it is null, the job's scene file is read instead.
+  CullPasses(CullJob job, const CullScene* scene);
+  ~CullPasses();
+
+  // Writes the job's scene file, for shards that run in other processes.
+  void publish_scene() const;
 
   // Returns the rays traced.
-  uint64_t run(uint32_t shard, const TaskProgress& progress);
+  uint64_t run_cull(uint32_t shard, const TaskProgress& progress);
+
+  void run_collate();
 
  private:
-  void cull_views(std::span<const CameraView> views, Culled& culled, const TaskProgress& progress);
-  void mark_triangles(std::span<const CameraView> views, uint32_t shard,
-                      const TaskProgress& progress);
-
-  const CullJob& job_;
-  const CullScene& scene_;
-  ViewCuller culler_;
-  std::unique_ptr<VisibilityTracer> tracer_;
+  CullJob job_;
+  const CullScene* scene_;
+  std::optional<CullScene> read_scene_;
+  std::unique_ptr<ShardCuller> culler_;
 };
 
-void run_collate(const CullJob& job);
-
-// Of a shard's file, or of the result's.
+// Reads a shard's file, or the result's.
 Culled read_culled(const Path& path);
 
 }  // namespace vbake

@@ -9,8 +9,6 @@
 namespace vbake {
 namespace {
 
-constexpr uint32_t kUsualOrbit = 64;
-
 // A wheel's spokes will be elsewhere in the next frame.
 bool may_occlude(const Role& role) {
   return role.is_solid() && !role.clear && role.occludes.value_or(!role.spins);
@@ -25,9 +23,10 @@ Roles assign_cull_roles(const Scene& asset, Settings settings) {
   return assign_roles(asset, settings);
 }
 
-void add_views(const Scene& asset, const CullSettings& settings, const Bounds& bounds,
+void add_views(const Scene& asset, const Settings& settings, const Bounds& bounds,
                CullScene& scene) {
-  const Resolution size = settings.buffer_size();
+  if (settings.orbit && settings.views) reject("give --views or --orbit, not both");
+  const Resolution size = settings.depth_buffer_size();
   const double aspect = static_cast<double>(size.width) / size.height;
   scene.orbits = settings.orbit || (!settings.views && asset.cameras.empty());
   const std::vector<Camera>& given = settings.views ? *settings.views->content : asset.cameras;
@@ -137,7 +136,7 @@ CullScene prepare_cull(const Scene& asset, const Settings& settings, bool for_st
   const Bounds bounds = measure_bounds(asset);
   if (bounds.diagonal() == 0) reject("the scene has no triangles with an area");
   CullScene scene;
-  add_views(asset, settings.cull, bounds, scene);
+  add_views(asset, settings, bounds, scene);
   const KernelSpace space(bounds);
   scene.vertices.resize(asset.positions.size());
   for (size_t v = 0; v < asset.positions.size(); ++v)
@@ -150,7 +149,7 @@ CullScene prepare_cull(const Scene& asset, const Settings& settings, bool for_st
   scene.levels = list_unlike_levels(roles.parts);
   scene.drawn.resize(scene.triangles.size());
   for (const uint32_t level : scene.levels)
-    pick_occluders(asset, roles.parts, settings.cull.occluder_budget, level, scene);
+    pick_occluders(asset, roles.parts, settings.occluder_budget, level, scene);
   return scene;
 }
 

@@ -4,8 +4,8 @@
 
 namespace vbake {
 
-raster::BufferOptions buffer_options(const CullSettings& settings, kernel::Isa isa) {
-  const Resolution size = settings.buffer_size();
+raster::BufferOptions buffer_options(const Settings& settings, kernel::Isa isa) {
+  const Resolution size = settings.depth_buffer_size();
   return {size.width, size.height,
           settings.display ? raster::Storage::kMasks : raster::Storage::kPixels,
           static_cast<raster::Simd>(std::min(isa, kernel::Isa::kAvx2))};

@@ -4,7 +4,7 @@
 
 namespace vbake {
 
-raster::BufferOptions buffer_options(const CullSettings& settings, kernel::Isa isa);
+raster::BufferOptions buffer_options(const Settings& settings, kernel::Isa isa);
 
 // Draws a scene's occluders and tests its parts, one level of detail at a time.
 class ViewCuller {

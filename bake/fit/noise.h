@@ -4,20 +4,11 @@
 
 #include <span>
 
+#include "bake/settings/outputs.h"
 #include "bake/vertex_data.h"
 #include "kernels/transport/world.h"
 
 namespace vbake {
-
-// The variances of a site's means.
-struct SiteVariance {
-  float open = 0;      // ao
-  float white = 0;     // the light of a white sky
-  float transfer = 0;  // its higher coefficients, times 4 pi
-  float sky = 0;       // the light of a sky picture
-  float groups = 0;    // that of suns, lamps and emitters
-  float samples = 0;
-};
 
 // `bounced` has the columns of the lights, as they stand in `row` less the direct light.
 SiteVariance estimate_variance(const kernel::RowLayout& layout, const kernel::Vec4* row,

@@ -1,6 +1,5 @@
 #include "bake/passes/chunks.h"
 #include "bake/passes/passes.h"
-
 #include "kernels/cpu/half.h"
 #include "kernels/timeline.h"
 
@@ -17,7 +16,7 @@ constexpr uint32_t kSpansPerSweep = 4;
 void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard) {
   const BakeJob& job = inputs.job();
   const Range own = inputs.blocks_of(shard);
-  const std::vector<Range>& blocks = inputs.blocks();
+  const std::vector<Block>& blocks = inputs.block_table().blocks;
   const PassReader trace(job.file_of({PassKind::kTrace}, shard));
   PassWriter file(job.file_of({PassKind::kBounce, bounce}, shard));
 
@@ -38,7 +37,7 @@ void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard) {
     const auto read_block = [&](uint32_t block, kernel::BlockToGather& work) {
       work.rows = std::move(unfinished[block - own.first]);
       if (first_span == 1) {
-        work.rows.resize(blocks[block].count * columns);
+        work.rows.resize(blocks[block].rows.count * columns);
         kernel::unpack_rows(trace.read<kernel::Half4>(stored::light(bounce), block), columns,
                             work.rows);
       }
@@ -47,24 +46,28 @@ void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard) {
       for (size_t s = 0; s < spans.size(); ++s)
         trace.read(stored::links(spans[s]), block, work.links[s]);
     };
-    const auto gather_batch = [&, work = std::vector<kernel::BlockToGather>()](
-                                  kernel::Lane& lane, Range batch) mutable {
-      work.resize(batch.count);
-      for (uint32_t i = 0; i < batch.count; ++i) read_block(batch.first + i, work[i]);
+    const auto gather_chunk = [&](kernel::Lane& lane, Range chunk,
+                                  std::vector<kernel::BlockToGather>& work) {
+      work.resize(chunk.count);
+      for (uint32_t i = 0; i < chunk.count; ++i) read_block(chunk.first + i, work[i]);
       {
         const Timed timed(SpanKind::kCompute, "gather");
         lane.gather(work);
       }
-      for (uint32_t i = 0; i < batch.count; ++i) {
+      for (uint32_t i = 0; i < chunk.count; ++i) {
         if (last_span == bounce) {
-          file.add(stored::light(bounce), batch.first + i,
+          file.add(stored::light(bounce), chunk.first + i,
                    kernel::pack_rows(work[i].rows, columns));
         } else {
-          unfinished[batch.first + i - own.first] = std::move(work[i].rows);
+          unfinished[chunk.first + i - own.first] = std::move(work[i].rows);
         }
       }
     };
-    for_each_batch(inputs.devices(), job, own, gather_batch);
+    for_each_lane(inputs.devices(), job, own, [&](ChunkQueue& queue) {
+      std::vector<kernel::BlockToGather> work;
+      while (const std::optional<Range> chunk = queue.take_chunk())
+        gather_chunk(queue.lane(), *chunk, work);
+    });
   }
   file.commit();
 }

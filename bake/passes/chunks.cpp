@@ -6,13 +6,24 @@
 
 namespace vbake {
 
-void for_each_batch(const kernel::Devices& devices, const BakeJob& job, Range blocks,
-                    const BatchWork& work) {
+std::optional<Range> ChunkQueue::take_chunk() {
+  const uint32_t first = next_.fetch_add(chunk_size_);
+  if (first >= end_) return {};
+  return Range{first, std::min(chunk_size_, end_ - first)};
+}
+
+kernel::Lane& ChunkQueue::lane() {
+  if (!lane_) lane_ = device_.open_lane();
+  return *lane_;
+}
+
+void for_each_lane(const kernel::Devices& devices, const BakeJob& job, Range blocks,
+                   const std::function<void(ChunkQueue&)>& work) {
   std::vector<kernel::Device*> lanes;
   for (const auto& device : devices)
     lanes.insert(lanes.end(), device->lane_count(static_cast<size_t>(thread_count())),
                  device.get());
-  // Small enough that every lane gets some.
+  // Chunks are kept small enough that every lane gets some.
   const size_t fair_share = std::max<size_t>(blocks.count / (2 * lanes.size()), 1);
   std::atomic<uint32_t> next = blocks.first;
   parallel_for(
@@ -21,13 +32,8 @@ void for_each_batch(const kernel::Devices& devices, const BakeJob& job, Range bl
         try {
           const auto size = static_cast<uint32_t>(std::min(
               lanes[l]->blocks_per_chunk(job.constants, job.settings.samples), fair_share));
-          const BatchWork own = work;
-          std::unique_ptr<kernel::Lane> lane;
-          for (uint32_t first = next.fetch_add(size); first < blocks.end();
-               first = next.fetch_add(size)) {
-            if (!lane) lane = lanes[l]->open_lane();
-            own(*lane, {first, std::min(size, blocks.end() - first)});
-          }
+          ChunkQueue queue(*lanes[l], size, next, blocks.end());
+          work(queue);
         } catch (...) {
           next = blocks.end();
           throw;

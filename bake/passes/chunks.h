@@ -1,17 +1,37 @@
+// Shares a shard's blocks out among the lanes of all devices. A lane takes the next chunk of blocks
+// whenever it is free.
 #pragma once
 
+#include <atomic>
 #include <functional>
 
 #include "bake/passes/bake_job.h"
 
 namespace vbake {
 
-// What one lane does with each batch that it takes. It may keep memory from one to the next.
-using BatchWork = std::function<void(kernel::Lane&, Range blocks)>;
+// One lane's end of the shared queue of blocks.
+class ChunkQueue {
+ public:
+  ChunkQueue(kernel::Device& device, uint32_t chunk_size, std::atomic<uint32_t>& next, uint32_t end)
+      : device_(device), chunk_size_(chunk_size), next_(next), end_(end) {}
 
-// Shares the blocks out to every lane of every device, each taking a batch whenever it is free.
-// Each lane gets a copy of `work`. The first exception stops them all, and is thrown from here.
-void for_each_batch(const kernel::Devices& devices, const BakeJob& job, Range blocks,
-                    const BatchWork& work);
+  // Returns nothing once all blocks are taken, or another lane has failed.
+  std::optional<Range> take_chunk();
+
+  // Opened on first use, so that a lane that gets no chunk costs nothing.
+  kernel::Lane& lane();
+
+ private:
+  kernel::Device& device_;
+  uint32_t chunk_size_;
+  std::atomic<uint32_t>& next_;
+  uint32_t end_;
+  std::unique_ptr<kernel::Lane> lane_;
+};
+
+// Calls `work` once for each lane, each on its own thread. The first exception empties the queue,
+// and is thrown from here.
+void for_each_lane(const kernel::Devices& devices, const BakeJob& job, Range blocks,
+                   const std::function<void(ChunkQueue&)>& work);
 
 }  // namespace vbake

@@ -1,3 +1,4 @@
+#include "bake/fit/noise.h"
 #include "bake/fit/surface_fit.h"
 #include "bake/parallel.h"
 #include "bake/passes/passes.h"
@@ -14,7 +15,7 @@ using kernel::Vec4;
 
 std::string noise_array(const std::string& output) { return "noise of " + output; }
 
-// Each block's piece, in order.
+// Joins the pieces that all blocks wrote to one array of the trace, in order.
 template <class T>
 std::vector<T> read_from_trace(PassInputs& inputs, const char* array) {
   std::vector<T> all;
@@ -33,52 +34,65 @@ class Consolidator {
       : inputs_(inputs),
         job_(inputs.job()),
         layout_(job_.constants.row),
-        count_(site_count(inputs.blocks())),
-        sites_(inputs.setup().read<uint32_t>(stored::kOutputSites)),
+        context_{layout_, layout_.columns,
+                 to_kernel(job_.settings.sky * job_.settings.sky_intensity)},
+        count_(inputs.block_table().row_count()),
+        area_rows_(inputs.block_table().area_rows()),
+        output_rows_(inputs.block_table().output_rows()),
         vertices_(inputs.setup().read<kernel::Vertex>(stored::kVertices)) {
+    std::vector<uint32_t> parts = inputs.setup().read<uint32_t>(stored::kVertexSurfaces);
+    for (size_t v = 0; v < parts.size(); ++v) sites_.push_back(vertices_[v].site);
     sum_bounces();
     if (is_fitted()) fit_seen_sites();
-    std::vector<uint32_t> parts = inputs.setup().read<uint32_t>(stored::kVertexSurfaces);
     const auto surface_parts = inputs.setup().read<uint32_t>(stored::kSurfaceParts);
     for (uint32_t& part : parts) part = surface_parts[part];
     uses_ = list_site_uses(parts, sites_);
   }
 
-  void fill(const Recipe& recipe, VertexArray& array) const {
-    array.shape = recipe.shape;
+  void fill(const Dataset& dataset, VertexArray& array) const {
+    array.shape = dataset.shape;
     const size_t width = array.width();
     array.values.resize(sites_.size() * width);
     parallel_for_small(sites_.size(), [&](size_t v) {
-      recipe.fill(row_of(sites_[v]), vertices_[v].normal, &array.values[v * width]);
+      dataset.output->fill(light_at(v, output_rows_, dataset),
+                           std::span(array.values).subspan(v * width, width));
     });
   }
 
-  std::vector<PartNoise> estimate_noise(const Recipe& recipe, const VertexArray& array) const {
+  std::vector<PartNoise> estimate_noise(const Dataset& dataset, const VertexArray& array) const {
+    const Output& output = *dataset.output;
     const size_t width = array.width();
     std::vector<float> variances(uses_.size());
     parallel_for_small(uses_.size(), [&](size_t u) {
       const SiteUse& use = uses_[u];
-      variances[u] = recipe.variance(row_of(use.site), variances_[use.site]);
+      const SiteVariance& variance = variances_[output_rows_.first + use.site];
+      variances[u] = output.variance(light_at(use.vertex, output_rows_, dataset), variance);
       if (!is_fitted()) return;
       std::array<float, size_t{3} * VB_MAX_COEFFICIENTS> by_area;
-      recipe.fill(row_of(use.site - count_ / 2), vertices_[use.vertex].normal, by_area.data());
+      output.fill(light_at(use.vertex, area_rows_, dataset), std::span(by_area).first(width));
       float gap = 0;
       for (size_t i = 0; i < std::min<size_t>(width, 4); ++i)
         gap = std::max(gap, std::abs(by_area[i] - array.values[use.vertex * width + i]));
-      variances[u] += chance_in_fit(variances_[use.site].samples) * gap * gap;
+      variances[u] += chance_in_fit(variance.samples) * gap * gap;
     });
     std::vector<PartNoise> noise = sum_noise(uses_, variances);
     // Where all is shut, the fit spreads a stray ray over a part, and normalising blows it up.
     for (PartNoise& part : noise)
-      part.mean = std::hypot(part.mean, recipe.is_normalized ? part.vertex * part.vertex : 0);
+      part.mean =
+          std::hypot(part.mean, output.form == Form::kDirection ? part.vertex * part.vertex : 0);
     return noise;
   }
 
  private:
   bool is_fitted() const { return job_.settings.fit == Fit::kSurface; }
-  const Vec4* row_of(size_t site) const { return &rows_[site * layout_.columns]; }
+  const Vec4* row_of(size_t row) const { return &rows_[row * layout_.columns]; }
 
-  // The latest first, since the smallest terms lose least that way.
+  VertexLight light_at(size_t vertex, Range rows, const Dataset& dataset) const {
+    return {context_, row_of(rows.first + sites_[vertex]), from_kernel(vertices_[vertex].normal),
+            dataset.member};
+  }
+
+  // Adds the last bounce first, since the smallest terms lose least to rounding that way.
   void sum_bounces() {
     inputs_.forget_light();
     rows_.resize(count_ * layout_.columns);
@@ -89,7 +103,7 @@ class Consolidator {
       for (size_t i = 0; bounce == 0 && i < count_ * lights; ++i)
         bounced.push_back(row_of(i / lights)[layout_.coefficients + i % lights]);
       inputs_.add_light(bounce, rows_);
-      if (job_.settings.wants(Output::kBounces))
+      if (trace_needs(job_.settings).each_bounce)
         from_bounce_on.insert(from_bounce_on.begin(), list_light());
     }
     const auto samples = read_from_trace<float>(inputs_, stored::kSamples);
@@ -102,15 +116,14 @@ class Consolidator {
   }
 
   std::vector<kernel::Vec3> list_light() const {
-    const kernel::Vec3 sky = to_kernel(job_.settings.sky * job_.settings.sky_intensity);
     std::vector<kernel::Vec3> light(count_);
     for (size_t s = 0; s < count_; ++s)
-      light[s] = kernel::light_of_sky(&layout_, sky, row_of(s)) +
+      light[s] = kernel::light_of_sky(&layout_, context_.sky, row_of(s)) +
                  kernel::light_of_groups(&layout_, row_of(s));
     return light;
   }
 
-  // So that they go through the same fit as their sum.
+  // Each bounce gets a column of the row, so that it goes through the same fit as their sum.
   void add_bounce_columns(const std::vector<std::vector<kernel::Vec3>>& from_bounce_on) {
     const size_t bounces = from_bounce_on.size();
     std::vector<Vec4> wider;
@@ -126,53 +139,64 @@ class Consolidator {
     layout_.columns += static_cast<uint32_t>(bounces);
   }
 
-  // The first half of the rows are area means, and the second the same sites' seen means.
   void fit_seen_sites() {
     const auto fit_sums = read_from_trace<kernel::FitSums>(inputs_, stored::kFitSums);
-    const size_t half = count_ / 2;
-    std::vector<glm::vec3> normals(half);
+    std::vector<glm::vec3> normals(output_rows_.count);
     for (size_t v = 0; v < sites_.size(); ++v)
       normals[vertices_[v].site] = from_kernel(vertices_[v].normal);
-    for (size_t s = 0; s < half; ++s)
-      variances_[half + s] = combine_variances(variances_[s], variances_[half + s]);
+    for (size_t site = 0; site < output_rows_.count; ++site) {
+      SiteVariance& seen = variances_[output_rows_.first + site];
+      seen = combine_variances(variances_[area_rows_.first + site], seen);
+    }
     for (size_t s = 0; s < count_; ++s) {
-      // Those mean squares have served, and would outweigh the light in the fit.
+      // The lights' mean squares were needed only for the variances, and would outweigh the light
+      // in the fit.
       for (size_t c = layout_.coefficients; c < layout_.columns; ++c)
         rows_[s * layout_.columns + c].w = 0;
     }
     const Timed timed(SpanKind::kCompute, "fit");
-    const std::span<Vec4> rows(rows_);
+    const auto values_of = [&](Range rows) {
+      return std::span(rows_).subspan(size_t{rows.first} * layout_.columns,
+                                      size_t{rows.count} * layout_.columns);
+    };
     fit_surface(layout_, fit_sums, normals,
-                (1 - kSeenShare) * static_cast<float>(job_.settings.samples),
-                rows.first(rows.size() / 2), rows.last(rows.size() / 2));
+                (1 - kSeenShare) * static_cast<float>(job_.settings.samples), values_of(area_rows_),
+                values_of(output_rows_));
   }
 
   PassInputs& inputs_;
   const BakeJob& job_;
-  kernel::RowLayout layout_;
-  size_t count_;
+  kernel::RowLayout layout_;  // grows by the columns of the bounces
+  RowContext context_;
+  size_t count_;  // of rows
+  Range area_rows_;
+  Range output_rows_;
   std::vector<uint32_t> sites_;  // by vertex
   std::vector<kernel::Vertex> vertices_;
   std::vector<Vec4> rows_;
-  std::vector<SiteVariance> variances_;
+  std::vector<SiteVariance> variances_;  // by row
   std::vector<SiteUse> uses_;
 };
+
+std::vector<Dataset> list_traced_datasets(const BakeJob& job) {
+  std::vector<Dataset> datasets = list_datasets(job.settings, job.group_names);
+  std::erase_if(datasets, [](const Dataset& dataset) { return dataset.output->fill == nullptr; });
+  return datasets;
+}
 
 }  // namespace
 
 void run_consolidate(PassInputs& inputs) {
   const BakeJob& job = inputs.job();
   const Consolidator consolidator(inputs);
-  const Output shown =
-      job.settings.wants(Output::kIllumination) ? Output::kIllumination : Output::kAo;
+  const char* shown = job.settings.wants(kIllumination) ? kIllumination : kAo;
   PassWriter file(job.file_of({PassKind::kConsolidate}));
   VertexArray array;
-  for (const auto& [name, recipe] :
-       list_recipes(job.settings, job.constants.row, job.group_names)) {
-    consolidator.fill(recipe, array);
-    file.add(name, 0, array.values);
-    file.add(noise_array(name), 0, consolidator.estimate_noise(recipe, array));
-    if (name != name_of(shown)) continue;
+  for (const Dataset& dataset : list_traced_datasets(job)) {
+    consolidator.fill(dataset, array);
+    file.add(dataset.name, 0, array.values);
+    file.add(noise_array(dataset.name), 0, consolidator.estimate_noise(dataset, array));
+    if (dataset.name != shown) continue;
     file.add(stored::kDarkParts, 0,
              find_dark_parts(inputs.setup().read<SeenPoint>(stored::kSeenPoints), array));
   }
@@ -180,23 +204,14 @@ void run_consolidate(PassInputs& inputs) {
   file.commit();
 }
 
-std::set<std::string> output_names(const Settings& settings,
-                                   const std::vector<std::string>& groups) {
-  std::set<std::string> names;
-  if (settings.wants(Output::kVisibility)) names.insert(name_of(Output::kVisibility));
-  for (const auto& [name, recipe] : list_recipes(settings, {}, groups)) names.insert(name);
-  return names;
-}
-
 Consolidated read_consolidated(const BakeJob& job) {
   if (job.passes().empty()) return {};
   const PassReader file(job.file_of({PassKind::kConsolidate}));
   Consolidated result{
       {}, {}, file.read<uint32_t>(stored::kDecalParts), file.read<uint32_t>(stored::kDarkParts)};
-  for (const auto& [name, recipe] :
-       list_recipes(job.settings, job.constants.row, job.group_names)) {
-    result.data[name] = {recipe.shape, file.read<float>(name)};
-    result.noise[name] = file.read<PartNoise>(noise_array(name));
+  for (const Dataset& dataset : list_traced_datasets(job)) {
+    result.data[dataset.name] = {dataset.shape, file.read<float>(dataset.name)};
+    result.noise[dataset.name] = file.read<PartNoise>(noise_array(dataset.name));
   }
   return result;
 }

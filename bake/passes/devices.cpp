@@ -1,11 +1,14 @@
 #include "bake/passes/devices.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
 #include <map>
 #include <set>
 #include <sstream>
 #include <thread>
 
-#include <algorithm>
 #include "io/bad_input.h"
 #include "io/hash.h"
 #include "kernels/bvh/embree_bvh.h"
@@ -16,6 +19,8 @@ namespace vbake {
 namespace {
 
 using kernel::DeviceInfo;
+
+constexpr const char* kBetweenIdentities = " + ";
 
 // Not every OpenCL compiler can be handed headers, so they are joined into one text here.
 void join_source(const std::string& name, const std::optional<Path>& folder,
@@ -67,6 +72,12 @@ std::shared_ptr<kernel::Device> open_gpu(const std::string& name,
                                              [=] { return kernel::open_opencl(index, source); });
 }
 
+std::string identity_of(const kernel::Devices& devices) {
+  std::set<std::string> identities;
+  for (const auto& device : devices) identities.insert(device->identity());
+  return fmt::format("{}", fmt::join(identities, kBetweenIdentities));
+}
+
 }  // namespace
 
 std::vector<DeviceInfo> list_devices() {
@@ -110,6 +121,36 @@ kernel::Devices open_devices(const std::vector<std::string>& names, kernel::Isa 
     reject("--kernel-dir needs --device opencl");
   kernel::Devices devices;
   for (const auto& [name, device] : by_name) devices.push_back(device);
+  return devices;
+}
+
+DeviceChoice DeviceChoice::on_this_machine(const std::vector<std::string>& names, kernel::Isa isa,
+                                           const std::optional<Path>& kernel_dir) {
+  const kernel::Devices devices = open_devices(names, isa, kernel_dir);
+  DeviceChoice choice;
+  for (const auto& device : devices) choice.names.push_back(device->name());
+  if (kernel_dir) choice.kernel_dir = std::filesystem::absolute(*kernel_dir);
+  choice.identity = identity_of(devices);
+  return choice;
+}
+
+DeviceChoice DeviceChoice::by_kind(const std::vector<std::string>& names) {
+  std::set<std::string> kinds;
+  for (const std::string& name : names) kinds.insert(name.substr(0, name.find(':')));
+  return {names, {}, fmt::format("{}", fmt::join(kinds, kBetweenIdentities)), true};
+}
+
+std::string DeviceChoice::label() const { return fmt::format("{}", fmt::join(names, "+")); }
+
+bool DeviceChoice::mixes_unlike_devices() const {
+  return identity.find(kBetweenIdentities) != std::string::npos;
+}
+
+kernel::Devices DeviceChoice::open(kernel::Isa isa) const {
+  kernel::Devices devices = open_devices(names, isa, kernel_dir);
+  if (!is_by_kind && identity_of(devices) != identity)
+    throw std::runtime_error(
+        fmt::format("the job was planned for {}, and here is {}", identity, identity_of(devices)));
   return devices;
 }
 

@@ -34,9 +34,9 @@ const PassReader& PassInputs::setup() {
   return *setup_;
 }
 
-const std::vector<Range>& PassInputs::blocks() {
-  if (blocks_.empty()) blocks_ = setup().read<Range>(stored::kBlocks);
-  return blocks_;
+const BlockTable& PassInputs::block_table() {
+  if (table_.blocks.empty()) table_.blocks = setup().read<Block>(stored::kBlocks);
+  return table_;
 }
 
 Range PassInputs::blocks_of(uint32_t shard) {
@@ -44,9 +44,14 @@ Range PassInputs::blocks_of(uint32_t shard) {
   return shards_.at(shard);
 }
 
+const kernel::Devices& PassInputs::devices() {
+  if (devices_.empty()) devices_ = job_.devices.open(job_.isa);
+  return devices_;
+}
+
 const kernel::Devices& PassInputs::devices_with_world() {
   if (!scene_) scene_ = read_scene(setup(), job_.constants);
-  for (const auto& device : devices_) {
+  for (const auto& device : devices()) {
     if (!bvh_ && device->needs_embree_bvh()) bvh_ = scene_->build_bvh(job_.isa);
     if (!devices_have_world_) device->set_world(scene_->sized_world(bvh_.get()));
   }
@@ -61,8 +66,7 @@ void PassInputs::keep_scene(KernelScene scene, std::unique_ptr<kernel::EmbreeBvh
 
 kernel::LightTable PassInputs::linked_light(uint32_t bounces) {
   if (light_.contains(bounces)) return light_[bounces];
-  const size_t count = blocks().size() / (job_.settings.fit == Fit::kArea ? 1 : 2);
-  auto rows = std::make_shared<std::vector<kernel::Vec4>>(size_t{blocks_[count - 1].end()} *
+  auto rows = std::make_shared<std::vector<kernel::Vec4>>(size_t{block_table().area_rows().count} *
                                                           job_.constants.row.columns);
   add_light(bounces, *rows);
   light_[bounces] = rows;
@@ -73,8 +77,10 @@ kernel::LightTable PassInputs::linked_light(uint32_t bounces) {
 void PassInputs::add_light(uint32_t bounces, std::span<kernel::Vec4> rows) {
   const size_t columns = job_.constants.row.columns;
   const std::string array = stored::light(bounces);
-  const auto is_wanted = [&](size_t block) { return blocks_[block].first * columns < rows.size(); };
-  blocks();
+  const std::vector<Block>& blocks = block_table().blocks;
+  const auto is_wanted = [&](size_t block) {
+    return blocks[block].rows.first * columns < rows.size();
+  };
   for (uint32_t shard = 0; shard < job_.shards; ++shard) {
     const Range own = blocks_of(shard);
     if (own.count == 0 || !is_wanted(own.first)) continue;
@@ -82,13 +88,13 @@ void PassInputs::add_light(uint32_t bounces, std::span<kernel::Vec4> rows) {
     parallel_for(own.count, [&](size_t i) {
       const size_t block = own.first + i;
       if (!is_wanted(block)) return;
-      std::vector<kernel::Vec4> light(blocks_[block].count * columns);
+      std::vector<kernel::Vec4> light(blocks[block].rows.count * columns);
       if (bounces == 0) {
         file.read(array, block, light);
       } else {
         kernel::unpack_rows(file.read<kernel::Half4>(array, block), columns, light);
       }
-      kernel::Vec4* sum = &rows[blocks_[block].first * columns];
+      kernel::Vec4* sum = &rows[blocks[block].rows.first * columns];
       for (size_t k = 0; k < light.size(); ++k) sum[k] = sum[k] + light[k];
     });
   }

@@ -22,9 +22,9 @@ inline constexpr const char* kDarkParts = "dark_parts";
 inline constexpr const char* kBlocks = "blocks";
 inline constexpr const char* kCosts = "costs";
 inline constexpr const char* kPatches = "patches";
-inline constexpr const char* kOutputSites = "output_sites";
-inline constexpr const char* kFitSums = "overlaps";
-inline constexpr const char* kPatchWeights = "spreads";
+
+inline constexpr const char* kFitSums = "fit_sums";
+inline constexpr const char* kPatchWeights = "patch_weights";
 inline std::string light(uint32_t bounces) { return "light" + std::to_string(bounces); }
 inline std::string links(uint32_t bounces) { return "links" + std::to_string(bounces); }
 }  // namespace stored
@@ -44,20 +44,19 @@ class PassInputs {
   const BakeJob& job() const { return job_; }
 
   const PassReader& setup();
-  const std::vector<Range>& blocks();  // the sites of each
+  const BlockTable& block_table();
   Range blocks_of(uint32_t shard);
 
-  // Trace and bounce need them.
-  void set_devices(kernel::Devices devices) { devices_ = std::move(devices); }
-  const kernel::Devices& devices() const { return devices_; }
+  // The job's devices, opened on first use.
+  const kernel::Devices& devices();
 
-  // The same, once they have been given the scene.
+  // The job's devices, once they have been given the scene.
   const kernel::Devices& devices_with_world();
 
-  // The light that arrives after exactly `bounces`, for the sites that links end at.
+  // The light that arrives after exactly `bounces`, for the rows that links end at.
   kernel::LightTable linked_light(uint32_t bounces);
 
-  // Adds that light to the rows of the first sites, which are whole blocks.
+  // Adds the light of exactly `bounces` to the first rows, which must be whole blocks.
   void add_light(uint32_t bounces, std::span<kernel::Vec4> rows);
 
   // Before a pass that needs none of it.
@@ -71,7 +70,7 @@ class PassInputs {
   kernel::Devices devices_;
   bool devices_have_world_ = false;
   std::optional<PassReader> setup_;
-  std::vector<Range> blocks_;
+  BlockTable table_;
   std::vector<Range> shards_;
   std::optional<KernelScene> scene_;
   std::unique_ptr<kernel::EmbreeBvh> bvh_;

@@ -23,10 +23,6 @@ void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard);
 // Sums the bounces, applies a plain sky's colour and gives each vertex its site's values.
 void run_consolidate(PassInputs& inputs);
 
-// The datasets that a bake with these groups of lights gives.
-std::set<std::string> output_names(const Settings& settings,
-                                   const std::vector<std::string>& groups);
-
 struct Consolidated {
   VertexData data;
   NoiseData noise;
@@ -35,5 +31,23 @@ struct Consolidated {
 };
 
 Consolidated read_consolidated(const BakeJob& job);
+
+// Runs the passes of one job. Tasks in one process share it, and so share what they have read.
+class BakePasses {
+ public:
+  // `scene` must outlive it. If it is null, setup reads the job's scene file instead.
+  BakePasses(BakeJob job, const KernelScene* scene) : job_(std::move(job)), scene_(scene) {}
+
+  // Writes the job's scene file, for a setup that runs in another process.
+  void publish_scene() const;
+
+  // Returns the rays traced.
+  uint64_t run(Pass pass, uint32_t shard, const TaskProgress& progress);
+
+ private:
+  BakeJob job_;
+  const KernelScene* scene_;
+  std::unique_ptr<PassInputs> inputs_;
+};
 
 }  // namespace vbake

@@ -12,31 +12,26 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   Mesh& mesh = scene.mesh;
   const uint32_t sites = assign_sites(mesh);
   auto bvh = scene.build_bvh(job.isa);
-  const std::vector<uint32_t> hugging = stop_decals_casting(mesh, sites, *bvh);
+  const std::vector<uint32_t> decal_parts = stop_decals_casting(mesh, sites, *bvh);
   const bool bounces = job.constants.bounces > 0;
   const uint64_t rays = bounces ? assign_link_distances(mesh, sites, *bvh) : 0;
   const Fit fit = job.settings.fit;
   const Survey survey =
       fit == Fit::kSurface ? survey_surface(mesh, sites, scene.world(bvh.get())) : Survey();
 
-  // Links always end at area sites. Another fit has a second set of sites, after those.
-  Blocks blocks;
-  if (fit == Fit::kSurface || (bounces && fit == Fit::kPoint)) blocks.add(mesh, sites, Fit::kArea);
-  std::vector<uint32_t> output_sites(mesh.vertex_surfaces.size());
-  for (size_t v = 0; v < output_sites.size(); ++v)
-    output_sites[v] = site_count(blocks.sites) + mesh.vertices[v].site;
-  blocks.add(mesh, sites, fit, survey);
+  const BlockedMesh blocked = cut_blocks(mesh, sites, fit, bounces, survey);
 
-  const BlockCosts estimate = estimate_costs(blocks, fit, scene.world(bvh.get()), job.isa);
+  const BlockCosts estimate = estimate_costs(blocked, fit, scene.world(bvh.get()), job.isa);
 
   PassWriter file(job.file_of({PassKind::kSetup}));
   add_scene(file, scene);
   file.add(stored::kCosts, 0, estimate.costs);
-  file.add(stored::kOutputSites, 0, output_sites);
-  file.add(stored::kDecalParts, 0, hugging);
+
+  file.add(stored::kDecalParts, 0, decal_parts);
   file.add(stored::kSeenPoints, 0, find_seen_points(mesh, *bvh));
-  file.add(stored::kBlocks, 0, blocks.sites);
-  for (size_t b = 0; b < blocks.sites.size(); ++b) file.add(stored::kPatches, b, blocks.patches[b]);
+  file.add(stored::kBlocks, 0, blocked.table.blocks);
+  for (size_t b = 0; b < blocked.patches.size(); ++b)
+    file.add(stored::kPatches, b, blocked.patches[b]);
   file.commit();
   inputs.keep_scene(std::move(scene), std::move(bvh));
   return rays + survey.rays + estimate.rays;

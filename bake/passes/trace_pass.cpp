@@ -1,7 +1,6 @@
 #include "bake/passes/chunks.h"
 #include "bake/passes/passes.h"
 #include "kernels/cpu/half.h"
-
 #include "kernels/timeline.h"
 
 namespace vbake {
@@ -24,33 +23,34 @@ void write_block(PassWriter& file, size_t block, const kernel::TracedBlock& trac
 uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progress) {
   const BakeJob& job = inputs.job();
   const PassReader& setup = inputs.setup();
-  const std::vector<Range>& blocks = inputs.blocks();
-
+  const BlockTable& table = inputs.block_table();
   const Range own = inputs.blocks_of(shard);
 
   PassWriter file(job.file_of({PassKind::kTrace}, shard));
   std::mutex mutex;
   uint64_t rays = 0;
   double done = 0;
-  const auto trace_batch = [&, traced = std::vector<kernel::TracedBlock>()](kernel::Lane& lane,
-                                                                            Range batch) mutable {
-    std::vector<kernel::BlockToTrace> planned;
-    for (uint32_t block = batch.first; block < batch.end(); ++block)
-      planned.push_back(plan_block(job.settings, blocks, block,
-                                   setup.read<kernel::Patch>(stored::kPatches, block)));
-    traced.resize(batch.count);
-    {
-      const Timed timed(SpanKind::kCompute, "trace");
-      lane.trace(planned, traced);
-    }
-    for (uint32_t i = 0; i < batch.count; ++i)
-      write_block(file, batch.first + i, traced[i], job.constants.row.columns);
+  for_each_lane(inputs.devices_with_world(), job, own, [&](ChunkQueue& queue) {
+    std::vector<kernel::TracedBlock> traced;
+    while (const std::optional<Range> chunk = queue.take_chunk()) {
+      kernel::Lane& lane = queue.lane();
+      std::vector<kernel::BlockToTrace> planned;
+      for (uint32_t block = chunk->first; block < chunk->end(); ++block)
+        planned.push_back(plan_block(job.settings, table, block,
+                                     setup.read<kernel::Patch>(stored::kPatches, block)));
+      traced.resize(chunk->count);
+      {
+        const Timed timed(SpanKind::kCompute, "trace");
+        lane.trace(planned, traced);
+      }
+      for (uint32_t i = 0; i < chunk->count; ++i)
+        write_block(file, chunk->first + i, traced[i], job.constants.row.columns);
 
-    const std::lock_guard lock(mutex);
-    for (const kernel::TracedBlock& block : traced) rays += block.rays;
-    progress((done += batch.count) / own.count);
-  };
-  for_each_batch(inputs.devices_with_world(), job, own, trace_batch);
+      const std::lock_guard lock(mutex);
+      for (const kernel::TracedBlock& block : traced) rays += block.rays;
+      progress((done += chunk->count) / own.count);
+    }
+  });
   file.commit();
   return rays;
 }

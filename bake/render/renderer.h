@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bake/render/ground_shadow.h"
-#include "bake/render/paint.h"
+#include "bake/render/vertex_colors.h"
 #include "bake/scene/camera_view.h"
 #include "bake/scene/kernel_scene.h"
 

@@ -5,6 +5,7 @@
 #include "bake/scene/mesh.h"
 #include "bake/scene/roles.h"
 #include "bake/scene/sky.h"
+#include "bake/settings/outputs.h"
 #include "io/json_text.h"
 #include "io/markup.h"
 
@@ -28,9 +29,9 @@ class Attachments {
   PageJson add_output(const std::string& name, const VertexArray& array) {
     PageJson output = {{"shape", array.shape},
                        {"width", array.width()},
-                       {"isLight", is_light(name) && !is_sh(name)},
-                       {"isSh", is_sh(name)}};
-    if (is_light(name)) {
+                       {"isLight", output_of(name).is_light && !output_of(name).is_sh()},
+                       {"isSh", output_of(name).is_sh()}};
+    if (output_of(name).is_light) {
       output.update({{"type", "float"}, {"scale", 1}, {"array", add(array.values)}});
       return output;
     }

@@ -8,6 +8,7 @@
 
 #include "bake/parallel.h"
 #include "bake/result/local_space.h"
+#include "bake/settings/outputs.h"
 #include "io/bad_input.h"
 #include "io/ply.h"
 #include "kernels/transport/portable.h"
@@ -73,23 +74,23 @@ class Packer {
   AttributeSet pack() {
     description_ = {{"space", kSpaceNames.at(static_cast<size_t>(options_.space))},
                     {"axes", kAxesNames.at(static_cast<size_t>(options_.axes))}};
-    for (const Output output : {Output::kOcclusionSh, Output::kTransferSh}) {
-      if (data_.contains(name_of(output)))
-        description_["bands"] = std::lround(std::sqrt(data_.at(name_of(output)).shape[0]));
+    for (const auto& [name, array] : data_) {
+      if (output_of(name).is_sh() && output_of(name).needs.all_bands)
+        description_["bands"] = std::lround(std::sqrt(array.shape[0]));
     }
     if (!options_.color.empty()) add_color();
     if (!options_.uv.empty()) add_uv_sets();
     for (const auto& [name, array] : data_) {
-      if (name == name_of(Output::kTransferSh) ? options_.transfer : options_.attributes)
-        add_attributes(name);
+      if (name == kTransferSh ? options_.transfer : options_.attributes) add_attributes(name);
     }
     return {std::move(attributes_), description_.dump()};
   }
 
  private:
   VertexArray output(const std::string& name) const {
-    return is_directional(name) ? turn_output(scene_, data_.at(name), is_sh(name), options_)
-                                : data_.at(name);
+    return output_of(name).is_directional()
+               ? turn_output(scene_, data_.at(name), output_of(name).is_sh(), options_)
+               : data_.at(name);
   }
 
   void add_attributes(const std::string& name) {
@@ -98,14 +99,14 @@ class Packer {
     for (char& letter : attribute) letter = static_cast<char>(std::toupper(letter));
     Encoding encoding = Encoding::kFloat;
     if (options_.quantize) {
-      encoding = is_directional(name) ? Encoding::kSigned16 : Encoding::kUnsigned16;
+      encoding = output_of(name).is_directional() ? Encoding::kSigned16 : Encoding::kUnsigned16;
       float scale = 1;
       for (const float value : array.values) scale = std::max(scale, std::abs(value));
-      if (!is_light(name)) scale = 1;
+      if (!output_of(name).is_light) scale = 1;
       for (float& value : array.values) value /= scale;
       if (scale > 1) description_["scales"][attribute] = scale;
     }
-    if (!is_sh(name))
+    if (!output_of(name).is_sh())
       return attributes_.push_back({attribute, array.width(), std::move(array.values), encoding});
     const size_t width = array.shape.size() == 1 ? 4 : 3;
     for (size_t first = 0; first < array.width(); first += width) {
@@ -182,8 +183,8 @@ ExportOptions options_for_ply(ExportOptions options, const VertexData& data) {
   options.space = Space::kWorld;
   options.uv.clear();
   options.quantize = false;
-  for (const Output output : {Output::kIllumination, Output::kAo}) {
-    if (options.color.empty() && data.contains(name_of(output))) options.color = name_of(output);
+  for (const char* output : {kIllumination, kAo}) {
+    if (options.color.empty() && data.contains(output)) options.color = output;
   }
   return options;
 }
@@ -206,10 +207,10 @@ void validate(const ExportOptions& options, const std::set<std::string>& outputs
     if (!outputs.contains(name))
       reject("{} needs {}, and the bake has only {}", flag, name, fmt::join(outputs, ", "));
   };
-  if (options.transfer) require_output("--export-transfer", name_of(Output::kTransferSh));
+  if (options.transfer) require_output("--export-transfer", kTransferSh);
   for (const std::string& name : options.uv) require_output("--uv", name);
   if (!options.color.empty()) require_output("--color", options.color);
-  if (is_directional(options.color))
+  if (!options.color.empty() && output_of(options.color).is_directional())
     reject("--color takes ao or an illumination, not {}", options.color);
   if (options.color_channel && options.color.empty()) reject("--color-channel needs --color");
   if ((options.first_uv || options.flip_v) && options.uv.empty())
@@ -217,8 +218,7 @@ void validate(const ExportOptions& options, const std::set<std::string>& outputs
   if (options.first_uv && (*options.first_uv < count_uv_sets(scene) || *options.first_uv > 64))
     reject("--first-uv must be from {}, the first set that the asset does not use, to 64",
            count_uv_sets(scene));
-  const bool has_attributes =
-      options.attributes && outputs != std::set{name_of(Output::kTransferSh)};
+  const bool has_attributes = options.attributes && outputs != std::set<std::string>{kTransferSh};
   if (!has_attributes && !options.transfer && options.color.empty() && options.uv.empty())
     reject("nothing would be exported: see --color, --uv and --export-transfer");
 }

@@ -5,6 +5,9 @@
 #include "bake/parallel.h"
 #include "bake/scene/mesh.h"
 #include "bake/scene/sky.h"
+#include "bake/settings/outputs.h"
+#include "bake/settings/settings_json.h"
+#include "bake/settings/settings_table.h"
 #include "io/json_text.h"
 #include "io/notes.h"
 
@@ -23,16 +26,12 @@ std::vector<glm::vec3> windowed_sky(const Relighting& relighting, size_t count) 
 
 void record_relighting(Result& result, const Relighting& relighting) {
   auto settings = nlohmann::ordered_json::parse(result.header.settings);
-  const Settings& lights = relighting.lights;
-  settings["sky"] = {lights.sky.r, lights.sky.g, lights.sky.b};
-  if (lights.sky_picture) settings["sky"] = lights.sky_picture->name;
-  settings["sky-rotation"] = lights.sky_rotation;
-  settings["sky-intensity"] = lights.sky_intensity;
+  Settings lights = relighting.lights;
+  settings.update(record_table(sky_settings(lights)));
   settings["relit"] = {{"window", relighting.window}, {"lights", relighting.keep_lights}};
-  settings["outputs"] = nlohmann::ordered_json::array();
-  for (const std::string_view name : kOutputNames) {
-    if (result.data.contains(std::string(name))) settings["outputs"].push_back(name);
-  }
+  std::set<std::string> datasets;
+  for (const auto& [name, array] : result.data) datasets.insert(name);
+  settings["outputs"] = sort_outputs(datasets);
   result.header.settings = to_text(settings);
 }
 
@@ -42,25 +41,24 @@ std::vector<std::string> relight(Result& result, const Relighting& relighting) {
   validate(relighting.lights);
   if (!(relighting.window >= 0 && relighting.window <= 1))
     reject("--window must be from 0 to 1, not {}", relighting.window);
-  const std::string transfer_name = name_of(Output::kTransferSh);
-  const std::string illumination = name_of(Output::kIllumination);
-  if (!result.data.contains(transfer_name))
+
+  if (!result.data.contains(kTransferSh))
     reject("{}: it has no transfer_sh; bake with that among --outputs", result.path.string());
   std::vector<std::string> notes;
-  if (!result.data.contains(illumination) && relighting.keep_lights)
+  if (!result.data.contains(kIllumination) && relighting.keep_lights)
     notes.emplace_back(
         "it was baked without illumination, so it has no light of suns, lamps or emitters");
 
   std::vector<std::string> stale;
   for (const auto& [name, array] : result.data) {
-    if (is_light(name) && name != illumination &&
+    if (output_of(name).is_light && name != kIllumination &&
         !(relighting.keep_lights && name.starts_with(kIlluminationLights)))
       stale.push_back(name);
   }
   for (const std::string& name : stale) result.data.erase(name);
   add_note(notes, "outputs of the old light are left out", stale);
 
-  const VertexArray& transfer = result.data.at(transfer_name);
+  const VertexArray& transfer = result.data.at(kTransferSh);
   const std::vector<glm::vec3> sky = windowed_sky(relighting, transfer.shape[0]);
   const bool has_lights = result.data.contains(kIlluminationLights);
   VertexArray light = has_lights
@@ -72,12 +70,12 @@ std::vector<std::string> relight(Result& result, const Relighting& relighting) {
       sum += from_kernel(&transfer.values[3 * (v * sky.size() + k)]) * sky[k];
     store(from_kernel(&light.values[3 * v]) + glm::max(sum, 0.0F), &light.values[3 * v]);
   });
-  result.data[illumination] = std::move(light);
+  result.data[kIllumination] = std::move(light);
 
   glm::dvec3 power(0);
   for (const glm::dvec3 coefficient : sky) power += coefficient * coefficient;
   const auto gain = static_cast<float>(std::sqrt(std::max({power.r, power.g, power.b})));
-  std::vector<PartNoise>& noise = result.noise[illumination] = result.noise.at(transfer_name);
+  std::vector<PartNoise>& noise = result.noise[kIllumination] = result.noise.at(kTransferSh);
   for (size_t p = 0; p < noise.size(); ++p) {
     const PartNoise kept = has_lights ? result.noise.at(kIlluminationLights)[p] : PartNoise();
     noise[p] = {std::hypot(gain * noise[p].vertex, kept.vertex),

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <glm/gtc/type_ptr.hpp>
 
+#include "bake/settings/outputs.h"
 #include "bake/settings/settings_json.h"
 #include "io/bad_input.h"
 #include "io/hdf5_file.h"
@@ -81,23 +82,20 @@ std::vector<Row> read_rows(const Hdf5File& file, const std::string& name,
   return rows;
 }
 
-bool suits_output(const std::string& name, const std::vector<size_t>& shape) {
-  const bool has_bands =
-      !shape.empty() && std::ranges::count(std::array<size_t, 4>{4, 9, 16, 25}, shape[0]) > 0;
-  if (name == name_of(Output::kAo) || name == name_of(Output::kVisibility)) return shape.empty();
-  if (name == name_of(Output::kOcclusionSh)) return has_bands && shape.size() == 1;
-  if (name == name_of(Output::kTransferSh) || name == name_of(Output::kIlluminationSh))
-    return has_bands && shape == Shape{shape[0], 3};
-  return shape == Shape{3};
+bool has_shape_of(const Output& output, const Shape& shape) {
+  return std::ranges::any_of(std::array<size_t, 4>{4, 9, 16, 25}, [&](size_t coefficients) {
+    return shape == output.shape(coefficients);
+  });
 }
 
 // Others may add datasets of their own, which are passed over.
 void read_outputs(const Hdf5File& file, Result& result) {
   for (const std::string& name : file.list("vertex")) {
-    if (!is_light(name) && std::ranges::count(kOutputNames, name) == 0) continue;
+    const Output* output = find_output(name);
+    if (output == nullptr) continue;
     const Shape shape = file.shape("vertex/" + name);
     if (shape.empty() || shape[0] != result.positions.size() ||
-        !suits_output(name, {shape.begin() + 1, shape.end()}))
+        !has_shape_of(*output, {shape.begin() + 1, shape.end()}))
       reject("/vertex/{} has the wrong shape", name);
     result.data[name] = {{shape.begin() + 1, shape.end()}, file.read<float>("vertex/" + name)};
     result.noise[name] = read_rows<PartNoise, float>(file, "noise/" + name, result.parts.size());
@@ -212,8 +210,9 @@ Result read_result(const Path& path) {
 
 Restored restore_asset(const Result& result) {
   return within(result.path.string() + ": damaged", [&] {
-    Restored restored{reload_asset(result.source, state_from_json(result.header.settings)),
-                      looks_from_json(result.header.settings)};
+    Settings looks = restore_settings(result.header.settings);
+    looks.outputs = {kAo};  // so that no lights are prepared
+    Restored restored{reload_asset(result.source, looks.load.state), looks};
     const Scene& scene = restored.asset.scene;
     if (scene.positions.size() != result.positions.size() ||
         scene.parts.size() != result.parts.size())

@@ -4,6 +4,7 @@
 
 #include "bake/parallel.h"
 #include "bake/scene/lights.h"
+#include "bake/settings/outputs.h"
 #include "io/bad_input.h"
 #include "kernels/sobol_table.h"
 #include "kernels/timeline.h"
@@ -24,13 +25,15 @@ const float* linear_of_srgb() {
 }
 
 kernel::RowLayout lay_out_row(const KernelScene& scene, const Settings& settings) {
-  kernel::RowLayout row{settings.traced_coefficients(), VB_NONE, 0, 0, VB_NONE,
-                        settings.traced_coefficients()};
+  const TraceNeeds needs = trace_needs(settings);
+  // The control variate for a sky picture needs three bands.
+  const uint32_t bands = std::max(needs.bands, scene.sky.map.empty() ? 1U : 3U);
+  kernel::RowLayout row{bands * bands, VB_NONE, 0, 0, VB_NONE, bands * bands};
   if (!scene.sky.map.empty()) row.sky = row.columns++;
   row.first_group = row.columns;
   row.groups = static_cast<uint32_t>(scene.lights.groups.size());
   row.columns += row.groups;
-  if (settings.wants(Output::kIlluminationSh)) {
+  if (needs.directional) {
     row.directional = row.columns;
     row.columns += 3;
   }
@@ -40,7 +43,7 @@ kernel::RowLayout lay_out_row(const KernelScene& scene, const Settings& settings
 kernel::Constants make_constants(const KernelScene& scene, const Settings& settings) {
   kernel::Constants constants{};
   constants.row = lay_out_row(scene, settings);
-  constants.bounces = settings.traced_bounces();
+  constants.bounces = traced_bounces(settings);
   // Left out where it can be, so that one trace serves any colour of sky.
   if (constants.row.directional != VB_NONE)
     store(settings.sky * settings.sky_intensity, constants.sky_color);
@@ -48,8 +51,8 @@ kernel::Constants make_constants(const KernelScene& scene, const Settings& setti
   constants.sky_spots = static_cast<uint32_t>(scene.sky.spots.size());
   if (settings.ground) {
     constants.has_ground = 1;
-    constants.ground_height = scene.space.ground_height(settings.ground->height);
-    store(settings.ground->albedo, constants.ground_albedo);
+    constants.ground_height = scene.space.ground_height(settings.ground_height);
+    store(settings.ground_albedo, constants.ground_albedo);
   }
   for (const kernel::Surface& surface : scene.mesh.surfaces) {
     if (surface.casting == kernel::kCastsLayer) constants.has_layers = 1;
@@ -113,8 +116,8 @@ KernelScene prepare_scene(const Scene& asset, const Settings& settings) {
   KernelScene scene;
   scene.space = KernelSpace(bounds);
   scene.mesh = build_mesh(whole, asset.parts.size(), roles, wheels, scene.space);
-  if (settings.needs_lights()) {
-    add_lights(scene, roles, settings.sun);
+  if (trace_needs(settings).lights) {
+    add_lights(scene, roles, settings);
     if (settings.sky_picture)
       scene.sky =
           split_sky(*settings.sky_picture->content, settings.sky_rotation, settings.sky_intensity);

@@ -111,13 +111,13 @@ void add_emitter_nodes(const Mesh& mesh, std::span<Emitter> emitters,
 
 }  // namespace
 
-void add_lights(KernelScene& scene, const Roles& roles, const std::optional<Sun>& sun) {
+void add_lights(KernelScene& scene, const Roles& roles, const Settings& settings) {
   Lights& lights = scene.lights;
   const auto size = [](const auto& array) { return static_cast<uint32_t>(array.size()); };
   for (uint32_t g = 0; g < roles.groups.size(); ++g) {
     kernel::LightGroup group{size(lights.lamps), 0, size(lights.emitters), 0,
                              size(lights.emitter_nodes)};
-    if (g == 0 && sun) lights.lamps.push_back(make_sun(sun->direction, sun->color));
+    if (g == 0 && settings.sun) lights.lamps.push_back(make_sun(*settings.sun, settings.sun_color));
     for (const LampRole& role : roles.lamps) {
       if (role.group == roles.groups[g]) lights.lamps.push_back(make_lamp(role.lamp, scene.space));
     }

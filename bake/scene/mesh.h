@@ -3,14 +3,10 @@
 #include <algorithm>
 
 #include "bake/scene/wheels.h"
+#include "bake/vectors.h"
 #include "kernels/transport/records.h"
 
 namespace vbake {
-
-inline kernel::Vec3 to_kernel(glm::vec3 v) { return {v.x, v.y, v.z}; }
-inline glm::vec3 from_kernel(kernel::Vec3 v) { return {v.x, v.y, v.z}; }
-inline glm::vec3 from_kernel(const float* xyz) { return {xyz[0], xyz[1], xyz[2]}; }
-inline void store(glm::vec3 v, float* xyz) { std::copy_n(&v.x, 3, xyz); }
 
 // From world space to that of the kernels. Recentring in double, before rounding, makes results
 // independent of the asset's units and of where its nodes put it.
@@ -30,6 +26,12 @@ struct KernelSpace {
   float ground_height(std::optional<double> height) const;
 };
 
+// A see-through surface whose triangles stop casting where they lie close over a solid one.
+struct DecalCandidate {
+  uint32_t surface = 0;
+  uint32_t twin = 0;  // the same surface, except that it casts nothing
+};
+
 // A scene as the kernels read it. Vertices keep their order; triangles with no area are left out.
 struct Mesh {
   std::vector<kernel::Vertex> vertices;
@@ -43,9 +45,7 @@ struct Mesh {
   // Of the asset's vertices, which come first. Those of blockers have no sites.
   std::vector<uint32_t> vertex_surfaces;
 
-  // Layers that stop casting where they hug a surface. The surface after each is its twin that
-  // does.
-  std::vector<uint32_t> decal_candidates;
+  std::vector<DecalCandidate> decal_candidates;
 
   std::vector<uint32_t> surface_parts;
 

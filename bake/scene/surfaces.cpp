@@ -13,7 +13,7 @@ uint32_t SurfaceTable::index_of(uint32_t part, uint32_t wheel) {
   kernel::Surface surface = make_surface(part, wheel);
   mesh_.surfaces.push_back(surface);
   if (surface.casting == kernel::kCastsLayer && !roles_.parts[part].casts && part < own_parts_) {
-    mesh_.decal_candidates.push_back(next);
+    mesh_.decal_candidates.push_back({next, next + 1});
     surface.casting = kernel::kCastsNothing;
     mesh_.surfaces.push_back(surface);
   }

@@ -1,95 +1,108 @@
 #include "bake/settings/outputs.h"
 
-#include "bake/scene/mesh.h"
-#include "kernels/transport/gather.h"
+#include <algorithm>
+
+#include "io/names.h"
 
 namespace vbake {
 namespace {
 
-using kernel::Vec4;
-
-constexpr float kSquaredSh = 2 * VB_SH_CONSTANT * VB_SH_CONSTANT;  // twice its mean over a sphere
-
-void put_rgb(kernel::Vec3 light, float* out) { store(from_kernel(light), out); }
-
-// Control variates can take a dark place a little below zero.
-void put_light(kernel::Vec3 light, float* out) { store(glm::max(from_kernel(light), 0.0F), out); }
-
-// The first band of the occlusion is <V w>, in the order y, z, x.
-glm::dvec3 open_direction(const Vec4* row) { return {row[3].w, row[1].w, row[2].w}; }
-
-void put_bent_normal(const Vec4* row, const float* normal, float* out) {
-  const double length = glm::length(open_direction(row));
-  store(length > 0 ? glm::vec3(open_direction(row) / length) : from_kernel(normal), out);
+template <class Predicate>
+std::vector<std::string> list_askable_outputs(Predicate keep) {
+  std::vector<std::string> names;
+  for (const Output& output : output_table()) {
+    if (output.comes_with.empty() && keep(output)) names.push_back(output.name);
+  }
+  return names;
 }
 
-// Where little is open, it could point anywhere.
-float bent_normal_variance(const Vec4* row, const SiteVariance& site) {
-  const double blur = kSquaredSh * site.open;
-  return static_cast<float>(
-      blur / (glm::dot(open_direction(row), open_direction(row)) + 2 * blur + 1e-30));
+bool is_wanted(const Output& output, const Settings& settings) {
+  return settings.wants(output.comes_with.empty() ? output.name : output.comes_with);
+}
+
+uint32_t bands_of(const Output& output, const Settings& settings) {
+  return output.needs.all_bands ? settings.bands : output.needs.bands;
 }
 
 }  // namespace
 
-std::map<std::string, Recipe> list_recipes(const Settings& settings,
-                                           const kernel::RowLayout& layout,
-                                           const std::vector<std::string>& groups) {
-  const size_t count = size_t{settings.bands} * settings.bands;
-  const kernel::Vec3 sky = to_kernel(settings.sky * settings.sky_intensity);
-  const auto all_light = [=](const Vec4* row) {
-    return kernel::light_of_sky(&layout, sky, row) + kernel::light_of_groups(&layout, row);
-  };
-  const auto light_variance = [=](const Vec4*, const SiteVariance& site) {
-    return site.groups +
-           (layout.sky != VB_NONE ? site.sky : kernel::brightest(sky * sky) * site.white);
-  };
-  const auto groups_variance = [](const Vec4*, const SiteVariance& site) { return site.groups; };
-  const auto light_in = [](size_t column) {
-    return [=](auto row, auto, auto out) { put_light(kernel::rgb_of(row[column]), out); };
-  };
+std::vector<size_t> Output::shape(size_t coefficients) const {
+  std::vector<size_t> sizes;
+  if (is_sh()) sizes.push_back(coefficients);
+  if (form != Form::kScalar && form != Form::kScalarSh) sizes.push_back(3);
+  return sizes;
+}
 
-  std::map<std::string, Recipe> recipes;
-  const auto offer = [&](Output output, Recipe recipe) {
-    if (settings.wants(output)) recipes[name_of(output)] = std::move(recipe);
-  };
-  offer(Output::kAo,
-        {{},
-         [](auto row, auto, auto out) { *out = kernel::saturate(row[0].w / VB_SH_CONSTANT); },
-         [](auto, auto site) { return site.open; }});
-  offer(Output::kBentNormal, {{3}, put_bent_normal, bent_normal_variance, true});
-  offer(Output::kOcclusionSh, {{count},
-                               [=](auto row, auto, auto out) {
-                                 for (size_t k = 0; k < count; ++k) out[k] = row[k].w;
-                               },
-                               [](auto, auto site) { return kSquaredSh * site.open; }});
-  offer(Output::kTransferSh, {{count, 3},
-                              [=](auto row, auto, auto out) {
-                                for (size_t k = 0; k < count; ++k)
-                                  put_rgb(kernel::rgb_of(row[k]), out + 3 * k);
-                              },
-                              [](auto, auto site) { return kSquaredSh * site.transfer; }});
-  offer(Output::kIllumination,
-        {{3}, [=](auto row, auto, auto out) { put_light(all_light(row), out); }, light_variance});
-  offer(Output::kIlluminationSh,
-        {{4, 3},
-         [=](auto row, auto, auto out) {
-           put_light(all_light(row) * VB_SH_CONSTANT, out);
-           for (size_t k = 1; k < 4; ++k)
-             put_rgb(kernel::rgb_of(row[layout.directional + k - 1]), out + 3 * k);
-         },
-         [=](auto row, auto site) { return 2 * kSquaredSh * light_variance(row, site); }});
-  for (uint32_t b = 0; settings.wants(Output::kBounces) && b <= settings.bounces; ++b)
-    recipes[name_of_bounce(b)] = {{3}, light_in(layout.columns + b), light_variance};
-  if (groups.empty() || !settings.wants(Output::kIllumination)) return recipes;
-  recipes[kIlluminationLights] = {
-      {3},
-      [=](auto row, auto, auto out) { put_light(kernel::light_of_groups(&layout, row), out); },
-      groups_variance};
-  for (size_t g = 1; g < groups.size(); ++g)
-    recipes[std::string(kIlluminationLights) + "_" + groups[g]] = {
-        {3}, light_in(layout.first_group + g), groups_variance};
-  return recipes;
+const Output* find_output(std::string_view dataset) {
+  for (const Output& output : output_table()) {
+    if (output.prefix.empty() ? dataset == output.name : dataset.starts_with(output.prefix))
+      return &output;
+  }
+  return nullptr;
+}
+
+const Output& output_of(std::string_view dataset) {
+  const Output* output = find_output(dataset);
+  if (output == nullptr) reject("there is no output {}", dataset);
+  return *output;
+}
+
+std::string parse_output(std::string_view name) {
+  const std::vector<std::string> names = list_askable_outputs([](const Output&) { return true; });
+  return names[index_of_name(name, std::vector<std::string_view>(names.begin(), names.end()))];
+}
+
+std::vector<std::string> default_outputs() {
+  return list_askable_outputs([](const Output& output) { return output.by_default; });
+}
+
+std::vector<std::string> sort_outputs(const std::set<std::string>& names) {
+  return list_askable_outputs([&](const Output& output) { return names.contains(output.name); });
+}
+
+std::vector<std::string> traced_outputs(const Settings& settings) {
+  return list_askable_outputs(
+      [&](const Output& output) { return output.fill != nullptr && settings.wants(output.name); });
+}
+
+TraceNeeds trace_needs(const Settings& settings) {
+  TraceNeeds all;
+  for (const Output& output : output_table()) {
+    if (!is_wanted(output, settings)) continue;
+    all.bands = std::max(all.bands, bands_of(output, settings));
+    for (const auto need : {&TraceNeeds::all_bands, &TraceNeeds::bounces, &TraceNeeds::lights,
+                            &TraceNeeds::directional, &TraceNeeds::each_bounce})
+      all.*need = all.*need || output.needs.*need;
+  }
+  return all;
+}
+
+uint32_t traced_bounces(const Settings& settings) {
+  return trace_needs(settings).bounces ? settings.bounces : 0;
+}
+
+std::vector<Dataset> list_datasets(const Settings& settings,
+                                   const std::vector<std::string>& groups) {
+  std::vector<Dataset> datasets;
+  for (const Output& output : output_table()) {
+    if (!is_wanted(output, settings)) continue;
+    const size_t bands = bands_of(output, settings);
+    const std::vector<size_t> shape = output.shape(bands * bands);
+    if (output.list_suffixes == nullptr) {
+      datasets.push_back({output.name, &output, 0, shape});
+      continue;
+    }
+    uint32_t member = 0;
+    for (const std::string& suffix : output.list_suffixes(settings, groups))
+      datasets.push_back({output.prefix + suffix, &output, member++, shape});
+  }
+  return datasets;
+}
+
+std::string name_of_bounce(uint32_t bounce) {
+  const std::vector<Output>& table = output_table();
+  return std::ranges::find(table, kIlluminationBounces, &Output::name)->prefix +
+         std::to_string(bounce);
 }
 
 }  // namespace vbake

@@ -1,14 +1,25 @@
-// The settings as a result records them: a JSON object whose keys are those of a config file.
+// Settings as JSON objects, whose keys are those of a config file.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
+#include "bake/settings/setting.h"
 #include "bake/settings/settings.h"
 
 namespace vbake {
 
-std::string settings_as_json(const Settings& settings, const LoadOptions& load = {});
+// The rows that a result records. A file is recorded by its name alone.
+nlohmann::ordered_json record_table(const Table& table);
 
-// These throw BadInput. The second has the materials, the levels of detail and the ground alone.
-AssetState state_from_json(const std::string& settings);
-Settings looks_from_json(const std::string& settings);
+// The text of a result's `settings` attribute.
+std::string record_settings(Settings settings);
+
+// Reads back the `restored` rows of that text, and leaves all others at their defaults. Throws
+// BadInput.
+Settings restore_settings(const std::string& record);
+
+// Every row with nothing lost, for another process to unpack. Paths become absolute.
+nlohmann::ordered_json pack_table(const Table& table);
+void unpack_table(const nlohmann::ordered_json& packed, const Table& table);
 
 }  // namespace vbake

@@ -44,9 +44,8 @@ void normalise_shares(std::vector<kernel::Patch>& patches, uint32_t sites) {
   }
 }
 
-}  // namespace
-
-void Blocks::add(const Mesh& mesh, uint32_t count, Fit fit, const Survey& survey) {
+void add_blocks(const Mesh& mesh, uint32_t count, Fit fit, const Survey& survey,
+                BlockedMesh& blocked) {
   const uint32_t size = sites_per_block(count);
   std::vector<std::vector<kernel::Patch>> by_block((count + size - 1) / size);
   for (uint32_t t = 0; t < mesh.triangles.size(); ++t) {
@@ -69,23 +68,43 @@ void Blocks::add(const Mesh& mesh, uint32_t count, Fit fit, const Survey& survey
   for (uint32_t b = 0; b < by_block.size(); ++b) {
     if (by_block[b].size() >> VB_PATCH_BITS != 0)
       reject("over a million triangles meet at a few vertices");
-    sites.push_back({site_count(sites), std::min(size, count - b * size)});
-    normalise_shares(by_block[b], sites.back().count);
-    patches.push_back(std::move(by_block[b]));
+    const Range rows{blocked.table.row_count(), std::min(size, count - b * size)};
+    normalise_shares(by_block[b], rows.count);
+    blocked.table.blocks.push_back({rows, fit});
+    blocked.patches.push_back(std::move(by_block[b]));
   }
 }
 
-// The surface fit's blocks are the second half. The first has area means, which the bounces gather
-// and hidden vertices keep.
-kernel::BlockToTrace plan_block(const Settings& settings, const std::vector<Range>& blocks,
-                                uint32_t block, std::vector<kernel::Patch> patches) {
-  const bool surface = settings.fit == Fit::kSurface;
-  const bool seen = surface && block >= blocks.size() / 2;
-  const float share = surface ? (seen ? kSeenShare : 1 - kSeenShare) : 1;
+}  // namespace
+
+Range BlockTable::rows_of(Fit fit) const {
+  Range rows;
+  for (const Block& block : blocks) {
+    if (block.fit != fit) continue;
+    if (rows.count == 0) rows.first = block.rows.first;
+    rows.count += block.rows.count;
+  }
+  return rows;
+}
+
+BlockedMesh cut_blocks(const Mesh& mesh, uint32_t sites, Fit fit, bool has_bounces,
+                       const Survey& survey) {
+  BlockedMesh blocked;
+  if (fit != Fit::kPoint || has_bounces) add_blocks(mesh, sites, Fit::kArea, survey, blocked);
+  if (fit != Fit::kArea) add_blocks(mesh, sites, fit, survey, blocked);
+  return blocked;
+}
+
+kernel::BlockToTrace plan_block(const Settings& settings, const BlockTable& table, uint32_t index,
+                                std::vector<kernel::Patch> patches) {
+  const Block& block = table.blocks[index];
+  const bool seen = block.fit == Fit::kSurface;
+  const float share = settings.fit == Fit::kSurface ? (seen ? kSeenShare : 1 - kSeenShare) : 1;
+  // Seen blocks share a seed, so that a triangle on a border gets the same points from each side.
   const uint32_t seed =
-      kernel::mix_bits(kernel::mix_bits(~settings.seed) + (seen ? VB_NONE : block));
-  return {std::move(patches), blocks[block].count, share * static_cast<float>(settings.samples),
-          seen, seed};
+      kernel::mix_bits(kernel::mix_bits(~settings.seed) + (seen ? VB_NONE : index));
+  return {std::move(patches), block.rows.count, share * static_cast<float>(settings.samples), seen,
+          seed};
 }
 
 }  // namespace vbake

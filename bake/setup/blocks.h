@@ -1,26 +1,45 @@
+// A block is a fixed run of sites, with the patches that serve them. All sums and all decisions
+// stay within a block, and a shard is whole blocks: that is why any sharding gives the same bits.
 #pragma once
 
 #include "bake/setup/survey.h"
 
 namespace vbake {
 
-// A block is a fixed run of sites, with the patches that serve them. All sums and all decisions
-// stay within a block, and a shard is whole blocks: that is why any sharding gives the same bits.
-struct Blocks {
-  std::vector<Range> sites;
-  std::vector<std::vector<kernel::Patch>> patches;
-
-  // Adds blocks for the mesh's `count` sites, which are numbered after those that are there.
-  void add(const Mesh& mesh, uint32_t count, Fit fit, const Survey& survey = {});
+struct Block {
+  Range rows;            // one for each of its sites, in the bake's table of rows
+  Fit fit = Fit::kArea;  // how its sites are sampled
 };
+
+// A bake's blocks, in the order of their rows. Every site has one row for each way in which it is
+// sampled: first its area mean, if the bake needs that, and then its value for --fit.
+struct BlockTable {
+  std::vector<Block> blocks;
+
+  uint32_t row_count() const { return blocks.empty() ? 0 : blocks.back().rows.end(); }
+
+  // Links end at these rows, and the surface fit falls back on them where nothing is seen.
+  Range area_rows() const { return rows_of(Fit::kArea); }
+
+  // The vertices take their values from these rows.
+  Range output_rows() const { return rows_of(blocks.back().fit); }
+
+ private:
+  Range rows_of(Fit fit) const;
+};
+
+struct BlockedMesh {
+  BlockTable table;
+  std::vector<std::vector<kernel::Patch>> patches;  // by block
+};
+
+// `survey` is needed for the surface fit alone.
+BlockedMesh cut_blocks(const Mesh& mesh, uint32_t sites, Fit fit, bool has_bounces,
+                       const Survey& survey);
 
 inline constexpr float kSeenShare = 0.6F;  // of the surface fit's samples; the rest give area means
 
-kernel::BlockToTrace plan_block(const Settings& settings, const std::vector<Range>& blocks,
-                                uint32_t block, std::vector<kernel::Patch> patches);
-
-inline uint32_t site_count(const std::vector<Range>& blocks) {
-  return blocks.empty() ? 0 : blocks.back().end();
-}
+kernel::BlockToTrace plan_block(const Settings& settings, const BlockTable& table, uint32_t index,
+                                std::vector<kernel::Patch> patches);
 
 }  // namespace vbake

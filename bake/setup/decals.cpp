@@ -51,11 +51,13 @@ bool is_decal(const Mesh& mesh, const kernel::EmbreeBvh& bvh, const std::vector<
 
 std::vector<uint32_t> stop_decals_casting(Mesh& mesh, uint32_t sites, kernel::EmbreeBvh& bvh) {
   if (mesh.decal_candidates.empty()) return {};
+  std::map<uint32_t, uint32_t> twins;
+  for (const auto& [surface, twin] : mesh.decal_candidates) twins[surface] = twin;
   const std::vector<uint32_t> islands = find_islands(mesh, sites);
   std::map<std::pair<uint32_t, uint32_t>, std::vector<uint32_t>> pieces;
   for (uint32_t t = 0; t < mesh.triangles.size(); ++t) {
     const kernel::Triangle& triangle = mesh.triangles[t];
-    if (std::ranges::binary_search(mesh.decal_candidates, triangle.surface))
+    if (twins.contains(triangle.surface))
       pieces[{triangle.surface, islands[mesh.vertices[triangle.vertex[0]].site]}].push_back(t);
   }
   std::vector<const std::vector<uint32_t>*> listed;
@@ -68,7 +70,11 @@ std::vector<uint32_t> stop_decals_casting(Mesh& mesh, uint32_t sites, kernel::Em
   std::set<uint32_t> parts;
   for (const std::vector<uint32_t>* piece : listed) {
     if (piece == nullptr) continue;
-    for (const uint32_t t : *piece) parts.insert(mesh.surface_parts[++mesh.triangles[t].surface]);
+    for (const uint32_t t : *piece) {
+      uint32_t& surface = mesh.triangles[t].surface;
+      surface = twins.at(surface);
+      parts.insert(mesh.surface_parts[surface]);
+    }
   }
   if (!parts.empty()) bvh.rebuild_layers(mesh.vertices);
   return {parts.begin(), parts.end()};

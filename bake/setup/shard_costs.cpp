@@ -40,7 +40,8 @@ std::vector<kernel::Patch> pick_patches(const kernel::BlockToTrace& block, doubl
 
 }  // namespace
 
-BlockCosts estimate_costs(const Blocks& blocks, Fit fit, kernel::World world, kernel::Isa isa) {
+BlockCosts estimate_costs(const BlockedMesh& blocked, Fit fit, kernel::World world,
+                          kernel::Isa isa) {
   Settings usual;
   usual.fit = fit;
   kernel::Constants plain{};
@@ -50,11 +51,11 @@ BlockCosts estimate_costs(const Blocks& blocks, Fit fit, kernel::World world, ke
   plain.has_layers = world.constants.has_layers;
   world.constants = plain;
 
-  std::vector<float> costs(blocks.sites.size());
+  std::vector<float> costs(blocked.patches.size());
   std::atomic<uint64_t> rays = 0;
   parallel_for(costs.size(), [&](size_t b) {
     kernel::BlockToTrace block =
-        plan_block(usual, blocks.sites, static_cast<uint32_t>(b), blocks.patches[b]);
+        plan_block(usual, blocked.table, static_cast<uint32_t>(b), blocked.patches[b]);
     double expected = 0;
     for (const kernel::Patch& patch : block.patches) expected += expected_samples(patch, block);
     if (expected == 0) return;
@@ -71,7 +72,7 @@ BlockCosts estimate_costs(const Blocks& blocks, Fit fit, kernel::World world, ke
     auto cost = static_cast<double>(traced.rays);
     for (const auto& links : traced.links) cost += kRaysPerLink * static_cast<double>(links.size());
     costs[b] = static_cast<float>(scale * cost +
-                                  kRaysPerPatch * static_cast<double>(blocks.patches[b].size()));
+                                  kRaysPerPatch * static_cast<double>(blocked.patches[b].size()));
     rays += traced.rays;
   });
   return {costs, rays};

@@ -12,7 +12,8 @@ struct BlockCosts {
 
 // From a few paths of each block. Lights, seed and samples have no say, since setup's key does not
 // have them and every task must find the same cuts.
-BlockCosts estimate_costs(const Blocks& blocks, Fit fit, kernel::World world, kernel::Isa isa);
+BlockCosts estimate_costs(const BlockedMesh& blocked, Fit fit, kernel::World world,
+                          kernel::Isa isa);
 
 // The blocks of each shard. Where there are few blocks, some have none.
 std::vector<Range> cut_shards(std::span<const float> costs, uint32_t shards);

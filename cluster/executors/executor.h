@@ -1,14 +1,14 @@
 // An executor runs each task once, and says how it ended. Retrying is the coordinator's affair.
 #pragma once
 
+#include "cluster/run_options.h"
 #include "cluster/worker.h"
 
 namespace vbake {
 
-// A job's missing stages. After a stage with a failure, the later ones are not run. The chains of
+// A job's missing stages. After a stage with a failure, the later ones are not run. The jobs of
 // one round are independent of each other.
 struct PendingJob {
-  Workload* workload = nullptr;
   JobFolder folder;
   Stages stages;
 };

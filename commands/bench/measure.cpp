@@ -7,7 +7,7 @@
 #include "bake/parallel.h"
 #include "bake/version.h"
 #include "cluster/stopwatch.h"
-#include "commands/bake_scene.h"
+#include "commands/bake.h"
 #include "commands/bench/bench.h"
 #include "io/bad_input.h"
 #include "io/demo/car.h"

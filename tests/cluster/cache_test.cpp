@@ -107,11 +107,11 @@ TEST_CASE("every pass's key has the version of the method") {
   BakeJob job;
   job.constants.bounces = 2;
   for (const Pass pass : job.passes()) {
-    Ingredients other = job.ingredients_of(pass);
-    CHECK(job.file_of(pass).parent_path() == key_of(other));
-    CHECK(other.at("vbake's method") == method_version());
-    other["vbake's method"] += "x";
-    CHECK(job.file_of(pass).parent_path() != key_of(other));
+    CacheKey key = job.key_of(pass);
+    CHECK(job.file_of(pass).parent_path() == key.hex());
+    CHECK(key.parts().at("vbake's method") == method_version());
+    key.set("vbake's method", "another");
+    CHECK(job.file_of(pass).parent_path() != key.hex());
   }
 }
 

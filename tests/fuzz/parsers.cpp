@@ -30,11 +30,11 @@ void use_asset(const Path& path) {
 }
 
 void use_config(const Path& path) {
-  cli::BakeFlags flags;
-  cli::apply_config(path, cli::bake_flags(flags), {"min-size", "max-size", "max-triangles"});
-  const BakeRequest request = cli::make_request(flags);
+  BakeRequest request;
+  cli::apply_config(path, cli::bake_flags(request), {"min-size", "max-size", "max-triangles"});
+
   validate(request.settings);
-  validate(request.load);
+
   validate(request.run);
 }
 

@@ -29,7 +29,7 @@ TEST_CASE("OpenCL alone or beside the CPU differs from the CPU less than two see
   const Scene car = generate_car(10000);
   Settings settings;
   settings.samples = 16;
-  settings.sun = Sun();
+  settings.sun = kY;
   RunOptions options;
   options.devices = {"cpu"};
   const Baked cpu(car, settings, options);

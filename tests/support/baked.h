@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "commands/bake_scene.h"
+#include "commands/bake.h"
 #include "tests/support/catch.h"
 #include "tests/support/scenes.h"
 

@@ -32,7 +32,7 @@ Radiances make_sky(int width, const std::function<glm::dvec3(glm::dvec3)>& radia
 }
 
 Settings with_sky(Settings settings, Radiances sky) {
-  settings.sky_picture = {"sky", std::make_shared<Radiances>(std::move(sky))};
+  settings.sky_picture = {"sky.hdr", std::make_shared<Radiances>(std::move(sky))};
   return settings;
 }
 

@@ -55,7 +55,8 @@ TEST_CASE("the stored noise is above the spread over seeds and not far above") {
   settings.fit = GENERATE(Fit::kSurface, Fit::kArea, Fit::kPoint);
   if (GENERATE(false, true)) {
     settings = with_sky(settings, make_sky(32, [](dvec3 d) { return dvec3(d.x > 0.9 ? 400 : 3); }));
-    settings.sun = {{1, 2, 3}, dvec3(50)};
+    settings.sun = dvec3{1, 2, 3};
+    settings.sun_color = dvec3(50);
   }
   const Scene car = generate_car(4000);
   const Baked one(car, settings);

@@ -106,7 +106,7 @@ TEST_CASE("parts that abut have no seam and a hard edge stays hard") {
   add_square(scene, {-1, 0.5, 0}, -kY, 1, dvec3(0.5));
   Settings settings;
   settings.sky = dvec3(0);
-  settings.sun = Sun();
+  settings.sun = kY;
   settings.bounces = 0;
   const Baked baked(scene, settings);
   for (size_t v = 6; v < 9; ++v) {
@@ -149,7 +149,8 @@ TEST_CASE("a car's fitted values stay in range and hidden ones stay near the are
   Scene car = generate_car(8000);
   const size_t sealed = add_box(car, {0, 0.36, 0.1}, dvec3(0.02), dvec3(0.5), Facing::kOut);
   Settings settings = with_fit(Fit::kSurface, 32);
-  settings.sun = Sun{{1, 1, 0}, dvec3(3)};
+  settings.sun = dvec3{1, 1, 0};
+  settings.sun_color = dvec3(3);
   const Baked baked(car, settings);
   CHECK(all_finite(baked.data()));
   CHECK(std::ranges::min(baked.data().at("illumination").values) >= 0);
@@ -169,7 +170,9 @@ TEST_CASE("a smooth panel has no mottling at default settings") {
   Scene scene;
   add_square(scene, dvec3(0), kX, 1, dvec3(0.5), 40);
   Settings settings;
-  settings.ground = Ground{-1000, dvec3(0.3)};
+  settings.ground = true;
+  settings.ground_height = -1000;
+  settings.ground_albedo = dvec3(0.3);
   const Baked baked(scene, settings);
   CHECK(baked.least("illumination", 0) == near(0.65, 0.012));
   CHECK(baked.most("illumination", 0) == near(0.65, 0.012));

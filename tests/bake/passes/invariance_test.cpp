@@ -39,8 +39,8 @@ TEST_CASE("threads and shards change no bit") {
   const Scene car = generate_car(6000);
   Settings settings = with_samples(16);
   settings.fit = GENERATE(Fit::kPoint, Fit::kArea, Fit::kSurface);
-  settings.sun = Sun{{1, 1, 1}, dvec3(1)};
-  settings.ground.emplace();
+  settings.sun = dvec3{1, 1, 1};
+  settings.ground = true;
   RunOptions options;
   options.threads = 1;
   const Baked single(car, settings, options);
@@ -76,7 +76,7 @@ TEST_CASE("fewer outputs trace fewer rays and write no bounce") {
   const Scene scene = make_still_life();
   Settings settings = with_samples(256);
   const Baked all(scene, settings);
-  settings.outputs = {Output::kAo};
+  settings.outputs = {"ao"};
   const Baked few(scene, settings);
   CHECK(few.data().size() == 1);
   CHECK(few.report().execution.rays < all.report().execution.rays);
@@ -101,8 +101,8 @@ TEST_CASE("degenerate triangles and zero normals and unused vertices bake to fin
   Settings settings;
   settings.fit = GENERATE(Fit::kPoint, Fit::kArea, Fit::kSurface);
   settings.samples = GENERATE(1U, 64U);
-  settings.sun = Sun();
-  settings.ground.emplace();
+  settings.sun = kY;
+  settings.ground = true;
   const Baked baked(load(gltf::parse_document(encode_glb(scene))).scene, settings);
   CHECK(all_finite(baked.data()));
   CHECK(baked.at("ao", stray + 2)[0] == near(1, 1e-5));

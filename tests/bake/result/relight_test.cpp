@@ -1,5 +1,6 @@
 #include "bake/result/relight.h"
 
+#include "bake/settings/outputs.h"
 #include "io/gltf/gltf.h"
 #include "tests/support/baked.h"
 #include "tests/support/catch.h"
@@ -40,7 +41,8 @@ TEST_CASE_METHOD(Lit, "a relit sky within the bands matches a fresh bake and kee
                                }));
   settings.sky_rotation = 40;
   settings.samples = 1024;
-  settings.sun = {{1, 2, 3}, dvec3(0.5)};
+  settings.sun = dvec3{1, 2, 3};
+  settings.sun_color = dvec3(0.5);
   const std::vector<float> fresh =
       Baked(make_still_life(), settings).data().at("illumination").values;
   Result result = read_result(*this / "a.h5");
@@ -88,7 +90,7 @@ TEST_CASE("the bounces alone add up to the illumination") {
   add_sphere(scene, dvec3(0.5), Facing::kIn, 12, 0.2);
   Settings settings = with_samples(256);
   settings.fit = GENERATE(Fit::kArea, Fit::kSurface);
-  settings.outputs = {Output::kIllumination, Output::kBounces};
+  settings.outputs = {"illumination", "illumination_bounces"};
   const Baked baked(scene, settings);
   double sum = 0;
   for (uint32_t bounce = 0; bounce <= 3; ++bounce) {

@@ -44,7 +44,9 @@ TEST_CASE("rules change what a part casts and receives and reflects") {
   SECTION("receives") {
     rule.paths = {"part0"};
     rule.receives = false;
-    settings.ground = Ground{0.5, dvec3(0)};
+    settings.ground = true;
+    settings.ground_height = 0.5;
+    settings.ground_albedo = dvec3(0);
   }
   SECTION("what receives nothing still casts and reflects") {
     rule.receives = false;
@@ -147,8 +149,8 @@ TEST_CASE("steered wheels in one part are each found and averaged over their tur
   scene.parts[0].triangles.count *= 2;
   scene.parts.pop_back();
   Settings settings = with_samples(1024, 0);
-  settings.ground.emplace();
-  settings.sun = Sun();
+  settings.ground = true;
+  settings.sun = kY;
   settings.rules.push_back(rule_for("part0"));
   settings.rules[0].spin = true;
   const Baked baked(scene, settings);

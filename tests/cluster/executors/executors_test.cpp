@@ -97,8 +97,8 @@ TEST_CASE_METHOD(Farm, "a worker may mount the work folder elsewhere but not be 
     CHECK(has(ran.err, "another version"));
     CHECK(!files("mounted").contains("setup-0000-of-0001.h5"));
   }
-  SECTION("a damaged order") {
-    must("printf x >> $(echo mounted/jobs/*/order.msgpack)");
+  SECTION("a damaged spec") {
+    must("printf x >> $(echo mounted/jobs/*/spec.msgpack)");
     CHECK(has(run(task).err, "damaged"));
   }
 }

@@ -53,7 +53,7 @@ TEST_CASE("sunlight bounces only off the face that it falls on") {
   add_square(scene, dvec3(0), GENERATE(1.0, -1.0) * kX, 1, dvec3(0.6), GENERATE(1, 16));
   Settings settings = with_samples(4096);
   settings.sky = dvec3(0);
-  settings.sun = Sun{{0.8, 0.6, 0}, dvec3(1)};
+  settings.sun = dvec3{0.8, 0.6, 0};
   const Baked baked(scene, settings);
   CHECK(baked.mean("illumination", front) == near(square_form_factor(1, 0.5) * 0.6 * 0.8, 0.004));
   CHECK(baked.most("illumination", behind) == 0);
@@ -70,7 +70,7 @@ TEST_CASE("no light leaks into a closed box") {
     add_square(scene, dvec3(0), kY, 2, dvec3(1), GENERATE(1, 5, 21));
   }
   Settings settings = with_samples(512, 6);
-  settings.sun = Sun{{1, 2, 0.5}, dvec3(1)};
+  settings.sun = dvec3{1, 2, 0.5};
   const Baked baked(scene, settings);
   CHECK(baked.most("ao", 0) == 0);
   CHECK(baked.most("illumination", 0) == 0);
@@ -80,8 +80,9 @@ TEST_CASE("transfer dotted with a constant sky is the illumination") {
   const Scene scene = make_still_life();
   Settings settings;
   settings.sky = {2, 0.5, 1};
-  settings.sun = Sun{{1, 1, 0}, dvec3(0.7)};
-  settings.ground.emplace();
+  settings.sun = dvec3{1, 1, 0};
+  settings.sun_color = dvec3(0.7);
+  settings.ground = true;
   const Baked baked(scene, settings);
   double worst = 0;
   for (size_t v = 0; v < scene.positions.size(); ++v) {

@@ -93,10 +93,11 @@ TEST_CASE("a sun adds its colour times the cosine where nothing blocks it") {
   add_square(scene, {0.6, 0.8, 2}, kY, 0.1, dvec3(0));
   Settings settings;
   settings.sky = dvec3(0);
-  settings.sun = Sun{{3, 4, 0}, {2, 1, 0.5}};
+  settings.sun = dvec3{3, 4, 0};
+  settings.sun_color = {2, 1, 0.5};
   const Baked baked(scene, settings);
-  check_near(baked.mean3("illumination", lit), 0.8 * settings.sun->color, 1e-5);
-  check_near(baked.mean3("illumination_lights", lit), 0.8 * settings.sun->color, 1e-5);
+  check_near(baked.mean3("illumination", lit), 0.8 * settings.sun_color, 1e-5);
+  check_near(baked.mean3("illumination_lights", lit), 0.8 * settings.sun_color, 1e-5);
   CHECK(baked.most("illumination", turned_away) == 0);
   CHECK(baked.most("illumination", shaded) == 0);
 }
@@ -125,9 +126,11 @@ TEST_CASE("the ground hides the lower half of the sky and reflects the upper") {
   const size_t ceiling = add_probe(scene, -kX, -kY);
   const size_t buried = add_probe(scene, -2.0 * kY, kY);
   Settings settings = with_samples(4096);
-  settings.ground = Ground{-1, {0.6, 0.4, 0.2}};
-  settings.sun = Sun{{0, 0.5, std::sqrt(0.75)}, dvec3(1)};
-  const dvec3 ground_light = settings.ground->albedo * 1.5;
+  settings.ground = true;
+  settings.ground_height = -1;
+  settings.ground_albedo = {0.6, 0.4, 0.2};
+  settings.sun = dvec3{0, 0.5, std::sqrt(0.75)};
+  const dvec3 ground_light = settings.ground_albedo * 1.5;
   const Baked baked(scene, settings);
   CHECK(baked.mean("ao", wall) == near(0.5, 0.003));
   check_near(baked.mean3("illumination", wall), 0.5 + 0.5 * ground_light, 0.006);
@@ -141,7 +144,7 @@ TEST_CASE("the ground lies under the lowest vertex and leaves a floor there open
   add_square(scene, -5.0 * kY, kY, 1, dvec3(0.5));
   add_probe(scene, {30, -4.99, 0}, kY);
   Settings settings;
-  settings.ground.emplace();
+  settings.ground = true;
   const Baked baked(scene, settings);
   CHECK(baked.least("ao", 0) == near(1, 1e-5));
   CHECK(baked.least("ao", 1) == near(1, 1e-5));

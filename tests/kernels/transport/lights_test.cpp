@@ -189,7 +189,7 @@ TEST_CASE("each named group of lights has a dataset of its own") {
       with_lamp({{"type", "point"}, {"intensity", M_PI / 1000}}, {{"translation", {0, 0.5, 0}}});
   add_square(scene, kY, -kY, 1, dvec3(0));
   Settings settings = with_samples(1024);
-  settings.sun = Sun{{0.96, 0.28, 0}, dvec3(1)};
+  settings.sun = dvec3{0.96, 0.28, 0};
   settings.rules = {rule_for("lamp"), rule_for("part1")};
   settings.rules[0].group = "cabin";
   settings.rules[1].group = "brake";
@@ -209,9 +209,9 @@ TEST_CASE("directional illumination keeps the direction from which light arrives
   Settings settings = with_samples(16);
   settings.rules.push_back(rule_for("part1"));
   settings.rules[0].sample_factor = 256;
-  settings.outputs = {Output::kIlluminationSh};
+  settings.outputs = {"illumination_sh"};
   settings.sky = dvec3(2);
-  settings.sun = Sun{{0.6, 0.8, 0}, dvec3(1)};
+  settings.sun = dvec3{0.6, 0.8, 0};
   const Baked baked(scene, settings);
   for (size_t k = 0; k < 4; ++k) {
     const double lobe = (k == 0 ? 1 : 2.0 / 3);

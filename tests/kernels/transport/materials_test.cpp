@@ -146,7 +146,7 @@ TEST_CASE_METHOD(UnderSheet, "blended sheets pass one minus alpha each and do no
     scene.materials[m].alpha = 0.3F;
   }
   Settings settings = with_samples(256, 0);
-  settings.sun = Sun();
+  settings.sun = kY;
   check_near(Baked(scene, settings).mean3("illumination", 0), dvec3(2 * 0.49), 0.003);
 }
 

@@ -1,11 +1,11 @@
-#include "bake/render/paint.h"
+#include "bake/render/vertex_colors.h"
 
 #include <fmt/format.h>
 
 #include <glm/gtc/color_space.hpp>
 
 #include "bake/scene/mesh.h"
-#include "bake/settings/settings.h"
+#include "bake/settings/outputs.h"
 #include "io/bad_input.h"
 
 namespace vbake {
@@ -31,26 +31,25 @@ void show_signed(std::vector<glm::vec3>& colors) {
 
 VertexColors color_vertices(const VertexData& data, const std::string& name) {
   if (name == kShaded) {
-    const bool has_light =
-        data.contains(name_of(Output::kIllumination)) || !data.contains(name_of(Output::kAo));
-    return {name,
-            color_vertices(data, name_of(has_light ? Output::kIllumination : Output::kAo)).colors,
-            true, true};
+    const bool has_light = data.contains(kIllumination) || !data.contains(kAo);
+    return {name, color_vertices(data, has_light ? kIllumination : kAo).colors, true, true};
   }
   std::vector<std::string> known{kShaded};
   for (const auto& [output, array] : data) {
-    const bool sh = is_sh(output);
+    const bool sh = output_of(output).is_sh();
     known.push_back(sh ? fmt::format("{}:0 to {}", output, array.shape[0] - 1) : output);
     for (size_t k = 0; k < (sh ? array.shape[0] : 1); ++k) {
       if (name != (sh ? fmt::format("{}:{}", output, k) : output)) continue;
       const bool rgb = !array.shape.empty() && array.shape.back() == 3;
-      VertexColors coloring{name, pick_colors(array, rgb ? 3 * k : k, rgb), is_light(output) && !sh,
-                            false};
-      if (is_directional(output)) show_signed(coloring.colors);
+      VertexColors coloring{name, pick_colors(array, rgb ? 3 * k : k, rgb),
+                            output_of(output).is_light && !sh, false};
+      if (output_of(output).is_directional()) show_signed(coloring.colors);
       return coloring;
     }
   }
-  const bool wants_bounce = name.starts_with(kBouncePrefix) && !data.contains(name_of_bounce(0));
+  const Output* asked = find_output(name);
+  const bool wants_bounce =
+      asked != nullptr && asked->name == kIlluminationBounces && !data.contains(name_of_bounce(0));
   reject("the bake has no {}{}; it can show {}", name,
          wants_bounce ? ", which takes illumination_bounces among --outputs" : "",
          fmt::join(known, ", "));

@@ -1,0 +1,18 @@
+// `vbake report` as one call.
+#pragma once
+
+#include "bake/settings/settings.h"
+
+namespace vbake {
+
+struct ReportRequest {
+  Path result;
+  Path output;
+  std::optional<Path> against;
+  Settings lights;  // only its sky counts
+};
+
+// Throws BadInput.
+void write_report(ReportRequest request);
+
+}  // namespace vbake

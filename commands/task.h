@@ -1,0 +1,13 @@
+// `vbake task` as one call.
+#pragma once
+
+#include "cluster/worker.h"
+
+namespace vbake {
+
+// Runs one task of a planned job, unless its file is whole. A failure throws, naming the task and
+// its log.
+TaskRecord run_task(const Path& job_folder, const std::string& name, uint32_t threads,
+                    const TaskProgress& progress);
+
+}  // namespace vbake
