@@ -1,4 +1,4 @@
-// A block's work for a device, and what comes of it. The result depends on no other block.
+// A block's work for a device, and its result. The result depends on no other block.
 #pragma once
 
 #include <span>
@@ -13,21 +13,23 @@ inline constexpr uint kMostSitesPerBlock = 2048;
 struct BlockToTrace {
   std::vector<Patch> patches;
   uint sites = 0;
-  float samples = 0;  // the mean for a site
-  bool seen = false;  // sampled for the surface fit
-  uint seed = 0;      // different for each block, unless it is seen
+  float samples = 0;  // the mean sample count for a site
+  bool seen = false;  // whether the block is sampled for the surface fit
+  uint seed = 0;      // different for each block, unless `seen` is set
 };
 
 struct TracedBlock {
   std::vector<PatchWeights> patch_weights;  // by patch
-  std::vector<std::vector<Vec4>> light;  // [b]: rows of what was traced all the way, over b bounces
-  std::vector<std::vector<Link>>
-      links;                   // [b]: links that span b + 1 bounces, by patch in each round
-  std::vector<float> samples;  // by site: as many of equal weight would be as noisy
+  // light[b] has the sites' rows of the light that paths reached, with no link, after b bounces.
+  std::vector<std::vector<Vec4>> light;
+  // links[b] has the links that span b + 1 bounces, ordered by patch within each round.
+  std::vector<std::vector<Link>> links;
+  // Each site's effective sample count: that many samples of equal weight would be as noisy.
+  std::vector<float> samples;
   std::vector<FitSums> fit_sums;
   uint64_t rays = 0;
 
-  // Empties it, and keeps its memory.
+  // Readies the result for another block, and keeps its memory.
   void reset(uint bounces) {
     light.resize(bounces + 1);
     links.resize(bounces);
@@ -40,7 +42,7 @@ struct TracedBlock {
 struct BlockToGather {
   std::vector<PatchWeights> patch_weights;
   std::vector<std::vector<Link>> links;  // for each table of earlier light
-  std::vector<Vec4> rows;                // what they bring is added here
+  std::vector<Vec4> rows;                // the links' light is added here
 };
 
 }  // namespace vbake::kernel

@@ -11,7 +11,7 @@ namespace vbake::kernel {
 
 namespace {
 
-// To two or three times a power of two, where a run of Sobol points is spread most evenly.
+// Rounds to two or three times a power of two, where a run of Sobol points is best stratified.
 uint round_count(uint count) {
   const uint step = std::max(std::bit_floor(count) / 2, 1U);
   return (count + step * 2 / 5) / step * step;
@@ -47,7 +47,7 @@ Run BlockPlan::plan_run(uint p) {
       std::max(round_count(patch_samples(&patch, need, budget)), taken_[p]) - taken_[p];
   uint sequence = p;
   uint first = taken_[p];
-  // The patches around one point share a sequence, so that their directions spread evenly together.
+  // The patches around one site share a sequence, so that their directions are stratified together.
   if (patch.inset > 0) {
     sequence = patch.site[std::max_element(patch.share, patch.share + 3) - patch.share];
     first = taken_at_point_[sequence];
@@ -58,7 +58,7 @@ Run BlockPlan::plan_run(uint p) {
   return {mix_bits(block_.seed + sequence), first, first + count};
 }
 
-// Once for each triangle: in the block of its first corner.
+// Keeps a triangle's fit sums only once: in the block of its first corner.
 void BlockPlan::keep_fit_sums(uint p, FitSums fit_sums, TracedBlock& result) const {
   const Patch& patch = block_.patches[p];
   if (!block_.seen || fit_sums.hats[0] == 0 || patch.share[0] == 0) return;
@@ -69,7 +69,7 @@ void BlockPlan::keep_fit_sums(uint p, FitSums fit_sums, TracedBlock& result) con
   if (fit_sums.weight > 1e-30F) result.fit_sums.push_back(fit_sums);
 }
 
-// Dividing by the weights that were drawn, not by their mean, makes even light exact.
+// Normalising by the weights that were drawn, not by their expected sum, makes uniform light exact.
 void BlockPlan::finish(TracedBlock& result) const {
   std::vector<PatchWeights>& patch_weights = result.patch_weights = weigh_patches();
   const std::vector<Vec4> totals = sum_moments(patch_weights);
@@ -79,7 +79,7 @@ void BlockPlan::finish(TracedBlock& result) const {
       weights.scale[corner] = total > 1e-30F ? weights.scale[corner] / total : 0;
     }
   }
-  // The square of a hat function has half of its mean, unless all samples lie at its peak.
+  // A hat function's mean square is half of its mean, unless all samples lie at its peak.
   result.samples.assign(block_.sites, 0);
   for (size_t p = 0; p < patch_weights.size(); ++p) {
     const float squared_hat = block_.patches[p].inset > 0 ? 1 : 0.5F;
@@ -107,7 +107,7 @@ const Surface& BlockPlan::surface_of(const Patch& patch) const {
   return world_.surfaces[world_.triangles[patch.triangle].surface];
 }
 
-// Each patch weighs by its share, however many samples it took.
+// A patch's total weight follows its share of the site, however many samples it took.
 std::vector<PatchWeights> BlockPlan::weigh_patches() const {
   std::vector<PatchWeights> patch_weights(block_.patches.size());
   for (size_t p = 0; p < patch_weights.size(); ++p) {

@@ -9,11 +9,11 @@ struct Run {
   uint seed = 0;
   uint next = 0;
   uint end = 0;
-  uint next_point = 0;  // the surface fit tries points instead, and takes samples from some
+  uint next_point = 0;  // the surface fit tries points instead, and samples those that it keeps
   uint points = 0;
 };
 
-// Decides how many samples each patch of a block takes and how they weigh, on every device.
+// Decides how many samples each patch of a block takes, and their weights. All devices share it.
 class BlockPlan {
  public:
   BlockPlan(const World& world, const BlockToTrace& block);
@@ -22,13 +22,13 @@ class BlockPlan {
   bool next_round();
   Run plan_run(uint patch);
 
-  // Three, of pilot_moments.
+  // A patch's sums of pilot_moments: three, one for each corner.
   Vec4* moments_of(size_t patch) { return &moments_[3 * patch]; }
 
   void keep_fit_sums(uint patch, FitSums fit_sums, TracedBlock& result) const;
 
-  // Once all rounds are done.
-  void finish(TracedBlock& result) const;  // its patch weights and its samples
+  // Fills in the result's patch weights and effective sample counts, once all rounds are done.
+  void finish(TracedBlock& result) const;
   std::vector<bool> spinning_sites() const;
 
  private:

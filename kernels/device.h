@@ -1,4 +1,4 @@
-// What traces and gathers blocks: the CPU, or a GPU. A failure throws, naming the device.
+// A device traces and gathers blocks: the CPU, or a GPU. A failure throws, naming the device.
 #pragma once
 
 #include <memory>
@@ -16,8 +16,8 @@ struct SizedWorld {
   std::vector<std::span<const std::byte>> arrays;  // in the order of World's pointers
 };
 
-// Takes chunks of blocks, on one host thread. A device's lanes work at once, so that one's
-// transfers and files overlap with another's kernels.
+// A lane takes chunks of blocks, on one host thread. A device's lanes work at once, so that one
+// lane's transfers and file access overlap with another lane's kernels.
 class Lane {
  public:
   virtual ~Lane() = default;
@@ -32,18 +32,18 @@ class Device {
   virtual ~Device() = default;
 
   virtual std::string name() const = 0;      // as --device takes it
-  virtual std::string identity() const = 0;  // of all that can change the result's bits
+  virtual std::string identity() const = 0;  // names all that can change the result's bits
   virtual bool needs_embree_bvh() const = 0;
 
   virtual size_t lane_count(size_t threads) const = 0;
   virtual size_t blocks_per_chunk(const Constants& constants, size_t samples) const = 0;
 
-  // Each holds for the lanes that are opened after it. What the world points to must outlive them.
+  // Each setter applies to lanes opened after it. The arrays of `world` must outlive those lanes.
   virtual void set_world(const SizedWorld& world) = 0;
   virtual void set_earlier_light(const Constants& constants,
                                  const std::vector<LightTable>& tables) = 0;
 
-  // Lets go of both.
+  // Frees what set_world and set_earlier_light hold.
   virtual void release() = 0;
 
   virtual std::unique_ptr<Lane> open_lane() = 0;

@@ -7,20 +7,20 @@
 
 namespace vbake::kernel {
 
-// Each gives slightly different bits. The baseline is SSE2 on x86-64.
+// Each instruction set gives slightly different bits. The baseline is SSE2 on x86-64.
 enum class Isa { kBaseline, kSse42, kAvx2, kAvx512 };
 
 inline constexpr std::array<std::string_view, 4> kIsaNames{"baseline", "sse4.2", "avx2", "avx512"};
 
 inline std::string_view name_of(Isa isa) { return kIsaNames.at(static_cast<size_t>(isa)); }
 
-// The widest that this machine has. It has all before that one too.
+// The widest instruction set that the processor has. It has all the narrower ones too.
 Isa best_isa();
 
-// Throws std::runtime_error if this machine lacks it.
+// Throws std::runtime_error if the processor lacks `isa`.
 void require_isa(Isa isa);
 
-// Of the library that vectorises the rasteriser.
+// The version of Highway, the library that vectorises the rasteriser.
 std::string highway_version();
 
 // Runs `work`, with everything that it calls inlined and compiled for `isa`. AVX-512 only changes

@@ -23,7 +23,7 @@ struct TimeSpan {
 
 int64_t microseconds_now();
 
-// Records its own lifetime.
+// Records its own lifetime as a TimeSpan.
 class Timed {
  public:
   Timed(SpanKind kind, std::string name, uint64_t bytes = 0);
@@ -35,7 +35,7 @@ class Timed {
   TimeSpan span_;
 };
 
-// They may nest, and the outer one then has the inner one's spans too.
+// Keeps spans while it lives. Recordings may nest; the outer one then has the inner one's spans.
 class Recording {
  public:
   Recording();
@@ -43,7 +43,7 @@ class Recording {
   Recording& operator=(const Recording&) = delete;
   ~Recording();
 
-  // Those that have ended since it was opened.
+  // The spans that have ended since this recording was opened.
   std::vector<TimeSpan> spans() const;
 
  private:

@@ -1,4 +1,4 @@
-// Embree 3 or 4, with its handles owned.
+// Includes Embree 3 or 4, and wraps its handles in owning pointers.
 #pragma once
 
 #if VBAKE_EMBREE_MAJOR >= 4

@@ -28,7 +28,7 @@ T* new_buffer(RTCDevice device, RTCGeometry geometry, RTCBufferType type, RTCFor
   return static_cast<T*>(buffer);
 }
 
-// The view travels as the ray's id: ray masks are not in every build of Embree.
+// The ray mask travels as the ray's id, since not every build of Embree has its own ray masks.
 RTCRay to_embree(const Ray& ray) {
   const auto& [o, start, d, end, mask] = ray;
   return {o.x, o.y, o.z, start, d.x, d.y, d.z, 0, end, ~0U, mask, 0};
@@ -41,14 +41,16 @@ void filter_hits(const RTCFilterFunctionNArguments* call) {
     const uint hit = RTCHitN_primID(call->hit, call->N, i);
     const uint mask = RTCRayN_id(call->ray, call->N, i);
     const auto surface_of = [&](uint t) { return &bvhs.surfaces[bvhs.triangles[t].surface]; };
-    const bool met = bvhs.filter == HitFilter::kSkipOwnTriangle
-                         ? hit != mask && (surface_of(hit)->levels & surface_of(mask)->levels) != 0
-                         : matches_mask(surface_of(hit), mask);
-    if (!met) call->valid[i] = 0;
+    const bool accepted =
+        bvhs.filter == HitFilter::kSkipOwnTriangle
+            ? hit != mask && (surface_of(hit)->levels & surface_of(mask)->levels) != 0
+            : matches_mask(surface_of(hit), mask);
+    if (!accepted) call->valid[i] = 0;
   }
 }
 
-// Every triangle keeps its number. One of another casting gets a NaN corner, and Embree drops it.
+// Every triangle keeps its index: a triangle of another Casting gets a NaN corner, which makes
+// Embree drop it.
 EmbreeScene build_bvh(Bvhs& bvhs, std::span<const Vertex> vertices, Casting casting) {
   RTCDevice device = bvhs.device.get();
   EmbreeScene bvh(rtcNewScene(device));
@@ -68,11 +70,11 @@ EmbreeScene build_bvh(Bvhs& bvhs, std::span<const Vertex> vertices, Casting cast
       if (!belongs(bvhs.surfaces[triangle.surface]))
         indices[-1] = static_cast<uint>(vertices.size());
     }
-    const auto is_always_met = [](const Surface& surface) {
+    const auto matches_every_mask = [](const Surface& surface) {
       return surface.levels == VB_MASK_LEVELS && surface.wheel == 0;
     };
     if (bvhs.filter == HitFilter::kSkipOwnTriangle ||
-        !std::ranges::all_of(bvhs.surfaces, is_always_met)) {
+        !std::ranges::all_of(bvhs.surfaces, matches_every_mask)) {
       rtcSetGeometryUserData(mesh.get(), &bvhs);
       rtcSetGeometryIntersectFilterFunction(mesh.get(), filter_hits);
       rtcSetGeometryOccludedFilterFunction(mesh.get(), filter_hits);

@@ -10,12 +10,13 @@
 
 namespace vbake::kernel {
 
-// With kSkipOwnTriangle, a ray's view is a triangle: it meets all others of that one's levels.
+// With kSkipOwnTriangle, a ray's mask holds a triangle's index instead. The ray can hit every other
+// triangle that shares a level of detail with that triangle.
 enum class HitFilter { kByMask, kSkipOwnTriangle };
 
 class EmbreeBvh {
  public:
-  // `triangles` and `surfaces` must outlive it. Throws if this machine lacks `isa`.
+  // `triangles` and `surfaces` must outlive the BVH. Throws if the processor lacks `isa`.
   EmbreeBvh(std::span<const Vertex> vertices, std::span<const Triangle> triangles,
             std::span<const Surface> surfaces, Isa isa, int threads,
             HitFilter filter = HitFilter::kByMask);
@@ -23,7 +24,7 @@ class EmbreeBvh {
   EmbreeBvh& operator=(const EmbreeBvh&) = delete;
   ~EmbreeBvh();
 
-  // After see-through surfaces have stopped casting.
+  // Rebuilds the BVH of see-through surfaces. Call it after decals have stopped casting.
   void rebuild_layers(std::span<const Vertex> vertices);
 
   const Bvhs* bvhs() const { return bvhs_.get(); }
@@ -32,7 +33,7 @@ class EmbreeBvh {
   std::unique_ptr<Bvhs> bvhs_;
 };
 
-// Of the library that is loaded, which need not be the one built against.
+// The version of the Embree library that is loaded, which need not be the one built against.
 std::string embree_version();
 
 }  // namespace vbake::kernel

@@ -20,9 +20,9 @@ GenericBvh::GenericBvh(std::vector<RTCBuildPrimitive>& boxes, const BvhShape& sh
   RTCBuildArguments call = rtcDefaultBuildArguments();
   call.bvh = builder_.get();
   call.maxBranchingFactor = shape.width;
-  call.maxDepth = shape.most_depth;
-  call.maxLeafSize = shape.largest_leaf;
-  call.minLeafSize = call.sahBlockSize = shape.leaf_step;
+  call.maxDepth = shape.max_depth;
+  call.maxLeafSize = shape.max_leaf_size;
+  call.minLeafSize = call.sahBlockSize = shape.sah_block_size;
   call.primitives = boxes.data();
   call.primitiveCount = call.primitiveArrayCapacity = boxes.size();
   call.createNode = [](RTCThreadLocalAllocator allocator, uint32_t count, void*) -> void* {

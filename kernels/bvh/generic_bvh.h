@@ -1,4 +1,4 @@
-// A tree of boxes as Embree's builder leaves it, for others to pack into their own layouts.
+// A BVH as Embree's builder leaves it, for callers to pack into their own layouts.
 #pragma once
 
 #include <array>
@@ -13,21 +13,21 @@ inline constexpr uint32_t kMaxBvhWidth = 8;
 struct GenericNode {
   uint32_t count = 0;
   bool leaf = false;
-  std::array<uint32_t, kMaxBvhWidth> items{};  // a leaf's, by primID
+  std::array<uint32_t, kMaxBvhWidth> items{};  // the primIDs of a leaf's boxes
   std::array<const GenericNode*, kMaxBvhWidth> children{};
   std::array<RTCBounds, kMaxBvhWidth> bounds{};
 };
 
 struct BvhShape {
   uint32_t width = 0;
-  uint32_t largest_leaf = 0;
-  uint32_t leaf_step = 1;  // so many items cost as much as one
-  uint32_t most_depth = 0;
+  uint32_t max_leaf_size = 0;
+  uint32_t sah_block_size = 1;  // the SAH prices a leaf's items in groups of this many
+  uint32_t max_depth = 0;
 };
 
 class GenericBvh {
  public:
-  // There must be some boxes, and they are reordered.
+  // `boxes` must not be empty, and is reordered.
   GenericBvh(std::vector<RTCBuildPrimitive>& boxes, const BvhShape& shape, int threads);
 
   const GenericNode& root() const { return *root_; }

@@ -10,8 +10,8 @@ namespace {
 
 float squared_length(glm::vec3 v) { return glm::dot(v, v); }
 
-// Of the triangle's point that is nearest to the origin.
-glm::vec3 nearest_weights(const glm::mat3& corners) {
+// The barycentrics of the triangle's point that is nearest to the origin.
+glm::vec3 nearest_barycentrics(const glm::mat3& corners) {
   const glm::vec3 normal = glm::cross(corners[1] - corners[0], corners[2] - corners[0]);
   glm::vec3 weights;
   for (int c = 0; c < 3; ++c)
@@ -63,30 +63,31 @@ SurfacePoint NearestPoints::find(glm::vec3 position, glm::vec3 normal) const {
 }
 
 void NearestPoints::visit(const GenericNode& node, Search& search) const {
-  std::array<float, kMaxBvhWidth> gaps{};
-  gaps.fill(HUGE_VALF);
+  std::array<float, kMaxBvhWidth> squared_distances{};
+  squared_distances.fill(HUGE_VALF);
   for (size_t i = 0; i < node.count; ++i) {
     if (!node.leaf) {
       const RTCBounds& box = node.bounds[i];
-      gaps[i] = squared_length(search.position -
-                               glm::clamp(search.position, {box.lower_x, box.lower_y, box.lower_z},
-                                          {box.upper_x, box.upper_y, box.upper_z}));
+      squared_distances[i] = squared_length(
+          search.position - glm::clamp(search.position, {box.lower_x, box.lower_y, box.lower_z},
+                                       {box.upper_x, box.upper_y, box.upper_z}));
       continue;
     }
     const glm::uvec3 t = triangles_[node.items[i]];
     const glm::mat3 corners(positions_[t.x] - search.position, positions_[t.y] - search.position,
                             positions_[t.z] - search.position);
-    const glm::vec3 weights = nearest_weights(corners);
-    const glm::vec3 turn =
+    const glm::vec3 weights = nearest_barycentrics(corners);
+    const glm::vec3 normal_difference =
         glm::mat3(normals_[t.x], normals_[t.y], normals_[t.z]) * weights - search.normal;
-    const float cost = squared_length(corners * weights) + squared_length(turn * slack_);
+    const float cost =
+        squared_length(corners * weights) + squared_length(normal_difference * slack_);
     if (cost < search.cost)
       search = {search.position, search.normal, cost, {node.items[i], weights}};
   }
-  for (auto gap = std::ranges::min_element(gaps); *gap < search.cost;
-       gap = std::ranges::min_element(gaps)) {
-    *gap = HUGE_VALF;
-    visit(*node.children[static_cast<size_t>(gap - gaps.begin())], search);
+  for (auto nearest = std::ranges::min_element(squared_distances); *nearest < search.cost;
+       nearest = std::ranges::min_element(squared_distances)) {
+    *nearest = HUGE_VALF;
+    visit(*node.children[static_cast<size_t>(nearest - squared_distances.begin())], search);
   }
 }
 

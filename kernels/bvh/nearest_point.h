@@ -13,8 +13,8 @@ struct SurfacePoint {
 
 class NearestPoints {
  public:
-  // There must be a triangle, and the arrays must outlive it. Faces that are within about `slack`
-  // of being as near, as at a hard edge, are told apart by their normals.
+  // There must be a triangle, and the arrays must outlive this object. Faces whose distances differ
+  // by less than about `slack`, as at a hard edge, are told apart by their normals.
   NearestPoints(std::span<const glm::vec3> positions, std::span<const glm::vec3> normals,
                 std::span<const glm::uvec3> triangles, float slack, int threads);
   NearestPoints(const NearestPoints&) = delete;

@@ -9,10 +9,10 @@ namespace vbake::kernel {
 namespace {
 
 constexpr uint kWidth = 4;
-constexpr uint kLargestLeaf = 4;
-constexpr size_t kMostTriangles = size_t{1} << 28;
+constexpr uint kMaxLeafSize = 4;
+constexpr size_t kMaxGpuTriangles = size_t{1} << 28;
 
-// A little large, so that no rounding in the triangle test can put a hit outside its box.
+// A triangle's box, padded so that no rounding in the triangle test can put a hit outside it.
 RTCBuildPrimitive box_of(const World& world, uint t) {
   std::array<float, 3> low{VB_FAR, VB_FAR, VB_FAR};
   std::array<float, 3> high{-VB_FAR, -VB_FAR, -VB_FAR};
@@ -66,8 +66,8 @@ void fill_node(const World& world, const GenericNode& source, size_t index, Wide
 }  // namespace
 
 WideBvh build_wide_bvh(const SizedWorld& sized, int threads) {
-  if (sized.triangles.size() >= kMostTriangles)
-    throw std::runtime_error(fmt::format("a GPU takes fewer than {} triangles", kMostTriangles));
+  if (sized.triangles.size() >= kMaxGpuTriangles)
+    throw std::runtime_error(fmt::format("a GPU takes fewer than {} triangles", kMaxGpuTriangles));
   const World& world = sized.world;
 
   WideBvh bvh{{empty_node(), empty_node()}, {}, false};
@@ -81,13 +81,13 @@ WideBvh build_wide_bvh(const SizedWorld& sized, int threads) {
       bvh.has_masks = bvh.has_masks || surface.levels != VB_MASK_LEVELS || surface.wheel != 0;
     }
     if (boxes.empty()) continue;
-    const GenericBvh source(boxes, {kWidth, kLargestLeaf, 1, VB_STACK_SIZE / (kWidth - 1) - 1},
+    const GenericBvh source(boxes, {kWidth, kMaxLeafSize, 1, VB_STACK_SIZE / (kWidth - 1) - 1},
                             threads);
     const GenericNode* root = &source.root();
     const float far = 2 * VB_HORIZON;
-    const GenericNode holder{
+    const GenericNode leaf_parent{
         1, false, {}, {root}, {RTCBounds{-far, -far, -far, 0, far, far, far, 0}}};
-    fill_node(world, root->leaf ? holder : *root, casting, bvh);
+    fill_node(world, root->leaf ? leaf_parent : *root, casting, bvh);
   }
   return bvh;
 }

@@ -8,10 +8,10 @@ namespace vbake::kernel {
 struct WideBvh {
   std::vector<WideNode> nodes;
   std::vector<LeafTriangle> leaves;
-  bool has_masks = false;  // some triangles are met only by some rays
+  bool has_masks = false;  // whether traversal must test ray masks
 };
 
-// By the surface area heuristic, with Embree's builder.
+// Builds the BVHs for a GPU by the surface area heuristic, with Embree's builder.
 WideBvh build_wide_bvh(const SizedWorld& world, int threads);
 
 }  // namespace vbake::kernel

@@ -1,5 +1,5 @@
-// Traversal for a GPU: a tree of four children a node, and the watertight triangle test of Woop,
-// Benthin and Wald 2013.
+// Traversal for a GPU: a 4-wide BVH, and the watertight triangle test of Woop, Benthin and Wald
+// 2013.
 #ifndef VBAKE_KERNELS_BVH_WIDE_TRAVERSAL_H
 #define VBAKE_KERNELS_BVH_WIDE_TRAVERSAL_H
 
@@ -19,18 +19,18 @@
 VB_BEGIN_KERNEL
 
 #ifdef __CUDACC__
-VB_FUNCTION Vec4 largest4(Vec4 a, Vec4 b) {
+VB_FUNCTION Vec4 max4(Vec4 a, Vec4 b) {
   return vec4(fmaxf(a.x, b.x), fmaxf(a.y, b.y), fmaxf(a.z, b.z), fmaxf(a.w, b.w));
 }
-VB_FUNCTION Vec4 smallest4(Vec4 a, Vec4 b) {
+VB_FUNCTION Vec4 min4(Vec4 a, Vec4 b) {
   return vec4(fminf(a.x, b.x), fminf(a.y, b.y), fminf(a.z, b.z), fminf(a.w, b.w));
 }
 #else
-VB_FUNCTION Vec4 largest4(Vec4 a, Vec4 b) { return a > b ? a : b; }
-VB_FUNCTION Vec4 smallest4(Vec4 a, Vec4 b) { return a < b ? a : b; }
+VB_FUNCTION Vec4 max4(Vec4 a, Vec4 b) { return a > b ? a : b; }
+VB_FUNCTION Vec4 min4(Vec4 a, Vec4 b) { return a < b ? a : b; }
 #endif
 
-// The root of each Casting is the node of that number.
+// There is a BVH for kCastsSolid and one for kCastsLayer. Each root is `nodes[casting]`.
 struct Bvhs {
   VB_GLOBAL const WideNode* nodes;
   VB_GLOBAL const LeafTriangle* triangles;
@@ -64,7 +64,7 @@ VB_FUNCTION float unfused_dot(Vec3 a, Vec3 b) {
   return VB_PRODUCT(a.x, b.x) + VB_PRODUCT(a.y, b.y) + VB_PRODUCT(a.z, b.z);
 }
 
-// Of hits at one distance the lowest triangle wins, so that the tree's shape changes no bit.
+// Among hits at one distance the lowest triangle index wins, so the BVH's shape changes no bit.
 VB_FUNCTION bool intersect_triangle(const struct Bvhs* bvhs, VB_GLOBAL const LeafTriangle* leaf,
                                     const Ray* ray, const Shear* shear, Hit* hit) {
   const Vec3 a = load_vec3(leaf->corners[0]) - ray->origin;
@@ -72,21 +72,22 @@ VB_FUNCTION bool intersect_triangle(const struct Bvhs* bvhs, VB_GLOBAL const Lea
   const Vec3 c = load_vec3(leaf->corners[2]) - ray->origin;
   const Vec3 x = vec3(unfused_dot(a, shear->x), unfused_dot(b, shear->x), unfused_dot(c, shear->x));
   const Vec3 y = vec3(unfused_dot(a, shear->y), unfused_dot(b, shear->y), unfused_dot(c, shear->y));
-  const float for_a = VB_PRODUCT(x.z, y.y) - VB_PRODUCT(y.z, x.y);
-  const float for_b = VB_PRODUCT(x.x, y.z) - VB_PRODUCT(y.x, x.z);
-  const float for_c = VB_PRODUCT(x.y, y.x) - VB_PRODUCT(y.y, x.x);
-  if (smaller(for_a, smaller(for_b, for_c)) < 0.0F && larger(for_a, larger(for_b, for_c)) > 0.0F)
+  const float weight_a = VB_PRODUCT(x.z, y.y) - VB_PRODUCT(y.z, x.y);
+  const float weight_b = VB_PRODUCT(x.x, y.z) - VB_PRODUCT(y.x, x.z);
+  const float weight_c = VB_PRODUCT(x.y, y.x) - VB_PRODUCT(y.y, x.x);
+  if (smaller(weight_a, smaller(weight_b, weight_c)) < 0.0F &&
+      larger(weight_a, larger(weight_b, weight_c)) > 0.0F)
     return false;
-  const float whole = for_a + for_b + for_c;
-  // From the plane, since the weights of a long thin triangle are too coarse for a distance.
+  const float weight_sum = weight_a + weight_b + weight_c;
+  // The distance comes from the plane, since a long thin triangle's barycentrics are too coarse.
   const Vec3 first_edge = load_vec3(leaf->corners[1]) - load_vec3(leaf->corners[0]);
   const Vec3 normal = cross(first_edge, load_vec3(leaf->corners[2]) - load_vec3(leaf->corners[1]));
   const float distance = unfused_dot(a, normal) / unfused_dot(ray->direction, normal);
-  if (whole == 0.0F || !(distance >= ray->start && distance <= hit->distance)) return false;
+  if (weight_sum == 0.0F || !(distance >= ray->start && distance <= hit->distance)) return false;
   if (distance == hit->distance && leaf->triangle > hit->triangle) return false;
   if (bvhs->has_masks != 0 && !matches_mask(&bvhs->surfaces[leaf->surface], ray->mask))
     return false;
-  const Hit closer = {leaf->triangle, distance, for_b / whole, for_c / whole};
+  const Hit closer = {leaf->triangle, distance, weight_b / weight_sum, weight_c / weight_sum};
   *hit = closer;
   return true;
 }
@@ -99,7 +100,7 @@ typedef struct StackEntry {
   float distance;
 } StackEntry;
 
-// Keeps the nearest in `next`, and puts the other on the stack.
+// Keeps the nearer of `child` and `next` in `next`, and pushes the other on the stack.
 VB_FUNCTION void push_child(uint child, float enter, float leave, StackEntry* next,
                             StackEntry* stack, uint* depth) {
   if (enter > leave) return;
@@ -131,16 +132,15 @@ VB_FUNCTION Hit traverse_bvh(const struct Bvhs* bvhs, uint root, Ray ray, bool a
     while ((current & VB_LEAF) == 0) {
       ++steps->nodes;
       VB_GLOBAL const WideNode* node = &bvhs->nodes[current];
-      const Vec4 enter =
-          largest4(largest4((node->planes[near_x] + from_x) * inverse.x,
-                            (node->planes[near_y] + from_y) * inverse.y),
-                   largest4((node->planes[near_z] + from_z) * inverse.z, splat(ray.start)));
-      // A little further, for the rounding of each distance.
-      const Vec4 leave = smallest4(smallest4((node->planes[near_x ^ 1] + from_x) * inverse.x,
-                                             (node->planes[near_y ^ 1] + from_y) * inverse.y),
-                                   smallest4((node->planes[near_z ^ 1] + from_z) * inverse.z,
-                                             splat(hit.distance))) *
-                         1.000001F;
+      const Vec4 enter = max4(max4((node->planes[near_x] + from_x) * inverse.x,
+                                   (node->planes[near_y] + from_y) * inverse.y),
+                              max4((node->planes[near_z] + from_z) * inverse.z, splat(ray.start)));
+      // The exit distances are padded a little, to allow for rounding.
+      const Vec4 leave =
+          min4(min4((node->planes[near_x ^ 1] + from_x) * inverse.x,
+                    (node->planes[near_y ^ 1] + from_y) * inverse.y),
+               min4((node->planes[near_z ^ 1] + from_z) * inverse.z, splat(hit.distance))) *
+          1.000001F;
       StackEntry next = {VB_NONE, 2.0F * VB_FAR};
       push_child(node->children[0], enter.x, leave.x, &next, stack, &depth);
       push_child(node->children[1], enter.y, leave.y, &next, stack, &depth);
@@ -162,7 +162,7 @@ VB_FUNCTION Hit traverse_bvh(const struct Bvhs* bvhs, uint root, Ray ray, bool a
   }
 }
 
-// One copy, since the transport asks from many places.
+// Not inlined: the transport traces rays from many places.
 VB_DEVICE VB_NOT_INLINED Hit trace_ray(const struct Bvhs* bvhs, uint casting, const Ray* ray,
                                        bool any) {
   TraversalSteps unused = {0, 0};

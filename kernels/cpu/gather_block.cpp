@@ -21,9 +21,9 @@ void gather(const Constants& constants, std::span<const Link> links,
     const uint patch = patch_of_link(&links[i]);
     std::fill_n(sums.begin(), 3 * columns, Vec4{});
     for (; i < links.size() && patch_of_link(&links[i]) == patch; ++i) {
-      const size_t soon = links[std::min(i + kPrefetchAhead, links.size() - 1)].target;
+      const size_t prefetch_target = links[std::min(i + kPrefetchAhead, links.size() - 1)].target;
       for (uint c = 0; c < columns; c += kColumnsPerCacheLine)
-        __builtin_prefetch(&earlier[soon * columns + c]);
+        __builtin_prefetch(&earlier[prefetch_target * columns + c]);
       gather_link(&constants, &links[i], earlier.data(), sums.data());
     }
     add_patch_to_sites(&patch_weights[patch], sums.data(), columns, rows.data());
@@ -36,8 +36,9 @@ void gather_block(Isa isa, const Constants& constants, std::span<const Link> lin
                   std::span<const PatchWeights> patch_weights, std::span<const Vec4> earlier,
                   std::span<Vec4> rows) {
   run_with(isa, [&] {
-    with_specialized_constants(
-        constants, [&](Constants known) { gather(known, links, patch_weights, earlier, rows); });
+    with_specialized_constants(constants, [&](Constants specialized) {
+      gather(specialized, links, patch_weights, earlier, rows);
+    });
   });
 }
 

@@ -1,4 +1,5 @@
-// Both ways are free of branches, so that they vectorise, and exact, so that every machine agrees.
+// Packing and unpacking are branch-free, so that they vectorise, and exact, so that every machine
+// agrees.
 #include "kernels/cpu/half.h"
 
 #include <algorithm>
@@ -12,21 +13,24 @@ constexpr uint kExponentShift = 112U << 23;
 
 ushort pack(float value) {
   const auto bits = std::bit_cast<uint>(value);
-  const uint size = bits & 0x7FFFFFFF;
-  const uint normal = (size - kExponentShift + 0xFFF + ((size >> 13) & 1)) >> 13;
-  // Next to 0.5, a float's last place is worth that of a subnormal half.
-  const uint tiny =
-      std::bit_cast<uint>(std::bit_cast<float>(size) + 0.5F) - std::bit_cast<uint>(0.5F);
-  const uint is_tiny = size < kSmallestNormal ? ~0U : 0U;
-  return static_cast<ushort>(((bits >> 16) & 0x8000) | (tiny & is_tiny) | (normal & ~is_tiny));
+  const uint abs_bits = bits & 0x7FFFFFFF;
+  const uint normal = (abs_bits - kExponentShift + 0xFFF + ((abs_bits >> 13) & 1)) >> 13;
+  // Adding 0.5 rounds to a subnormal half: a float's ulp at 0.5 equals that of a subnormal half.
+  const uint subnormal =
+      std::bit_cast<uint>(std::bit_cast<float>(abs_bits) + 0.5F) - std::bit_cast<uint>(0.5F);
+  const uint is_subnormal = abs_bits < kSmallestNormal ? ~0U : 0U;
+  return static_cast<ushort>(((bits >> 16) & 0x8000) | (subnormal & is_subnormal) |
+                             (normal & ~is_subnormal));
 }
 
 float unpack(ushort half) {
-  const uint size = half & 0x7FFFU;
-  const uint normal = (size << 13) + kExponentShift;
-  const auto tiny = std::bit_cast<uint>(static_cast<float>(static_cast<int>(size)) * 0x1p-24F);
-  const uint is_tiny = size < 0x400 ? ~0U : 0U;
-  return std::bit_cast<float>(((half & 0x8000U) << 16) | (tiny & is_tiny) | (normal & ~is_tiny));
+  const uint abs_bits = half & 0x7FFFU;
+  const uint normal = (abs_bits << 13) + kExponentShift;
+  const auto subnormal =
+      std::bit_cast<uint>(static_cast<float>(static_cast<int>(abs_bits)) * 0x1p-24F);
+  const uint is_subnormal = abs_bits < 0x400 ? ~0U : 0U;
+  return std::bit_cast<float>(((half & 0x8000U) << 16) | (subnormal & is_subnormal) |
+                              (normal & ~is_subnormal));
 }
 
 Vec4 scale_of(const Half4& exponents, int sign) {

@@ -1,5 +1,5 @@
 // Runs transport.h on the CPU, over one patch's samples at a time: their rays start together, so
-// the tree's nodes and the patch's sums stay in the first-level cache.
+// the BVH's nodes and the patch's sums stay in the first-level cache.
 #include "kernels/cpu/trace_block.h"
 
 #include <algorithm>
@@ -15,7 +15,7 @@ namespace vbake::kernel {
 namespace {
 
 constexpr uint kPathsAtOnce = 16;
-constexpr uint kSamplesPerFlush = 256;  // float sums of many more would lose their last places
+constexpr uint kSamplesPerFlush = 256;  // longer float sums would lose precision
 
 class BlockTracer {
  public:
@@ -55,20 +55,20 @@ class BlockTracer {
     return &sh_error_[(3 * patch + corner) * world_.constants.row.coefficients];
   }
 
-  // Returns how many of `places_` it filled.
+  // Fills `barycentrics_` with the start points of the next samples, and returns how many.
   uint place_samples(const World& world, const Patch& patch, Run& run) {
     uint count = 0;
     if (!block_.seen) {
       count = std::min(run.end - run.next, kPathsAtOnce);
       for (uint i = 0; i < count; ++i)
-        places_[i] = patch_point(&world, &patch, run.seed, run.next + i);
+        barycentrics_[i] = patch_point(&world, &patch, run.seed, run.next + i);
     }
     for (; run.next_point < run.points && count + VB_SAMPLES_PER_POINT <= kPathsAtOnce;
          ++run.next_point) {
       const Vec3 at = patch_point(&world, &patch, run.seed, run.next_point);
       uint rays = 0;
       if (keeps_point(&world, &patch, at, run.seed, run.next_point, &rays)) {
-        std::fill_n(&places_[count], VB_SAMPLES_PER_POINT, at);
+        std::fill_n(&barycentrics_[count], VB_SAMPLES_PER_POINT, at);
         count += VB_SAMPLES_PER_POINT;
       }
       result_.rays += rays;
@@ -85,7 +85,7 @@ class BlockTracer {
     uint unflushed = 0;
     while (const uint count = place_samples(world, patch, run)) {
       for (uint i = 0; i < count; ++i)
-        paths_[i] = start_path(&world, &triangle, places_[i], run.seed, run.next + i);
+        paths_[i] = start_path(&world, &triangle, barycentrics_[i], run.seed, run.next + i);
       for (uint i = 0; i < count; ++i) tally_sh_error(&world, &paths_[i], sh_error_of(p, 0));
       for (uint i = 0; i < count; ++i) follow_path(world, p, paths_[i]);
       for (uint i = 0; i < count && block_.seen; ++i) tally_fit_sums(&paths_[i], &fit_sums);
@@ -156,7 +156,7 @@ class BlockTracer {
   std::vector<float> sh_error_;
   std::vector<Vec4> flushed_;
 
-  std::array<Vec3, kPathsAtOnce> places_{};
+  std::array<Vec3, kPathsAtOnce> barycentrics_{};
   std::array<LightPath, kPathsAtOnce> paths_{};
 };
 

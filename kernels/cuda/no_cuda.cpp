@@ -1,4 +1,4 @@
-// For a build that found no nvcc.
+// Stands in for cuda_driver.cpp in a build that found no nvcc.
 #include <stdexcept>
 
 #include "kernels/gpu/driver.h"

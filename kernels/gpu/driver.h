@@ -39,7 +39,7 @@ class Arguments {
   std::vector<std::vector<std::byte>> entries;
 };
 
-// Works in order, for one host thread. Each call returns when it is done.
+// An in-order command queue for one host thread. Each call blocks until its work is done.
 class Queue {
  public:
   virtual ~Queue() = default;
@@ -55,7 +55,7 @@ struct DeviceInfo {
   bool is_gpu = false;
   uint64_t memory = 0;
   uint64_t largest_buffer = 0;
-  std::string problem;  // why it cannot be used; empty if it can
+  std::string problem;  // why the device cannot be used; empty if it can
 };
 
 // A device with the entry points of entries.cl built for it.
@@ -66,7 +66,7 @@ class Driver {
   virtual std::unique_ptr<Queue> open_queue() = 0;
 };
 
-// Where a kind has no device, its one entry says why. The libraries are loaded when first needed.
+// If an API has no device, its list has one entry that says why. Libraries load on first use.
 std::vector<DeviceInfo> list_opencl_devices();
 std::vector<DeviceInfo> list_cuda_devices();
 

@@ -9,11 +9,11 @@
 using namespace vbake::kernel;
 #define ENTRY extern "C" __global__ __launch_bounds__(VB_GROUP_SIZE) void
 #define THREAD (blockIdx.x * VB_GROUP_SIZE + threadIdx.x)
-#define TAKE_SLOTS atomicAdd
+#define ATOMIC_ADD atomicAdd
 #else
 #define ENTRY __kernel __attribute__((reqd_work_group_size(VB_GROUP_SIZE, 1, 1))) void
 #define THREAD ((uint)get_global_id(0))
-#define TAKE_SLOTS atomic_add
+#define ATOMIC_ADD atomic_add
 #endif
 
 #define IN(type) VB_GLOBAL const type*
@@ -65,11 +65,11 @@ VB_FUNCTION uint point_of_sample(const WorkItem* item, uint sample) {
   return item->first_point + point;
 }
 
-// One loop takes a step of whichever path is under way, so that a thread whose path has ended
-// starts its next while its neighbours bounce on.
+// Path regeneration: one loop takes a step of whichever path is under way, so that a thread whose
+// path has ended starts the next path while its neighbours bounce on.
 ENTRY trace_items(uint count, WORLD_PARAMETERS, IN(Patch) patches, IN(WorkItem) items,
                   uint sums_size, uint first_light, OUT(Vec4) partial_sums, OUT(ItemResult) results,
-                  OUT(uint) link_count, OUT(DeepLink) links) {
+                  OUT(uint) link_count, OUT(LinkWithDepth) links) {
   if (THREAD >= count) return;
   DECLARE_WORLD;
   const WorkItem item = items[THREAD];
@@ -77,7 +77,7 @@ ENTRY trace_items(uint count, WORLD_PARAMETERS, IN(Patch) patches, IN(WorkItem) 
   OUT(Vec4) sums = partial_sums + (size_t)THREAD * sums_size;
   ItemResult result = {0, 0, 0};
   FitSums fit_sums = {{0, 0, 0}, 0, {0, 0, 0}, {0, 0, 0}, {0, 0, 0}, 0};
-  DeepLink found[VB_ITEM_SAMPLES];
+  LinkWithDepth found[VB_ITEM_SAMPLES];
   LightPath path;
   bool under_way = false;
   for (uint sample = 0; sample < item.samples;) {
@@ -102,7 +102,7 @@ ENTRY trace_items(uint count, WORLD_PARAMETERS, IN(Patch) patches, IN(WorkItem) 
     ++sample;
   }
   *(OUT(FitSums))(sums + VB_SUMS_FIT) = fit_sums;
-  if (result.links > 0) result.first_link = TAKE_SLOTS(link_count, result.links);
+  if (result.links > 0) result.first_link = ATOMIC_ADD(link_count, result.links);
   for (uint i = 0; i < result.links; ++i) links[result.first_link + i] = found[i];
   results[THREAD] = result;
 }
@@ -121,8 +121,7 @@ ENTRY add_item_sums(uint count, IN(ItemRun) runs, uint sums_size, IN(Vec4) parti
   if (offset < VB_SUMS_HEAD) heads[(size_t)run.patch * VB_SUMS_HEAD + offset] = sum;
 }
 
-// Turns partial sums into the sites' rows, with a thread for each column of each depth of each
-// site.
+// Turns partial sums into the sites' rows, with one thread for each site, depth and column.
 ENTRY sum_sites(uint count, IN(SiteTerms) sites, IN(SiteTerm) terms, uint columns, uint depths,
                 uint sums_size, uint first_light, IN(Vec4) partial_sums, OUT(Vec4) rows) {
   if (THREAD >= count) return;

@@ -10,9 +10,9 @@
 namespace vbake::kernel {
 namespace {
 
-constexpr size_t kMostLanes = 8;
-constexpr size_t kMostLaneMemory = size_t{256} << 20;
-constexpr size_t kPatchesPerBlock = 2 * size_t{kMostSitesPerBlock};  // about
+constexpr size_t kMaxLanes = 8;
+constexpr size_t kMaxLaneMemory = size_t{256} << 20;
+constexpr size_t kPatchesPerBlock = 2 * size_t{kMostSitesPerBlock};  // an estimate
 constexpr size_t kFirstWave = 4096;
 
 class GpuLane : public Lane {
@@ -33,13 +33,13 @@ class GpuLane : public Lane {
 
 }  // namespace
 
-// All lanes together take about a quarter of the memory. Where that is the host's, small chunks
-// stay in its caches.
+// All lanes together take about a quarter of the device's memory. A device that is not a GPU gets
+// smaller chunks, which stay in the host's caches.
 GpuDevice::GpuDevice(DeviceInfo info, std::string kernels,
                      std::function<std::unique_ptr<Driver>()> open)
     : info_(std::move(info)), kernels_(std::move(kernels)), open_(std::move(open)) {
-  state_.lane_memory = std::min<size_t>({info_.memory / (12 * kMostLanes), info_.largest_buffer / 4,
-                                         kMostLaneMemory / (info_.is_gpu ? 1 : 16)});
+  state_.lane_memory = std::min<size_t>({info_.memory / (12 * kMaxLanes), info_.largest_buffer / 4,
+                                         kMaxLaneMemory / (info_.is_gpu ? 1 : 16)});
 }
 
 std::string GpuDevice::identity() const {
@@ -47,9 +47,9 @@ std::string GpuDevice::identity() const {
                      info_.driver, kernels_);
 }
 
-size_t GpuDevice::lane_count(size_t threads) const { return std::min(threads, kMostLanes); }
+size_t GpuDevice::lane_count(size_t threads) const { return std::min(threads, kMaxLanes); }
 
-// Held to what fits of the patches' partial sums, and of the links if every sample made one.
+// A chunk's partial sums must fit in lane_memory, and so must its links if every sample makes one.
 size_t GpuDevice::blocks_per_chunk(const Constants& constants, size_t samples) const {
   const size_t bytes = std::max(kPatchesPerBlock * SumsLayout(constants).size * sizeof(Vec4),
                                 kMostSitesPerBlock * samples * sizeof(Link));

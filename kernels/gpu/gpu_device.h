@@ -8,7 +8,7 @@ namespace vbake::kernel {
 
 class GpuDevice : public Device {
  public:
-  // `kernels` tells one build of the kernels from another. The driver is opened when first needed.
+  // `kernels` identifies the build of the kernels. The driver is opened when first needed.
   GpuDevice(DeviceInfo info, std::string kernels, std::function<std::unique_ptr<Driver>()> open);
 
   std::string name() const override { return info_.name; }
@@ -22,7 +22,7 @@ class GpuDevice : public Device {
   void release() override;
   std::unique_ptr<Lane> open_lane() override;
 
-  // Casts rays at the world's solid triangles, and fills in what each met and what that cost.
+  // Casts rays at the world's solid triangles, and fills in each ray's hit and traversal steps.
   void probe(std::vector<ProbeRay>& rays);
 
  private:
@@ -33,7 +33,7 @@ class GpuDevice : public Device {
   std::string kernels_;
   std::function<std::unique_ptr<Driver>()> open_;
   GpuState state_;
-  std::vector<LightTable> tables_;  // of which state_.earlier are copies
+  std::vector<LightTable> tables_;  // the host tables that state_.earlier are copies of
 };
 
 }  // namespace vbake::kernel

@@ -30,7 +30,7 @@ PatchWeights shift_sites(PatchWeights weights, size_t first_site) {
 }
 
 void gather_on_gpu(const GpuState& state, DeviceBuffers& buffers, std::span<BlockToGather> blocks) {
-  constexpr uint kLongestRun = 256;
+  constexpr uint kMaxLinksPerRun = 256;
   const uint columns = state.constants.row.columns;
   for (size_t table = 0; table < state.earlier.size(); ++table) {
     std::vector<Link> links;
@@ -40,7 +40,7 @@ void gather_on_gpu(const GpuState& state, DeviceBuffers& buffers, std::span<Bloc
     for (const BlockToGather& block : blocks) {
       uint patch = VB_NONE;
       for (const Link& link : block.links[table]) {
-        if (patch != patch_of_link(&link) || runs.back().links == kLongestRun) {
+        if (patch != patch_of_link(&link) || runs.back().links == kMaxLinksPerRun) {
           patch = patch_of_link(&link);
           runs.push_back({static_cast<uint>(links.size()), 0});
           patch_weights.push_back(shift_sites(block.patch_weights[patch], sites));
@@ -61,8 +61,8 @@ void gather_on_gpu(const GpuState& state, DeviceBuffers& buffers, std::span<Bloc
                    buffers.upload(DeviceBuffers::kSites, by_site.sites),
                    buffers.upload(DeviceBuffers::kTerms, by_site.terms), columns, 1U, 3 * columns,
                    0U, partial_sums, buffers.reserve<Vec4>(DeviceBuffers::kRows, sites * columns));
-    const auto brought = buffers.download<Vec4>(DeviceBuffers::kRows, sites * columns);
-    const Vec4* next = brought.data();
+    const auto gathered = buffers.download<Vec4>(DeviceBuffers::kRows, sites * columns);
+    const Vec4* next = gathered.data();
     for (BlockToGather& block : blocks) {
       for (Vec4& value : block.rows) value = value + *next++;
     }

@@ -10,7 +10,7 @@ namespace vbake::kernel {
 // What a GPU's lanes share.
 struct GpuState {
   std::unique_ptr<Driver> driver;
-  size_t lane_memory = 0;  // for each of a lane's two large buffers
+  size_t lane_memory = 0;  // the bytes allowed for each of a lane's two large buffers
   World world{};
   std::vector<Buffer> world_buffers;
   Arguments world_arguments;
@@ -50,7 +50,7 @@ class DeviceBuffers {
   explicit DeviceBuffers(Driver& driver)
       : driver_(driver), queue_(driver.open_queue()), buffers_(kSlots) {}
 
-  // What it held before is lost.
+  // Makes room for `count` values in a slot's buffer. The buffer's old contents are lost.
   template <class T>
   const Buffer& reserve(Slot slot, size_t count) {
     Buffer& buffer = buffers_[slot];

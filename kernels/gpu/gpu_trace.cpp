@@ -12,7 +12,7 @@
 namespace vbake::kernel {
 namespace {
 
-constexpr double kWaveSeconds = 0.1;  // a desktop's watchdog allows 2
+constexpr double kWaveSeconds = 0.1;  // a desktop's GPU watchdog allows 2 seconds
 
 static_assert(sizeof(FitSums) <= (VB_SUMS_SH_ERROR - VB_SUMS_FIT) * sizeof(Vec4));
 
@@ -46,18 +46,19 @@ class ChunkTracer {
       heads = buffers_.download<Vec4>(DeviceBuffers::kHeads, patch_blocks_.size() * VB_SUMS_HEAD);
       for (uint p = 0; p < patch_blocks_.size(); ++p)
         std::copy_n(&heads[size_t{p} * VB_SUMS_HEAD], 3,
-                    plans_[patch_blocks_[p]].moments_of(own_index(p)));
+                    plans_[patch_blocks_[p]].moments_of(index_in_block(p)));
     }
     for (uint p = 0; p < patch_blocks_.size(); ++p) {
       FitSums fit_sums{};
       std::memcpy(&fit_sums, &heads[size_t{p} * VB_SUMS_HEAD + VB_SUMS_FIT], sizeof fit_sums);
-      plans_[patch_blocks_[p]].keep_fit_sums(own_index(p), fit_sums, results_[patch_blocks_[p]]);
+      plans_[patch_blocks_[p]].keep_fit_sums(index_in_block(p), fit_sums,
+                                             results_[patch_blocks_[p]]);
     }
     make_rows();
   }
 
  private:
-  uint own_index(uint patch) const { return patch - first_patches_[patch_blocks_[patch]]; }
+  uint index_in_block(uint patch) const { return patch - first_patches_[patch_blocks_[patch]]; }
 
   bool trace_round() {
     std::vector<WorkItem> items;
@@ -84,10 +85,10 @@ class ChunkTracer {
 
   template <class Item, class Launch>
   void in_waves(std::span<const Item> items, const Launch& launch) {
-    const size_t most =
+    const size_t max_items =
         std::max<size_t>(state_.lane_memory / (layout_.size * sizeof(Vec4)), VB_GROUP_SIZE);
     while (!items.empty()) {
-      const size_t count = std::min({items.size(), wave_, most});
+      const size_t count = std::min({items.size(), wave_, max_items});
       const auto start = std::chrono::steady_clock::now();
       launch(items.first(count));
       const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
@@ -122,9 +123,9 @@ class ChunkTracer {
 
   void trace_wave(std::span<const WorkItem> items) {
     std::vector<ItemRun> runs;
-    for (uint c = 0; c < items.size(); ++c) {
-      if (runs.empty() || runs.back().patch != items[c].patch)
-        runs.push_back({items[c].patch, c, 0});
+    for (uint i = 0; i < items.size(); ++i) {
+      if (runs.empty() || runs.back().patch != items[i].patch)
+        runs.push_back({items[i].patch, i, 0});
       ++runs.back().items;
     }
     const Buffer& listed_runs = buffers_.upload(DeviceBuffers::kRuns, runs);
@@ -136,21 +137,21 @@ class ChunkTracer {
         layout_.first_light, partial_sums,
         buffers_.reserve<ItemResult>(DeviceBuffers::kResults, items.size()),
         buffers_.zeros(DeviceBuffers::kLinkCount, 1),
-        buffers_.reserve<DeepLink>(DeviceBuffers::kLinks, items.size() * VB_ITEM_SAMPLES));
+        buffers_.reserve<LinkWithDepth>(DeviceBuffers::kLinks, items.size() * VB_ITEM_SAMPLES));
     buffers_.launch("add_item_sums", runs.size() * layout_.size, listed_runs, layout_.size,
                     partial_sums, patch_sums_, heads_);
 
-    // Links come in whatever order the threads finished, and are put back in that of the work
-    // items.
+    // Links arrive in the order that threads finished, and are put back in work item order.
     const auto outcomes = buffers_.download<ItemResult>(DeviceBuffers::kResults, items.size());
-    const auto links = buffers_.download<DeepLink>(
+    const auto links = buffers_.download<LinkWithDepth>(
         DeviceBuffers::kLinks, buffers_.download<uint>(DeviceBuffers::kLinkCount, 1)[0]);
-    for (size_t c = 0; c < items.size(); ++c) {
-      TracedBlock& result = results_[patch_blocks_[items[c].patch]];
-      result.rays += outcomes[c].rays;
-      for (DeepLink deep : std::span(links).subspan(outcomes[c].first_link, outcomes[c].links)) {
-        deep.link.source |= own_index(items[c].patch);
-        result.links.at(deep.depth).push_back(deep.link);
+    for (size_t i = 0; i < items.size(); ++i) {
+      TracedBlock& result = results_[patch_blocks_[items[i].patch]];
+      result.rays += outcomes[i].rays;
+      for (LinkWithDepth found :
+           std::span(links).subspan(outcomes[i].first_link, outcomes[i].links)) {
+        found.link.source |= index_in_block(items[i].patch);
+        result.links.at(found.depth).push_back(found.link);
       }
     }
   }

@@ -46,10 +46,10 @@ typedef struct ItemResult {
   uint links;
 } ItemResult;
 
-typedef struct DeepLink {
+typedef struct LinkWithDepth {
   Link link;
-  uint depth;  // of the path when it ended
-} DeepLink;
+  uint depth;  // the path's depth when it ended
+} LinkWithDepth;
 
 // Consecutive work items of one patch.
 typedef struct ItemRun {
@@ -78,11 +78,11 @@ typedef struct SiteTerms {
   uint spins;  // 1 if the site is on a wheel
 } SiteTerms;
 
-// For checking the traversal and counting its steps.
+// A test ray, for checking the BVH traversal and counting its steps.
 typedef struct ProbeRay {
   float origin[3];
   float direction[3];
-  uint triangle;  // these are filled in
+  uint triangle;  // the device fills in this field and those after it
   float distance;
   uint blocked;
   uint node_visits;

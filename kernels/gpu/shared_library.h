@@ -8,7 +8,8 @@
 
 #define VB_QUOTE(name) #name
 
-// A member with the function's own name and type. A header may rename the function by a macro.
+// Declares a member with a library function's name and type, and loads the function into it. A
+// header may rename the function by a macro, so the name is expanded before it is quoted.
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name that is being declared
 #define VB_LOADED(name) decltype(&::name) name = load_function<decltype(&::name)>(VB_QUOTE(name))
 
@@ -19,7 +20,7 @@ struct SharedLibrary {
     if (dlopen(file, RTLD_NOW | RTLD_GLOBAL) == nullptr) throw std::runtime_error(dlerror());
   }
 
-  // Among all that is loaded, so that a checker such as Oclgrind can stand in.
+  // Searches every loaded library, so that a checker such as Oclgrind can stand in for the driver.
   template <class Function>
   static Function load_function(const char* name) {
     void* address = dlsym(RTLD_DEFAULT, name);

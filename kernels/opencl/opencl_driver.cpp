@@ -45,40 +45,41 @@ template <class Handle>
 using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
 std::vector<cl_device_id> find_cl_devices() {
-  constexpr cl_uint kMost = 64;
-  std::vector<cl_platform_id> platforms(kMost);
+  constexpr cl_uint kMaxCount = 64;
+  std::vector<cl_platform_id> platforms(kMaxCount);
   cl_uint count = 0;
-  if (cl().clGetPlatformIDs(kMost, platforms.data(), &count) != CL_SUCCESS) return {};
+  if (cl().clGetPlatformIDs(kMaxCount, platforms.data(), &count) != CL_SUCCESS) return {};
   std::vector<cl_device_id> devices;
-  for (cl_platform_id platform : std::span(platforms).first(std::min(count, kMost))) {
-    std::vector<cl_device_id> own(kMost);
+  for (cl_platform_id platform : std::span(platforms).first(std::min(count, kMaxCount))) {
+    std::vector<cl_device_id> own(kMaxCount);
     cl_uint found = 0;
-    if (cl().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, kMost, own.data(), &found) != CL_SUCCESS)
+    if (cl().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, kMaxCount, own.data(), &found) !=
+        CL_SUCCESS)
       continue;
-    devices.insert(devices.end(), own.begin(), own.begin() + std::min(found, kMost));
+    devices.insert(devices.end(), own.begin(), own.begin() + std::min(found, kMaxCount));
   }
   return devices;
 }
 
 template <class T>
-T cl_number(cl_device_id device, cl_device_info what) {
+T cl_device_value(cl_device_id device, cl_device_info what) {
   T value{};
   cl().clGetDeviceInfo(device, what, sizeof value, &value, nullptr);
   return value;
 }
 
 std::string cl_text(cl_device_id device, cl_device_info what) {
-  return cl_number<std::array<char, 1024>>(device, what).data();
+  return cl_device_value<std::array<char, 1024>>(device, what).data();
 }
 
 std::string find_cl_problem(cl_device_id device) {
   const std::string language = cl_text(device, CL_DEVICE_OPENCL_C_VERSION);
-  if (cl_number<cl_bool>(device, CL_DEVICE_AVAILABLE) == 0)
+  if (cl_device_value<cl_bool>(device, CL_DEVICE_AVAILABLE) == 0)
     return "its driver says that it is not available";
-  if (cl_number<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) == 0)
+  if (cl_device_value<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) == 0)
     return "its driver has no compiler";
   if (language < "OpenCL C 1.2") return fmt::format("it has {}, and 1.2 is needed", language);
-  if (cl_number<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE) < VB_GROUP_SIZE)
+  if (cl_device_value<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE) < VB_GROUP_SIZE)
     return "its work groups are too small";
   return "";
 }
@@ -99,7 +100,7 @@ struct ClDevice {
                                          status));
   }
 
-  // `create` takes the place for its status.
+  // Creates a handle, checks it and owns it. `create` takes a pointer to write its status to.
   template <class Create, class Release>
   auto own(const std::string& doing, Create create, Release release) const {
     cl_int status = CL_SUCCESS;
@@ -137,7 +138,7 @@ class ClQueue : public Queue {
                   "running kernels");
   }
 
-  // A kernel holds its arguments, so each queue has its own.
+  // A cl_kernel holds its arguments, so each queue has cl_kernels of its own.
   void launch(const char* entry, size_t groups, const Arguments& arguments) override {
     const std::string doing = fmt::format("launching {}", entry);
     Owned<cl_kernel>& kernel = kernels_[entry];
@@ -214,12 +215,12 @@ std::vector<DeviceInfo> list_opencl_devices() {
   std::string problem = "no driver offers a device";
   try {
     for (cl_device_id id : find_cl_devices()) {
-      const auto type = cl_number<cl_device_type>(id, CL_DEVICE_TYPE);
+      const auto type = cl_device_value<cl_device_type>(id, CL_DEVICE_TYPE);
       devices.push_back({fmt::format("opencl:{}", devices.size()), cl_text(id, CL_DEVICE_NAME),
                          cl_text(id, CL_DRIVER_VERSION),
                          (type & CL_DEVICE_TYPE_GPU) != 0 && (type & CL_DEVICE_TYPE_CPU) == 0,
-                         cl_number<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE),
-                         cl_number<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+                         cl_device_value<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE),
+                         cl_device_value<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
                          find_cl_problem(id)});
     }
   } catch (const std::runtime_error& failure) {

@@ -1,4 +1,4 @@
-// Picks a direction towards a light. What it gives is already over the chance of that pick.
+// Light sampling for next-event estimation. A sample's light is already divided by its pdf.
 #ifndef VBAKE_KERNELS_TRANSPORT_LIGHTS_H
 #define VBAKE_KERNELS_TRANSPORT_LIGHTS_H
 
@@ -9,7 +9,7 @@
 VB_BEGIN_KERNEL
 
 typedef struct LightSample {
-  Vec3 light;  // if nothing is in the way; the cosine is in it
+  Vec3 light;  // unshadowed, with the cosine at the receiver included
   Vec3 direction;
   float distance;
 } LightSample;
@@ -30,44 +30,47 @@ VB_FUNCTION LightSample sample_sky_spots(const World* world, const LightPath* pa
   return sample;
 }
 
-// The falloff with range and with angle is that of KHR_lights_punctual.
+// A lamp's unshadowed light, with the range and cone falloff of KHR_lights_punctual.
 VB_FUNCTION LightSample light_of_lamp(VB_GLOBAL const Lamp* lamp, const LightPath* path) {
   LightSample sample = {load_vec3(lamp->light), load_vec3(lamp->position), VB_FAR};
   if (lamp->distant == 0) {
     const Vec3 offset = sample.direction - path->origin;
     const float squared = larger(dot(offset, offset), VB_RAY_OFFSET * VB_RAY_OFFSET);
     const float distance = square_root(squared);
-    const float reach = distance / lamp->range;
+    const float range_fraction = distance / lamp->range;
     sample.direction = offset * (1.0F / distance);
     sample.distance = distance - VB_RAY_OFFSET;
     const float cone = saturate(lamp->cone_offset -
                                 lamp->cone_scale * dot(sample.direction, load_vec3(lamp->axis)));
     sample.light =
-        sample.light * (cone * cone * saturate(1.0F - reach * reach * reach * reach) / squared);
+        sample.light *
+        (cone * cone *
+         saturate(1.0F - range_fraction * range_fraction * range_fraction * range_fraction) /
+         squared);
   }
   sample.light = sample.light * larger(dot(path->normal, sample.direction), 0.0F);
   return sample;
 }
 
-// One lamp of the group, picked by the light that it would give.
+// Samples one lamp of the group, in proportion to its unshadowed light.
 VB_FUNCTION LightSample sample_lamps(const World* world, VB_GLOBAL const LightGroup* group,
                                      const LightPath* path, float pick) {
   VB_GLOBAL const Lamp* lamps = &world->lamps[group->first_lamp];
   if (group->lamps == 1) return light_of_lamp(lamps, path);
   float total = 0.0F;
   for (uint i = 0; i < group->lamps; ++i) total += brightest(light_of_lamp(&lamps[i], path).light);
-  float so_far = 0.0F;
+  float cumulative = 0.0F;
   for (uint i = 0; i < group->lamps; ++i) {
     LightSample sample = light_of_lamp(&lamps[i], path);
-    so_far += brightest(sample.light);
-    if (so_far <= pick * total) continue;
+    cumulative += brightest(sample.light);
+    if (cumulative <= pick * total) continue;
     sample.light = sample.light * (total / brightest(sample.light));
     return sample;
   }
   return no_light();
 }
 
-// A guess at the light from a node's emitters. Zero only if all lie behind the path's face.
+// Estimates the light from a node's emitters. Zero only if they all lie behind the path's face.
 VB_FUNCTION float node_importance(VB_GLOBAL const EmitterNode* node, const LightPath* path) {
   const Vec3 offset = load_vec3(node->centre) - path->origin;
   const float squared = larger(dot(offset, offset), node->radius * node->radius);
@@ -75,54 +78,57 @@ VB_FUNCTION float node_importance(VB_GLOBAL const EmitterNode* node, const Light
   return node->power * above / (squared * square_root(squared));
 }
 
-// Walks down the group's tree (after Conty and Kulla 2018): to `*emitter`, or by `pick` if that is
-// VB_NONE. Returns the chance that a pick arrives there.
-VB_FUNCTION float walk_emitters(const World* world, VB_GLOBAL const LightGroup* group,
-                                const LightPath* path, float pick, uint* emitter) {
+// Walks down the group's light tree (after Conty and Kulla 2018): to `*emitter`, or by `pick` if
+// `*emitter` is VB_NONE. Returns the probability of picking the emitter that it reaches.
+VB_FUNCTION float walk_light_tree(const World* world, VB_GLOBAL const LightGroup* group,
+                                  const LightPath* path, float pick, uint* emitter) {
   VB_GLOBAL const EmitterNode* node = &world->emitter_nodes[group->root];
   uint first = group->first_emitter;
-  float chance = node_importance(node, path) > 0.0F ? 1.0F : 0.0F;
-  while (node->emitters > 1 && chance > 0.0F) {
+  float probability = node_importance(node, path) > 0.0F ? 1.0F : 0.0F;
+  while (node->emitters > 1 && probability > 0.0F) {
     VB_GLOBAL const EmitterNode* left = node + 1;
     VB_GLOBAL const EmitterNode* right = node + 2 * left->emitters;
     const float left_weight = node_importance(left, path);
-    const float both = left_weight + node_importance(right, path);
-    if (!(both > 0.0F)) return 0.0F;
-    const float share = left_weight / both;
-    const bool go_left = *emitter == VB_NONE ? pick < share : *emitter < first + left->emitters;
-    const float step_chance = go_left ? share : 1.0F - share;
-    chance *= step_chance;
-    pick = smaller((go_left ? pick : pick - share) / larger(step_chance, 1e-20F), 0.99999994F);
+    const float total_weight = left_weight + node_importance(right, path);
+    if (!(total_weight > 0.0F)) return 0.0F;
+    const float left_probability = left_weight / total_weight;
+    const bool go_left =
+        *emitter == VB_NONE ? pick < left_probability : *emitter < first + left->emitters;
+    const float step_probability = go_left ? left_probability : 1.0F - left_probability;
+    probability *= step_probability;
+    pick = smaller((go_left ? pick : pick - left_probability) / larger(step_probability, 1e-20F),
+                   0.99999994F);
     if (!go_left) first += left->emitters;
     node = go_left ? left : right;
   }
   *emitter = first;
-  return chance;
+  return probability;
 }
 
-// How densely the path's own directions, mirrored ones too, cover `travel`.
-VB_FUNCTION float direction_density(const LightPath* path, Vec3 travel) {
-  const float rise = dot(travel, path->face_normal);
-  const Vec3 mirrored = travel - path->face_normal * (2.0F * rise);
+// The solid-angle pdf of the path's own ray for `direction`, with the rays that make_ray mirrors.
+VB_FUNCTION float direction_pdf(const LightPath* path, Vec3 direction) {
+  const float face_cosine = dot(direction, path->face_normal);
+  const Vec3 mirrored = direction - path->face_normal * (2.0F * face_cosine);
   const float cosines =
-      larger(dot(travel, path->normal), 0.0F) + larger(dot(mirrored, path->normal), 0.0F);
-  return rise > 0.0F ? cosines * VB_ONE_OVER_PI : 0.0F;
+      larger(dot(direction, path->normal), 0.0F) + larger(dot(mirrored, path->normal), 0.0F);
+  return face_cosine > 0.0F ? cosines * VB_ONE_OVER_PI : 0.0F;
 }
 
-// That density over the one with which even points on the triangle cover it.
-VB_FUNCTION float density_ratio(const World* world, const LightPath* path,
-                                VB_GLOBAL const Triangle* triangle, Vec3 travel, float distance) {
-  const float facing = magnitude(dot(face_normal_of(world, path, triangle), travel));
-  return direction_density(path, travel) * 0.5F * doubled_area(world, triangle) * facing /
+// direction_pdf divided by the solid-angle pdf of sampling the triangle uniformly by area.
+VB_FUNCTION float pdf_ratio(const World* world, const LightPath* path,
+                            VB_GLOBAL const Triangle* triangle, Vec3 direction, float distance) {
+  const float emitter_cosine = magnitude(dot(face_normal_of(world, path, triangle), direction));
+  return direction_pdf(path, direction) * 0.5F * doubled_area(world, triangle) * emitter_cosine /
          larger(distance * distance, VB_RAY_OFFSET * VB_RAY_OFFSET);
 }
 
-// A solid emitter is also met by chance, and the two ways share it by the power heuristic.
+// Samples a point on one of the group's emitters. The path's own ray can hit a solid emitter too,
+// so the two are combined by MIS with the power heuristic.
 VB_FUNCTION LightSample sample_emitters(const World* world, VB_GLOBAL const LightGroup* group,
                                         const LightPath* path, float pick, float a, float b) {
   uint emitter = VB_NONE;
-  const float chance = walk_emitters(world, group, path, pick, &emitter);
-  if (chance < 1e-12F) return no_light();
+  const float probability = walk_light_tree(world, group, path, pick, &emitter);
+  if (probability < 1e-12F) return no_light();
   VB_GLOBAL const Triangle* triangle = &world->triangles[world->emitters[emitter]];
   VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
   if (path->mask != 0 && (surface->levels & path->mask & VB_MASK_LEVELS) == 0) return no_light();
@@ -131,32 +137,32 @@ VB_FUNCTION LightSample sample_emitters(const World* world, VB_GLOBAL const Ligh
   const Vec3 face = face_normal_of(world, path, triangle);
   const Vec3 offset = surface_point(world, path, triangle, at) - path->origin;
   const float distance = square_root(larger(dot(offset, offset), 1e-20F));
-  const Vec3 travel = offset * (1.0F / distance);
+  const Vec3 direction = offset * (1.0F / distance);
   const float ratio =
-      smaller(density_ratio(world, path, triangle, travel, distance) / chance, 1e9F);
+      smaller(pdf_ratio(world, path, triangle, direction, distance) / probability, 1e9F);
   if (!(ratio > 0.0F)) return no_light();
-  const bool shared = surface->casting == kCastsSolid && path->mask != 0;
+  const bool uses_mis = surface->casting == kCastsSolid && path->mask != 0;
   // The shadow ray stops as far from the triangle's plane as any ray starts from its own.
-  const float clearance = 0.5F * ray_offset_of(world, triangle) / magnitude(dot(face, travel));
+  const float clearance = 0.5F * ray_offset_of(world, triangle) / magnitude(dot(face, direction));
   const LightSample sample = {
-      emission_at(world, triangle, at) * (shared ? ratio / (1.0F + ratio * ratio) : ratio), travel,
-      larger(distance * 0.99999F - clearance, 0.0F)};
+      emission_at(world, triangle, at) * (uses_mis ? ratio / (1.0F + ratio * ratio) : ratio),
+      direction, larger(distance * 0.99999F - clearance, 0.0F)};
   return sample;
 }
 
-// The rest of the light of a solid emitter that the path's own ray has met.
-VB_FUNCTION Vec3 light_of_hit(const World* world, const LightPath* path, const Ray* ray,
-                              const Hit* hit) {
+// The emission of a solid emitter that the path's own ray has hit, times that ray's MIS weight.
+VB_FUNCTION Vec3 mis_weighted_emission(const World* world, const LightPath* path, const Ray* ray,
+                                       const Hit* hit) {
   VB_GLOBAL const Triangle* triangle = &world->triangles[hit->triangle];
-  const Vec3 glow = emission_at(world, triangle, point_of_hit(hit));
+  const Vec3 emission = emission_at(world, triangle, point_of_hit(hit));
   uint emitter = triangle->emitter;
-  if (emitter == VB_NONE || brightest(glow) == 0.0F) return glow;
+  if (emitter == VB_NONE || brightest(emission) == 0.0F) return emission;
   VB_GLOBAL const LightGroup* group = &world->groups[world->surfaces[triangle->surface].group];
-  const float chance = walk_emitters(world, group, path, 0.0F, &emitter);
-  if (chance < 1e-12F) return glow;
+  const float probability = walk_light_tree(world, group, path, 0.0F, &emitter);
+  if (probability < 1e-12F) return emission;
   const float ratio =
-      smaller(density_ratio(world, path, triangle, ray->direction, hit->distance) / chance, 1e9F);
-  return glow * (ratio * ratio / (1.0F + ratio * ratio));
+      smaller(pdf_ratio(world, path, triangle, ray->direction, hit->distance) / probability, 1e9F);
+  return emission * (ratio * ratio / (1.0F + ratio * ratio));
 }
 
 VB_END_KERNEL

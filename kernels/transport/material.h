@@ -1,4 +1,4 @@
-// What a point of a triangle reflects, lets through and emits. `at` is its barycentrics.
+// What a point of a triangle reflects, transmits and emits. `at` is the point's barycentrics.
 #ifndef VBAKE_KERNELS_TRANSPORT_MATERIAL_H
 #define VBAKE_KERNELS_TRANSPORT_MATERIAL_H
 
@@ -26,7 +26,7 @@ VB_FUNCTION Vec4 read_texel(const World* world, VB_GLOBAL const Texture* texture
               (float)(bytes >> 24) / 255.0F);
 }
 
-// White where the surface has no such texture.
+// Returns white if the surface has no texture in `slot`.
 VB_FUNCTION Vec4 sample_texture(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at,
                                 uint slot) {
   const uint index = world->surfaces[triangle->surface].texture[slot];
@@ -57,17 +57,17 @@ VB_FUNCTION Vec4 base_color(const World* world, VB_GLOBAL const Triangle* triang
   VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
   const Vec4 factor = load_vec4(surface->base_color);
   if ((surface->flags & kVaryingColor) == 0) return factor;
-  const Vec4 painted = load_vec4(world->uv_colors[triangle->vertex[0]].color) * at.x +
-                       load_vec4(world->uv_colors[triangle->vertex[1]].color) * at.y +
-                       load_vec4(world->uv_colors[triangle->vertex[2]].color) * at.z;
-  return factor * painted * sample_texture(world, triangle, at, kBaseColorSlot);
+  const Vec4 vertex_color = load_vec4(world->uv_colors[triangle->vertex[0]].color) * at.x +
+                            load_vec4(world->uv_colors[triangle->vertex[1]].color) * at.y +
+                            load_vec4(world->uv_colors[triangle->vertex[2]].color) * at.z;
+  return factor * vertex_color * sample_texture(world, triangle, at, kBaseColorSlot);
 }
 
 VB_FUNCTION Vec3 albedo_of(VB_GLOBAL const Surface* surface, Vec4 color) {
   return (surface->flags & kFixedAlbedo) != 0 ? load_vec3(surface->fixed_albedo) : rgb_of(color);
 }
 
-// The share of the point where there is a surface at all.
+// Alpha coverage: the fraction of the point that the surface fills.
 VB_FUNCTION float coverage_of(VB_GLOBAL const Surface* surface, Vec4 color) {
   if ((surface->flags & kCutOut) != 0) return color.w >= surface->alpha_cutoff ? 1.0F : 0.0F;
   return (surface->flags & kBlended) != 0 ? saturate(color.w) : 1.0F;
@@ -82,20 +82,20 @@ VB_FUNCTION Scatter scatter_at(const World* world, VB_GLOBAL const Triangle* tri
   VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
   const Vec4 color = base_color(world, triangle, at);
   const float coverage = coverage_of(surface, color);
-  const float glassy =
+  const float transmission =
       surface->transmission * sample_texture(world, triangle, at, kTransmissionSlot).x;
-  const Scatter scatter = {albedo_of(surface, color) * (coverage * (1.0F - glassy)),
-                           grey(1.0F - coverage) + rgb_of(color) * (coverage * glassy)};
+  const Scatter scatter = {albedo_of(surface, color) * (coverage * (1.0F - transmission)),
+                           grey(1.0F - coverage) + rgb_of(color) * (coverage * transmission)};
   return scatter;
 }
 
-// From either face.
+// The emitted radiance, which is the same from both faces.
 VB_FUNCTION Vec3 emission_at(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at) {
   VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
-  const Vec3 glow =
+  const Vec3 emission =
       load_vec3(surface->emission) * rgb_of(sample_texture(world, triangle, at, kEmissionSlot));
-  if ((surface->flags & (kBlended | kCutOut)) == 0) return glow;
-  return glow * coverage_of(surface, base_color(world, triangle, at));
+  if ((surface->flags & (kBlended | kCutOut)) == 0) return emission;
+  return emission * coverage_of(surface, base_color(world, triangle, at));
 }
 
 VB_END_KERNEL

@@ -1,4 +1,4 @@
-// The sphere unfolded onto the unit square, with +Y in the middle. It needs no trigonometry.
+// The octahedral map: the sphere unfolded onto a square, with +Y in the middle and no trigonometry.
 #ifndef VBAKE_KERNELS_TRANSPORT_OCTAHEDRON_H
 #define VBAKE_KERNELS_TRANSPORT_OCTAHEDRON_H
 
@@ -10,7 +10,7 @@ VB_FUNCTION float fold_over(float own, float other) {
   return (1.0F - magnitude(other)) * (own < 0.0F ? -1.0F : 1.0F);
 }
 
-// Of a grid of `side` by `side`, by rows.
+// The row-major index of the cell that holds direction `d`, in a grid of `side` by `side`.
 VB_FUNCTION uint cell_of_direction(Vec3 d, uint side) {
   const Vec3 p = d * (1.0F / (magnitude(d.x) + magnitude(d.y) + magnitude(d.z)));
   const float middle = 0.5F * (float)side;

@@ -10,13 +10,13 @@ VB_BEGIN_KERNEL
 typedef struct LightPath {
   Vec3 origin;
   Vec3 normal;       // shading normal at the origin
-  Vec3 face_normal;  // on the same side
+  Vec3 face_normal;  // geometric normal, on the same side as `normal`
   Vec3 direction;    // as sampled about `normal`, so it may point below the face
   Vec3 first_direction;
   Vec3 throughput;
   float length;
   float max_distance;
-  float spin_cosine, spin_sine;  // of the wheel that it began on
+  float spin_cosine, spin_sine;  // the rotation of the wheel that the path began on
   float signal;                  // see budget.h
   uint mask;
   uint seed;
@@ -32,17 +32,17 @@ VB_FUNCTION VB_GLOBAL const Wheel* wheel_of_path(const World* world, const Light
   return &world->wheels[wheel_of_mask(path->mask) - 1];
 }
 
-// With the path's wheel, from rest for a `way` of 1, and back for -1.
-VB_FUNCTION Vec3 spin_vector(const World* world, const LightPath* path, Vec3 v, float way) {
+// Rotates `v` with the path's wheel: from rest for a `sense` of 1, and back to rest for -1.
+VB_FUNCTION Vec3 spin_vector(const World* world, const LightPath* path, Vec3 v, float sense) {
   if (!is_spinning(path)) return v;
   const Vec3 axle = load_vec3(wheel_of_path(world, path)->axle);
   const Vec3 along = axle * dot(axle, v);
-  return along + (v - along) * path->spin_cosine + cross(axle, v) * (way * path->spin_sine);
+  return along + (v - along) * path->spin_cosine + cross(axle, v) * (sense * path->spin_sine);
 }
 
-VB_FUNCTION Vec3 spin_point(const World* world, const LightPath* path, Vec3 p, float way) {
+VB_FUNCTION Vec3 spin_point(const World* world, const LightPath* path, Vec3 p, float sense) {
   const Vec3 hub = load_vec3(wheel_of_path(world, path)->hub);
-  return hub + spin_vector(world, path, p - hub, way);
+  return hub + spin_vector(world, path, p - hub, sense);
 }
 
 VB_FUNCTION bool spins_with(const World* world, const LightPath* path,
@@ -60,7 +60,7 @@ VB_FUNCTION float doubled_area(const World* world, VB_GLOBAL const Triangle* tri
   return square_root(dot(doubled, doubled));
 }
 
-// These two are where the path finds the triangle, which may have turned with it.
+// A point of the triangle as the path sees it: rotated, if the triangle is on the path's wheel.
 VB_FUNCTION Vec3 surface_point(const World* world, const LightPath* path,
                                VB_GLOBAL const Triangle* triangle, Vec3 at) {
   const Vec3 a = corner_of(world, triangle, 0);
@@ -69,18 +69,19 @@ VB_FUNCTION Vec3 surface_point(const World* world, const LightPath* path,
   return spins_with(world, path, triangle) ? spin_point(world, path, p, 1.0F) : p;
 }
 
+// The triangle's geometric normal, rotated if the triangle is on the path's wheel.
 VB_FUNCTION Vec3 face_normal_of(const World* world, const LightPath* path,
                                 VB_GLOBAL const Triangle* triangle) {
   const Vec3 normal = load_vec3(triangle->normal);
   return spins_with(world, path, triangle) ? spin_vector(world, path, normal, 1.0F) : normal;
 }
 
-// More for a blocker that reaches far beyond the asset, where floats are coarser.
+// The ray offset grows for a blocker that reaches far beyond the asset, where floats are coarser.
 VB_FUNCTION float ray_offset_of(const World* world, VB_GLOBAL const Triangle* triangle) {
   const Vec3 a = corner_of(world, triangle, 0);
   const Vec3 b = corner_of(world, triangle, 1);
-  const float reach = larger(dot(a, a), dot(b, b));
-  return reach > 1.0F ? VB_RAY_OFFSET * square_root(reach) : VB_RAY_OFFSET;
+  const float squared_extent = larger(dot(a, a), dot(b, b));
+  return squared_extent > 1.0F ? VB_RAY_OFFSET * square_root(squared_extent) : VB_RAY_OFFSET;
 }
 
 VB_FUNCTION Vec3 shading_normal(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at) {
@@ -103,19 +104,19 @@ VB_FUNCTION Vec3 patch_point(const World* world, VB_GLOBAL const Patch* patch, u
   }
   const float a = sobol_number(world->sobol, seed, index, 2);
   const float b = sobol_number(world->sobol, seed, index, 3);
-  // A little inside the edges, so that rounding cannot put it behind the next face.
+  // Stay a little inside the edges, so that rounding cannot put the point behind the next face.
   return triangle_point(a, b) * 0.9997F + grey(1e-4F);
 }
 
-// One of two numbers at the path's depth, well spread over its patch's samples. Each `purpose`
-// has a pair of its own.
+// Component `which` (0 or 1) of a 2D sample for the path's depth, stratified over the patch's
+// samples. Each `purpose` has a scramble of its own.
 VB_FUNCTION float path_sobol(const World* world, const LightPath* path, uint purpose, uint which) {
   const uint dimension = path->depth == 0 ? 0 : 2 + 2 * path->depth;
   return sobol_number(world->sobol, path->seed + purpose * 0x632BE5ABU, path->index,
                       dimension + which);
 }
 
-// Not stratified, and different for each `purpose` and each ray of the path.
+// An unstratified random number, different for each `purpose` and each ray of the path.
 VB_FUNCTION float path_random(const LightPath* path, uint purpose) {
   return random_number(~path->seed, path->index, 4 * path->rays + purpose);
 }
@@ -127,7 +128,7 @@ VB_FUNCTION void choose_direction(const World* world, LightPath* path) {
       local_to_world(path->normal, frame_side(path->face_normal, path->normal), cosine_point(a, b));
 }
 
-// A point goes round the edge of the square, and the concentric map takes it round the circle.
+// Draws a uniform angle: the concentric map takes a point on a square's edge to one on a circle.
 VB_FUNCTION void choose_wheel_angle(const World* world, LightPath* path) {
   const float around = 4.0F * sobol_number(world->sobol, ~path->seed, path->index, 4);
   const uint side = (uint)around;
@@ -137,7 +138,7 @@ VB_FUNCTION void choose_wheel_angle(const World* world, LightPath* path) {
   path->spin_sine = half_turn * (side % 2 == 0 ? p.y : p.x);
 }
 
-// At no place yet.
+// A path whose origin, normals and direction are not set yet.
 VB_FUNCTION LightPath new_path(uint mask, float max_distance, uint seed, uint index) {
   LightPath path;
   path.throughput = grey(1.0F);

@@ -90,7 +90,7 @@ VB_FUNCTION Vec3 rgb_of(Vec4 v) { return vec3(v.x, v.y, v.z); }
 VB_FUNCTION Vec4 with_w(Vec3 v, float w) { return vec4(v.x, v.y, v.z, w); }
 VB_FUNCTION float brightest(Vec3 v) { return larger(v.x, larger(v.y, v.z)); }
 
-// Rec. 709, in a form that is exact for a grey.
+// Rec. 709 luminance, in a form that is exact for a grey.
 VB_FUNCTION float luminance(Vec3 v) { return v.y + 0.2126F * (v.x - v.y) + 0.0722F * (v.z - v.y); }
 
 VB_END_KERNEL

@@ -1,4 +1,4 @@
-// What the trace takes and leaves. A site is a welded vertex.
+// The inputs and outputs of the trace pass. A site is a welded vertex.
 #ifndef VBAKE_KERNELS_TRANSPORT_RECORDS_H
 #define VBAKE_KERNELS_TRANSPORT_RECORDS_H
 
@@ -11,18 +11,19 @@ VB_BEGIN_KERNEL
 // A triangle as a source of samples. Each sample serves all of its corners in the same block.
 typedef struct Patch {
   uint triangle;
-  uint site[3];    // of each corner, counted from the block's first
-  float share[3];  // of the site's surface; zero for a corner that is not served
-  float inset;     // zero to sample all over; else the other corners' weight at the one point used
-                   // For the surface fit alone.
-  float points;    // to try, for each sample of the budget
-  float ceiling;   // a point that is seen this much is always kept
+  uint site[3];    // each corner's site, counted from the block's first site
+  float share[3];  // the patch's share of each site's surface; zero for a corner that is not served
+  // Zero to sample the whole triangle. Otherwise all samples start from one point near the served
+  // corner, and this is the barycentric weight of each of the other two corners.
+  float inset;
+  float points;   // surface fit only: points to try for each sample of the budget
+  float ceiling;  // surface fit only: a point with this seen_weight is always kept
 } Patch;
 
 // Sums over the samples that the surface fit took from a triangle.
 typedef struct FitSums {
   uint site[3];
-  float weight;  // of each sample: its seen area
+  float weight;  // the seen area that each sample stands for
   float hats[3];
   float pairs[3];  // products of a corner's hat and the next one's
   float signals[3];
@@ -37,10 +38,12 @@ typedef struct PatchWeights {
 
 // A sample's path, ended at a site whose light stands for the rest of it.
 typedef struct Link {
-  uint source;  // the patch, counted from the block's first; above it, the path's first direction
+  // Low VB_PATCH_BITS: the patch, counted from the block's first. High bits: the octahedral cell of
+  // the path's first direction, if the row has directional columns.
+  uint source;
   uint target;
   ushort throughput[3];  // in 65535ths, the target's albedo included
-  uchar packed_uv[2];    // where in the patch it began: see corner_weights
+  uchar packed_uv[2];    // the barycentrics of the path's start: see corner_weights
 } Link;
 
 VB_FUNCTION uint patch_of_link(VB_GLOBAL const Link* link) {

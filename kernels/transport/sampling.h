@@ -5,8 +5,8 @@
 
 #include "kernels/transport/portable.h"
 
-// A table has, for each dimension, 256 points by an index's low byte and 256 by its next byte.
-// They are stored with their bits reversed, which is how the scramble wants them.
+// The Sobol table has, for each dimension, 256 points by an index's low byte and 256 by its next
+// byte. The points are stored with their bits reversed, as the Owen scramble needs them.
 #define VB_SOBOL_DIMENSIONS 10U
 #define VB_SOBOL_ROW 512U
 
@@ -25,19 +25,19 @@ VB_FUNCTION uint reverse_bits(uint x) {
   return ((x & 0x55555555U) << 1) | ((x >> 1) & 0x55555555U);
 }
 
-// Strictly between 0 and 1.
+// Maps random bits to a float strictly between 0 and 1.
 VB_FUNCTION float unit_interval(uint bits) { return ((float)(int)(bits >> 9) + 0.5F) * 0x1p-23F; }
 
 VB_FUNCTION float random_number(uint seed, uint index, uint dimension) {
   return unit_interval(mix_bits(mix_bits(seed + index) + dimension));
 }
 
-// Any run of indices is spread evenly, and each seed gives an independent set.
+// A scrambled Sobol number. Any run of indices is stratified, and each seed is independent.
 VB_FUNCTION float sobol_number(VB_GLOBAL const uint* table, uint seed, uint index, uint dimension) {
   if (dimension >= VB_SOBOL_DIMENSIONS) return random_number(seed, index, dimension);
   const uint row = dimension * VB_SOBOL_ROW;
   uint x = table[row + (index & 255U)] ^ table[row + 256U + ((index >> 8) & 255U)];
-  // Each step changes a bit by lower bits alone. Past 65,536 points a new scramble begins.
+  // The scramble changes each bit by lower bits alone. Every 65,536 points get a new key.
   const uint key = mix_bits(seed + dimension * 0x9E3779B9U + (index >> 16));
   x ^= x * 0x3D20ADEAU;
   x = (x + key) * ((key >> 16) | 1U);
@@ -46,14 +46,14 @@ VB_FUNCTION float sobol_number(VB_GLOBAL const uint* table, uint seed, uint inde
   return unit_interval(reverse_bits(x));
 }
 
-// Barycentrics, uniform by area. `a` runs away from the first corner.
+// Maps the unit square to barycentrics, uniformly by area. `a` runs away from the first corner.
 VB_FUNCTION Vec3 triangle_point(float a, float b) {
   const float away = square_root(a);
   return vec3(1.0F - away, away * (1.0F - b), away * b);
 }
 
-// About +Z, by the concentric map (Shirley and Chiu 1997). The sine and cosine are series, since
-// maths libraries round differently from one machine to the next.
+// A cosine-weighted direction about +Z, by the concentric map (Shirley and Chiu 1997). The sine and
+// cosine are series, since maths libraries round differently from one machine to the next.
 VB_FUNCTION Vec3 cosine_point(float a, float b) {
   const float x = 2.0F * a - 1.0F;
   const float y = 2.0F * b - 1.0F;
@@ -68,17 +68,18 @@ VB_FUNCTION Vec3 cosine_point(float a, float b) {
               square_root(1.0F - radius * radius));
 }
 
-// Takes +Z to `normal` (Duff et al. 2017). `side` is 1 or -1, and picks one of two frames; each is
-// singular opposite its side. Samples that share one keep their even spread as the normal varies.
-VB_FUNCTION Vec3 local_to_world(Vec3 normal, float side, Vec3 upright) {
+// Rotates `v` by a frame that takes +Z to `normal` (Duff et al. 2017). `side` is 1 or -1, and picks
+// one of two frames; each is singular where normal.z is -side. Samples that share a frame stay
+// stratified as the normal varies.
+VB_FUNCTION Vec3 local_to_world(Vec3 normal, float side, Vec3 v) {
   const float a = -1.0F / (side + normal.z);
   const float b = normal.x * normal.y * a;
   const Vec3 tangent = vec3(1.0F + side * normal.x * normal.x * a, side * b, -side * normal.x);
   const Vec3 bitangent = vec3(b, side + normal.y * normal.y * a, -normal.y);
-  return tangent * upright.x + bitangent * upright.y + normal * upright.z;
+  return tangent * v.x + bitangent * v.y + normal * v.z;
 }
 
-// The frame of `guide`, unless that is nearly singular for `normal`.
+// The `side` for local_to_world: that of `guide`, unless its frame is nearly singular for `normal`.
 VB_FUNCTION float frame_side(Vec3 guide, Vec3 normal) {
   const float side = guide.z < 0.0F ? -1.0F : 1.0F;
   return side * normal.z < -0.8F ? -side : side;

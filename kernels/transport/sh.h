@@ -22,7 +22,7 @@ VB_FUNCTION void evaluate_sh(Vec3 d, uint count, float* sh) {
   sh[3] = 0.48860251F * x;
   if (count < 9) return;
   const float zz = z * z;
-  const float cos2 = x * x - y * y;  // these are the parts of (x + iy)^m
+  const float cos2 = x * x - y * y;  // cosM and sinM are the real and imaginary parts of (x + iy)^M
   const float sin2 = 2.0F * x * y;
   sh[4] = 0.54627422F * sin2;
   sh[5] = 1.09254843F * y * z;
@@ -51,7 +51,7 @@ VB_FUNCTION void evaluate_sh(Vec3 d, uint count, float* sh) {
   sh[24] = 0.62583574F * (x * cos3 - y * sin3);
 }
 
-// The cosine-weighted mean of Y_k over the hemisphere about n is this times Y_k(n).
+// The cosine-weighted mean of Y_k over the hemisphere about n is cosine_lobe(k) * Y_k(n).
 VB_FUNCTION float cosine_lobe(uint k) {
   if (k < 1) return 1.0F;
   if (k < 4) return 2.0F / 3;

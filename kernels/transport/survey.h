@@ -9,12 +9,12 @@
 #include "kernels/transport/visibility.h"
 
 #define VB_SEEN_INDOORS 0.04F
-#define VB_ROOM_SIZE 0.25F  // less free space than this counts for less
+#define VB_ROOM_SIZE 0.25F  // a hit nearer than this counts for less
 #define VB_SAMPLES_PER_POINT 4U
 
 VB_BEGIN_KERNEL
 
-// The path has just started, and is used up.
+// Traces a new path's first ray as a survey ray. The path cannot serve as a sample afterwards.
 VB_FUNCTION float seen_weight(const World* world, LightPath* path) {
   const Ray ray = make_ray(world, path, path->direction);
   if (can_hit(&ray)) ++path->rays;
@@ -27,8 +27,8 @@ VB_FUNCTION float seen_weight(const World* world, LightPath* path) {
   return VB_SEEN_INDOORS * smaller(hit.distance * (1.0F / VB_ROOM_SIZE), 1.0F);
 }
 
-// Keeps a point of a patch as often as it is seen. Its survey ray is independent of its samples, or
-// the fit would favour those that escape.
+// Rejection sampling: keeps a point of a patch in proportion to how much it is seen. The survey ray
+// is independent of the point's samples, or the fit would favour samples that escape.
 VB_FUNCTION bool keeps_point(const World* world, VB_GLOBAL const Patch* patch, Vec3 at, uint seed,
                              uint index, uint* rays) {
   LightPath path = start_path(world, &world->triangles[patch->triangle], at, mix_bits(seed), index);
@@ -37,7 +37,8 @@ VB_FUNCTION bool keeps_point(const World* world, VB_GLOBAL const Patch* patch, V
   return kept;
 }
 
-// At least one. It depends on the triangle alone, so that each block that has it draws the same.
+// How many points of a patch to try: at least one. The count depends on the triangle alone, so that
+// every block that has the triangle draws the same points.
 VB_FUNCTION uint patch_points(VB_GLOBAL const Patch* patch, float samples) {
   return (uint)larger(patch->points * samples + 0.5F, 1.0F);
 }

@@ -11,8 +11,8 @@
 
 VB_BEGIN_KERNEL
 
-// `sh_error` has three rows of one float for each coefficient. They sum how far each Y_k is from
-// its exact mean, which is the error that these directions would give under an open sky.
+// `sh_error` has a row for each corner, with one float for each coefficient. It sums how far each
+// sampled Y_k is from its exact mean: the error that these directions would give under an open sky.
 VB_FUNCTION void tally_sh_error(const World* world, const LightPath* path,
                                 VB_GLOBAL float* sh_error) {
   const uint coefficients = world->constants.row.coefficients;
@@ -37,7 +37,7 @@ VB_FUNCTION void add_to_corners(Vec3 weights, Vec4 light, uint columns, VB_GLOBA
   *third = *third + light * weights.z;
 }
 
-// A sample for a light's column. Its square is bounded, so that sums of it stay finite.
+// A sample for a light's column, with its square in w. The square is clamped so sums stay finite.
 VB_FUNCTION Vec4 with_square(Vec3 light) {
   const float level = smaller(brightest(light), 1e15F);
   return with_w(light, level * level);
@@ -52,7 +52,7 @@ VB_FUNCTION void add_directional(const RowLayout* row, Vec3 weights, Vec3 light,
                    &sums[row->directional + k - 1]);
 }
 
-// Light that reaches the path's end from `direction`. Its `column` is VB_NONE for a plain sky.
+// Adds light that reaches the path's end from `direction`. `column` is VB_NONE for a plain sky.
 VB_FUNCTION void tally_light(const World* world, const LightPath* path, uint column, Vec3 light,
                              Vec3 direction, VB_GLOBAL Vec4* sums) {
   const Vec3 weights = corner_weights(path->packed_uv[0], path->packed_uv[1]);

@@ -6,8 +6,9 @@
 #include "kernels/transport/lights.h"
 #include "kernels/transport/tally.h"
 
-#define VB_ROULETTE_THROUGHPUT 0.3F  // a dimmer path is ended at random, or raised to this
-#define VB_LINK_DIRECTIONS 64U       // on each side of the octahedral map
+// Russian roulette ends a path with less throughput, or raises its throughput to this.
+#define VB_ROULETTE_THROUGHPUT 0.3F
+#define VB_LINK_DIRECTIONS 64U  // cells on each side of a link's octahedral map
 
 VB_BEGIN_KERNEL
 
@@ -21,7 +22,8 @@ VB_FUNCTION void add_light_sample(const World* world, LightPath* path, uint colu
   path->signal += light_signal(world, path, light);
 }
 
-// Each group has samples of its own, so that a dim one is smooth when it is switched on alone.
+// Next-event estimation. Each light group has samples of its own, so that a dim group is smooth
+// when it is switched on alone.
 VB_FUNCTION void sample_lights(const World* world, LightPath* path, VB_GLOBAL Vec4* sums) {
   if (world->constants.sky_spots > 0) {
     const float pick = path_sobol(world, path, 1, 0);
@@ -59,13 +61,13 @@ VB_FUNCTION void add_hit_emission(const World* world, LightPath* path, const Ray
                                   const Hit* hit, VB_GLOBAL Vec4* sums) {
   VB_GLOBAL const Surface* surface = &world->surfaces[world->triangles[hit->triangle].surface];
   if (brightest(load_vec3(surface->emission)) == 0.0F) return;
-  const Vec3 light = light_of_hit(world, path, ray, hit);
+  const Vec3 light = mis_weighted_emission(world, path, ray, hit);
   tally_light(world, path, world->constants.row.first_group + surface->group, light,
               path->direction, sums);
   path->signal += light_signal(world, path, light);
 }
 
-// One corner of the hit, chosen so that links interpolate on average.
+// Picks a corner of the hit triangle by its barycentric weight, so links interpolate on average.
 VB_FUNCTION VB_GLOBAL const Vertex* pick_corner(const World* world, const LightPath* path,
                                                 const Hit* hit) {
   const float pick = path_random(path, 1);
@@ -73,7 +75,8 @@ VB_FUNCTION VB_GLOBAL const Vertex* pick_corner(const World* world, const LightP
   return &world->vertices[world->triangles[hit->triangle].vertex[corner]];
 }
 
-// Moves the path onto the triangle. Returns the site that it may end at, or VB_NONE.
+// Applies the hit's albedo. Returns the site to link to; or moves the path onto the triangle, to
+// bounce on, and returns VB_NONE.
 VB_FUNCTION uint land_on_triangle(const World* world, LightPath* path, const Ray* ray,
                                   const Arrival* arrival) {
   VB_GLOBAL const Triangle* triangle = &world->triangles[arrival->hit.triangle];
@@ -83,7 +86,7 @@ VB_FUNCTION uint land_on_triangle(const World* world, LightPath* path, const Ray
     path->throughput = path->throughput * albedo_of(surface, base_color(world, triangle, at));
   const Vec3 face = face_normal_of(world, path, triangle);
   const bool front = dot(face, ray->direction) < 0.0F;
-  // A site of another view has other blockers, and a wheel's has other directions.
+  // A site with another ray mask has other blockers, and a site on a wheel has other directions.
   if (front && surface->mask == path->mask && !is_spinning(path)) {
     VB_GLOBAL const Vertex* corner = pick_corner(world, path, &arrival->hit);
     if (path->length > corner->link_distance) return corner->site;
@@ -103,14 +106,14 @@ VB_FUNCTION void land_on_ground(const World* world, LightPath* path, const Ray* 
 }
 
 VB_FUNCTION bool survives_roulette(LightPath* path) {
-  const float chance = brightest(path->throughput) * (1.0F / VB_ROULETTE_THROUGHPUT);
-  if (chance >= 1.0F) return true;
-  if (path_random(path, 2) >= chance) return false;
-  path->throughput = path->throughput * (1.0F / chance);
+  const float survival_probability = brightest(path->throughput) * (1.0F / VB_ROULETTE_THROUGHPUT);
+  if (survival_probability >= 1.0F) return true;
+  if (path_random(path, 2) >= survival_probability) return false;
+  path->throughput = path->throughput * (1.0F / survival_probability);
   return true;
 }
 
-// Where it only matters whether the ray gets out, any hit will do, which is quicker.
+// Traces a ray where it only matters whether it escapes, with the quicker any-hit query.
 VB_FUNCTION void trace_last_ray(const World* world, LightPath* path, const Ray* ray,
                                 VB_GLOBAL Vec4* sums) {
   const Vec3 passed = ray->end == VB_FAR ? transmittance(world, path, *ray) : grey(0.0F);
@@ -122,8 +125,8 @@ VB_FUNCTION void trace_last_ray(const World* world, LightPath* path, const Ray* 
   }
 }
 
-// Adds the light that reaches the path's end to `sums`, which are those of its depth, and follows
-// its ray. Returns whether it bounced on. If it ends at a site, that is put in `target`.
+// Adds the light that reaches the path's end to `sums`, the sums for the path's depth, and follows
+// its ray. Returns whether the path bounced on. If it ends at a site, `target` gets that site.
 VB_FUNCTION bool extend_path(const World* world, LightPath* path, VB_GLOBAL Vec4* sums,
                              uint* target) {
   sample_lights(world, path, sums);

@@ -20,7 +20,7 @@ typedef struct Hit {
   float u, v;
 } Hit;
 
-// Among the triangles of one Casting that are in the ray's view. Both are watertight.
+// Both queries are watertight, and test the triangles of one Casting that match the ray mask.
 VB_DEVICE Hit closest_hit(const struct Bvhs* bvhs, uint casting, const Ray* ray);
 VB_DEVICE bool any_hit(const struct Bvhs* bvhs, uint casting, const Ray* ray);
 

@@ -6,7 +6,7 @@
 #include "kernels/transport/path.h"
 #include "kernels/transport/traversal.h"
 
-#define VB_MAX_LAYERS 64U  // a ray that meets more is blocked
+#define VB_MAX_LAYERS 64U  // a ray that hits more layers is blocked
 
 VB_BEGIN_KERNEL
 
@@ -14,8 +14,8 @@ VB_FUNCTION Vec3 point_of_hit(const Hit* hit) {
   return vec3(1.0F - hit->u - hit->v, hit->u, hit->v);
 }
 
-// Mirrored above the path's own face if need be, and ended at the ground. Below the ground, where
-// all is solid, it has no length.
+// A ray from the path's origin, mirrored above the path's face if it points below, and ended at the
+// ground. A ray that starts below the ground, where all is solid, has no length.
 VB_FUNCTION Ray make_ray(const World* world, const LightPath* path, Vec3 direction) {
   const Vec3 d =
       direction - path->face_normal * (2.0F * smaller(dot(direction, path->face_normal), 0.0F));
@@ -28,7 +28,7 @@ VB_FUNCTION Ray make_ray(const World* world, const LightPath* path, Vec3 directi
   return ray;
 }
 
-// The ray as the path's wheel sees it, at rest.
+// Takes the ray to the rest frame of the path's wheel, and masks it to hit that wheel alone.
 VB_FUNCTION Ray ray_at_wheel(const World* world, const LightPath* path, Ray ray) {
   VB_GLOBAL const Wheel* wheel = wheel_of_path(world, path);
   const float past_wheel = dot(load_vec3(wheel->hub) - ray.origin, ray.direction) + wheel->radius;
@@ -44,8 +44,8 @@ VB_FUNCTION bool can_hit(const Ray* ray) { return ray->mask != 0 && ray->start <
 VB_FUNCTION Hit find_hit(const World* world, const LightPath* path, uint casting, Ray ray) {
   Hit hit = {VB_NONE, ray.end, 0.0F, 0.0F};
   if (is_spinning(path)) {
-    const Ray own = ray_at_wheel(world, path, ray);
-    if (can_hit(&own)) hit = closest_hit(world->bvhs, casting, &own);
+    const Ray wheel_ray = ray_at_wheel(world, path, ray);
+    if (can_hit(&wheel_ray)) hit = closest_hit(world->bvhs, casting, &wheel_ray);
     if (hit.triangle == VB_NONE) hit.distance = ray.end;
     ray.end = hit.distance;
   }
@@ -59,14 +59,14 @@ VB_FUNCTION void step_past(Ray* ray, const Hit* hit) {
   ray->start = hit->distance * 1.000001F + VB_RAY_OFFSET;
 }
 
-// The light that gets along the whole ray.
+// The fraction of light that passes along the whole ray.
 VB_FUNCTION Vec3 transmittance(const World* world, LightPath* path, Ray ray) {
   Vec3 passed = grey(1.0F);
   if (!can_hit(&ray)) return passed;
   ++path->rays;
   if (is_spinning(path)) {
-    const Ray own = ray_at_wheel(world, path, ray);
-    if (can_hit(&own) && any_hit(world->bvhs, kCastsSolid, &own)) return grey(0.0F);
+    const Ray wheel_ray = ray_at_wheel(world, path, ray);
+    if (can_hit(&wheel_ray) && any_hit(world->bvhs, kCastsSolid, &wheel_ray)) return grey(0.0F);
   }
   if (any_hit(world->bvhs, kCastsSolid, &ray)) return grey(0.0F);
   if (world->constants.has_layers == 0) return passed;
@@ -79,7 +79,7 @@ VB_FUNCTION Vec3 transmittance(const World* world, LightPath* path, Ray ray) {
   return grey(0.0F);
 }
 
-// Of a light at that distance, which is VB_FAR for the sky.
+// The transmittance of a shadow ray to a light at `distance`, which is VB_FAR for the sky.
 VB_FUNCTION Vec3 shadow_transmittance(const World* world, LightPath* path, Vec3 direction,
                                       float distance) {
   Ray ray = make_ray(world, path, direction);
@@ -88,43 +88,45 @@ VB_FUNCTION Vec3 shadow_transmittance(const World* world, LightPath* path, Vec3 
   return transmittance(world, path, ray);
 }
 
-// The share of what a blocker stops that still counts as open: smooth, and 1 from the limit on.
+// The fraction of the light blocked at `distance` that still counts as open: a smoothstep that
+// reaches 1 at the path's max_distance.
 VB_FUNCTION float occlusion_fade(const LightPath* path, float distance) {
   const float x = smaller(distance / path->max_distance, 1.0F);
   return path->max_distance == VB_FAR ? 0.0F : x * x * (3.0F - 2.0F * x);
 }
 
 typedef struct Arrival {
-  Hit hit;     // a miss is the ground if the ray has an end, and else the sky
-  bool solid;  // not a layer, whose albedo is in the throughput already
-  float open;  // V, which only a first ray needs
+  Hit hit;     // a miss means the ground if the ray has an end, and otherwise the sky
+  bool solid;  // false for a layer, whose albedo is in the throughput already
+  float open;  // the visibility V, which only a path's first ray needs
 } Arrival;
 
-// Takes the path to where its ray stops. At a layer, it passes or stops by chance; or it always
-// passes, if it may not bounce.
+// Finds where the ray stops, and updates the path's throughput. At each layer the path passes or
+// stops at random; if it may not bounce, it passes every layer that lets light through.
 VB_FUNCTION Arrival follow_ray(const World* world, LightPath* path, Ray ray, bool may_bounce) {
   if (can_hit(&ray)) ++path->rays;
   Arrival arrival = {find_hit(world, path, kCastsSolid, ray), true, 0.0F};
   const bool to_sky = arrival.hit.triangle == VB_NONE && ray.end == VB_FAR;
   ray.end = arrival.hit.distance;
-  float chance = path_random(path, 0);
+  float pick = path_random(path, 0);
   for (uint layer = 0; world->constants.has_layers != 0; ++layer) {
     const Hit hit = find_hit(world, path, kCastsLayer, ray);
     if (hit.triangle == VB_NONE) break;
     const Scatter scatter = scatter_at(world, &world->triangles[hit.triangle], point_of_hit(&hit));
-    const float passing = layer < VB_MAX_LAYERS ? brightest(scatter.passed) : 0.0F;
-    const float stopping = may_bounce ? brightest(scatter.reflected) : 0.0F;
-    const float pass_chance = passing > 0.0F ? passing / (passing + stopping) : 0.0F;
+    const float pass_weight = layer < VB_MAX_LAYERS ? brightest(scatter.passed) : 0.0F;
+    const float stop_weight = may_bounce ? brightest(scatter.reflected) : 0.0F;
+    const float pass_probability =
+        pass_weight > 0.0F ? pass_weight / (pass_weight + stop_weight) : 0.0F;
     const float before = luminance(path->throughput);
-    if (pass_chance < 1.0F && chance >= pass_chance) {
-      path->throughput = path->throughput * scatter.reflected * (1.0F / (1.0F - pass_chance));
+    if (pass_probability < 1.0F && pick >= pass_probability) {
+      path->throughput = path->throughput * scatter.reflected * (1.0F / (1.0F - pass_probability));
       arrival.open += before * occlusion_fade(path, hit.distance);
       arrival.hit = hit;
       arrival.solid = false;
       return arrival;
     }
-    chance /= pass_chance;
-    path->throughput = path->throughput * scatter.passed * (1.0F / pass_chance);
+    pick /= pass_probability;
+    path->throughput = path->throughput * scatter.passed * (1.0F / pass_probability);
     arrival.open += (before - luminance(path->throughput)) * occlusion_fade(path, hit.distance);
     step_past(&ray, &hit);
   }

@@ -8,15 +8,15 @@
 #define VB_NONE 0xFFFFFFFFU
 #define VB_FAR 1e30F
 #define VB_RAY_OFFSET 2e-6F  // how far off its triangle a ray starts
-#define VB_HORIZON 1e6F      // the ground is met no further away
+#define VB_HORIZON 1e6F      // a ray hits the ground no further away than this
 
-// A view says which surfaces a ray can meet: those of one level of detail, or none at all. A path
-// from a wheel meets that wheel and the rest with separate rays, since the wheel has turned.
+// A ray mask says which surfaces a ray can hit: those of one level of detail, or none at all. A
+// path from a wheel traces that wheel and the rest with separate rays, since the wheel has turned.
 #define VB_MASK_LEVELS 0xFFFFU
 #define VB_MASK_WHEEL_SHIFT 16U
 #define VB_MASK_WHEEL_ALONE 0x80000000U
 
-#define VB_SKY_SIDE 128U  // of the octahedral map
+#define VB_SKY_SIDE 128U  // cells on each side of the sky's octahedral map
 
 VB_BEGIN_KERNEL
 
@@ -29,7 +29,7 @@ typedef struct Vertex {
 
 enum TextureSlot { kBaseColorSlot, kEmissionSlot, kTransmissionSlot };
 
-// What only a textured or painted scene has at each vertex.
+// Vertex attributes that exist only in a scene with textures or vertex colours.
 typedef struct VertexUvColor {
   float uv[3][2];  // by TextureSlot
   float color[4];
@@ -39,7 +39,7 @@ typedef struct Triangle {
   uint vertex[3];  // the first is opposite the shortest edge
   uint surface;
   float normal[3];  // geometric, on the side that the vertex normals face
-  uint emitter;     // its place among the emitters, or VB_NONE
+  uint emitter;     // index in World::emitters, or VB_NONE
 } Triangle;
 
 enum SurfaceFlag {
@@ -50,8 +50,8 @@ enum SurfaceFlag {
   kFixedAlbedo = 16
 };
 
-// Which tree has a surface. See-through ones are apart, so that passing through a decal cannot
-// skip the wall that it lies on.
+// Which BVH holds a surface. See-through surfaces (layers) have their own, so that passing through
+// a decal cannot skip the wall that it lies on.
 enum Casting { kCastsSolid, kCastsLayer, kCastsNothing };
 
 // A part, or the piece of it that is one wheel: its material and what the rules say of it.
@@ -60,14 +60,14 @@ typedef struct Surface {
   float fixed_albedo[3];
   uint flags;
   float emission[3];
-  uint group;  // of lights
+  uint group;  // the light group that its emission belongs to
   float transmission;
   float alpha_cutoff;
   uint texture[3];  // by TextureSlot, or VB_NONE
   uint casting;
-  uint levels;  // a bit for each level of detail that has it
-  uint wheel;   // from 1; 0 if it stands still
-  uint mask;    // of the paths that start on it
+  uint levels;  // a bit for each level of detail that the surface is in
+  uint wheel;   // index in World::wheels plus 1; 0 for a static surface
+  uint mask;    // the ray mask of paths that start on the surface
   float max_distance;
   float sample_factor;
 } Surface;
@@ -83,23 +83,23 @@ typedef struct Texture {
 
 typedef struct Wheel {
   float hub[3];
-  float radius;  // of a sphere about the hub that holds it
+  float radius;  // of the wheel's bounding sphere, centred on the hub
   float axle[3];
 } Wheel;
 
 // A sun, or a point or spot lamp. `light` is what it adds to a surface that faces it, from a
 // distance of 1.
 typedef struct Lamp {
-  float position[3];  // or the direction towards it
+  float position[3];  // for a distant lamp, the direction towards it
   uint distant;
   float light[3];
   float range;
   float axis[3];
-  float cone_scale;  // with the offset, takes the cosine from the axis to a fade
+  float cone_scale;  // spot falloff = (cone_scale * cosine from the axis + cone_offset)^2
   float cone_offset;
 } Lamp;
 
-// Of a binary tree over emitting triangles, in depth-first order.
+// A node of the light tree: a binary tree over emitting triangles, stored in depth-first order.
 typedef struct EmitterNode {
   float centre[3];
   float radius;
@@ -114,30 +114,30 @@ typedef struct LightGroup {
   uint root;
 } LightGroup;
 
-// A bright piece of the sky, which is aimed at rather than met by chance.
+// A bright piece of the sky, which is sampled by next-event estimation.
 typedef struct SkySpot {
   float direction[3];
-  float share_so_far;  // of all spots' power, with this one
-  float light[3];      // over its chance of being picked
+  float share_so_far;  // the CDF of the spots' power, this spot included
+  float light[3];      // divided by the probability of picking the spot
 } SkySpot;
 
 // A site's light is a row of Vec4. x, y and z are red, green and blue; w is visibility, and is zero
-// after a bounce. First comes the sky's transfer, then these columns, where they are not VB_NONE.
-// In those of the sky picture and the groups, w is the mean square of the samples, for the noise.
+// after a bounce. First comes the sky's SH transfer, then the columns below that are not VB_NONE.
+// In the sky picture's and the groups' columns, w is the samples' mean square, to estimate noise.
 typedef struct RowLayout {
   uint coefficients;  // bands squared
-  uint sky;           // the light of a sky picture
-  uint first_group;   // that of each group of lights
+  uint sky;           // the column for the light of a sky picture
+  uint first_group;   // the first of one column for each light group
   uint groups;
-  uint directional;  // three: all light, times each Y_k of the first band
+  uint directional;  // the first of three columns: all light, times each linear Y_k
   uint columns;
 } RowLayout;
 
-// All of a world that is not an array.
+// The fields of a World that are not arrays.
 typedef struct Constants {
   RowLayout row;
   uint bounces;
-  float sky_color[3];  // of a sky with no picture; only the directional columns need it
+  float sky_color[3];  // a plain sky's colour; only the directional columns need it
   float brightness;    // what counts as bright, for the sample budget
   uint sky_spots;
   uint has_ground;
@@ -147,7 +147,7 @@ typedef struct Constants {
   uint has_emitters;
 } Constants;
 
-struct Bvhs;  // each device has its own
+struct Bvhs;  // each kind of device defines its own
 
 typedef struct World {
   Constants constants;
@@ -162,9 +162,9 @@ typedef struct World {
   VB_GLOBAL const Wheel* wheels;
   VB_GLOBAL const LightGroup* groups;
   VB_GLOBAL const Lamp* lamps;
-  VB_GLOBAL const uint* emitters;  // triangles
+  VB_GLOBAL const uint* emitters;  // the indices of the emitting triangles
   VB_GLOBAL const EmitterNode* emitter_nodes;
-  VB_GLOBAL const Vec4* sky_map;  // what is left beside the spots
+  VB_GLOBAL const Vec4* sky_map;  // the sky's radiance with the spots taken out
   VB_GLOBAL const Vec4* sky_map_sh;
   VB_GLOBAL const SkySpot* sky_spots;
   VB_GLOBAL const uint* sobol;  // see sampling.h
