@@ -76,7 +76,7 @@ WideBvh build_wide_bvh(const SizedWorld& sized, int threads) {
     for (uint t = 0; t < sized.triangles.size(); ++t) {
       const Triangle& triangle = sized.triangles[t];
       const Surface& surface = world.surfaces[triangle.surface];
-      if (surface.casting != casting || triangle.vertex[0] == triangle.vertex[1]) continue;
+      if (surface.casting != casting || is_point(&triangle)) continue;
       boxes.push_back(box_of(world, t));
       bvh.has_masks = bvh.has_masks || surface.levels != VB_MASK_LEVELS || surface.wheel != 0;
     }

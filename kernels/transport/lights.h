@@ -131,7 +131,8 @@ VB_FUNCTION LightSample sample_emitters(const World* world, VB_GLOBAL const Ligh
   if (probability < 1e-12F) return no_light();
   VB_GLOBAL const Triangle* triangle = &world->triangles[world->emitters[emitter]];
   VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
-  if (path->mask != 0 && (surface->levels & path->mask & VB_MASK_LEVELS) == 0) return no_light();
+  if (path->mask != VB_MASK_NOTHING && (surface->levels & path->mask & VB_MASK_LEVELS) == 0)
+    return no_light();
 
   const Vec3 at = triangle_point(a, b);
   const Vec3 face = face_normal_of(world, path, triangle);
@@ -141,7 +142,7 @@ VB_FUNCTION LightSample sample_emitters(const World* world, VB_GLOBAL const Ligh
   const float ratio =
       smaller(pdf_ratio(world, path, triangle, direction, distance) / probability, 1e9F);
   if (!(ratio > 0.0F)) return no_light();
-  const bool uses_mis = surface->casting == kCastsSolid && path->mask != 0;
+  const bool uses_mis = surface->casting == kCastsSolid && path->mask != VB_MASK_NOTHING;
   // The shadow ray stops as far from the triangle's plane as any ray starts from its own.
   const float clearance = 0.5F * ray_offset_of(world, triangle) / magnitude(dot(face, direction));
   const LightSample sample = {

@@ -20,7 +20,7 @@ VB_FUNCTION Ray make_ray(const World* world, const LightPath* path, Vec3 directi
   const Vec3 d =
       direction - path->face_normal * (2.0F * smaller(dot(direction, path->face_normal), 0.0F));
   Ray ray = {path->origin, 0.0F, d, VB_FAR, path->mask};
-  if (world->constants.has_ground != 0 && path->mask != 0) {
+  if (world->constants.has_ground != 0 && path->mask != VB_MASK_NOTHING) {
     const float height = path->origin.y - world->constants.ground_height;
     if (d.y < 0.0F) ray.end = smaller(height / -d.y, VB_HORIZON);
     if (height < 0.0F) ray.end = 0.0F;
@@ -39,7 +39,9 @@ VB_FUNCTION Ray ray_at_wheel(const World* world, const LightPath* path, Ray ray)
   return ray;
 }
 
-VB_FUNCTION bool can_hit(const Ray* ray) { return ray->mask != 0 && ray->start < ray->end; }
+VB_FUNCTION bool can_hit(const Ray* ray) {
+  return ray->mask != VB_MASK_NOTHING && ray->start < ray->end;
+}
 
 VB_FUNCTION Hit find_hit(const World* world, const LightPath* path, uint casting, Ray ray) {
   Hit hit = {VB_NONE, ray.end, 0.0F, 0.0F};

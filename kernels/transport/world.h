@@ -12,6 +12,7 @@
 
 // A ray mask says which surfaces a ray can hit: those of one level of detail, or none at all. A
 // path from a wheel traces that wheel and the rest with separate rays, since the wheel has turned.
+#define VB_MASK_NOTHING 0U  // the ray can hit nothing: its surface receives no shadow
 #define VB_MASK_LEVELS 0xFFFFU
 #define VB_MASK_WHEEL_SHIFT 16U
 #define VB_MASK_WHEEL_ALONE 0x80000000U
@@ -172,6 +173,11 @@ typedef struct World {
 
 VB_FUNCTION Vec3 sky_color_of(const Constants* constants) {
   return vec3(constants->sky_color[0], constants->sky_color[1], constants->sky_color[2]);
+}
+
+// Whether the triangle is a stand-in of no size, for a vertex that has no triangle.
+VB_FUNCTION bool is_point(VB_GLOBAL const Triangle* triangle) {
+  return triangle->vertex[0] == triangle->vertex[1];
 }
 
 VB_FUNCTION uint wheel_of_mask(uint mask) {
