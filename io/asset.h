@@ -8,7 +8,7 @@
 
 namespace vbake {
 
-// Moves the nodes that match `path`, with all below them. Vectors are in world space.
+// Moves the nodes that match `path`, and their descendants. Vectors are in world space.
 struct Pose {
   std::string path;
   glm::dvec3 axis{0, 1, 0};
@@ -27,16 +27,18 @@ struct AssetState {
 };
 
 struct LoadOptions {
-  std::optional<Path> root;  // the files that it refers to must lie under this, or its own folder
+  // Files that the asset refers to must lie under this folder; by default, the asset's own.
+  std::optional<Path> root;
   AssetState state;
-  bool z_up = false;           // these two are for formats other than glTF
+  // `z_up` and `crease_degrees` apply only to formats other than glTF.
+  bool z_up = false;
   double crease_degrees = 30;  // faces that meet more sharply get separate normals
 };
 
 struct Asset {
   Scene scene;
   Bytes glb;  // the source with its buffers and images inside, and without any earlier bake
-  std::vector<Path> files{};  // that it refers to
+  std::vector<Path> files{};  // the external files that the asset refers to
 };
 
 bool is_gltf_file(const Path& path);
@@ -44,7 +46,7 @@ bool is_gltf_file(const Path& path);
 // Reads .gltf, .glb, .obj, .ply, .stl or .fbx. Throws BadInput.
 Asset load_asset(const Path& path, const LoadOptions& options = {});
 
-// From an Asset's `glb`.
+// Rebuilds an asset from an Asset's `glb`, flattened in `state`.
 Asset reload_asset(const Bytes& glb, const AssetState& state);
 
 }  // namespace vbake

@@ -9,11 +9,11 @@ class AssetFolder {
  public:
   AssetFolder(const Path& base, const Path& root);
 
-  // Backslashes are slashes. It goes by name alone: links inside the folder are the user's own
-  // doing, and are followed.
+  // Whether `name` lies under the root, with backslashes read as slashes. Only the text is checked:
+  // symlinks inside the folder are the user's own doing, and are followed.
   bool holds(const std::string& name) const;
 
-  // Throws BadInput unless it holds the name.
+  // Throws BadInput if `name` lies outside the root.
   Path resolve(const std::string& name) const;
 
   const std::vector<Path>& resolved() const { return resolved_; }

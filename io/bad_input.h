@@ -7,7 +7,7 @@
 
 namespace vbake {
 
-// A fault that the user can mend in a file or a flag. Any other exception is the machine's fault.
+// An error that the user can fix in a file or a flag. Any other exception is the machine's fault.
 class BadInput : public std::invalid_argument {
  public:
   using std::invalid_argument::invalid_argument;

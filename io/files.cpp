@@ -118,7 +118,7 @@ void require_outputs(const std::vector<Path>& outputs, const std::vector<Path>& 
   }
 }
 
-// A link is followed, so that the file that it names is replaced and the link stays.
+// A symlink is followed, so that the file it points to is replaced and the link stays.
 StagedFile::StagedFile(const Path& target)
     : target_(fs::is_symlink(target) ? fs::weakly_canonical(target) : target),
       staged_(target_.parent_path() / fmt::format(".{}.partial", unique_name())) {}
@@ -129,7 +129,7 @@ StagedFile::~StagedFile() {
 }
 
 void StagedFile::commit() {
-  // After a power cut, a rename can be on the disk when the data is not.
+  // Sync first: after a power cut, a rename can be on the disk when the data is not.
   if (fs::exists(target_)) {
     const File file(std::fopen(staged_.c_str(), "rb"));
     if (!file || fsync(fileno(file.get())) != 0) fail_to_write(target_);

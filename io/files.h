@@ -16,10 +16,10 @@ Bytes read_file(const Path& path);
 
 void write_file(const Path& path, std::span<const uint8_t> bytes);
 
-// Replaces the file in one step.
+// Replaces the file atomically.
 void save_file(const Path& path, std::string_view content);
 
-// Even if another host has only just made it.
+// Whether the file exists, even if another host has only just created it.
 bool is_present(const Path& path);
 
 inline std::string_view as_text(std::span<const uint8_t> bytes) {
@@ -34,16 +34,16 @@ std::string unique_name();
 
 std::string to_lower(std::string text);
 
-// Absolute and without links, so that one file has one name. It need not exist.
+// The absolute path with symlinks resolved, so one file has one name. The file need not exist.
 Path canonical_name(const Path& path);
 
-// With its dot, in lower case.
+// The extension with its dot, in lower case.
 std::string extension_of(const Path& path);
 
 // Throws BadInput unless a StagedFile could put a file at `path`. Leaves nothing behind.
 void require_writable(const Path& path);
 
-// The same for each, and that there is one, and that none is an input or is named twice.
+// Throws BadInput if there is no output, or one is unwritable, an input, or named twice.
 void require_outputs(const std::vector<Path>& outputs, const std::vector<Path>& inputs);
 
 // A file that is written under a temporary name beside its target, so that nobody sees half of it.

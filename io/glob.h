@@ -1,4 +1,4 @@
-// Shell patterns (*, ?, [a-c]) over names and paths. A name that has such marks matches itself too.
+// Shell patterns (*, ?, [a-c]) over names and paths. A pattern also matches its own literal text.
 #pragma once
 
 #include <string>
@@ -11,7 +11,7 @@ bool matches_name(const std::string& pattern, const std::string& name);
 // A star stays within one node's name, and the numbers that make a path unique may be left out.
 bool matches_node(const std::string& pattern, const std::string& path);
 
-// The same for the node itself or any above it.
+// Like matches_node, but also true if the pattern matches an ancestor of the node.
 bool matches_node_or_above(const std::string& pattern, const std::string& path);
 
 }  // namespace vbake

@@ -11,7 +11,7 @@ uint64_t checksum(std::span<const std::byte> bytes) {
   return XXH3_64bits(bytes.data(), bytes.size());
 }
 
-// Chained, so that moving bytes from one value to the next changes the digest.
+// Hashes are chained, so that moving bytes from one value to the next changes the digest.
 Digest& Digest::add_bytes(std::span<const std::byte> bytes) {
   const XXH128_hash_t value = XXH3_128bits(bytes.data(), bytes.size());
   const std::array<uint64_t, 4> chain{low_, high_, value.low64, value.high64};

@@ -35,8 +35,10 @@ size_t element_count(const Shape& shape) {
 std::unique_lock<std::mutex> take_hdf5_turn() {
   static std::mutex mutex;
   std::unique_lock turn(mutex);
-  H5dont_atexit();  // its clean-up crashes on a file that could not be closed, as on a full disk
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // failures are thrown, not printed; per thread
+  // HDF5's clean-up at exit crashes on a file that could not be closed, as on a full disk.
+  H5dont_atexit();
+  // Failures are thrown, not printed. This setting is per thread.
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   return turn;
 }
 
@@ -48,7 +50,7 @@ void Hdf5File::State::fail() const {
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
 
-  // The system's words, such as "No space left on device", are buried among offsets and pointers.
+  // Extract the OS message, such as "No space left on device", from among offsets and pointers.
   const std::string_view lead = "error message = '";
   if (const size_t found = cause.find(lead); found != std::string::npos) {
     const size_t start = found + lead.size();
@@ -147,7 +149,7 @@ void Hdf5File::State::write_dataset(const std::string& name, hid_t type, const v
   check(H5Dclose(dataset.release()));
 }
 
-// A file that has been repacked with compression may hold more than its size.
+// A file repacked with compression may hold more data than its size, so the bound is loose.
 size_t Hdf5File::State::count_elements(hid_t dataset) const {
   const Shape shape = shape_of(dataset);
   const auto bytes = static_cast<double>(H5Tget_size(own(H5Dget_type(dataset))));
@@ -200,7 +202,7 @@ std::vector<std::string> Hdf5File::list(const std::string& group) const {
     static_cast<std::vector<std::string>*>(target)->emplace_back(name);
     return herr_t{0};
   };
-  // HDF5 1.10 crashes if it meets damage while it sorts them itself.
+  // Names are sorted afterwards: HDF5 1.10 crashes if it meets damage while sorting them itself.
   state_->check(H5Literate_by_name(state_->file, group.c_str(), H5_INDEX_NAME, H5_ITER_NATIVE,
                                    nullptr, keep, &names, H5P_DEFAULT));
   std::ranges::sort(names);

@@ -24,8 +24,8 @@ class Hdf5Failure : public std::runtime_error {
 
 using Shape = std::vector<size_t>;
 
-// An HDF5 file, with every call checked. Any thread may use it: the calls take turns.
-// A name with slashes makes its groups. T is uint8_t, uint32_t, uint64_t, float or double.
+// An HDF5 file, with every call checked. Any thread may use it: one mutex serialises the calls.
+// A name with slashes creates its groups. T is uint8_t, uint32_t, uint64_t, float or double.
 class Hdf5File {
  public:
   enum class Mode { kRead, kCreate };
@@ -44,10 +44,10 @@ class Hdf5File {
   Hdf5File& operator=(const Hdf5File&) = delete;
   ~Hdf5File();
 
-  // A file that was written is only whole once this has returned.
+  // A written file is complete only after close() has returned.
   void close();
 
-  // `values` holds the product of `shape`. HDF5 checksums them, and checks on reading.
+  // `values` fills an array of `shape`. HDF5 checksums the data, and verifies it on reading.
   template <class T>
   void write(const std::string& name, const T* values, const Shape& shape);
   template <class T>
@@ -63,7 +63,7 @@ class Hdf5File {
   void write_table(const std::string& name, const std::vector<Column>& columns);
   void read_table(const std::string& name, std::vector<Column>& columns) const;
 
-  // Attributes of the root.
+  // Attributes of the root group.
   void set_attribute(const std::string& name, int64_t value);
   void set_attribute(const std::string& name, const std::string& text);
   bool has_attribute(const std::string& name) const;

@@ -1,4 +1,4 @@
-// For the implementation of Hdf5File alone.
+// HDF5 helpers that are private to the implementation of Hdf5File.
 #pragma once
 
 #include <hdf5.h>
@@ -33,7 +33,7 @@ class Hdf5Handle {
   hid_t id_ = H5I_INVALID_HID;
 };
 
-// Most builds of HDF5 serve one thread at a time.
+// Locks the mutex that guards every HDF5 call: most builds of HDF5 are not thread-safe.
 std::unique_lock<std::mutex> take_hdf5_turn();
 
 struct Hdf5File::State {
@@ -51,7 +51,7 @@ struct Hdf5File::State {
 
   Hdf5Handle own(hid_t id) const { return Hdf5Handle(check(id)); }
   Hdf5Handle make_space(const Shape& shape) const;
-  // Of a fixed length, since HDF5 has no checksum on the others and trusts what it finds there.
+  // A fixed-length string type: HDF5 has no checksum on variable-length strings, and trusts them.
   Hdf5Handle make_text_type(size_t bytes) const;
   Hdf5Handle make_cell_type(const Column& column) const;
   Hdf5Handle create_dataset(const std::string& name, hid_t type, hid_t space, hid_t layout) const;
@@ -61,7 +61,8 @@ struct Hdf5File::State {
   Hdf5Handle open_attribute(const std::string& name) const;
   void write_attribute(const std::string& name, hid_t type, const void* value) const;
   Shape shape_of(hid_t dataset) const;
-  size_t count_elements(hid_t dataset) const;  // unless they are far more than the file could hold
+  // Throws if the dataset claims far more elements than the file could hold.
+  size_t count_elements(hid_t dataset) const;
 };
 
 }  // namespace vbake

@@ -20,7 +20,7 @@ template <class T>
 using Pixels = std::unique_ptr<T, void (*)(void*)>;
 
 constexpr size_t kMostExrPixelsPerByte = 1024;
-constexpr size_t kMostHdrPixelsPerByte = 16;  // 127 in a run of 8 bytes
+constexpr size_t kMostHdrPixelsPerByte = 16;  // a run of 127 pixels takes 8 bytes
 
 size_t count_pixels(int width, int height) {
   const size_t pixels = static_cast<size_t>(width) * static_cast<size_t>(height);
@@ -41,7 +41,7 @@ Radiances decode_hdr(const Bytes& file) {
   const size_t pixels = count_pixels(sky.width, sky.height);
   if (pixels > kMostHdrPixelsPerByte * file.size())
     reject("it is truncated, or claims more pixels than it can hold");
-  // Past the end stb reads zeros, and may then never stop. Twos bring it to an end.
+  // Past the end of the file stb reads zeros and may loop forever. Feeding it 2s makes it stop.
   struct Reader {
     std::span<const uint8_t> left;
     bool ran_dry = false;
@@ -113,7 +113,7 @@ Picture decode_picture(std::span<const uint8_t> file) {
   const bool webp = WebPGetInfo(file.data(), file.size(), width, height) != 0;
   if (!webp && stbi_info_from_memory(file.data(), size_for_stb(file), width, height, nullptr) == 0)
     reject("it is not a PNG, JPEG, WebP, TGA or BMP picture");
-  *height = std::abs(*height);  // a BMP's is negative when it is stored top row first
+  *height = std::abs(*height);  // a top-down BMP has a negative height
   const size_t pixels = count_pixels(*width, *height);
   const Pixels<uint8_t> rgba(
       webp ? WebPDecodeRGBA(file.data(), file.size(), width, height)

@@ -1,4 +1,4 @@
-// Pictures in and out, top row first. The readers throw BadInput.
+// Image decoding and encoding, top row first. The readers throw BadInput.
 #pragma once
 
 #include "io/files.h"
@@ -14,22 +14,22 @@ struct Picture {
   Bytes bytes;
 };
 
-// Linear RGB.
+// An HDR image in linear RGB.
 struct Radiances {
   int width = 0;
   int height = 0;
   std::vector<float> rgb;
 };
 
-// PNG, JPEG, WebP, TGA or BMP, to RGBA.
+// Decodes PNG, JPEG, WebP, TGA or BMP to RGBA.
 Picture decode_picture(std::span<const uint8_t> file);
 
 Bytes encode_png(const Picture& picture);
 
-// One line of ASCII on an RGB picture, cut off at `right`.
+// Draws one line of ASCII text on an RGB picture, cut off at column `right`.
 void draw_label(std::string text, uint32_t left, uint32_t top, uint32_t right, Picture& picture);
 
-// .hdr or .exr.
+// Radiance files are those named .hdr or .exr.
 bool is_radiance_file(const Path& path);
 Radiances load_radiances(const Path& path);
 

@@ -1,4 +1,4 @@
-// JSON to and from text, for sources alone: the library's header is heavy.
+// JSON to and from text. Include this only from .cpp files: the JSON library's header is heavy.
 #pragma once
 
 #include <fstream>
@@ -12,19 +12,19 @@ namespace vbake {
 
 inline constexpr int kMaxJsonDepth = 200;
 
-// A file's name need not be UTF-8, as JSON must be.
+// Replaces invalid UTF-8, which a file name may contain and JSON may not.
 template <class AnyJson>
 std::string to_text(const AnyJson& json, int indent = -1) {
   return json.dump(indent, ' ', false, AnyJson::error_handler_t::replace);
 }
 
-// Without the JSON library's own prefix.
+// The exception's message without the JSON library's own prefix.
 inline std::string_view cause_of(const nlohmann::json::exception& problem) {
   const std::string_view message = problem.what();
   return message.substr(message.find("] ") + 2);
 }
 
-// Runs `read`, and puts `place` before the message of any fault that it finds.
+// Runs `read`, and prefixes `place` to the message of any BadInput or JSON error that it throws.
 template <class Read>
 decltype(auto) within(std::string_view place, Read&& read) {
   try {
@@ -36,8 +36,7 @@ decltype(auto) within(std::string_view place, Read&& read) {
   }
 }
 
-// Copying and writing JSON recurse, so the depth of a stranger's has to be bounded before it is
-// built.
+// Parses untrusted JSON, checking its depth first, because copying and writing JSON recurse.
 template <class AnyJson>
 AnyJson parse_shallow(std::string_view text) {
   int depth = 0;
@@ -53,7 +52,7 @@ AnyJson parse_shallow(std::string_view text) {
   return within("not JSON in UTF-8, or truncated", [&] { return AnyJson::parse(text); });
 }
 
-// Empty where the file is missing or damaged.
+// Returns nullopt if the file is missing or damaged.
 template <class T>
 std::optional<T> read_json_as(const Path& path) {
   if (!is_present(path)) return {};

@@ -9,7 +9,7 @@ namespace vbake {
 
 void draw_label(std::string text, uint32_t left, uint32_t top, uint32_t right, Picture& picture) {
   constexpr size_t kLongest = 200;
-  constexpr size_t kMostStrokes = 24;  // of a letter
+  constexpr size_t kMostStrokes = 24;  // per letter
   struct Corner {
     float x, y, z;
     uint32_t color;

@@ -6,7 +6,7 @@
 
 namespace vbake {
 
-// Of the libraries that read and write files, by name.
+// The name and version of each library that reads or writes files.
 std::vector<std::pair<std::string, std::string>> file_library_versions();
 
 }  // namespace vbake

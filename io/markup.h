@@ -5,8 +5,8 @@
 
 namespace vbake {
 
-// Any bytes as text for XML or HTML, in an element or a quoted attribute. What XML 1.0 cannot hold
-// becomes U+FFFD.
+// Escapes any bytes for an XML or HTML element or quoted attribute. Characters that XML 1.0 forbids
+// become U+FFFD.
 std::string escape_markup(const std::string& text);
 
 std::string to_base64(std::span<const std::byte> bytes);

@@ -16,7 +16,7 @@ struct Texture {
   bool nearest = false;
 };
 
-// The textures that bear on the light, in this order: base colour, emission, transmission.
+// The textures that affect lighting, in this order: base colour, emission, transmission.
 inline constexpr size_t kTextureSlots = 3;
 
 enum class AlphaMode { kOpaque, kBlend, kMask };
@@ -30,7 +30,7 @@ struct Material {
   float transmission = 0;
   glm::vec3 emission{0};
   std::array<std::optional<Texture>, kTextureSlots> textures;
-  std::string texture_problem;  // why one of them is left out
+  std::string texture_problem;  // why a texture was left out
 };
 
 }  // namespace vbake

@@ -8,7 +8,7 @@
 
 namespace vbake {
 
-// One note for all the parts that share a cause, with the first few named. None for no parts.
+// Adds one note for all the parts that share a cause, naming the first few. No parts, no note.
 inline void add_note(std::vector<std::string>& notes, std::string cause,
                      const std::vector<std::string>& paths) {
   constexpr size_t kNamed = 8;

@@ -46,7 +46,7 @@ std::string make_ply_header(const Scene& scene, const AttributeSet& added) {
                      scene.triangles.size());
 }
 
-// Sizes in bytes. `length` is that of a list's length, and 0 for a single value.
+// Sizes in bytes: `length` of a list's count field (0 if not a list), `value` of each value.
 struct PlyProperty {
   size_t length = 0;
   size_t value = 0;
@@ -80,7 +80,7 @@ std::vector<PlyElement> read_ply_elements(std::istream& header, std::string& for
   return elements;
 }
 
-// Takes a value off the front of the body, and returns it as a count; or nothing, past the end.
+// Consumes one value from the front of `body`, and returns it as a count, or nullopt past the end.
 std::optional<size_t> take_ply_value(std::string_view& body, const std::string& format,
                                      size_t size) {
   size_t value = 0;

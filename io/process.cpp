@@ -74,7 +74,7 @@ Process::Process(const Words& words, const Path& log) {
   if (problem != nullptr) throw_glib_problem(problem);
 }
 
-// It gets a moment to remove the file that it was writing.
+// The child gets a moment before SIGKILL to remove the file that it was writing.
 Process::~Process() {
   ask_to_stop();
   for (int wait = 0; id_ != 0 && waitpid(id_, nullptr, WNOHANG) == 0; ++wait) {

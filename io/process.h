@@ -1,4 +1,4 @@
-// Other programs, started without a shell.
+// Child processes, started without a shell.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,7 @@ namespace vbake {
 
 using Words = std::vector<std::string>;
 
-// As sh would read them back.
+// Quotes and joins the words so that sh would read them back unchanged.
 std::string to_shell_line(const Words& words);
 
 std::string host_name();
@@ -21,19 +21,20 @@ struct Finished {
   std::string err;
 };
 
-// Ctrl-C does not reach it, so what it has done is always known. Throws if it cannot be started.
+// Runs a program and waits for it. Ctrl-C does not reach the child, so its outcome is always known.
+// Throws if it cannot be started.
 Finished run_to_end(const Words& words);
 
 // A child that ends when this object or this process does.
 class Process {
  public:
-  // What it prints is appended to `log`. Throws if it cannot be started.
+  // The child's output is appended to `log`. Throws if the child cannot be started.
   Process(const Words& words, const Path& log);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
 
-  // Nothing while it runs. Then how it failed, which is empty if it did not.
+  // Returns nullopt while the child runs, then how it failed, or an empty string on success.
   std::optional<std::string> poll();
 
   void ask_to_stop() const;

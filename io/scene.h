@@ -20,7 +20,7 @@ struct Range {
   uint32_t end() const { return first + count; }
 };
 
-inline constexpr uint32_t kLevels = 16;  // of detail
+inline constexpr uint32_t kLevels = 16;  // levels of detail
 inline constexpr uint32_t kAllLevels = (1U << kLevels) - 1;
 
 // A punctual light.
@@ -28,8 +28,8 @@ struct Lamp {
   std::string path;
   bool distant = false;
   glm::dvec3 position{0};
-  glm::dvec3 direction{0, 0, -1};  // in which it shines
-  glm::dvec3 intensity{0};         // candela, or lux if it is distant
+  glm::dvec3 direction{0, 0, -1};  // the way the light travels
+  glm::dvec3 intensity{0};         // candela, or lux for a distant lamp
   std::optional<double> range;
   std::optional<std::array<double, 2>> cone;  // inner and outer angle
 };
@@ -44,12 +44,13 @@ struct Part {
   glm::dmat4 world{1};
   bool flat = false;  // the source has no normals, so each triangle is shaded with its own
 
-  uint32_t levels = kAllLevels;  // a bit for each level of detail that has it
-  bool may_change = false;  // in some animation, morph or variant, it moves or can be seen through
+  uint32_t levels = kAllLevels;  // a bit for each level of detail that includes the part
+  // Whether some animation, morph or variant moves the part or makes it transparent.
+  bool may_change = false;
   bool has_colors = false;
   uint32_t uv_sets = 0;
 
-  // Where the source file has it.
+  // The part's indices in the source glTF.
   uint32_t node = 0;
   uint32_t instance = 0;
   uint32_t primitive = 0;
@@ -69,10 +70,10 @@ struct Scene {
   std::vector<Lamp> lamps;
   std::vector<Camera> cameras;
 
-  // Each of these is empty where no part has it. The textures' transforms have been applied.
+  // `colors` and each of `uvs` are empty if no part has them. UVs include texture transforms.
   std::vector<glm::vec4> colors;
   std::array<std::vector<glm::vec2>, kTextureSlots> uvs;
-  std::vector<std::string> notes;  // what was skipped or mended on the way in
+  std::vector<std::string> notes;  // what was skipped or repaired while loading
 };
 
 struct Bounds {
@@ -83,20 +84,20 @@ struct Bounds {
   double diagonal() const;
 };
 
-// Perpendicular to the triangle, and twice as long as its area.
+// The triangle's unnormalised normal, whose length is twice the triangle's area.
 glm::dvec3 area_vector(const Scene& scene, glm::uvec3 triangle);
 
-// Of the triangles that have an area: a stray vertex does not change an asset's size.
+// The bounds of the triangles with nonzero area: a stray vertex does not change an asset's size.
 Bounds measure_bounds(const Scene& scene);
 
-// Makes the colours and the UVs that any vertex has as long as the positions.
+// Pads the colour and UV arrays that are not empty to one element per vertex.
 void pad_attributes(Scene& scene);
 
-// Puts another scene's parts and lamps after this one's.
+// Appends the parts and lamps of `other` to `scene`.
 void append(Scene& scene, const Scene& other);
 
-// Gives each of the part's zero normals the mean of its triangles', or +Y if it has none.
-// Returns how many there were.
+// Replaces each zero normal of the part with the area-weighted mean of its triangles' normals, or
+// with +Y if it has no triangles. Returns how many were replaced.
 size_t fill_missing_normals(Scene& scene, const Part& part);
 
 }  // namespace vbake

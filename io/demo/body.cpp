@@ -13,8 +13,8 @@ namespace {
 using std::numbers::pi;
 
 constexpr double kCorner = 1.75;      // the station where the outline turns inwards
-constexpr double kTip = kCorner + 1;  // and where it reaches the middle
-constexpr double kGap = 0.004;        // left on each side of a cut
+constexpr double kTip = kCorner + 1;  // the station where the outline reaches the centre line
+constexpr double kGap = 0.004;        // the gap on each side of a cut
 constexpr double kShoulder = 0.26;    // how far across the deck the wings reach
 constexpr double kCowl = 0.92;        // the canopy's front
 constexpr double kCanopyRear = -1.62;
@@ -29,7 +29,7 @@ struct Span {
   Span cut() const { return {from + kGap, to == kTip ? to : to - kGap}; }
 };
 
-// x and z.
+// The (x, z) of the body's outline at a station.
 dvec2 outline(double station) {
   const double along = std::min(std::abs(station), kCorner) / kCorner;
   const dvec2 corner = rounded_square(std::max(std::abs(station) - kCorner, 0.0) * pi / 2, 2.7);

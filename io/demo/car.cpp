@@ -15,7 +15,7 @@ Scene generate_car(uint32_t triangles) {
   demo::add_cabin(sheets);
   demo::add_wheels(sheets);
   Scene scene = demo::tessellate(sheets, triangles);
-  // In the order of Finish.
+  // One material for each Finish, in the enum's order.
   const std::vector<std::pair<const char*, glm::vec3>> finishes{
       {"paint", {0.70, 0.16, 0.04}},     {"glass", {0.55, 0.66, 0.70}},
       {"rubber", {0.04, 0.04, 0.04}},    {"alloy", {0.75, 0.76, 0.78}},

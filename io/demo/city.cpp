@@ -35,7 +35,7 @@ class CityBuilder {
     return lot * kLot + (lot - lot % kLotsPerBlock) * kStreet / kLotsPerBlock;
   }
 
-  // The standard library's distributions differ from one make to the next; its engines do not.
+  // The standard library's distributions differ between implementations; its engines do not.
   double pick(double low, double high) {
     return low + (high - low) * static_cast<double>(random_()) * 0x1p-32;
   }
@@ -58,7 +58,7 @@ class CityBuilder {
     scene_.parts.back().triangles.count += 2;
   }
 
-  // Tall ones step back as they rise.
+  // Tall buildings step back as they rise.
   void add_building(glm::dvec3 low) {
     double height = 8 + 70 * std::pow(pick(0, 1), 4);
     for (double width = kLot; width > 6; height *= 0.6) {

@@ -13,7 +13,7 @@ namespace vbake::demo {
 using glm::dvec2;
 using glm::dvec3;
 
-// Of u and v from 0 to 1. Its front is the side of du x dv.
+// A parametric surface over u and v from 0 to 1. Its front faces along du x dv.
 using Surface = std::function<dvec3(double, double)>;
 
 enum class Finish : uint32_t {
@@ -41,14 +41,14 @@ using Sheets = std::vector<Sheet>;
 
 inline constexpr double kWheelRadius = 0.35;
 inline constexpr double kArchRadius = 0.395;
-inline constexpr double kAxle = 1.33;  // from the middle to each
+inline constexpr double kAxle = 1.33;  // from the car's centre to each axle
 inline constexpr double kSill = 0.19;
 
 void add_body(Sheets& sheets);
 void add_cabin(Sheets& sheets);
 void add_wheels(Sheets& sheets);
 
-// With the number of triangles that comes closest. Sheets of one name become one part.
+// Meshes the sheets with close to `triangles` triangles. Sheets of one name become one part.
 Scene tessellate(const Sheets& sheets, uint32_t triangles);
 
 // Shapes, facing outwards.
@@ -58,8 +58,8 @@ Surface parallelogram(dvec3 corner, dvec3 along_u, dvec3 along_v);
 // A box with round edges, turned about X by `pitch`. `squareness` 2 is an ellipsoid.
 Surface cushion(dvec3 centre, dvec3 half_size, double squareness = 4, double pitch = 0);
 
-// Turns a profile of (x, radius) about an axis through `centre`: X, or X turned about Y by `yaw`.
-// It faces away from the axis where the profile runs towards +X.
+// Revolves a profile of (x, radius) about an axis through `centre`: X, or X turned about Y by
+// `yaw`. The surface faces away from the axis where the profile runs towards +X.
 Surface lathe(dvec3 centre, std::function<dvec2(double)> profile, double yaw = 0);
 
 // The point of |x|^n + |y|^n = 1 at an angle.

@@ -9,7 +9,7 @@ namespace vbake::demo {
 namespace {
 
 constexpr double kMetresPerRadian = 0.07;  // a bend is meshed as finely as this much length
-constexpr double kSharpestBend = 2.2;      // between two segments, however coarse the mesh
+constexpr double kSharpestBend = 2.2;      // radians between two segments, however coarse the mesh
 constexpr double kNoLength = 1e-7;
 
 struct Extent {
@@ -22,7 +22,7 @@ struct Extent {
   }
 };
 
-// Of the longest of three curves across the surface, in the direction of u or of v.
+// The greatest length and bend among three curves across the surface, along u or along v.
 Extent measure(const Surface& surface, bool along_u) {
   constexpr int kSteps = 24;
   Extent most;
@@ -47,12 +47,12 @@ Extent measure(const Surface& surface, bool along_u) {
 // One copy of a sheet.
 struct Grid {
   const Sheet* sheet = nullptr;
-  double side = 1;  // -1 mirrors it
+  double side = 1;  // -1 mirrors the sheet in x
   Extent u;
   Extent v;
 };
 
-// Taken a little inside the edges, where a pole has none.
+// The normal is sampled a little inside the edges, because a pole has no normal.
 dvec3 normal_at(const Surface& surface, double u, double v) {
   constexpr double kStep = 1e-4;
   u = std::clamp(u, 2 * kStep, 1 - 2 * kStep);
@@ -104,7 +104,7 @@ GridsByPart lay_out(const Sheets& sheets) {
   return parts;
 }
 
-// The least density that gives so many triangles, counting those that poles then lose.
+// The least density that gives `triangles`, counting the degenerate ones later dropped at poles.
 double find_density(const GridsByPart& parts, double triangles) {
   double low = 0;
   double high = 1e4;

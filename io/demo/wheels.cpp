@@ -9,7 +9,7 @@ namespace {
 
 using std::numbers::pi;
 
-constexpr double kTrack = 0.775;  // from the middle to that of a tyre
+constexpr double kTrack = 0.775;  // from the car's centre line to the middle of a tyre
 constexpr double kHalfTread = 0.125;
 constexpr double kRimRadius = 0.25;
 constexpr int kSpokePairs = 5;
@@ -24,7 +24,7 @@ dvec2 tyre_profile(double v) {
   return {kHalfTread * section.x, kRimRadius + half_wall * (1 + section.y) - groove};
 }
 
-// From the hub to the rim, dished, and narrower outwards.
+// A spoke runs from the hub to the rim. It is dished, and narrows outwards.
 Surface spoke(dvec3 centre, double hub_angle, double rim_angle) {
   return [=](double u, double v) {
     const double angle = glm::mix(hub_angle, rim_angle, v);

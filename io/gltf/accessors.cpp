@@ -52,7 +52,7 @@ std::span<const uint8_t> Accessors::view_bytes(const Json& index) {
   return decoded_views_[key];
 }
 
-// `place` has a bufferView and a byteOffset: an accessor, or a half of its sparse storage.
+// `place` has a bufferView and a byteOffset: an accessor, or its sparse indices or values.
 template <class T>
 std::vector<T> Accessors::read_elements(const Json& place, size_t component_type, size_t count,
                                         size_t width) {
@@ -90,7 +90,8 @@ std::vector<T> Accessors::read(const Json& accessor, size_t width) {
   if (type != type_of_width(width)) reject("it is {}, not {}", type, type_of_width(width));
   const size_t count = size_member(accessor, "count");
   if (count > 3 * kMaxElements / width) reject("its count of {} is past the limit", count);
-  // Such zeros stand beside vertices that are stored, if only at a few bits each.
+  // An accessor without data is all zeros. It accompanies stored vertices, which take at least a
+  // few bits each, so the file's size bounds its count.
   if (!accessor.contains("bufferView") && count > (1 << 20) + 8 * document_.binary.size())
     reject("it has no data, and its count of {} is past the limit for so small a file", count);
   const size_t component_type = size_member(accessor, "componentType");

@@ -12,7 +12,7 @@ class Accessors {
  public:
   explicit Accessors(const Document& document) : document_(document) {}
 
-  // `width` numbers for each element, which must be what the accessor's type has.
+  // Returns `width` floats for each element. `width` must match the accessor's type.
   std::vector<float> read_floats(const Json& index, size_t width);
   std::vector<uint32_t> read_indices(const Json& index);
 
@@ -31,7 +31,7 @@ class Accessors {
   std::map<size_t, Bytes> decoded_views_;
 };
 
-// Stores the values with the componentType and the `normalized` of `layout`, and returns the index.
+// Adds an accessor with the componentType and `normalized` of `layout`, and returns its index.
 size_t add_vertex_accessor(Document& document, const Json& layout, std::span<const float> values,
                            size_t width, bool with_bounds = false);
 

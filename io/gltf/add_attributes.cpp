@@ -95,7 +95,7 @@ void unshare_meshes(Json& json, const std::vector<size_t>& nodes) {
   }
 }
 
-// Extras may be any JSON value. One that cannot take a member is kept inside the new object.
+// Extras may be any JSON value. A non-object is kept as "original" inside a new object.
 Json& extras_of(Json& owner) {
   Json& extras = owner["extras"];
   if (!extras.is_null() && !extras.is_object()) extras = {{"original", extras}};
@@ -122,7 +122,7 @@ void attach(Document& document, Json& primitive, const Part& part,
   extras_of(primitive)[kBakedKey].push_back(name);
 }
 
-// A part with fewer UV sets than others gets empty ones, since their numbers may have no gap.
+// Adds zeroed UV sets below `name` where a part lacks them: TEXCOORD numbers may have no gap.
 void fill_uv_gap(Document& document, Json& primitive, const Part& part, const std::string& name) {
   const std::string prefix = "TEXCOORD_";
   if (!name.starts_with(prefix)) return;

@@ -4,7 +4,7 @@
 
 namespace vbake::gltf {
 
-// The document's nodes as they stand at a time of the chosen animation, or of all for no choice.
+// The document's nodes posed at `time` by the chosen animation, or by all if `choice` is empty.
 Json animate_nodes(const Document& document, const std::string& choice, double time);
 
 }  // namespace vbake::gltf

@@ -4,11 +4,11 @@
 
 namespace vbake::gltf {
 
-// In the order of their nodes in the file. A value that is missing or malformed becomes NaN, so
-// that a bad camera fails only what looks through it.
+// Returns the cameras in the file's node order. A missing or malformed value becomes NaN, so that a
+// bad camera causes an error only when it is used.
 std::vector<Camera> read_cameras(const Document& document, const NodeTree& tree);
 
-// As a root node of the first scene.
+// Adds the camera as a root node of the first scene.
 void add_camera(Document& document, const Camera& camera);
 
 }  // namespace vbake::gltf

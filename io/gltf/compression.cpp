@@ -6,10 +6,10 @@
 namespace vbake::gltf {
 namespace {
 
-// meshopt's best case is a header bit for a few bytes. A larger claim is refused unallocated.
+// meshopt's best case is a header bit for a few bytes. A higher ratio is refused before allocating.
 constexpr size_t kMaxMeshoptRatio = 1024;
 
-// The decoders assert what is checked here.
+// meshopt's decoders assert on a bad layout, so it is rejected first.
 void require_meshopt_layout(bool holds, const std::string& mode, size_t stride) {
   if (!holds) reject("meshopt's {} does not suit its count or its byteStride of {}", mode, stride);
 }

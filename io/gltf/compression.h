@@ -11,7 +11,7 @@ class Mesh;
 
 namespace vbake::gltf {
 
-// `extension` is the buffer view's; `length` is the view's own byteLength.
+// `extension` is the buffer view's meshopt object; `length` is the view's own byteLength.
 Bytes decode_meshopt(const Json& extension, std::span<const uint8_t> stored, size_t length);
 
 class DracoMesh {
@@ -21,10 +21,10 @@ class DracoMesh {
   DracoMesh& operator=(const DracoMesh&) = delete;
   ~DracoMesh();
 
-  // Three for each triangle.
+  // Three indices for each triangle.
   std::vector<uint32_t> read_indices() const;
 
-  // Integers come as they are: the accessor says whether they are normalised.
+  // Integers are returned unscaled: the accessor says whether they are normalised.
   std::vector<float> read_floats(size_t id, size_t width) const;
 
  private:

@@ -26,7 +26,7 @@ struct Document {
   // The element of a top-level array, such as "accessors", that `index` refers to.
   const Json& element(const char* array, const Json& index) const;
 
-  // Append to the binary buffer, and return the new element's index.
+  // The add_ functions append to the binary buffer, and return the new view's or accessor's index.
   size_t add_view(std::span<const std::byte> bytes);
   size_t add_float_accessor(std::span<const float> values, size_t width);
   size_t add_position_accessor(std::span<const float> xyz);
@@ -42,7 +42,7 @@ Bytes write_glb(Document document);
 size_t as_size(const Json& value, std::string_view what);
 size_t size_member(const Json& object, const char* key, std::optional<size_t> fallback = {});
 
-// These are empty, or null, where the member is missing.
+// These getters return an empty value, or null, if the member is missing.
 const Json& array_member(const Json& object, const char* key);
 const Json& object_member(const Json& object, const char* key);
 const Json* find_extension(const Json& object, const char* name);
@@ -51,16 +51,16 @@ const Json& extension_or_empty(const Json& object, const char* name);
 void erase_if_empty(Json& object, const char* key);
 void undeclare_extension(Json& json, const char* name);
 
-// An accessor's type.
+// The accessor type with `width` components, such as "VEC3".
 std::string type_of_width(size_t width);
 
-// Returns the new element's index.
+// Appends to `array`, and returns the new element's index.
 size_t push(Json& array, Json element);
 
-// The element that a user chose by its name or its index. The message lists what there is.
+// The index of the element that `choice` names or numbers. Throws BadInput, listing the choices.
 size_t choose(const Json& elements, const std::string& choice, const char* kind);
 
-// Empty where the member is missing; otherwise it must have `count` numbers.
+// Returns an empty vector if the member is missing; otherwise it must have `count` numbers.
 std::vector<double> numbers_member(const Json& object, const char* key, size_t count);
 
 std::vector<double> numbers_or(const Json& object, const char* key, std::vector<double> fallback);

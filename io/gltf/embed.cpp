@@ -95,7 +95,7 @@ void merge_buffers(Document& document, const AssetFolder& folder) {
   for (const Json& buffer : array_member(document.json, "buffers")) {
     within(fmt::format("buffer {}", places.size()), [&] {
       const size_t length = size_member(buffer, "byteLength");
-      // The mark is optional, and only a GLB's first buffer has data without a URI.
+      // meshopt's "fallback" flag is optional. Only a GLB's first buffer has data without a URI.
       const bool is_bare =
           !places.empty() &&
           std::ranges::count(array_member(document.json, "extensionsRequired"), Json(kMeshopt)) > 0;
@@ -117,7 +117,7 @@ void merge_buffers(Document& document, const AssetFolder& folder) {
   relocate_views(document, places);
 }
 
-// An image in a buffer must state its type, which one in a file need not. Empty if unknown.
+// The MIME type, or empty if unknown. An image in a buffer must state it; one in a file need not.
 std::string media_type_of(const Bytes& image) {
   struct Signature {
     size_t offset;

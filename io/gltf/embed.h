@@ -11,10 +11,10 @@ namespace vbake::gltf {
 void embed_resources(Document& document, const AssetFolder& folder,
                      std::vector<std::string>& notes);
 
-// For a document that claims to have been through that.
+// Checks that buffer views are in range, in a document whose resources should already be embedded.
 void check_buffer_views(Document& document);
 
-// As a PNG if glTF does not know its format. Throws BadInput if it is no picture.
+// Embeds an image, as a PNG if glTF does not know its format. Throws BadInput if it is no image.
 void set_image_bytes(Document& document, size_t index, Bytes bytes);
 
 std::string uri_of_file(const std::string& name);

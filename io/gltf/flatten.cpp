@@ -15,7 +15,7 @@
 namespace vbake::gltf {
 namespace {
 
-// Read here, or with no bearing on diffuse light.
+// Extensions that are either implemented or have no effect on diffuse lighting.
 constexpr std::array kAcceptedExtensions{kDraco,
                                          kMeshopt,
                                          kInstancing,
@@ -135,7 +135,7 @@ class Flattener {
     }
   }
 
-  // Names may themselves hold the marks that paths are made with.
+  // Paths can collide, because node names may contain the separators that paths are made with.
   std::string make_unique(const std::string& wanted) {
     std::string path = wanted;
     for (int copy = 1; !paths_.insert(path).second; ++copy)

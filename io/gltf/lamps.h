@@ -5,7 +5,7 @@
 
 namespace vbake::gltf {
 
-// Those of KHR_lights_punctual that are in the scene.
+// The KHR_lights_punctual lights that are in the scene.
 std::vector<Lamp> read_lamps(const Document& document, const NodeTree& tree);
 
 }  // namespace vbake::gltf

@@ -5,7 +5,7 @@
 namespace vbake::gltf {
 namespace {
 
-// In doubles, which no product overflows.
+// The sizes that a file declares. Counts are doubles, so that their products cannot overflow.
 struct Claim {
   double vertices = 0;
   double triangles = 0;

@@ -44,7 +44,7 @@ MaterialReader::MaterialReader(const Document& document, Accessors& accessors,
                     "variant");
 }
 
-// Null for glTF's default material.
+// The primitive's material index in the chosen variant, or null for glTF's default material.
 Json MaterialReader::index_in_variant(const Json& primitive) const {
   for (const Json& mapping : array_member(extension_or_empty(primitive, kVariants), "mappings")) {
     const Json& variants = array_member(mapping, "variants");
@@ -87,7 +87,7 @@ void MaterialReader::read(const Json& source) {
   const Json& base = glossy != nullptr ? *glossy : object_member(source, "pbrMetallicRoughness");
   const auto color =
       numbers_or(base, glossy != nullptr ? "diffuseFactor" : "baseColorFactor", {1, 1, 1, 1});
-  // Above 1, bounces would make light.
+  // An albedo above 1 would add energy at each bounce.
   material.albedo = glm::clamp(glm::dvec3(color[0], color[1], color[2]), 0.0, 1.0);
   material.alpha = static_cast<float>(std::clamp(color[3], 0.0, 1.0));
   read_texture(base, glossy != nullptr ? "diffuseTexture" : "baseColorTexture", 0);
@@ -97,7 +97,7 @@ void MaterialReader::read(const Json& source) {
   if (mode == "MASK") material.alpha_mode = AlphaMode::kMask;
   material.alpha_cutoff = source.value("alphaCutoff", 0.5F);
 
-  // The rest of an unlit material is for viewers that do not know that extension.
+  // An unlit material's other properties are only a fallback for viewers without that extension.
   if (find_extension(source, "KHR_materials_unlit") != nullptr) return;
   const auto glow = numbers_or(source, "emissiveFactor", {0, 0, 0});
   const double strength =

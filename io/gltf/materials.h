@@ -13,13 +13,13 @@ struct UvSource {
   glm::mat3x2 transform{1};
 };
 
-// Adds materials to a scene as its parts use them, so that no other image is decoded.
+// Adds materials to a scene as its parts use them, so that unused images are never decoded.
 class MaterialReader {
  public:
   MaterialReader(const Document& document, Accessors& accessors, const std::string& variant,
                  Scene& scene);
 
-  // The primitive's material, as an index into the scene's.
+  // Adds the primitive's material if it is new, and returns its index in the scene's materials.
   uint32_t add(const Json& primitive);
 
   bool has_clear_variant(const Json& primitive) const;

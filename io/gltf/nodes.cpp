@@ -137,7 +137,7 @@ class TreeReader {
     return roots;
   }
 
-  // MSFT_lod's nodes stand beside the one that they replace. The last serves all further levels.
+  // MSFT_lod's nodes become siblings of the node they replace. The last serves all further levels.
   std::vector<NodeTree::Visit> add_lower_levels(const std::vector<uint32_t>& listed,
                                                 uint32_t levels) {
     std::map<uint32_t, std::vector<uint32_t>> lower;
@@ -166,7 +166,7 @@ class TreeReader {
     const glm::dmat4 identity(1);
     for (size_t p = 0; p < state_.poses.size(); ++p) {
       const Pose& pose = state_.poses[p];
-      // A node below one that matches has moved with it.
+      // A descendant of a matching node has already moved with that node.
       const size_t slash = path.rfind('/');
       if (!matches_node(pose.path, path) ||
           (slash != std::string::npos && matches_node_or_above(pose.path, path.substr(0, slash)))) {

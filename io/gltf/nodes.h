@@ -23,17 +23,19 @@ struct NodeTree {
     uint32_t node = 0;
     std::string path;
     uint32_t levels = kAllLevels;
-    bool is_hidden = false;    // these two hold for all below a node too
+    // `is_hidden` and `is_animated` are inherited by a node's descendants.
+    bool is_hidden = false;
     bool is_animated = false;  // by any animation, chosen or not
   };
 
-  std::vector<glm::dmat4> world;  // of every node: a skin's joints need not be in the scene
-  std::vector<Visit> visits;      // the scene's nodes and their lower levels of detail, depth first
+  // World matrices of all nodes, since a skin's joints need not be in the scene.
+  std::vector<glm::dmat4> world;
+  std::vector<Visit> visits;  // the scene's nodes and their lower levels of detail, depth first
 };
 
 NodeTree read_node_tree(const Document& document, const AssetState& state);
 
-// A node's GPU instances, relative to it; empty if it does not use the extension.
+// A node's EXT_mesh_gpu_instancing transforms, relative to the node; empty if it has none.
 std::vector<Placement> read_instances(Accessors& accessors, const Json& node);
 
 }  // namespace vbake::gltf

@@ -10,17 +10,17 @@ namespace vbake::gltf {
 
 // A primitive as indexed triangles, in its mesh's space. Vectors are three floats a vertex.
 struct Primitive {
-  struct Influences {  // four a vertex
+  struct Influences {  // four joints and weights per vertex
     std::vector<float> joints;
     std::vector<float> weights;
   };
 
   std::vector<float> positions;
-  std::vector<float> normals;  // empty if it has none
+  std::vector<float> normals;  // empty if the primitive has none
   std::vector<glm::uvec3> triangles;
   std::vector<Influences> influences;
-  std::vector<glm::vec4> colors;                 // empty if it has none
-  std::map<size_t, std::vector<float>> uv_sets;  // those that were asked for and are there
+  std::vector<glm::vec4> colors;                 // empty if the primitive has none
+  std::map<size_t, std::vector<float>> uv_sets;  // the requested sets that exist
   uint32_t uv_set_count = 0;
 
   size_t vertex_count() const { return positions.size() / 3; }
@@ -29,13 +29,13 @@ struct Primitive {
 // False for points and lines, and where there are no positions.
 bool has_surface(const Json& primitive);
 
-// By name, each as wide as its accessor says.
+// All of a primitive's attributes by name, each as wide as its accessor's type.
 std::map<std::string, std::vector<float>> read_all_attributes(const Document& document,
                                                               Accessors& accessors,
                                                               const Json& primitive,
                                                               size_t vertex_count);
 
-// With its morph targets applied by `weights`.
+// Reads a primitive, with its morph targets applied by `weights`.
 Primitive read_primitive(const Document& document, Accessors& accessors, const Json& primitive,
                          std::span<const double> weights, const std::set<size_t>& uv_sets);
 

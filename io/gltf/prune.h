@@ -8,7 +8,7 @@ namespace vbake::gltf {
 // with an unknown extension, which might refer to any of them.
 void prune_unused_data(Document& document);
 
-// Erases the elements of a top-level array that none of `references` names, and renumbers those.
+// Erases the elements of a top-level array that no reference names, and renumbers `references`.
 void keep_referenced(Json& json, const char* array, const std::vector<Json*>& references);
 
 }  // namespace vbake::gltf

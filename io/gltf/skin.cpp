@@ -45,7 +45,7 @@ std::vector<glm::dmat4> blend_joints(const Document& document, Accessors& access
         total += weight;
       }
     }
-    // Rounded weights miss 1, which would tear the mesh far from the origin.
+    // Quantised weights may not sum to 1, which would tear a mesh that is far from the origin.
     blends[v] = total != 0 ? blends[v] / total : glm::dmat4(1);
   }
   return blends;

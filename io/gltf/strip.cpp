@@ -32,7 +32,8 @@ std::map<PrimitiveKey, Keeping> merge_copies(const Document& document, const Sce
   return keeping;
 }
 
-// What was hidden in this state says nothing of a mesh that bends, or that another scene draws.
+// Skinned or morphed meshes, and those that another scene draws, are not stripped: what is hidden
+// in this state may be visible in another.
 std::set<size_t> find_meshes_to_leave(const Document& document, const Scene& scene) {
   std::set<size_t> drawn;
   for (const Part& part : scene.parts) drawn.insert(part.node);
@@ -81,7 +82,7 @@ void shrink_primitive(const Document& source, Accessors& accessors,
   erase_if_empty(primitive, "extensions");
 }
 
-// An emptied primitive is null. Nodes stay, since others may refer to them.
+// Erases emptied (null) primitives and empty meshes. Nodes stay, since they may be referred to.
 void erase_emptied(Json& json) {
   bool has_draco = false;
   for (Json& mesh : json["meshes"]) {
@@ -119,7 +120,7 @@ Stripped strip_triangles(const Asset& asset, std::span<const uint8_t> keep) {
     const bool has_pointers = std::ranges::count(gltf::array_member(source.json, "extensionsUsed"),
                                                  gltf::Json("KHR_animation_pointer")) > 0;
     for (auto& [key, own] : gltf::merge_copies(source, asset.scene, keep)) {
-      // A pointer names a mesh by its number, so then none may go whole.
+      // An animation pointer names a mesh by index, so no primitive may be removed entirely.
       if (has_pointers && !own.triangles.empty()) own.triangles[0] = 1;
       const auto removed = static_cast<size_t>(std::ranges::count(own.triangles, 0));
       if (removed == 0) continue;

@@ -20,7 +20,8 @@ void unbake_primitive(Json& primitive, std::set<size_t>& dropped) {
   if (primitive["extras"].empty()) primitive.erase("extras");
 }
 
-// Only while the file ends as add_attributes left it. Another tool may have shared or moved things.
+// Trims baked data off the buffer's end, but only while the file ends as add_attributes left it:
+// another tool may have shared or moved the data.
 void trim_dropped_data(Document& document, std::set<size_t> dropped) {
   Json& accessors = document.json["accessors"];
   Json& views = document.json["bufferViews"];

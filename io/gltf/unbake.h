@@ -7,10 +7,10 @@ namespace vbake::gltf {
 // The member of a primitive's extras that lists the attributes that a bake added.
 inline constexpr const char* kBakedKey = "vbake";
 
-// An attribute that a bake replaced is kept under its name with this before it.
+// An attribute that a bake replaced is kept under its name with this prefix.
 inline constexpr const char* kKeptPrefix = "_SOURCE_";
 
-// In its Draco stream too. Does nothing if there is no such attribute.
+// Renames an attribute, in the Draco extension too. Does nothing if there is no such attribute.
 void rename_attribute(Json& primitive, const std::string& from, const std::string& to);
 
 // Takes out what add_attributes put in, so that baked colours are not taken for albedo.

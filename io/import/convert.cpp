@@ -15,7 +15,7 @@ namespace {
 
 using gltf::Json;
 
-// Names in these formats have no stated encoding, and JSON needs UTF-8.
+// Names in imported formats have no stated encoding, and JSON needs UTF-8.
 std::string name_in_utf8(const aiString& name) {
   const std::unique_ptr<char, decltype(&g_free)> valid(g_utf8_make_valid(name.C_Str(), -1), g_free);
   return valid.get();
@@ -23,7 +23,7 @@ std::string name_in_utf8(const aiString& name) {
 
 glm::vec3 to_glm(const aiVector3D& v) { return {v.x, v.y, v.z}; }
 
-// The importer's normal where it is sound, and else the mean of the vertex's faces.
+// The importer's normal where it is valid, and otherwise the mean normal of the vertex's faces.
 std::vector<glm::vec3> unit_normals(const aiMesh& mesh, const std::vector<uint32_t>& indices) {
   std::vector<glm::dvec3> sums(mesh.mNumVertices, glm::dvec3(0));
   for (size_t i = 0; i < indices.size(); i += 3) {
@@ -96,7 +96,7 @@ class Converter {
     return gltf::push(json_["nodes"], node);
   }
 
-  // Null if it has no triangle.
+  // Returns null if the mesh has no triangles.
   Json add_primitive(const aiMesh& mesh) {
     std::vector<uint32_t> indices;
     for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
@@ -113,7 +113,7 @@ class Converter {
       std::vector<float> uv(size_t{2} * mesh.mNumVertices);
       for (size_t v = 0; v < mesh.mNumVertices && mesh.HasTextureCoords(set); ++v) {
         uv[2 * v] = mesh.mTextureCoords[set][v].x;
-        uv[2 * v + 1] = 1 - mesh.mTextureCoords[set][v].y;  // glTF's runs down
+        uv[2 * v + 1] = 1 - mesh.mTextureCoords[set][v].y;  // glTF's V axis runs down
       }
       attributes[fmt::format("TEXCOORD_{}", set)] = document_.add_float_accessor(uv, 2);
     }
@@ -153,7 +153,7 @@ class Converter {
       color = aiColor3D(1);
     Json material = {{"name", name_in_utf8(name)}, {"doubleSided", true}};
     Json base = {{"metallicFactor", 0}};
-    // Here a texture stands in place of its colour, which some tools then write as black.
+    // In imported formats a texture replaces the colour, which some tools then write as black.
     if (add_texture(source, aiTextureType_DIFFUSE, base, "baseColorTexture")) color = aiColor3D(1);
     if (add_texture(source, aiTextureType_EMISSIVE, material, "emissiveTexture") && glow.IsBlack())
       glow = aiColor3D(1);
@@ -180,7 +180,7 @@ class Converter {
     json_["materials"].push_back(material);
   }
 
-  // Returns whether its picture is there.
+  // Returns whether the material has such a texture and its image was found.
   bool add_texture(const aiMaterial& source, aiTextureType type, Json& owner, const char* key) {
     aiString path;
     std::array<aiTextureMapMode, 3> wrap{};
@@ -201,7 +201,7 @@ class Converter {
   std::pair<size_t, bool> add_image(std::string name) {
     const aiTexture* inside = scene_.GetEmbeddedTexture(name.c_str());
     std::replace(name.begin(), name.end(), '\\', '/');
-    // A full path is that of the author's machine. The picture travels beside the asset.
+    // An absolute path is from the author's machine, so look for the image beside the asset.
     const bool full = name.starts_with('/') || name.find(':') != std::string::npos;
     if (full && (name[0] != '/' || !folder_.holds(name))) name = Path(name).filename();
     const size_t index = gltf::push(json_["images"], {{"uri", gltf::uri_of_file(name)}});

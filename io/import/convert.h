@@ -12,7 +12,8 @@ struct Conversion {
   bool colors = true;
 };
 
-// Nodes, meshes and the materials' light; no skins, animations or cameras.
+// Converts nodes, meshes and the material properties that affect lighting, but no skins, animations
+// or cameras.
 gltf::Document convert_scene(const aiScene& scene, const Conversion& conversion,
                              const AssetFolder& folder, std::vector<std::string>& notes);
 

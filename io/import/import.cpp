@@ -53,11 +53,11 @@ unsigned steps_for(const std::string& extension) {
   unsigned steps = aiProcess_Triangulate | aiProcess_GlobalScale;
   // A PLY keeps its vertices, so none can be split at a crease.
   if (extension != ".ply") steps |= aiProcess_GenSmoothNormals | aiProcess_JoinIdenticalVertices;
-  if (extension == ".stl") steps |= aiProcess_DropNormals;  // they are only those of the facets
+  if (extension == ".stl") steps |= aiProcess_DropNormals;  // STL has only facet normals
   return steps;
 }
 
-// Assimp's own validation also refuses a sound file for one empty object in it.
+// Stands in for Assimp's validation, which refuses a valid file that has one empty object.
 void require_indices_in_range(const aiScene& scene) {
   for (const aiMesh* mesh : std::span(scene.mMeshes, scene.mNumMeshes)) {
     for (const aiFace& face : std::span(mesh->mFaces, mesh->mNumFaces)) {
@@ -84,7 +84,7 @@ gltf::Document import_document(const Path& path, Bytes bytes, const LoadOptions&
 
   Assimp::Importer importer;
   auto* files = new ConfinedFiles(folder, name, std::move(bytes));
-  importer.SetIOHandler(files);  // which then owns it
+  importer.SetIOHandler(files);  // the importer takes ownership
   importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, false);
   importer.SetPropertyFloat(AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE,
                             static_cast<float>(options.crease_degrees));

@@ -1,4 +1,4 @@
-// Boxes to rectangles on the screen, a packet at a time.
+// Projects boxes to rectangles on the screen, a packet at a time.
 #include "kernels/raster/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -7,7 +7,7 @@ namespace vbake::raster::HWY_NAMESPACE {
 struct alignas(32) RectPacket {
   int32_t left[kPacket], top[kPacket], right[kPacket], bottom[kPacket];
   float nearness[kPacket];
-  float distance[kPacket];  // for drawing in order
+  float distance[kPacket];  // the sort key for drawing front to back
 
   PixelRect rect(size_t lane) const { return {left[lane], top[lane], right[lane], bottom[lane]}; }
 };
@@ -69,8 +69,8 @@ HWY_INLINE Outline outline_corners(const Projection& projection, const Points& c
   return outline;
 }
 
-// Returns a bit for each box that has a pixel in view. One that reaches the plane of the eye, or
-// that makes no sense, covers the screen and is nearer than anything.
+// Returns a bit for each box that has a pixel in view. A box that reaches the plane of the eye, or
+// is not finite, covers the screen and is nearer than anything.
 template <Pixels kPixels>
 HWY_INLINE uint32_t project_boxes(const Projection& projection, const BoxPacket& boxes,
                                   RectPacket& rects) {
@@ -83,7 +83,7 @@ HWY_INLINE uint32_t project_boxes(const Projection& projection, const BoxPacket&
     const Points centre{(low.x + high.x) * middle, (low.y + high.y) * middle,
                         (low.z + high.z) * middle};
     Points half{high.x - centre.x, high.y - centre.y, high.z - centre.z};
-    // Wider than all rounding, so that no part hides itself or what lies flat on it.
+    // Pad the box beyond any rounding error, so that no part hides itself or what lies flat on it.
     const Floats size =
         Abs(centre.x) + Abs(centre.y) + Abs(centre.z) + Abs(half.x) + Abs(half.y) + Abs(half.z);
     const Floats margin = MulAdd(size, all(4e-6F), all(2e-7F * (origin.x + origin.y + origin.z)));

@@ -1,4 +1,4 @@
-// Walks the occluders' tree from the front, and passes over each branch that is already hidden.
+// Traverses the occluder BVH front to back, and skips each subtree that is already hidden.
 #include "kernels/raster/canvas.h"
 
 #include <algorithm>
@@ -28,7 +28,7 @@ struct Branch {
   uint32_t child;
 };
 
-// Returns the new top, with the nearest just below it.
+// Pushes the children that are in view, the nearest last, and returns the new top of the stack.
 HWY_INLINE Branch* push_children(const Projection& projection, const OccluderNode& node,
                                  Branch* top) {
   RectPacket rects;
@@ -124,7 +124,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace vbake::raster {
 
-// By the option rather than by Highway's own choice, so that a farm's nodes give the same answer.
+// Dispatches by `options.simd`, not by Highway's choice, so that a farm's nodes all agree.
 std::unique_ptr<Canvas> make_canvas(const BufferOptions& options) {
   using Maker = Canvas* (*)(const BufferOptions&);
   const std::array<Maker, 4> by_isa{&HWY_STATIC_DISPATCH(new_canvas), HWY_CHOOSE_SSE4(new_canvas),

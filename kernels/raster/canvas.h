@@ -8,7 +8,7 @@
 
 namespace vbake::raster {
 
-// From the first column and row to one past the last.
+// A half-open rectangle of pixels: `right` and `bottom` are one past the last column and row.
 struct PixelRect {
   int32_t left;
   int32_t top;
@@ -24,7 +24,7 @@ class Canvas {
   virtual size_t draw(const Projection& projection, const OccluderTree& tree) = 0;
   virtual void test(const Projection& projection, std::span<const Box> boxes,
                     std::span<Verdict> verdicts) const = 0;
-  // Whether all of the rectangle, which is on the screen, has something nearer.
+  // Whether every pixel of `rect`, which must be on the screen, is nearer than `nearness`.
   virtual bool hides(const PixelRect& rect, float nearness) const = 0;
   virtual float nearness_at(int32_t x, int32_t y) const = 0;
 };

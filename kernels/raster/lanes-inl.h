@@ -45,7 +45,8 @@ HWY_INLINE uint32_t bits_of(Choice choice) {
 // The first pixel whose centre is at `edge` or past it.
 HWY_INLINE Floats first_centre(Floats edge) { return Ceil(edge - all(0.5F)); }
 
-// To the nearest, for what is within a few million. It saves ConvertTo's care for overflow.
+// Rounds to the nearest integer, for magnitudes up to a few million. It avoids the cost of
+// ConvertTo's overflow handling.
 HWY_INLINE Ints round_small(Floats value) {
   const Floats shift = all(0x1.8p23F);
   return BitCast(kInts, value + shift) - BitCast(kInts, shift);
@@ -68,16 +69,16 @@ HWY_INLINE Points load_points(const float (&axes)[3][kPacket], int32_t lane, glm
           load(axes[2] + lane) - all(origin.z)};
 }
 
-// A triangle's depth. It lies a little behind the truth, and nowhere on it is below `least`.
+// A triangle's depth plane, biased slightly away from the eye. `least` is its minimum nearness.
 struct DepthPlane {
   float x, y, nearness;  // at one corner
   float x_slope, y_slope, least;
 };
 
-// A band is as many rows as there are lanes. These are a triangle's edges in each of them.
+// A triangle's span in each row of a band. A band has one row of pixels per lane.
 struct BandSpans {
   int32_t band;
-  Floats left, right;  // equal in a row that it misses
+  Floats left, right;  // equal in a row that the triangle misses
   int32_t first_column, end_column;
 };
 

@@ -11,7 +11,8 @@ namespace vbake::raster::HWY_NAMESPACE {
 
 class MaskedDepths {
  public:
-  static constexpr int32_t kNarrow = 24;  // columns that are quicker to fill than to narrow down
+  // Triangles up to this many columns wide are quicker to fill than to bound band by band.
+  static constexpr int32_t kNarrow = 24;
 
   MaskedDepths(int32_t width, int32_t height)
       : tiles_((width + kTile - 1) / kTile),
@@ -25,7 +26,7 @@ class MaskedDepths {
 
   HWY_INLINE void fill(const BandSpans& spans, const DepthPlane& plane) {
     const int32_t first = spans.first_column & -kTile;
-    // Of each cell, the centre of the pixel where the plane is farthest.
+    // x and y are the pixel centre in each cell where the depth plane is farthest.
     const Floats y = cell_rows() + all(static_cast<float>(spans.band * kLanes) +
                                        (plane.y_slope > 0 ? 0.5F : 3.5F) - plane.y);
     Floats x = cell_columns() +
@@ -102,7 +103,7 @@ class MaskedDepths {
   }
   static HWY_INLINE Choice is_empty(Ints mask) { return RebindMask(kFloats, mask == Zero(kInts)); }
 
-  // From a column for each row, to each cell's pixels from those columns on.
+  // Given a start column for each row, returns each cell's mask of the pixels at or past it.
   static HWY_INLINE Ints pixels_from(Ints columns) {
     alignas(16) static constexpr uint8_t kRows[16]{0, 4, 8, 12, 0, 4, 8, 12,
                                                    0, 4, 8, 12, 0, 4, 8, 12};
@@ -135,13 +136,13 @@ class MaskedDepths {
     // A triangle behind the layer that adds no pixel would only push the layer back.
     const Choice adds = Not(is_empty(
         IfThenElse(RebindMask(kInts, nearness < old), AndNot(old_mask, covered), covered)));
-    // The layer is given up for a triangle that is far nearer, or nearer and all over it.
+    // A triangle replaces the layer if it is far nearer, or if it covers all of the layer's pixels.
     const Choice replaces = And(adds, Or(Or(is_empty(old_mask), nearness - old > old - floor),
                                          is_empty(AndNot(covered, old_mask))));
     const Ints mask = IfThenElse(RebindMask(kInts, replaces), covered, old_mask | covered);
     const Floats merged = IfThenElse(replaces, nearness, IfThenElse(adds, Min(old, nearness), old));
     const Choice complete = RebindMask(kFloats, mask == full);
-    // What completes a cell from behind leaves the nearer layer standing.
+    // A triangle that completes a cell's coverage from behind leaves the nearer layer in place.
     const Choice keeps_old = And(complete, And(old > merged, Not(is_empty(old_mask))));
     store(IfThenElse(complete, merged, floor), floors.lanes);
     store(IfThenElse(keeps_old, old, IfThenZeroElse(complete, merged)), layer.nearness.lanes);
@@ -150,7 +151,7 @@ class MaskedDepths {
           kInts, layer.mask.lanes);
   }
 
-  int32_t tiles_;  // in a band
+  int32_t tiles_;  // tiles per band
   std::vector<Stored<float>> floors_;
   std::vector<Layer> layers_;
 };

@@ -1,5 +1,5 @@
-// Occluders as the rasteriser reads them: a tree of eight boxes a node, over packets of eight
-// triangles. Each array has one lane for each.
+// Occluders as the rasteriser reads them: an 8-wide BVH whose leaves are packets of eight
+// triangles. Each array has one lane per box or triangle.
 #pragma once
 
 #include <cstdint>
@@ -22,12 +22,14 @@ struct alignas(32) TrianglePacket {
 
 struct OccluderNode {
   BoxPacket boxes;
-  uint32_t children[kPacket];  // a node, or kLeafBit, a packet times 8 and its triangles less one
+  // A child is a node's index, or for a leaf kLeafBit | (packet * 8 + triangle count - 1).
+  uint32_t children[kPacket];
   uint32_t count;
 };
 
 struct OccluderTree {
-  std::vector<OccluderNode> nodes;  // the first has one child, or none, with the box of it all
+  // nodes[0] holds the whole tree's box as its one child, or has no child if the tree is empty.
+  std::vector<OccluderNode> nodes;
   std::vector<TrianglePacket> packets;
 };
 

@@ -32,7 +32,7 @@ class TreePacker {
           std::max(whole.upper_x, x1), std::max(whole.upper_y, y1), std::max(whole.upper_z, z1), 0};
     }
     if (boxes.empty()) return {{OccluderNode{}}, {}};
-    // One thread, since the order of drawing bears on what masks can hold.
+    // Build on one thread for a repeatable tree: draw order affects what a masked buffer holds.
     const kernel::GenericBvh source(boxes, {kPacket, kPacket, kPacket, kMostTreeDepth}, 1);
     add_node({1, false, {}, {&source.root()}, {whole}});
     return std::move(tree_);

@@ -1,5 +1,5 @@
-// Software occlusion culling, for an engine's every frame: clear, draw occluders, test boxes.
-// Only the constructors allocate. It is installed as <vbake/occlusion.h>, and docs/library.md has
+// Software occlusion culling, for use every frame: clear, draw occluders, test boxes. Only the
+// constructors allocate. This header is installed as <vbake/occlusion.h>, and docs/library.md has
 // the conventions.
 #pragma once
 
@@ -12,7 +12,7 @@ namespace vbake::raster {
 
 inline constexpr uint32_t kMaxResolution = 8192;
 
-// By columns, as in OpenGL and GLM: a point p goes to M p, and the translation is at 12 to 14.
+// Column-major, as in OpenGL and GLM: a point p goes to M p, and the translation is at 12 to 14.
 using Matrix = std::array<double, 16>;
 inline constexpr Matrix kIdentity{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
 
@@ -26,7 +26,7 @@ struct Box {
   Point high{};
 };
 
-// In normalised device coordinates, with the depth of its nearest point.
+// A rectangle in normalised device coordinates, with the depth of the object's nearest point.
 struct ScreenBox {
   std::array<float, 2> low{};
   std::array<float, 2> high{};
@@ -38,7 +38,7 @@ enum class Verdict : uint8_t { kVisible, kOutside, kOccluded };
 // Triangles, sorted once so that any view draws them front to back.
 class Occluders {
  public:
-  // Three floats a vertex and three indices a triangle, which are copied. Throws
+  // Copies the mesh: three floats per vertex and three indices per triangle. Throws
   // std::invalid_argument for an index out of range. A triangle that is not finite is left out.
   Occluders(std::span<const float> positions, std::span<const uint32_t> indices);
 
@@ -47,8 +47,8 @@ class Occluders {
   std::shared_ptr<const struct OccluderTree> tree_;
 };
 
-// Which triangles are drawn, by how their corners turn on a screen with y up. One side is enough
-// for closed shapes that are seen from outside.
+// Which triangles are drawn, by their winding on a screen with y up. One side is enough for closed
+// shapes that are seen from outside.
 enum class Winding { kEither, kAnticlockwise, kClockwise };
 
 enum class Storage {
@@ -56,7 +56,7 @@ enum class Storage {
   kMasks    // a bit for each pixel and two depths for each 8 x 4: meant for a display's resolution
 };
 
-// Each may round a pixel on an edge its own way.
+// The instruction set. Different sets may round a pixel on a triangle's edge differently.
 enum class Simd { kPortable, kSse42, kAvx2, kBest };
 
 struct BufferOptions {
@@ -66,7 +66,8 @@ struct BufferOptions {
   Simd simd = Simd::kBest;
 };
 
-// It never calls a box hidden that a ray through the centre of one of its pixels would reach.
+// A conservative depth buffer: a box is never reported occluded if a ray through the centre of one
+// of its pixels would reach it.
 // Any number of threads may test at once, while none clears or draws.
 class OcclusionBuffer {
  public:
@@ -80,17 +81,18 @@ class OcclusionBuffer {
   // Begins a frame. Throws std::invalid_argument for a matrix that is not finite or is singular.
   void clear(const Matrix& world_to_clip, DepthRange range = DepthRange::kMinusOneToOne);
 
-  // Returns how many triangles were not passed over as hidden or out of view.
+  // Returns how many triangles were not culled as hidden or out of view.
   size_t draw(const Occluders& occluders, const Matrix& object_to_world = kIdentity,
               Winding winding = Winding::kEither);
 
-  // Each writes one verdict for each item. What has a NaN in it is visible.
+  // Each overload writes one verdict per item. An item that contains a NaN is visible.
   void test(std::span<const Box> boxes, std::span<Verdict> verdicts) const;
   void test(std::span<const Point> points, std::span<Verdict> verdicts) const;
   void test(std::span<const ScreenBox> boxes, std::span<Verdict> verdicts) const;
 
-  // For looking at it, top row first. A value rises towards the eye, and is 0 where nothing was
-  // drawn: 1 / w in perspective, and the share of the depth range behind it otherwise.
+  // Copies out the buffer for display, top row first. Nearness rises towards the eye, and is 0
+  // where nothing was drawn. It is 1 / w in perspective, and otherwise the fraction of the depth
+  // range that lies behind the surface.
   void read_nearness(std::span<float> pixels) const;
 
  private:

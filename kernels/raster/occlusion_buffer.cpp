@@ -12,7 +12,7 @@ void require_verdicts(size_t items, size_t verdicts) {
   if (items != verdicts) throw std::invalid_argument("there must be one verdict for each item");
 }
 
-// Nearness is linear in a device's depth, unless the near plane is oblique.
+// Converts NDC depth to nearness. The map is linear unless the near plane is oblique.
 struct DepthScale {
   double factor = 0;
   double offset = 0;
@@ -32,7 +32,7 @@ struct DepthScale {
     }
   }
 
-  // Rounded towards the eye by more than a float's depth can be off.
+  // The result is biased towards the eye by more than the rounding error of a float depth.
   float nearness(double depth) const {
     const double exact = factor * depth + offset;
     return static_cast<float>(exact + 1e-5 * std::abs(exact) + 4e-7 * std::abs(factor * depth));

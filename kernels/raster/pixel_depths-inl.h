@@ -11,7 +11,8 @@ namespace vbake::raster::HWY_NAMESPACE {
 
 class PixelDepths {
  public:
-  static constexpr int32_t kNarrow = 6;  // columns that are quicker to fill than to narrow down
+  // Triangles up to this many columns wide are quicker to fill than to bound band by band.
+  static constexpr int32_t kNarrow = 6;
 
   PixelDepths(int32_t width, int32_t height)
       : tiles_((width + kTile - 1) / kTile),
@@ -45,7 +46,8 @@ class PixelDepths {
     return scan(rect, nearness, [](int32_t, Floats) HWY_ATTR {});
   }
 
-  // Drawing leaves the floors too low, which is safe. This raises those that it has to look under.
+  // Drawing leaves tile floors too low, which is safe. This test refreshes the floor of each tile
+  // that it scans in full and finds to hide the rectangle.
   HWY_INLINE bool hides_while_drawing(const PixelRect& rect, float nearness) {
     return scan(rect, nearness, [&](int32_t tile, Floats farthest) HWY_ATTR {
       floors_.data()[tile] = least(farthest);
@@ -95,7 +97,7 @@ class PixelDepths {
     return true;
   }
 
-  int32_t tiles_;  // in a band
+  int32_t tiles_;  // tiles per band
   std::vector<float> floors_;
   std::vector<Stored<float>> columns_;
 };

@@ -9,7 +9,7 @@ constexpr size_t kMostCorners = 10;
 
 struct ClipCorner {
   glm::dvec4 point;
-  int original;  // which corner it is, or -1
+  int original;  // the index of the triangle's corner, or -1 if made by clipping
 };
 
 struct Polygon {
@@ -21,7 +21,7 @@ struct Polygon {
   }
 };
 
-// Always from the inner end of an edge, so that both of its triangles get the same point.
+// An edge is always cut from its inside end, so that both of its triangles get the same point.
 void clip_polygon(const Polygon& polygon, glm::dvec4 plane, Polygon& kept) {
   kept.count = 0;
   for (size_t i = 0; i < polygon.count; ++i) {

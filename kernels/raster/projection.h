@@ -1,4 +1,4 @@
-// A matrix as the rasteriser uses it, and the clipping of the few triangles that need any.
+// The projection matrix as the rasteriser uses it, and clipping for the few triangles that need it.
 #pragma once
 
 #include <array>
@@ -12,16 +12,16 @@ namespace vbake::raster {
 // Pixels beyond each side of the screen within which floats still place an edge well.
 inline constexpr float kGuardBand = 2048;
 
-// Each row takes a point, less `origin`, to one number. A pixel is x / w and y / w from the top
-// left, and its nearness is depth / w.
+// Each row is dotted with (point - origin, 1). Pixel coordinates are kX / kW and kY / kW from the
+// top left, and nearness is kDepth / kW.
 struct Projection {
   enum Row { kX, kY, kNear, kRight, kBottom, kFar, kW, kDepth, kRows };
-  static constexpr size_t kPlanes = 6;  // the first rows, which are negative outside the view
+  static constexpr size_t kPlanes = 6;  // the first rows are frustum planes, negative outside
 
-  // On the near plane, so that what is close to it loses no digits however far out it lies.
+  // `origin` is on the near plane, so nearby geometry keeps its precision at large coordinates.
   glm::vec3 origin{0};
   glm::vec2 size{0};
-  float facing = 0;  // a triangle is left out if this times its area in pixels is negative
+  float facing = 0;  // a triangle is culled if this times its signed screen area is negative
   std::array<glm::vec4, kRows> rows{};
   std::array<glm::dvec4, kRows> exact_rows{};
 
@@ -32,9 +32,9 @@ struct Projection {
 // Triangles on the screen: x, y and nearness for each corner.
 using ScreenPacket = TrianglePacket;
 
-// Fills `pieces` with what is left of one lane's triangle, and returns how many they are.
-// `projected` has its corners as they came out unclipped, which those that stay must keep, or a
-// crack might open towards a neighbour.
+// Clips one lane's triangle into `pieces`, and returns how many triangles result. `projected` has
+// the unclipped screen positions. Surviving corners must keep them exactly, or a crack might open
+// towards a neighbouring triangle.
 uint32_t clip_triangle(const Projection& projection, const TrianglePacket& packet,
                        const ScreenPacket& projected, size_t lane, ScreenPacket& pieces);
 

@@ -1,5 +1,5 @@
-// Triangles to spans of pixels, a packet at a time. An edge is always followed down from its upper
-// end, and a span has its left end but not its right, so neighbours leave no crack between them.
+// Rasterises triangles to spans of pixels, a packet at a time. An edge is always followed down from
+// its upper end, and a span includes its left end but not its right, so neighbours leave no crack.
 #include <bit>
 
 #include "kernels/raster/lanes-inl.h"
@@ -7,8 +7,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace vbake::raster::HWY_NAMESPACE {
 
-inline constexpr float kPlacementError = 1.0F / 128;  // in pixels: more than a corner can be off
-inline constexpr int32_t kTall = 16;  // rows that are quicker to fill than to test first
+inline constexpr float kPlacementError = 1.0F / 128;  // in pixels: bounds a corner's position error
+// Triangles of up to this many rows are quicker to fill than to test for occlusion first.
+inline constexpr int32_t kTall = 16;
 
 // Corners are sorted from the top.
 struct TriangleSetup {
@@ -60,7 +61,7 @@ HWY_INLINE uint32_t set_up(const Projection& projection, Points a, Points b, Poi
   const Floats y_slope = (v.z * u.x - u.z * v.x) * per_area;
   const Floats farthest = Min(a.z, Min(b.z, c.z));
   const Floats nearest = Max(a.z, Max(b.z, c.z));
-  // A sliver's area is a small difference of large products, and its slopes are as unsure.
+  // A sliver's area is a small difference of large products, so its slopes are imprecise too.
   const Floats sliver = (Abs(u.x * v.y) + Abs(v.x * u.y)) * Abs(per_area);
   const Floats rounding = MulAdd(nearest - farthest, sliver, Abs(nearest)) * all(1e-6F);
   const Floats margin = MulAdd(Abs(x_slope) + Abs(y_slope), all(kPlacementError), rounding);
@@ -72,7 +73,7 @@ HWY_INLINE uint32_t set_up(const Projection& projection, Points a, Points b, Poi
   return bits_of(And(live, margin < all(kHuge)));
 }
 
-// One triangle's edges in every lane.
+// One triangle's edges, broadcast to every lane.
 struct Edges {
   Floats top_x, top_y, middle_x, middle_y, bottom_y, long_slope, upper_slope, lower_slope;
 
@@ -83,7 +84,7 @@ struct Edges {
   }
 };
 
-// The columns that a wide triangle reaches in as many bands as there are lanes.
+// Finds the columns that a wide triangle reaches in each of the next kLanes bands.
 HWY_INLINE void narrow_down(const Edges& edges, const PixelRect& rect, int32_t row,
                             Stored<int32_t>& first, Stored<int32_t>& end) {
   const Floats top =
@@ -155,7 +156,7 @@ HWY_NOINLINE void draw_clipped(const Projection& projection, const TrianglePacke
   }
 }
 
-// Those with all corners beyond one plane of the view.
+// The triangles whose corners are all outside one frustum plane.
 HWY_INLINE Choice find_outside(const Projection& projection, const TrianglePacket& packet,
                                int32_t lane) {
   const Points a = load_points(packet.corners[0], lane, projection.origin);
