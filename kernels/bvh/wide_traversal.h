@@ -1,5 +1,4 @@
-// Traversal for a GPU: a 4-wide BVH, and the watertight triangle test of Woop, Benthin and Wald
-// 2013.
+// GPU traversal: a 4-wide BVH, with the watertight triangle test of Woop, Benthin and Wald 2013.
 #ifndef VBAKE_KERNELS_BVH_WIDE_TRAVERSAL_H
 #define VBAKE_KERNELS_BVH_WIDE_TRAVERSAL_H
 

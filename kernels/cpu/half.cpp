@@ -1,5 +1,4 @@
-// Packing and unpacking are branch-free, so that they vectorise, and exact, so that every machine
-// agrees.
+// Packing and unpacking are branch-free, so they vectorise, and exact, so every machine agrees.
 #include "kernels/cpu/half.h"
 
 #include <algorithm>

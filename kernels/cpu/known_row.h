@@ -5,8 +5,7 @@
 namespace vbake::kernel {
 
 // Calls `work` with a copy of `constants`. For the default outputs under a plain sky, the copy's
-// row layout is known at compile time, so that loops over a row unroll and the code for lights
-// drops out.
+// row layout is known at compile time, so loops over a row unroll and the lights' code drops out.
 template <class Work>
 void with_specialized_constants(Constants constants, Work work) {
   if (constants.row.coefficients != 9) return work(constants);

@@ -37,16 +37,13 @@ VB_FUNCTION LightSample light_of_lamp(VB_GLOBAL const Lamp* lamp, const LightPat
     const Vec3 offset = sample.direction - path->origin;
     const float squared = larger(dot(offset, offset), VB_RAY_OFFSET * VB_RAY_OFFSET);
     const float distance = square_root(squared);
-    const float range_fraction = distance / lamp->range;
+    const float reach = distance / lamp->range;
     sample.direction = offset * (1.0F / distance);
     sample.distance = distance - VB_RAY_OFFSET;
     const float cone = saturate(lamp->cone_offset -
                                 lamp->cone_scale * dot(sample.direction, load_vec3(lamp->axis)));
     sample.light =
-        sample.light *
-        (cone * cone *
-         saturate(1.0F - range_fraction * range_fraction * range_fraction * range_fraction) /
-         squared);
+        sample.light * (cone * cone * saturate(1.0F - reach * reach * reach * reach) / squared);
   }
   sample.light = sample.light * larger(dot(path->normal, sample.direction), 0.0F);
   return sample;

@@ -96,7 +96,7 @@ typedef struct Lamp {
   float light[3];
   float range;
   float axis[3];
-  float cone_scale;  // spot falloff = (cone_scale * cosine from the axis + cone_offset)^2
+  float cone_scale;  // spot falloff is saturate(cone_scale * axis cosine + cone_offset)^2
   float cone_offset;
 } Lamp;
 
@@ -165,8 +165,8 @@ typedef struct World {
   VB_GLOBAL const Lamp* lamps;
   VB_GLOBAL const uint* emitters;  // the indices of the emitting triangles
   VB_GLOBAL const EmitterNode* emitter_nodes;
-  VB_GLOBAL const Vec4* sky_map;  // the sky's radiance with the spots taken out
-  VB_GLOBAL const Vec4* sky_map_sh;
+  VB_GLOBAL const Vec4* sky_map;     // the sky's radiance with the spots taken out
+  VB_GLOBAL const Vec4* sky_map_sh;  // the SH coefficients of sky_map
   VB_GLOBAL const SkySpot* sky_spots;
   VB_GLOBAL const uint* sobol;  // see sampling.h
 } World;
