@@ -24,10 +24,10 @@ struct CloseFile {
 };
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
-std::string last_cause() { return std::generic_category().message(errno); }
+std::string errno_message() { return std::generic_category().message(errno); }
 
 [[noreturn]] void fail_to_write(const Path& path) {
-  throw std::runtime_error(fmt::format("{}: cannot write: {}", path.string(), last_cause()));
+  throw std::runtime_error(fmt::format("{}: cannot write: {}", path.string(), errno_message()));
 }
 
 }  // namespace
@@ -45,7 +45,7 @@ Bytes read_file(const Path& path) {
   Bytes bytes(size);
   const File file(std::fopen(path.c_str(), "rb"));
   if (!file || (size > 0 && std::fread(bytes.data(), 1, size, file.get()) != size)) {
-    reject("{}: cannot read: {}", path.string(), last_cause());
+    reject("{}: cannot read: {}", path.string(), errno_message());
   }
   return bytes;
 }
@@ -96,10 +96,10 @@ void require_writable(const Path& path) {
     reject("{}: cannot write: it is a folder or a device", path.string());
   }
   const bool locked = fs::exists(status) && access(path.c_str(), W_OK) != 0;
-  if (locked) reject("{}: cannot write: {}", path.string(), last_cause());
+  if (locked) reject("{}: cannot write: {}", path.string(), errno_message());
   const StagedFile probe(path);
   if (!File(std::fopen(probe.path().c_str(), "wb"))) {
-    reject("{}: cannot write: {}", path.string(), last_cause());
+    reject("{}: cannot write: {}", path.string(), errno_message());
   }
 }
 

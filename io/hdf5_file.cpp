@@ -14,7 +14,7 @@ namespace vbake {
 namespace {
 
 constexpr size_t kArrayChunkBytes = 256 << 10;
-constexpr double kMostCompression = 100;
+constexpr double kMaxCompressionRatio = 100;
 constexpr hsize_t kStreamChunkBytes = 64 << 10;
 
 template <class T>
@@ -32,14 +32,14 @@ size_t element_count(const Shape& shape) {
 
 }  // namespace
 
-std::unique_lock<std::mutex> take_hdf5_turn() {
+std::unique_lock<std::mutex> lock_hdf5() {
   static std::mutex mutex;
-  std::unique_lock turn(mutex);
+  std::unique_lock lock(mutex);
   // HDF5's clean-up at exit crashes on a file that could not be closed, as on a full disk.
   H5dont_atexit();
   // Failures are thrown, not printed. This setting is per thread.
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  return turn;
+  return lock;
 }
 
 void Hdf5File::State::fail() const {
@@ -105,7 +105,7 @@ bool Hdf5File::has_signature(const Path& path) {
 }
 
 Hdf5File::Hdf5File(const Path& path, Mode mode) : state_(std::make_unique<State>()) {
-  const auto turn = take_hdf5_turn();
+  const auto lock = lock_hdf5();
   State& s = *state_;
   s.path = path;
   const Hdf5Handle access = s.own(H5Pcreate(H5P_FILE_ACCESS));
@@ -123,12 +123,12 @@ Hdf5File::Hdf5File(const Path& path, Mode mode) : state_(std::make_unique<State>
 }
 
 Hdf5File::~Hdf5File() {
-  const auto turn = take_hdf5_turn();
+  const auto lock = lock_hdf5();
   state_.reset();
 }
 
 void Hdf5File::close() {
-  const auto turn = take_hdf5_turn();
+  const auto lock = lock_hdf5();
   State& s = *state_;
   for (auto& [name, stream] : s.streams) s.check(H5Dclose(stream.release()));
   s.check(H5Fclose(s.file.release()));
@@ -156,20 +156,20 @@ size_t Hdf5File::State::count_elements(hid_t dataset) const {
   hsize_t file_size = 0;
   check(H5Fget_filesize(file, &file_size));
   if (std::accumulate(shape.begin(), shape.end(), bytes, std::multiplies<double>()) >
-      kMostCompression * static_cast<double>(file_size))
+      kMaxCompressionRatio * static_cast<double>(file_size))
     throw Hdf5Failure(path, "a dataset claims more than the file can hold");
   return element_count(shape);
 }
 
 template <class T>
 void Hdf5File::write(const std::string& name, const T* values, const Shape& shape) {
-  const auto turn = take_hdf5_turn();
+  const auto lock = lock_hdf5();
   state_->write_dataset(name, native_type<T>(), values, shape);
 }
 
 template <class T>
 std::vector<T> Hdf5File::read(const std::string& name) const {
-  const auto turn = take_hdf5_turn();
+  const auto lock = lock_hdf5();
   const State& s = *state_;
   const Hdf5Handle dataset = s.open_dataset(name);
   std::vector<T> values(s.count_elements(dataset));
@@ -191,12 +191,12 @@ template std::vector<float> Hdf5File::read(const std::string&) const;
 template std::vector<double> Hdf5File::read(const std::string&) const;
 
 Shape Hdf5File::shape(const std::string& name) const {
-  const auto turn = take_hdf5_turn();
+  const auto lock = lock_hdf5();
   return state_->shape_of(state_->open_dataset(name));
 }
 
 std::vector<std::string> Hdf5File::list(const std::string& group) const {
-  const auto turn = take_hdf5_turn();
+  const auto lock = lock_hdf5();
   std::vector<std::string> names;
   const auto keep = [](hid_t, const char* name, const H5L_info_t*, void* target) {
     static_cast<std::vector<std::string>*>(target)->emplace_back(name);
@@ -210,7 +210,7 @@ std::vector<std::string> Hdf5File::list(const std::string& group) const {
 }
 
 size_t Hdf5File::append(const std::string& name, std::span<const std::byte> bytes) {
-  const auto turn = take_hdf5_turn();
+  const auto lock = lock_hdf5();
   State& s = *state_;
   if (!s.streams.contains(name)) {
     const hsize_t empty = 0;
@@ -234,7 +234,7 @@ size_t Hdf5File::append(const std::string& name, std::span<const std::byte> byte
 }
 
 void Hdf5File::read_at(const std::string& name, size_t offset, std::span<std::byte> bytes) const {
-  const auto turn = take_hdf5_turn();
+  const auto lock = lock_hdf5();
   State& s = *state_;
   if (!s.streams.contains(name)) s.streams.emplace(name, s.open_dataset(name));
   const hid_t stream = s.streams.at(name);
@@ -255,29 +255,29 @@ void Hdf5File::State::write_attribute(const std::string& name, hid_t type,
 }
 
 void Hdf5File::set_attribute(const std::string& name, int64_t value) {
-  const auto turn = take_hdf5_turn();
+  const auto lock = lock_hdf5();
   state_->write_attribute(name, H5T_NATIVE_INT64, &value);
 }
 
 void Hdf5File::set_attribute(const std::string& name, const std::string& text) {
-  const auto turn = take_hdf5_turn();
+  const auto lock = lock_hdf5();
   state_->write_attribute(name, state_->make_text_type(text.size()), text.c_str());
 }
 
 bool Hdf5File::has_attribute(const std::string& name) const {
-  const auto turn = take_hdf5_turn();
+  const auto lock = lock_hdf5();
   return state_->check(H5Aexists(state_->file, name.c_str())) > 0;
 }
 
 int64_t Hdf5File::integer_attribute(const std::string& name) const {
-  const auto turn = take_hdf5_turn();
+  const auto lock = lock_hdf5();
   int64_t value = 0;
   state_->check(H5Aread(state_->open_attribute(name), H5T_NATIVE_INT64, &value));
   return value;
 }
 
 std::string Hdf5File::text_attribute(const std::string& name) const {
-  const auto turn = take_hdf5_turn();
+  const auto lock = lock_hdf5();
   const Hdf5Handle attribute = state_->open_attribute(name);
   std::vector<char> letters(H5Tget_size(state_->own(H5Aget_type(attribute))) + 1);
   state_->check(H5Aread(attribute, state_->make_text_type(letters.size()), letters.data()));

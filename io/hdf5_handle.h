@@ -34,7 +34,7 @@ class Hdf5Handle {
 };
 
 // Locks the mutex that guards every HDF5 call: most builds of HDF5 are not thread-safe.
-std::unique_lock<std::mutex> take_hdf5_turn();
+std::unique_lock<std::mutex> lock_hdf5();
 
 struct Hdf5File::State {
   Path path;

@@ -18,7 +18,7 @@ Hdf5Handle Hdf5File::State::make_cell_type(const Column& column) const {
 }
 
 void Hdf5File::write_table(const std::string& name, const std::vector<Column>& columns) {
-  const auto turn = take_hdf5_turn();
+  const auto lock = lock_hdf5();
   const State& s = *state_;
   const size_t rows = std::visit([](const auto& cells) { return cells.size(); }, columns[0].values);
   size_t row_size = 0;
@@ -46,7 +46,7 @@ void Hdf5File::write_table(const std::string& name, const std::vector<Column>& c
 }
 
 void Hdf5File::read_table(const std::string& name, std::vector<Column>& columns) const {
-  const auto turn = take_hdf5_turn();
+  const auto lock = lock_hdf5();
   const State& s = *state_;
   const Hdf5Handle dataset = s.open_dataset(name);
   const Hdf5Handle stored = s.own(H5Dget_type(dataset));

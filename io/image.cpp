@@ -19,8 +19,8 @@ namespace {
 template <class T>
 using Pixels = std::unique_ptr<T, void (*)(void*)>;
 
-constexpr size_t kMostExrPixelsPerByte = 1024;
-constexpr size_t kMostHdrPixelsPerByte = 16;  // a run of 127 pixels takes 8 bytes
+constexpr size_t kMaxExrPixelsPerByte = 1024;
+constexpr size_t kMaxHdrPixelsPerByte = 16;  // a run of 127 pixels takes 8 bytes
 
 size_t count_pixels(int width, int height) {
   const size_t pixels = static_cast<size_t>(width) * static_cast<size_t>(height);
@@ -39,17 +39,17 @@ Radiances decode_hdr(const Bytes& file) {
       stbi_info_from_memory(file.data(), size_for_stb(file), &sky.width, &sky.height, nullptr) == 0)
     reject("it is not a Radiance picture");
   const size_t pixels = count_pixels(sky.width, sky.height);
-  if (pixels > kMostHdrPixelsPerByte * file.size())
+  if (pixels > kMaxHdrPixelsPerByte * file.size())
     reject("it is truncated, or claims more pixels than it can hold");
   // Past the end of the file stb reads zeros and may loop forever. Feeding it 2s makes it stop.
   struct Reader {
     std::span<const uint8_t> left;
-    bool ran_dry = false;
+    bool hit_end = false;
   } reader{file};
   const auto read = [](void* source, char* target, int wanted) {
-    auto& [left, ran_dry] = *static_cast<Reader*>(source);
+    auto& [left, hit_end] = *static_cast<Reader*>(source);
     if (left.empty()) {
-      ran_dry = true;
+      hit_end = true;
       std::fill_n(target, wanted, char{2});
       return wanted;
     }
@@ -62,7 +62,7 @@ Radiances decode_hdr(const Bytes& file) {
   const Pixels<float> rgb(
       stbi_loadf_from_callbacks(&callbacks, &reader, &sky.width, &sky.height, nullptr, 3),
       stbi_image_free);
-  if (reader.ran_dry) reject("it is truncated");
+  if (reader.hit_end) reject("it is truncated");
   if (!rgb) reject("it cannot be decoded: {}", stbi_failure_reason());
   sky.rgb.assign(rgb.get(), rgb.get() + 3 * pixels);
   return sky;
@@ -82,7 +82,7 @@ void require_exr_size(const Bytes& file) {
     return static_cast<int>(std::clamp<int64_t>(int64_t{high} - low + 1, 0, INT_MAX));
   };
   if (parsed && count_pixels(side(window.min_x, window.max_x), side(window.min_y, window.max_y)) >
-                    kMostExrPixelsPerByte * file.size())
+                    kMaxExrPixelsPerByte * file.size())
     reject("it is truncated, or claims more pixels than it can hold");
 }
 

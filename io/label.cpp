@@ -8,16 +8,16 @@
 namespace vbake {
 
 void draw_label(std::string text, uint32_t left, uint32_t top, uint32_t right, Picture& picture) {
-  constexpr size_t kLongest = 200;
-  constexpr size_t kMostStrokes = 24;  // per letter
+  constexpr size_t kMaxLetters = 200;
+  constexpr size_t kMaxStrokes = 24;  // per letter
   struct Corner {
     float x, y, z;
     uint32_t color;
   };
-  text.resize(std::min(text.size(), kLongest));
+  text.resize(std::min(text.size(), kMaxLetters));
   std::ranges::replace_if(
       text, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
-  std::vector<std::array<Corner, 4>> strokes(text.size() * kMostStrokes);
+  std::vector<std::array<Corner, 4>> strokes(text.size() * kMaxStrokes);
   strokes.resize(static_cast<size_t>(
       stb_easy_font_print(0, 0, text.data(), nullptr, strokes.data(),
                           static_cast<int>(strokes.size() * sizeof(strokes[0])))));

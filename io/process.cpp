@@ -14,7 +14,7 @@
 namespace vbake {
 namespace {
 
-constexpr int kHundredthsToStop = 300;
+constexpr int kKillAfterCentiseconds = 300;
 
 std::vector<char*> to_argv(const Words& words) {
   std::vector<char*> argv;
@@ -78,7 +78,7 @@ Process::Process(const Words& words, const Path& log) {
 Process::~Process() {
   ask_to_stop();
   for (int wait = 0; id_ != 0 && waitpid(id_, nullptr, WNOHANG) == 0; ++wait) {
-    if (wait == kHundredthsToStop) kill(id_, SIGKILL);
+    if (wait == kKillAfterCentiseconds) kill(id_, SIGKILL);
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
 }

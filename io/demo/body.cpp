@@ -114,11 +114,11 @@ class Body {
       add_lens("grille", Finish::kTrim, Mirror::kNone, {kTip - 0.52, kTip + 0.52}, {y, y + 0.044});
     }
     add("mirror", Finish::kPaint, Mirror::kLeftAndRight,
-        cushion({0.97, 1.02, 0.58}, {0.09, 0.05, 0.035}, 2.6));
+        rounded_box({0.97, 1.02, 0.58}, {0.09, 0.05, 0.035}, 2.6));
     add("mirror", Finish::kPaint, Mirror::kLeftAndRight,
-        cushion({0.86, 0.975, 0.6}, {0.09, 0.012, 0.025}, 2.6));
+        rounded_box({0.86, 0.975, 0.6}, {0.09, 0.012, 0.025}, 2.6));
     add("handle", Finish::kAlloy, Mirror::kLeftAndRight,
-        cushion(flank(-0.34, 0.8) + dvec3(0.008, 0, 0), {0.016, 0.014, 0.085}));
+        rounded_box(flank(-0.34, 0.8) + dvec3(0.008, 0, 0), {0.016, 0.014, 0.085}));
   }
 
   void add_underside() {

@@ -36,7 +36,7 @@ class CityBuilder {
   }
 
   // The standard library's distributions differ between implementations; its engines do not.
-  double pick(double low, double high) {
+  double uniform(double low, double high) {
     return low + (high - low) * static_cast<double>(random_()) * 0x1p-32;
   }
 
@@ -60,9 +60,9 @@ class CityBuilder {
 
   // Tall buildings step back as they rise.
   void add_building(glm::dvec3 low) {
-    double height = 8 + 70 * std::pow(pick(0, 1), 4);
+    double height = 8 + 70 * std::pow(uniform(0, 1), 4);
     for (double width = kLot; width > 6; height *= 0.6) {
-      const double inset = pick(0.5, 3);
+      const double inset = uniform(0.5, 3);
       low += glm::dvec3(inset, 0, inset);
       width -= 2 * inset;
       const glm::dvec3 x(width, 0, 0);
@@ -78,15 +78,15 @@ class CityBuilder {
   }
 
   void add_camera(uint32_t index, uint32_t lots) {
-    const bool aloft = index % 4 == 3;
+    const bool aerial = index % 4 == 3;
     const auto street =
-        static_cast<uint32_t>(pick(0.2, 0.8) * lots) / kLotsPerBlock * kLotsPerBlock;
-    const double along = pick(0.2, 0.8) * lot_start(lots);
-    const double turn = pick(0, 6.283);
+        static_cast<uint32_t>(uniform(0.2, 0.8) * lots) / kLotsPerBlock * kLotsPerBlock;
+    const double along = uniform(0.2, 0.8) * lot_start(lots);
+    const double yaw = uniform(0, 6.283);
     Camera& camera = scene_.cameras.emplace_back();
-    camera.name = fmt::format("{}{}", aloft ? "Roofs" : "Street", index);
-    camera.position = {lot_start(street) - kStreet / 2, aloft ? 60 : 1.8, along};
-    camera.forward = {std::sin(turn), aloft ? -0.2 : 0.1, std::cos(turn)};
+    camera.name = fmt::format("{}{}", aerial ? "Roofs" : "Street", index);
+    camera.position = {lot_start(street) - kStreet / 2, aerial ? 60 : 1.8, along};
+    camera.forward = {std::sin(yaw), aerial ? -0.2 : 0.1, std::cos(yaw)};
     camera.fov = 60;
     camera.near = 0.1;
   }

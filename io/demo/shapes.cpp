@@ -20,7 +20,7 @@ Surface parallelogram(dvec3 corner, dvec3 along_u, dvec3 along_v) {
   return [=](double u, double v) { return corner + along_u * u + along_v * v; };
 }
 
-Surface cushion(dvec3 centre, dvec3 half_size, double squareness, double pitch) {
+Surface rounded_box(dvec3 centre, dvec3 half_size, double squareness, double pitch) {
   return [=](double u, double v) {
     const dvec2 around = rounded_square(2 * pi * u, squareness);
     const dvec2 along = rounded_square(pi * (v - 0.5), squareness);

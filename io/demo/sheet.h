@@ -56,7 +56,7 @@ Surface flipped(Surface surface);
 Surface parallelogram(dvec3 corner, dvec3 along_u, dvec3 along_v);
 
 // A box with round edges, turned about X by `pitch`. `squareness` 2 is an ellipsoid.
-Surface cushion(dvec3 centre, dvec3 half_size, double squareness = 4, double pitch = 0);
+Surface rounded_box(dvec3 centre, dvec3 half_size, double squareness = 4, double pitch = 0);
 
 // Revolves a profile of (x, radius) about an axis through `centre`: X, or X turned about Y by
 // `yaw`. The surface faces away from the axis where the profile runs towards +X.

@@ -23,7 +23,7 @@ struct Track {
   }
 };
 
-Value turn_between(const Value& a, const Value& b, double t) {
+Value slerp_rotation(const Value& a, const Value& b, double t) {
   const glm::dquat q =
       glm::slerp(glm::dquat(a[3], a[0], a[1], a[2]), glm::dquat(b[3], b[0], b[1], b[2]), t);
   return {q.x, q.y, q.z, q.w};
@@ -39,7 +39,7 @@ Value evaluate_track(const Track& track, double time, bool rotation) {
   const double t = (time - track.times[key]) / span;
   Value value = track.at(key);
   const Value end = track.at(next);
-  if (rotation && !track.is_cubic()) return turn_between(value, end, t);
+  if (rotation && !track.is_cubic()) return slerp_rotation(value, end, t);
   for (size_t i = 0; i < value.size(); ++i) {
     value[i] += (end[i] - value[i]) * (track.is_cubic() ? t * t * (3 - 2 * t) : t);
     if (track.is_cubic())

@@ -60,14 +60,14 @@ void add_camera(Document& document, const Camera& camera) {
     if (camera.aspect) lens["aspectRatio"] = *camera.aspect;
   }
   const char* kind = camera.height ? "orthographic" : "perspective";
-  const glm::dquat turn =
+  const glm::dquat rotation =
       glm::quatLookAt(glm::normalize(camera.forward), camera.up.value_or(glm::dvec3(0, 1, 0)));
   Json& json = document.json;
   const size_t node = push(
       json["nodes"], {{"name", camera.name},
                       {"camera", push(json["cameras"], {{"type", kind}, {kind, lens}})},
                       {"translation", {camera.position.x, camera.position.y, camera.position.z}},
-                      {"rotation", {turn.x, turn.y, turn.z, turn.w}}});
+                      {"rotation", {rotation.x, rotation.y, rotation.z, rotation.w}}});
   json["scenes"][0]["nodes"].push_back(node);
 }
 

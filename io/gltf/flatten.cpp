@@ -78,8 +78,9 @@ class Flattener {
     scene_.lamps = read_lamps(document_, tree_);
     scene_.cameras = read_cameras(document_, tree_);
     add_note(scene_.notes, "points, lines or primitives without positions are skipped", skipped_);
-    add_note(scene_.notes, "zero or NaN normals are replaced by those of their triangles", mended_);
-    add_note(scene_.notes, "a texture has no UV set here, so its corner is used", unmapped_);
+    add_note(scene_.notes, "zero or NaN normals are replaced by those of their triangles",
+             repaired_normals_);
+    add_note(scene_.notes, "a texture has no UV set here, so its corner is used", missing_uvs_);
   }
 
  private:
@@ -125,7 +126,7 @@ class Flattener {
         part.levels = visit.levels;
         part.may_change = visit.is_animated || node.contains("skin") ||
                           sources[p].contains("targets") ||
-                          materials_.has_clear_variant(sources[p]);
+                          materials_.has_transparent_variant(sources[p]);
         part.world = tree_.world[visit.node] * instances[i].matrix();
         part.node = visit.node;
         part.instance = i;
@@ -143,7 +144,7 @@ class Flattener {
     return path;
   }
 
-  void add_paint(Part& part, const Primitive& primitive) {
+  void add_colors_and_uvs(Part& part, const Primitive& primitive) {
     part.uv_sets = primitive.uv_set_count;
     part.has_colors = !primitive.colors.empty();
     if (part.has_colors) scene_.colors.resize(part.vertices.first, glm::vec4(1));
@@ -154,7 +155,7 @@ class Flattener {
       std::vector<glm::vec2>& uvs = scene_.uvs[slot];
       uvs.resize(part.vertices.end(), glm::vec2(0));
       if (!primitive.uv_sets.contains(set)) {
-        unmapped_.push_back(part.path);
+        missing_uvs_.push_back(part.path);
         continue;
       }
       const std::vector<float>& stored = primitive.uv_sets.at(set);
@@ -208,8 +209,9 @@ class Flattener {
       if (glm::determinant(linear) < 0) std::swap(triangle.y, triangle.z);
       scene_.triangles.push_back(triangle + part.vertices.first);
     }
-    add_paint(part, primitive);
-    if (fill_missing_normals(scene_, part) > 0 && !part.flat) mended_.push_back(part.path);
+    add_colors_and_uvs(part, primitive);
+    if (fill_missing_normals(scene_, part) > 0 && !part.flat)
+      repaired_normals_.push_back(part.path);
     scene_.parts.push_back(std::move(part));
   }
 
@@ -220,8 +222,8 @@ class Flattener {
   Scene& scene_;
   std::set<std::string> paths_;
   std::vector<std::string> skipped_;
-  std::vector<std::string> mended_;
-  std::vector<std::string> unmapped_;
+  std::vector<std::string> repaired_normals_;
+  std::vector<std::string> missing_uvs_;
 };
 
 }  // namespace

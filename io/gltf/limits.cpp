@@ -6,48 +6,49 @@ namespace vbake::gltf {
 namespace {
 
 // The sizes that a file declares. Counts are doubles, so that their products cannot overflow.
-struct Claim {
+struct DeclaredSize {
   double vertices = 0;
   double triangles = 0;
   double parts = 0;
   size_t name_bytes = 0;
 };
 
-double claimed_count(const Document& document, const Json& accessor) {
+double declared_count(const Document& document, const Json& accessor) {
   return static_cast<double>(size_member(document.element("accessors", accessor), "count"));
 }
 
 size_t name_length(const Json& element) { return element.value("name", "").size(); }
 
-Claim claim_of_mesh(const Document& document, const Json& mesh) {
-  Claim claim{0, 0, 0, name_length(mesh)};
+DeclaredSize declared_mesh_size(const Document& document, const Json& mesh) {
+  DeclaredSize declared{0, 0, 0, name_length(mesh)};
   for (const Json& primitive : array_member(mesh, "primitives")) {
-    ++claim.parts;
+    ++declared.parts;
     if (!has_surface(primitive)) continue;
-    const double vertices = claimed_count(document, primitive["attributes"]["POSITION"]);
+    const double vertices = declared_count(document, primitive["attributes"]["POSITION"]);
     const double corners =
-        primitive.contains("indices") ? claimed_count(document, primitive["indices"]) : vertices;
-    claim.vertices += vertices;
-    claim.triangles += size_member(primitive, "mode", 4) == 4 ? corners / 3 : corners;
+        primitive.contains("indices") ? declared_count(document, primitive["indices"]) : vertices;
+    declared.vertices += vertices;
+    declared.triangles += size_member(primitive, "mode", 4) == 4 ? corners / 3 : corners;
   }
-  return claim;
+  return declared;
 }
 
 }  // namespace
 
 void require_within_limits(const Document& document, const NodeTree& tree) {
-  std::map<size_t, Claim> meshes;
-  Claim all;
+  std::map<size_t, DeclaredSize> meshes;
+  DeclaredSize all;
   for (const NodeTree::Visit& visit : tree.visits) {
     const Json& node = document.element("nodes", visit.node);
     if (!node.contains("mesh")) continue;
     within(fmt::format("part \"{}\"", visit.path), [&] {
       const auto [mesh, is_new] = meshes.try_emplace(size_member(node, "mesh"));
-      if (is_new) mesh->second = claim_of_mesh(document, document.element("meshes", node["mesh"]));
+      if (is_new)
+        mesh->second = declared_mesh_size(document, document.element("meshes", node["mesh"]));
       double copies = 1;
       for (const Json& accessor :
            object_member(extension_or_empty(node, kInstancing), "attributes"))
-        copies = std::max(copies, claimed_count(document, accessor));
+        copies = std::max(copies, declared_count(document, accessor));
       all = {all.vertices + copies * mesh->second.vertices,
              all.triangles + copies * mesh->second.triangles,
              all.parts + copies * std::max(mesh->second.parts, 1.0),

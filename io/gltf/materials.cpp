@@ -68,8 +68,8 @@ uint32_t MaterialReader::add(const Json& primitive) {
   return materials_[index];
 }
 
-bool MaterialReader::has_clear_variant(const Json& primitive) const {
-  const auto is_clear = [&](const Json& user) {
+bool MaterialReader::has_transparent_variant(const Json& primitive) const {
+  const auto is_transparent = [&](const Json& user) {
     if (!user.contains("material")) return false;
     const Json& source = document_.element("materials", user["material"]);
     return source.value("alphaMode", "OPAQUE") != "OPAQUE" ||
@@ -77,7 +77,8 @@ bool MaterialReader::has_clear_variant(const Json& primitive) const {
   };
   const Json& mappings =
       array_member(extension_or_empty(primitive, "KHR_materials_variants"), "mappings");
-  return !mappings.empty() && (is_clear(primitive) || std::ranges::any_of(mappings, is_clear));
+  return !mappings.empty() &&
+         (is_transparent(primitive) || std::ranges::any_of(mappings, is_transparent));
 }
 
 void MaterialReader::read(const Json& source) {
@@ -99,11 +100,11 @@ void MaterialReader::read(const Json& source) {
 
   // An unlit material's other properties are only a fallback for viewers without that extension.
   if (find_extension(source, "KHR_materials_unlit") != nullptr) return;
-  const auto glow = numbers_or(source, "emissiveFactor", {0, 0, 0});
+  const auto emissive = numbers_or(source, "emissiveFactor", {0, 0, 0});
   const double strength =
       extension_or_empty(source, "KHR_materials_emissive_strength").value("emissiveStrength", 1.0);
   material.emission =
-      glm::clamp(glm::dvec3(glow[0], glow[1], glow[2]) * strength, 0.0, kMaxEmission);
+      glm::clamp(glm::dvec3(emissive[0], emissive[1], emissive[2]) * strength, 0.0, kMaxEmission);
   read_texture(source, "emissiveTexture", 1);
 
   const Json& glass = extension_or_empty(source, "KHR_materials_transmission");

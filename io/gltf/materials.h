@@ -22,7 +22,7 @@ class MaterialReader {
   // Adds the primitive's material if it is new, and returns its index in the scene's materials.
   uint32_t add(const Json& primitive);
 
-  bool has_clear_variant(const Json& primitive) const;
+  bool has_transparent_variant(const Json& primitive) const;
 
   const UvSource& uv_source(uint32_t material, size_t slot) const {
     return uv_sources_[material].at(slot);

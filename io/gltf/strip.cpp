@@ -12,24 +12,24 @@ namespace {
 
 using PrimitiveKey = std::pair<size_t, size_t>;  // mesh and primitive
 
-struct Keeping {
+struct KeepMask {
   std::vector<uint8_t> triangles;
   std::vector<std::string> paths;
 };
 
 // Meshes stay shared, so a triangle stays for all of its copies if one of them is seen.
-std::map<PrimitiveKey, Keeping> merge_copies(const Document& document, const Scene& scene,
-                                             std::span<const uint8_t> keep) {
-  std::map<PrimitiveKey, Keeping> keeping;
+std::map<PrimitiveKey, KeepMask> merge_copies(const Document& document, const Scene& scene,
+                                              std::span<const uint8_t> keep) {
+  std::map<PrimitiveKey, KeepMask> masks;
   for (const Part& part : scene.parts) {
-    Keeping& own =
-        keeping[{size_member(document.element("nodes", part.node), "mesh"), part.primitive}];
+    KeepMask& own =
+        masks[{size_member(document.element("nodes", part.node), "mesh"), part.primitive}];
     own.triangles.resize(part.triangles.count);
     own.paths.push_back(part.path);
     for (size_t t = 0; t < part.triangles.count; ++t)
       own.triangles[t] |= keep[part.triangles.first + t];
   }
-  return keeping;
+  return masks;
 }
 
 // Skinned or morphed meshes, and those that another scene draws, are not stripped: what is hidden

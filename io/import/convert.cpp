@@ -136,12 +136,12 @@ class Converter {
 
   void add_material(const aiMaterial& source) {
     aiColor3D color(1);
-    aiColor3D glow(0);
+    aiColor3D emissive(0);
     float opacity = 1;
     aiString name;
     source.Get(AI_MATKEY_NAME, name);
     source.Get(AI_MATKEY_COLOR_DIFFUSE, color);
-    source.Get(AI_MATKEY_COLOR_EMISSIVE, glow);
+    source.Get(AI_MATKEY_COLOR_EMISSIVE, emissive);
     source.Get(AI_MATKEY_OPACITY, opacity);
     // MeshLab and others write "Tr 1" for a solid material, which by the format is invisible.
     if (opacity == 0) {
@@ -155,8 +155,9 @@ class Converter {
     Json base = {{"metallicFactor", 0}};
     // In imported formats a texture replaces the colour, which some tools then write as black.
     if (add_texture(source, aiTextureType_DIFFUSE, base, "baseColorTexture")) color = aiColor3D(1);
-    if (add_texture(source, aiTextureType_EMISSIVE, material, "emissiveTexture") && glow.IsBlack())
-      glow = aiColor3D(1);
+    if (add_texture(source, aiTextureType_EMISSIVE, material, "emissiveTexture") &&
+        emissive.IsBlack())
+      emissive = aiColor3D(1);
     textured_.push_back(base.contains("baseColorTexture") || material.contains("emissiveTexture"));
     const glm::vec4 factor = glm::clamp(glm::vec4(color.r, color.g, color.b, opacity), 0.0F, 1.0F);
     base["baseColorFactor"] = {factor.r, factor.g, factor.b, factor.a};
@@ -170,8 +171,8 @@ class Converter {
     }
     if (opacity < 1) material["alphaMode"] = "BLEND";
 
-    const float strength = std::max({glow.r, glow.g, glow.b, 1.0F});
-    const glm::vec3 tint = glm::max(glm::vec3(glow.r, glow.g, glow.b) / strength, 0.0F);
+    const float strength = std::max({emissive.r, emissive.g, emissive.b, 1.0F});
+    const glm::vec3 tint = glm::max(glm::vec3(emissive.r, emissive.g, emissive.b) / strength, 0.0F);
     material["emissiveFactor"] = {tint.r, tint.g, tint.b};
     if (strength > 1) {
       json_["extensionsUsed"] = {"KHR_materials_emissive_strength"};

@@ -31,7 +31,7 @@ HWY_INLINE void pack_boxes(const Box* boxes, BoxPacket& packet) {
 }
 
 // How far the box reaches along a row, either way from its centre.
-HWY_INLINE Floats reach_along(const Points& half, const glm::vec4& row) {
+HWY_INLINE Floats extent_along(const Points& half, const glm::vec4& row) {
   return half.dot({std::abs(row.x), std::abs(row.y), std::abs(row.z), 0});
 }
 
@@ -48,8 +48,8 @@ HWY_INLINE Outline outline_corners(const Projection& projection, const Points& c
   Points corners[8]{{centre.dot(x), centre.dot(y), centre.dot(w)}};
 #pragma GCC unroll 3
   for (int axis = 0; axis < 3; ++axis) {
-    const Points step{halves[axis] * all(x[axis]), halves[axis] * all(y[axis]),
-                      halves[axis] * all(w[axis])};
+    const Points step{halves[axis] * splat(x[axis]), halves[axis] * splat(y[axis]),
+                      halves[axis] * splat(w[axis])};
 #pragma GCC unroll 4
     for (int i = 0; i < 1 << axis; ++i) {
       const Points from = corners[i];
@@ -57,10 +57,10 @@ HWY_INLINE Outline outline_corners(const Projection& projection, const Points& c
       corners[i + (1 << axis)] = {from.x + step.x, from.y + step.y, from.z + step.z};
     }
   }
-  Outline outline{all(kHuge), all(kHuge), all(-kHuge), all(-kHuge)};
+  Outline outline{splat(kHuge), splat(kHuge), splat(-kHuge), splat(-kHuge)};
 #pragma GCC unroll 8
   for (const Points& corner : corners) {
-    const Floats scale = all(1) / corner.z;
+    const Floats scale = splat(1) / corner.z;
     outline.left = Min(outline.left, corner.x * scale);
     outline.right = Max(outline.right, corner.x * scale);
     outline.top = Min(outline.top, corner.y * scale);
@@ -79,43 +79,45 @@ HWY_INLINE uint32_t project_boxes(const Projection& projection, const BoxPacket&
   for (int32_t lane = 0; lane < int32_t{kPacket}; lane += kLanes) {
     const Points low = load_points(boxes.low, lane, projection.origin);
     const Points high = load_points(boxes.high, lane, projection.origin);
-    const Floats middle = all(0.5F);
+    const Floats middle = splat(0.5F);
     const Points centre{(low.x + high.x) * middle, (low.y + high.y) * middle,
                         (low.z + high.z) * middle};
     Points half{high.x - centre.x, high.y - centre.y, high.z - centre.z};
     // Pad the box beyond any rounding error, so that no part hides itself or what lies flat on it.
     const Floats size =
         Abs(centre.x) + Abs(centre.y) + Abs(centre.z) + Abs(half.x) + Abs(half.y) + Abs(half.z);
-    const Floats margin = MulAdd(size, all(4e-6F), all(2e-7F * (origin.x + origin.y + origin.z)));
+    const Floats margin =
+        MulAdd(size, splat(4e-6F), splat(2e-7F * (origin.x + origin.y + origin.z)));
     half = {Abs(half.x) + margin, Abs(half.y) + margin, Abs(half.z) + margin};
 
-    Choice outside = FirstN(kFloats, 0);
+    LaneMask outside = FirstN(kFloats, 0);
     for (size_t plane = 0; plane < Projection::kPlanes; ++plane) {
       const glm::vec4& row = projection.rows[plane];
-      outside = Or(outside, centre.dot(row) + reach_along(half, row) < all(0));
+      outside = Or(outside, centre.dot(row) + extent_along(half, row) < splat(0));
     }
     if (AllTrue(kFloats, outside)) continue;
 
     const glm::vec4& w = projection.rows[Projection::kW];
     const glm::vec4& depth = projection.rows[Projection::kDepth];
     const glm::vec4& near = projection.rows[Projection::kNear];
-    const Floats least_w = centre.dot(w) - reach_along(half, w);
-    const Choice ahead = And(least_w > all(0), size < all(kHuge));
-    store(IfThenElse(ahead, (centre.dot(depth) + reach_along(half, depth)) / least_w, all(kHuge)),
-          rects.nearness + lane);
+    const Floats least_w = centre.dot(w) - extent_along(half, w);
+    const LaneMask ahead = And(least_w > splat(0), size < splat(kHuge));
+    store(
+        IfThenElse(ahead, (centre.dot(depth) + extent_along(half, depth)) / least_w, splat(kHuge)),
+        rects.nearness + lane);
     store(centre.dot(near), rects.distance + lane);
 
     const Outline outline = outline_corners(projection, centre, half);
     const auto put_range = [&](Floats from, Floats to, float pixels, int32_t* first, int32_t* end)
                                HWY_ATTR {
                                  from = IfThenElseZero(ahead, from);
-                                 to = IfThenElse(ahead, to, all(pixels));
+                                 to = IfThenElse(ahead, to, splat(pixels));
                                  if constexpr (kPixels == Pixels::kTouched) {
-                                   from = Clamp(Floor(from), all(0), all(pixels - 1));
-                                   to = Clamp(Floor(to), all(0), all(pixels - 1)) + all(1);
+                                   from = Clamp(Floor(from), splat(0), splat(pixels - 1));
+                                   to = Clamp(Floor(to), splat(0), splat(pixels - 1)) + splat(1);
                                  } else {
-                                   from = Clamp(first_centre(from), all(0), all(pixels));
-                                   to = Clamp(first_centre(to), all(0), all(pixels));
+                                   from = Clamp(first_centre(from), splat(0), splat(pixels));
+                                   to = Clamp(first_centre(to), splat(0), splat(pixels));
                                    outside = Or(outside, from >= to);
                                  }
                                  Store(round_small(from), kInts, first + lane);

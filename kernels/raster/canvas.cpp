@@ -59,7 +59,7 @@ class DepthCanvas final : public Canvas {
   void clear() override { depths_.clear(); }
 
   size_t draw(const Projection& projection, const OccluderTree& tree) override {
-    Branch stack[(kMostTreeDepth + 2) * kPacket];
+    Branch stack[(kMaxTreeDepth + 2) * kPacket];
     Branch* top = push_children(projection, tree.nodes[0], stack);
     if (top == stack) return 0;
     const PixelRect whole = stack[0].rect;

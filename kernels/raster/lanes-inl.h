@@ -20,7 +20,7 @@ inline constexpr RebindToSigned<decltype(kFloats)> kInts;
 inline constexpr auto kLanes = static_cast<int32_t>(MaxLanes(kFloats));
 using Floats = Vec<decltype(kFloats)>;
 using Ints = Vec<decltype(kInts)>;
-using Choice = Mask<decltype(kFloats)>;
+using LaneMask = Mask<decltype(kFloats)>;
 
 inline constexpr float kHuge = 1e30F;
 
@@ -30,25 +30,25 @@ struct alignas(sizeof(Floats)) Stored {
   T lanes[kLanes];
 };
 
-HWY_INLINE Floats all(float value) { return Set(kFloats, value); }
+HWY_INLINE Floats splat(float value) { return Set(kFloats, value); }
 HWY_INLINE Floats load(const float* values) { return Load(kFloats, values); }
 HWY_INLINE void store(Floats values, float* to) { Store(values, kFloats, to); }
-HWY_INLINE bool any(Choice choice) { return !AllFalse(kFloats, choice); }
+HWY_INLINE bool any(LaneMask mask) { return !AllFalse(kFloats, mask); }
 HWY_INLINE float least(Floats values) { return GetLane(MinOfLanes(kFloats, values)); }
 
-HWY_INLINE uint32_t bits_of(Choice choice) {
+HWY_INLINE uint32_t bits_of(LaneMask mask) {
   uint8_t bytes[8]{};
-  StoreMaskBits(kFloats, choice, bytes);
+  StoreMaskBits(kFloats, mask, bytes);
   return bytes[0];
 }
 
 // The first pixel whose centre is at `edge` or past it.
-HWY_INLINE Floats first_centre(Floats edge) { return Ceil(edge - all(0.5F)); }
+HWY_INLINE Floats first_centre(Floats edge) { return Ceil(edge - splat(0.5F)); }
 
 // Rounds to the nearest integer, for magnitudes up to a few million. It avoids the cost of
 // ConvertTo's overflow handling.
 HWY_INLINE Ints round_small(Floats value) {
-  const Floats shift = all(0x1.8p23F);
+  const Floats shift = splat(0x1.8p23F);
   return BitCast(kInts, value + shift) - BitCast(kInts, shift);
 }
 
@@ -60,13 +60,13 @@ struct Points {
   Floats x, y, z;
 
   HWY_INLINE Floats dot(const glm::vec4& row) const {
-    return MulAdd(x, all(row.x), MulAdd(y, all(row.y), MulAdd(z, all(row.z), all(row.w))));
+    return MulAdd(x, splat(row.x), MulAdd(y, splat(row.y), MulAdd(z, splat(row.z), splat(row.w))));
   }
 };
 
 HWY_INLINE Points load_points(const float (&axes)[3][kPacket], int32_t lane, glm::vec3 origin) {
-  return {load(axes[0] + lane) - all(origin.x), load(axes[1] + lane) - all(origin.y),
-          load(axes[2] + lane) - all(origin.z)};
+  return {load(axes[0] + lane) - splat(origin.x), load(axes[1] + lane) - splat(origin.y),
+          load(axes[2] + lane) - splat(origin.z)};
 }
 
 // A triangle's depth plane, biased slightly away from the eye. `least` is its minimum nearness.

@@ -12,7 +12,7 @@ namespace vbake::raster::HWY_NAMESPACE {
 class MaskedDepths {
  public:
   // Triangles up to this many columns wide are quicker to fill than to bound band by band.
-  static constexpr int32_t kNarrow = 24;
+  static constexpr int32_t kMaxNarrowColumns = 24;
 
   MaskedDepths(int32_t width, int32_t height)
       : tiles_((width + kTile - 1) / kTile),
@@ -27,20 +27,20 @@ class MaskedDepths {
   HWY_INLINE void fill(const BandSpans& spans, const DepthPlane& plane) {
     const int32_t first = spans.first_column & -kTile;
     // x and y are the pixel centre in each cell where the depth plane is farthest.
-    const Floats y = cell_rows() + all(static_cast<float>(spans.band * kLanes) +
-                                       (plane.y_slope > 0 ? 0.5F : 3.5F) - plane.y);
+    const Floats y = cell_rows() + splat(static_cast<float>(spans.band * kLanes) +
+                                         (plane.y_slope > 0 ? 0.5F : 3.5F) - plane.y);
     Floats x = cell_columns() +
-               all(static_cast<float>(first) + (plane.x_slope > 0 ? 0.5F : 7.5F) - plane.x);
-    const Floats at_corner = MulAdd(y, all(plane.y_slope), all(plane.nearness));
-    const Floats slope = all(plane.x_slope);
-    const Floats lowest = all(plane.least);
+               splat(static_cast<float>(first) + (plane.x_slope > 0 ? 0.5F : 7.5F) - plane.x);
+    const Floats at_corner = MulAdd(y, splat(plane.y_slope), splat(plane.nearness));
+    const Floats slope = splat(plane.x_slope);
+    const Floats lowest = splat(plane.least);
     const Ints left = round_small(spans.left);
     const Ints right = round_small(spans.right);
     Stored<float>* floors = floors_.data() + spans.band * tiles_;
     Layer* layers = layers_.data() + spans.band * tiles_;
-    for (int32_t column = first; column < spans.end_column; column += kTile, x += all(kTile)) {
+    for (int32_t column = first; column < spans.end_column; column += kTile, x += splat(kTile)) {
       const Floats nearness = Max(MulAdd(x, slope, at_corner), lowest);
-      const Choice nearer = nearness > load(floors[tile_of(column)].lanes);
+      const LaneMask nearer = nearness > load(floors[tile_of(column)].lanes);
       if (!any(nearer)) continue;
       if (!any(RebindMask(kFloats,
                           Or(left > Set(kInts, column), right < Set(kInts, column + kTile))))) {
@@ -56,17 +56,18 @@ class MaskedDepths {
     for (int32_t row = rect.top & -kLanes; row < rect.bottom; row += kLanes) {
       const int32_t start = band_of(row) * tiles_;
       for (int32_t column = rect.left & -kTile; column < rect.right; column += kTile) {
-        const Choice open = load(floors_.data()[start + tile_of(column)].lanes) <= all(nearness);
-        if (!any(open)) continue;
+        const LaneMask exposed =
+            load(floors_.data()[start + tile_of(column)].lanes) <= splat(nearness);
+        if (!any(exposed)) continue;
         const Layer& layer = layers_.data()[start + tile_of(column)];
         const Ints y = Iota(kInts, 0) + Set(kInts, row);
         const auto rows = AndNot(y < Set(kInts, rect.top), y < Set(kInts, rect.bottom));
         const Ints wanted =
             cover(Set(kInts, rect.left), IfThenElseZero(rows, Set(kInts, rect.right)), column);
-        const Ints shut =
-            IfThenElseZero(RebindMask(kInts, load(layer.nearness.lanes) > all(nearness)),
+        const Ints occluded =
+            IfThenElseZero(RebindMask(kInts, load(layer.nearness.lanes) > splat(nearness)),
                            Load(kInts, layer.mask.lanes));
-        if (any(AndNot(is_empty(AndNot(shut, wanted)), open))) return false;
+        if (any(AndNot(is_empty(AndNot(occluded, wanted)), exposed))) return false;
       }
     }
     return true;
@@ -101,7 +102,9 @@ class MaskedDepths {
   static HWY_INLINE Floats cell_rows() {
     return ConvertTo(kFloats, Iota(kInts, 0) & Set(kInts, 4));
   }
-  static HWY_INLINE Choice is_empty(Ints mask) { return RebindMask(kFloats, mask == Zero(kInts)); }
+  static HWY_INLINE LaneMask is_empty(Ints mask) {
+    return RebindMask(kFloats, mask == Zero(kInts));
+  }
 
   // Given a start column for each row, returns each cell's mask of the pixels at or past it.
   static HWY_INLINE Ints pixels_from(Ints columns) {
@@ -122,7 +125,7 @@ class MaskedDepths {
 
   static HWY_INLINE void raise_floors(Floats nearness, Stored<float>& floors, Layer& layer) {
     store(Max(nearness, load(floors.lanes)), floors.lanes);
-    const Choice stands = load(layer.nearness.lanes) > nearness;
+    const LaneMask stands = load(layer.nearness.lanes) > nearness;
     Store(IfThenElseZero(RebindMask(kInts, stands), Load(kInts, layer.mask.lanes)), kInts,
           layer.mask.lanes);
   }
@@ -134,16 +137,16 @@ class MaskedDepths {
     const Ints old_mask = Load(kInts, layer.mask.lanes);
     const Ints full = Set(kInts, -1);
     // A triangle behind the layer that adds no pixel would only push the layer back.
-    const Choice adds = Not(is_empty(
+    const LaneMask adds = Not(is_empty(
         IfThenElse(RebindMask(kInts, nearness < old), AndNot(old_mask, covered), covered)));
     // A triangle replaces the layer if it is far nearer, or if it covers all of the layer's pixels.
-    const Choice replaces = And(adds, Or(Or(is_empty(old_mask), nearness - old > old - floor),
-                                         is_empty(AndNot(covered, old_mask))));
+    const LaneMask replaces = And(adds, Or(Or(is_empty(old_mask), nearness - old > old - floor),
+                                           is_empty(AndNot(covered, old_mask))));
     const Ints mask = IfThenElse(RebindMask(kInts, replaces), covered, old_mask | covered);
     const Floats merged = IfThenElse(replaces, nearness, IfThenElse(adds, Min(old, nearness), old));
-    const Choice complete = RebindMask(kFloats, mask == full);
+    const LaneMask complete = RebindMask(kFloats, mask == full);
     // A triangle that completes a cell's coverage from behind leaves the nearer layer in place.
-    const Choice keeps_old = And(complete, And(old > merged, Not(is_empty(old_mask))));
+    const LaneMask keeps_old = And(complete, And(old > merged, Not(is_empty(old_mask))));
     store(IfThenElse(complete, merged, floor), floors.lanes);
     store(IfThenElse(keeps_old, old, IfThenZeroElse(complete, merged)), layer.nearness.lanes);
     Store(IfThenElse(RebindMask(kInts, keeps_old), old_mask,

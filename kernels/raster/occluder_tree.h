@@ -8,7 +8,7 @@
 namespace vbake::raster {
 
 inline constexpr uint32_t kPacket = 8;
-inline constexpr uint32_t kMostTreeDepth = 48;
+inline constexpr uint32_t kMaxTreeDepth = 48;
 inline constexpr uint32_t kLeafBit = 1U << 31;
 
 struct alignas(32) BoxPacket {

@@ -10,8 +10,8 @@ namespace {
 
 using kernel::GenericNode;
 
-constexpr float kFarthest = 1e18F;  // Embree squares lengths
-constexpr size_t kMostOccluders = size_t{1} << 28;
+constexpr float kMaxOccluderCoordinate = 1e18F;  // Embree squares lengths
+constexpr size_t kMaxOccluders = size_t{1} << 28;
 
 class TreePacker {
  public:
@@ -20,7 +20,8 @@ class TreePacker {
 
   OccluderTree pack() {
     std::vector<RTCBuildPrimitive> boxes;
-    RTCBounds whole{kFarthest, kFarthest, kFarthest, 0, -kFarthest, -kFarthest, -kFarthest, 0};
+    RTCBounds whole{kMaxOccluderCoordinate,  kMaxOccluderCoordinate,  kMaxOccluderCoordinate,  0,
+                    -kMaxOccluderCoordinate, -kMaxOccluderCoordinate, -kMaxOccluderCoordinate, 0};
     for (uint32_t t = 0; t < indices_.size() / 3; ++t) {
       if (!is_finite(t)) continue;
       const auto [x0, x1] = extent(t, 0);
@@ -33,7 +34,7 @@ class TreePacker {
     }
     if (boxes.empty()) return {{OccluderNode{}}, {}};
     // Build on one thread for a repeatable tree: draw order affects what a masked buffer holds.
-    const kernel::GenericBvh source(boxes, {kPacket, kPacket, kPacket, kMostTreeDepth}, 1);
+    const kernel::GenericBvh source(boxes, {kPacket, kPacket, kPacket, kMaxTreeDepth}, 1);
     add_node({1, false, {}, {&source.root()}, {whole}});
     return std::move(tree_);
   }
@@ -45,7 +46,7 @@ class TreePacker {
 
   bool is_finite(uint32_t triangle) const {
     for (size_t i = 0; i < 9; ++i) {
-      if (!(std::abs(coordinate(triangle, i / 3, i % 3)) < kFarthest)) return false;
+      if (!(std::abs(coordinate(triangle, i / 3, i % 3)) < kMaxOccluderCoordinate)) return false;
     }
     return true;
   }
@@ -92,7 +93,7 @@ class TreePacker {
 }  // namespace
 
 Occluders::Occluders(std::span<const float> positions, std::span<const uint32_t> indices) {
-  if (indices.size() % 3 != 0 || indices.size() / 3 >= kMostOccluders)
+  if (indices.size() % 3 != 0 || indices.size() / 3 >= kMaxOccluders)
     throw std::invalid_argument("occluders need three indices each, and must be fewer than 2^28");
   if (!indices.empty() && std::ranges::max(indices) >= positions.size() / 3)
     throw std::invalid_argument("an occluder's index is past the last vertex");

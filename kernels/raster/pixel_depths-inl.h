@@ -12,7 +12,7 @@ namespace vbake::raster::HWY_NAMESPACE {
 class PixelDepths {
  public:
   // Triangles up to this many columns wide are quicker to fill than to bound band by band.
-  static constexpr int32_t kNarrow = 6;
+  static constexpr int32_t kMaxNarrowColumns = 6;
 
   PixelDepths(int32_t width, int32_t height)
       : tiles_((width + kTile - 1) / kTile),
@@ -25,20 +25,20 @@ class PixelDepths {
   }
 
   HWY_INLINE void fill(const BandSpans& spans, const DepthPlane& plane) {
-    const Floats y = Iota(kFloats, 0.5F) + all(static_cast<float>(spans.band * kLanes) - plane.y);
-    const Floats at_corner = MulAdd(y, all(plane.y_slope), all(plane.nearness));
-    const Floats corner = all(plane.x);
-    const Floats slope = all(plane.x_slope);
-    const Floats lowest = all(plane.least);
+    const Floats y = Iota(kFloats, 0.5F) + splat(static_cast<float>(spans.band * kLanes) - plane.y);
+    const Floats at_corner = MulAdd(y, splat(plane.y_slope), splat(plane.nearness));
+    const Floats corner = splat(plane.x);
+    const Floats slope = splat(plane.x_slope);
+    const Floats lowest = splat(plane.least);
     const Floats left = spans.left;
     const Floats right = spans.right;
     Stored<float>* band = columns_.data() + spans.band * tiles_ * kTile;
-    Floats x = all(static_cast<float>(spans.first_column) + 0.5F);
+    Floats x = splat(static_cast<float>(spans.first_column) + 0.5F);
     for (int32_t column = spans.first_column; column < spans.end_column; ++column) {
       const Floats nearness = Max(MulAdd(x - corner, slope, at_corner), lowest);
       const Floats covered = IfThenElseZero(And(left <= x, x < right), nearness);
       store(Max(covered, load(band[column].lanes)), band[column].lanes);
-      x += all(1);
+      x += splat(1);
     }
   }
 
@@ -76,11 +76,11 @@ class PixelDepths {
     return farthest;
   }
 
-  template <class Learn>
-  HWY_INLINE bool scan(const PixelRect& rect, float nearness, const Learn& learn) const {
+  template <class OnTile>
+  HWY_INLINE bool scan(const PixelRect& rect, float nearness, const OnTile& on_tile) const {
     for (int32_t row = rect.top & -kLanes; row < rect.bottom; row += kLanes) {
       const Ints y = Iota(kInts, 0) + Set(kInts, row);
-      const Choice rows =
+      const LaneMask rows =
           RebindMask(kFloats, AndNot(y < Set(kInts, rect.top), y < Set(kInts, rect.bottom)));
       const int32_t start = band_of(row) * tiles_ * kTile;
       for (int32_t x = rect.left & -kTile; x < rect.right; x += kTile) {
@@ -90,8 +90,8 @@ class PixelDepths {
         const Floats farthest = whole ? farthest_of(start + x, start + x + kTile)
                                       : farthest_of(start + std::max(x, rect.left),
                                                     start + std::min(x + kTile, rect.right));
-        if (any(And(rows, farthest <= all(nearness)))) return false;
-        if (whole) learn(tile, farthest);
+        if (any(And(rows, farthest <= splat(nearness)))) return false;
+        if (whole) on_tile(tile, farthest);
       }
     }
     return true;

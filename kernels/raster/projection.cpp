@@ -5,7 +5,7 @@
 namespace vbake::raster {
 namespace {
 
-constexpr size_t kMostCorners = 10;
+constexpr size_t kMaxPolygonCorners = 10;
 
 struct ClipCorner {
   glm::dvec4 point;
@@ -13,11 +13,11 @@ struct ClipCorner {
 };
 
 struct Polygon {
-  std::array<ClipCorner, kMostCorners> corners;
+  std::array<ClipCorner, kMaxPolygonCorners> corners;
   size_t count = 0;
 
   void add(const ClipCorner& corner) {
-    if (count < kMostCorners) corners[count++] = corner;
+    if (count < kMaxPolygonCorners) corners[count++] = corner;
   }
 };
 
@@ -90,7 +90,7 @@ uint32_t clip_triangle(const Projection& projection, const TrianglePacket& packe
   }
 
   const Polygon& polygon = polygons[current];
-  std::array<glm::vec3, kMostCorners> screen{};
+  std::array<glm::vec3, kMaxPolygonCorners> screen{};
   for (size_t i = 0; i < polygon.count; ++i) {
     const auto& [point, original] = polygon.corners[i];
     const double w = glm::dot(r[kW], point);

@@ -9,7 +9,7 @@ namespace vbake::raster::HWY_NAMESPACE {
 
 inline constexpr float kPlacementError = 1.0F / 128;  // in pixels: bounds a corner's position error
 // Triangles of up to this many rows are quicker to fill than to test for occlusion first.
-inline constexpr int32_t kTall = 16;
+inline constexpr int32_t kMaxUntestedRows = 16;
 
 // Corners are sorted from the top.
 struct TriangleSetup {
@@ -20,22 +20,23 @@ struct TriangleSetup {
 };
 
 HWY_INLINE void sort_by_y(Points& a, Points& b) {
-  const Choice swap = b.y < a.y;
+  const LaneMask swap = b.y < a.y;
   const Points first{IfThenElse(swap, b.x, a.x), Min(a.y, b.y), IfThenElse(swap, b.z, a.z)};
   b = {IfThenElse(swap, a.x, b.x), Max(a.y, b.y), IfThenElse(swap, a.z, b.z)};
   a = first;
 }
 
 // Returns a bit for each triangle that may cover a pixel's centre.
-HWY_INLINE uint32_t set_up(const Projection& projection, Points a, Points b, Points c, Choice live,
-                           TriangleSetup& setup) {
+HWY_INLINE uint32_t set_up_triangles(const Projection& projection, Points a, Points b, Points c,
+                                     LaneMask live, TriangleSetup& setup) {
   const glm::vec2 size = projection.size;
-  const Floats left = Max(first_centre(Min(a.x, Min(b.x, c.x))), all(0));
-  const Floats right = Min(first_centre(Max(a.x, Max(b.x, c.x))), all(size.x));
-  const Floats top = Max(first_centre(Min(a.y, Min(b.y, c.y))), all(0));
-  const Floats bottom = Min(first_centre(Max(a.y, Max(b.y, c.y))), all(size.y));
-  const Floats turn = (b.x - a.x) * (c.y - a.y) - (c.x - a.x) * (b.y - a.y);
-  live = And(And(live, turn * all(projection.facing) >= all(0)), And(left < right, top < bottom));
+  const Floats left = Max(first_centre(Min(a.x, Min(b.x, c.x))), splat(0));
+  const Floats right = Min(first_centre(Max(a.x, Max(b.x, c.x))), splat(size.x));
+  const Floats top = Max(first_centre(Min(a.y, Min(b.y, c.y))), splat(0));
+  const Floats bottom = Min(first_centre(Max(a.y, Max(b.y, c.y))), splat(size.y));
+  const Floats signed_area = (b.x - a.x) * (c.y - a.y) - (c.x - a.x) * (b.y - a.y);
+  live = And(And(live, signed_area * splat(projection.facing) >= splat(0)),
+             And(left < right, top < bottom));
   if (!any(live)) return 0;
   Store(round_small(left), kInts, setup.left.lanes);
   Store(round_small(right), kInts, setup.right.lanes);
@@ -56,21 +57,21 @@ HWY_INLINE uint32_t set_up(const Projection& projection, Points a, Points b, Poi
   store(u.x / u.y, setup.upper_slope.lanes);
   store((c.x - b.x) / (c.y - b.y), setup.lower_slope.lanes);
 
-  const Floats per_area = all(1) / (u.x * v.y - v.x * u.y);
+  const Floats per_area = splat(1) / (u.x * v.y - v.x * u.y);
   const Floats x_slope = (u.z * v.y - v.z * u.y) * per_area;
   const Floats y_slope = (v.z * u.x - u.z * v.x) * per_area;
   const Floats farthest = Min(a.z, Min(b.z, c.z));
   const Floats nearest = Max(a.z, Max(b.z, c.z));
   // A sliver's area is a small difference of large products, so its slopes are imprecise too.
   const Floats sliver = (Abs(u.x * v.y) + Abs(v.x * u.y)) * Abs(per_area);
-  const Floats rounding = MulAdd(nearest - farthest, sliver, Abs(nearest)) * all(1e-6F);
-  const Floats margin = MulAdd(Abs(x_slope) + Abs(y_slope), all(kPlacementError), rounding);
+  const Floats rounding = MulAdd(nearest - farthest, sliver, Abs(nearest)) * splat(1e-6F);
+  const Floats margin = MulAdd(Abs(x_slope) + Abs(y_slope), splat(kPlacementError), rounding);
   store(a.z - margin, setup.nearness.lanes);
   store(nearest, setup.most.lanes);
   store(x_slope, setup.x_slope.lanes);
   store(y_slope, setup.y_slope.lanes);
-  store(NegMulAdd(Abs(farthest), all(1e-6F), farthest), setup.least.lanes);
-  return bits_of(And(live, margin < all(kHuge)));
+  store(NegMulAdd(Abs(farthest), splat(1e-6F), farthest), setup.least.lanes);
+  return bits_of(And(live, margin < splat(kHuge)));
 }
 
 // One triangle's edges, broadcast to every lane.
@@ -85,34 +86,36 @@ struct Edges {
 };
 
 // Finds the columns that a wide triangle reaches in each of the next kLanes bands.
-HWY_INLINE void narrow_down(const Edges& edges, const PixelRect& rect, int32_t row,
-                            Stored<int32_t>& first, Stored<int32_t>& end) {
+HWY_INLINE void find_band_columns(const Edges& edges, const PixelRect& rect, int32_t row,
+                                  Stored<int32_t>& first, Stored<int32_t>& end) {
   const Floats top =
-      Max(MulAdd(Iota(kFloats, 0), all(kLanes), all(static_cast<float>(row))), edges.top_y);
-  const Floats bottom = Min(top + all(kLanes), edges.bottom_y);
+      Max(MulAdd(Iota(kFloats, 0), splat(kLanes), splat(static_cast<float>(row))), edges.top_y);
+  const Floats bottom = Min(top + splat(kLanes), edges.bottom_y);
   const Floats bend = edges.on_short(Clamp(edges.middle_y, top, bottom));
   const Floats ends[4]{edges.on_long(top), edges.on_long(bottom), edges.on_short(top),
                        edges.on_short(bottom)};
   const Floats left = Min(bend, Min(Min(ends[0], ends[1]), Min(ends[2], ends[3])));
 
   const Floats right = Max(bend, Max(Max(ends[0], ends[1]), Max(ends[2], ends[3])));
-  Store(Max(round_small(left - all(0.5F)), Set(kInts, rect.left)), kInts, first.lanes);
-  Store(Min(round_small(right + all(0.5F)), Set(kInts, rect.right)), kInts, end.lanes);
+  Store(Max(round_small(left - splat(0.5F)), Set(kInts, rect.left)), kInts, first.lanes);
+  Store(Min(round_small(right + splat(0.5F)), Set(kInts, rect.right)), kInts, end.lanes);
 }
 
 template <class Target>
 HWY_INLINE void fill_triangle(const TriangleSetup& setup, int t, Target& target) {
   const PixelRect rect{setup.left.lanes[t], setup.top.lanes[t], setup.right.lanes[t],
                        setup.bottom.lanes[t]};
-  if (rect.bottom - rect.top > kTall && target.hides_while_drawing(rect, setup.most.lanes[t]))
+  if (rect.bottom - rect.top > kMaxUntestedRows &&
+      target.hides_while_drawing(rect, setup.most.lanes[t]))
     return;
-  const Edges edges{all(setup.x[0].lanes[t]),        all(setup.y[0].lanes[t]),
-                    all(setup.x[1].lanes[t]),        all(setup.y[1].lanes[t]),
-                    all(setup.y[2].lanes[t]),        all(setup.long_slope.lanes[t]),
-                    all(setup.upper_slope.lanes[t]), all(setup.lower_slope.lanes[t])};
+  const Edges edges{splat(setup.x[0].lanes[t]),        splat(setup.y[0].lanes[t]),
+                    splat(setup.x[1].lanes[t]),        splat(setup.y[1].lanes[t]),
+                    splat(setup.y[2].lanes[t]),        splat(setup.long_slope.lanes[t]),
+                    splat(setup.upper_slope.lanes[t]), splat(setup.lower_slope.lanes[t])};
   const DepthPlane plane{setup.x[0].lanes[t],    setup.y[0].lanes[t],    setup.nearness.lanes[t],
                          setup.x_slope.lanes[t], setup.y_slope.lanes[t], setup.least.lanes[t]};
-  const bool wide = rect.right - rect.left > Target::kNarrow && rect.bottom - rect.top > kLanes;
+  const bool wide =
+      rect.right - rect.left > Target::kMaxNarrowColumns && rect.bottom - rect.top > kLanes;
   Stored<int32_t> first;
   Stored<int32_t> end;
   Store(Set(kInts, rect.left), kInts, first.lanes);
@@ -120,11 +123,11 @@ HWY_INLINE void fill_triangle(const TriangleSetup& setup, int t, Target& target)
   uint32_t band = 0;
   for (int32_t row = rect.top & -kLanes; row < rect.bottom;
        row += kLanes, band = (band + 1) % kLanes) {
-    if (wide && band == 0) narrow_down(edges, rect, row, first, end);
-    const Floats y = Iota(kFloats, 0.5F) + all(static_cast<float>(row));
+    if (wide && band == 0) find_band_columns(edges, rect, row, first, end);
+    const Floats y = Iota(kFloats, 0.5F) + splat(static_cast<float>(row));
     const Floats on_long = edges.on_long(y);
     const Floats on_short = edges.on_short(y);
-    const Choice inside = And(y >= edges.top_y, y < edges.bottom_y);
+    const LaneMask inside = And(y >= edges.top_y, y < edges.bottom_y);
     target.fill(
         {band_of(row), IfThenElseZero(inside, Min(on_long, on_short)),
          IfThenElseZero(inside, Max(on_long, on_short)), first.lanes[band], end.lanes[band]},
@@ -149,22 +152,23 @@ HWY_NOINLINE void draw_clipped(const Projection& projection, const TrianglePacke
       const auto corner = [&](int c) HWY_ATTR {
         return load_points(pieces.corners[c], lane, glm::vec3(0));
       };
-      const Choice live = FirstN(kFloats, static_cast<size_t>(count - lane));
-      fill_triangles(setup, set_up(projection, corner(0), corner(1), corner(2), live, setup),
+      const LaneMask live = FirstN(kFloats, static_cast<size_t>(count - lane));
+      fill_triangles(setup,
+                     set_up_triangles(projection, corner(0), corner(1), corner(2), live, setup),
                      target);
     }
   }
 }
 
 // The triangles whose corners are all outside one frustum plane.
-HWY_INLINE Choice find_outside(const Projection& projection, const TrianglePacket& packet,
-                               int32_t lane) {
+HWY_INLINE LaneMask find_outside(const Projection& projection, const TrianglePacket& packet,
+                                 int32_t lane) {
   const Points a = load_points(packet.corners[0], lane, projection.origin);
   const Points b = load_points(packet.corners[1], lane, projection.origin);
   const Points c = load_points(packet.corners[2], lane, projection.origin);
-  Choice inside = FirstN(kFloats, kLanes);
+  LaneMask inside = FirstN(kFloats, kLanes);
   for (const glm::vec4& plane : std::span(projection.rows).first(Projection::kPlanes))
-    inside = And(inside, Max(a.dot(plane), Max(b.dot(plane), c.dot(plane))) >= all(0));
+    inside = And(inside, Max(a.dot(plane), Max(b.dot(plane), c.dot(plane))) >= splat(0));
   return Not(inside);
 }
 
@@ -174,24 +178,25 @@ HWY_INLINE void draw_packet(const Projection& projection, const TrianglePacket& 
   const auto& rows = projection.rows;
   const glm::vec2 middle = projection.size / 2.0F;
   for (int32_t lane = 0; lane < count; lane += kLanes) {
-    const Choice present = FirstN(kFloats, static_cast<size_t>(count - lane));
-    Choice whole = present;
+    const LaneMask present = FirstN(kFloats, static_cast<size_t>(count - lane));
+    LaneMask whole = present;
 
     Points corners[3];
 #pragma GCC unroll 3
     for (int c = 0; c < 3; ++c) {
       const Points point = load_points(packet.corners[c], lane, projection.origin);
-      const Floats scale = all(1) / point.dot(rows[Projection::kW]);
+      const Floats scale = splat(1) / point.dot(rows[Projection::kW]);
       corners[c] = {point.dot(rows[Projection::kX]) * scale,
                     point.dot(rows[Projection::kY]) * scale,
                     point.dot(rows[Projection::kDepth]) * scale};
-      const Choice ahead = Min(point.dot(rows[Projection::kNear]), scale) >= all(0);
-      const Floats beyond = Max(Abs(corners[c].x - all(middle.x)) - all(middle.x),
-                                Abs(corners[c].y - all(middle.y)) - all(middle.y));
-      whole = And(whole, And(ahead, beyond <= all(kGuardBand)));
+      const LaneMask ahead = Min(point.dot(rows[Projection::kNear]), scale) >= splat(0);
+      const Floats beyond = Max(Abs(corners[c].x - splat(middle.x)) - splat(middle.x),
+                                Abs(corners[c].y - splat(middle.y)) - splat(middle.y));
+      whole = And(whole, And(ahead, beyond <= splat(kGuardBand)));
     }
     TriangleSetup setup;
-    if (const uint32_t live = set_up(projection, corners[0], corners[1], corners[2], whole, setup))
+    if (const uint32_t live =
+            set_up_triangles(projection, corners[0], corners[1], corners[2], whole, setup))
       fill_triangles(setup, live, target);
     if (!any(AndNot(whole, present))) continue;
     const uint32_t to_clip =
