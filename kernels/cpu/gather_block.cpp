@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "kernels/cpu/known_row.h"
+#include "kernels/cpu/specialized_constants.h"
 #include "kernels/transport/gather.h"
 
 namespace vbake::kernel {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "kernels/block_plan.h"
-#include "kernels/cpu/known_row.h"
+#include "kernels/cpu/specialized_constants.h"
 #include "kernels/transport/survey.h"
 #include "kernels/transport/transport.h"
 
