@@ -28,7 +28,7 @@ Flag sweep_flag(const char* name, const char* help, std::vector<T>& target, Pars
 
 Bench load_bench(const Path& path) {
   const Bytes text = read_file(path);
-  return within(path.string(), [&] { return parse_bench(as_text(text)); });
+  return with_error_context(path.string(), [&] { return parse_bench(as_text(text)); });
 }
 
 Bench measure_with_progress(const BenchFlags& flags) {
@@ -86,8 +86,8 @@ int run(const BenchFlags& flags) {
     const Bench& before = benches[benches.size() - 2];
     if (before.host != bench.host || before.isa != bench.isa)
       fmt::print(stderr, "note: the earlier run was on another machine\n");
-    for (const auto& [what, ratio, is_slower] :
-         within("--against", [&] { return compare_benches(before, bench, flags.tolerance); })) {
+    for (const auto& [what, ratio, is_slower] : with_error_context(
+             "--against", [&] { return compare_benches(before, bench, flags.tolerance); })) {
       json["against"].push_back({{"kernel", what.kernel},
                                  {"case", describe_case(what)},
                                  {"time_ratio", ratio},

@@ -43,7 +43,7 @@ void set_flag(const Flag& flag, const toml::node& value, const Path& folder) {
   }
   const std::string joined = fmt::format("{}", fmt::join(items, ","));
   if (flag.syntax == Syntax::kValue || flag.syntax == Syntax::kList ||
-      (flag.syntax == Syntax::kValueOrSky && !is_radiance_file(joined)))
+      (flag.syntax == Syntax::kValueOrSky && !is_hdr_file(joined)))
     return flag.set(joined);
   if (flag.syntax == Syntax::kValues)
     return static_cast<void>(std::ranges::for_each(items, flag.set));

@@ -10,7 +10,7 @@
 namespace vbake::cli {
 namespace {
 
-constexpr size_t kMostStepsPrinted = 24;
+constexpr size_t kMaxStepsPrinted = 24;
 
 Flag text_flag(std::string name, std::string placeholder, std::string help, std::string& target) {
   return {std::move(name), Syntax::kValue, std::move(placeholder), std::move(help),
@@ -42,7 +42,7 @@ Flag shards_flag(RunOptions& run) {
 }
 
 std::vector<Flag> worker_flags(RunOptions& run) {
-  run.worker = own_binary();
+  run.worker = executable_path();
   return {count_flag("threads", "Threads for each task; 0 is its share of the processors ({})",
                      run.threads),
           {"work", Syntax::kPath, "DIR", "Keep the passes' files here, and reuse them",
@@ -147,7 +147,7 @@ void print_critical_path(const CriticalPath& path) {
   };
   fmt::print(stderr, "{:<30}{:>9}{:>9}{:>9}  host\n", "critical path, in seconds", "waiting",
              "compute", "I/O");
-  const size_t shown = std::min(path.size(), kMostStepsPrinted);
+  const size_t shown = std::min(path.size(), kMaxStepsPrinted);
   std::ranges::for_each(std::span(path).first(shown), print_step);
   if (shown < path.size())
     print_step(

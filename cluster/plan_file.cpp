@@ -70,7 +70,7 @@ std::string plan_as_ninja(const PendingJob& job, const RunOptions& options) {
   std::string before;
   for (const Stage& stage : job.stages) {
     for (const Task& task : stage.tasks) {
-      const Words command = command_of_task(options.worker, job.folder, task, options.threads);
+      const Argv command = command_of_task(options.worker, job.folder, task, options.threads);
       text += fmt::format("\nbuild{}{}: task{}\n  name = {}\n  argv = {}\n",
                           ninja_paths({task.output}), ninja_paths(stage.output_files), before,
                           task.name, escape_for_ninja(to_shell_line(command), "$"));

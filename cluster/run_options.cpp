@@ -16,9 +16,9 @@ constexpr uint32_t kMaxPlannedShards = 256;  // a plan lists every input of ever
 constexpr uint32_t kMaxThreads = 1024;
 constexpr uint32_t kMaxJobs = 100'000;
 constexpr uint32_t kMaxRetries = 100;
-constexpr uint32_t kUsualLocalJobs = 4;  // each holds the whole scene
-constexpr double kUsualShardSeconds = 10;
-constexpr double kMostUsualShards = 64;
+constexpr uint32_t kDefaultLocalJobs = 4;  // each holds the whole scene
+constexpr double kDefaultShardSeconds = 10;
+constexpr double kMaxDefaultShards = 64;
 
 void require_count(const char* flag, uint32_t count, uint32_t least, uint32_t most) {
   if (count < least || count > most)
@@ -53,14 +53,14 @@ std::vector<std::string> RunOptions::chosen_devices() const {
 uint32_t RunOptions::chosen_jobs() const {
   if (jobs > 0) return jobs;
   return threads > 0 ? std::max(processor_count() / threads, 1U)
-                     : std::min(processor_count(), kUsualLocalJobs);
+                     : std::min(processor_count(), kDefaultLocalJobs);
 }
 
 uint32_t RunOptions::chosen_shards(double core_seconds) const {
   if (shards) return *shards;
   if (!is_for_farm()) return executor == Executor::kLocal ? std::min(chosen_jobs(), kMaxShards) : 1;
   return static_cast<uint32_t>(
-      std::clamp(std::ceil(core_seconds / kUsualShardSeconds), 1.0, kMostUsualShards));
+      std::clamp(std::ceil(core_seconds / kDefaultShardSeconds), 1.0, kMaxDefaultShards));
 }
 
 void validate(const RunOptions& options) {

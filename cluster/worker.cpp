@@ -70,9 +70,9 @@ TaskRecord run_recorded(const JobFolder& folder, const Stage& stage, const Task&
   return record;
 }
 
-Words command_of_task(const Path& worker, const JobFolder& folder, const Task& task,
-                      uint32_t threads) {
-  Words words{worker, "task", folder.path(), task.name};
+Argv command_of_task(const Path& worker, const JobFolder& folder, const Task& task,
+                     uint32_t threads) {
+  Argv words{worker, "task", folder.path(), task.name};
   if (threads > 0) words.insert(words.end(), {"--threads", std::to_string(threads)});
   return words;
 }

@@ -12,8 +12,8 @@ TaskRecord run_recorded(const JobFolder& folder, const Stage& stage, const Task&
                         const TaskProgress& progress);
 
 // The command that runs a task in a process of its own.
-Words command_of_task(const Path& worker, const JobFolder& folder, const Task& task,
-                      uint32_t threads);
+Argv command_of_task(const Path& worker, const JobFolder& folder, const Task& task,
+                     uint32_t threads);
 
 // Runs the task of that name, as `vbake task` does. A failure throws, naming the task and its log.
 TaskRecord run_named_task(const Workload& workload, const std::string& name,

@@ -29,7 +29,7 @@ namespace {
 
 constexpr size_t kMaxBatchAssets = 9999;  // task names have four digits
 constexpr double kShardsPerLongBake = 4;  // at the least; a longer one has more
-constexpr double kMostBatchShards = 64;
+constexpr double kMaxBatchShards = 64;
 
 RunOptions options_for(const BakeRequest& asset, const Path& work) {
   RunOptions options;
@@ -55,7 +55,7 @@ AssetReport bake_asset(const BatchRequest& batch, BakeRequest asset, const Path&
   if (is_sharded) {
     options.executor = batch.run.executor;
     options.shards = asked.shards.value_or(
-        static_cast<uint32_t>(std::min(length * kShardsPerLongBake, kMostBatchShards)));
+        static_cast<uint32_t>(std::min(length * kShardsPerLongBake, kMaxBatchShards)));
   } else {
     options.scratch = batch.run.scratch.value_or(std::filesystem::temp_directory_path());
     options.retries = 0;

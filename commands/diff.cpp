@@ -129,8 +129,9 @@ Accepted accept_bakes(const Path& baseline, const Path& after) {
     std::error_code told_next;
     std::filesystem::create_directories(digest.parent_path(), told_next);
     require_writable(digest);
-    write_file(staged.emplace_back(digest).path(),
-               as_bytes(within(source.string(), [&] { return encode_digest(summary); })));
+    write_file(
+        staged.emplace_back(digest).path(),
+        as_bytes(with_error_context(source.string(), [&] { return encode_digest(summary); })));
     accepted.written.push_back(digest);
   }
   for (StagedFile& file : staged) file.commit();

@@ -27,7 +27,7 @@ bool is_gltf_file(const Path& path) {
 
 Asset load_asset(const Path& path, const LoadOptions& options) {
   Bytes bytes = read_file(path);
-  return within(path.string(), [&] {
+  return with_error_context(path.string(), [&] {
     const AssetFolder folder(path.parent_path(), options.root.value_or(path.parent_path()));
     std::vector<std::string> notes;
     gltf::Document document = read_document(path, std::move(bytes), options, folder, notes);
@@ -41,7 +41,7 @@ Asset load_asset(const Path& path, const LoadOptions& options) {
 }
 
 Asset reload_asset(const Bytes& glb, const AssetState& state) {
-  return within("its source", [&] {
+  return with_error_context("its source", [&] {
     gltf::Document document = gltf::parse_document(glb);
     gltf::check_buffer_views(document);
     return Asset{gltf::flatten(document, state), glb};

@@ -33,8 +33,8 @@ int size_for_stb(std::span<const uint8_t> file) {
   return static_cast<int>(std::min<size_t>(file.size(), INT_MAX));
 }
 
-Radiances decode_hdr(const Bytes& file) {
-  Radiances sky;
+HdrImage decode_hdr(const Bytes& file) {
+  HdrImage sky;
   if (stbi_is_hdr_from_memory(file.data(), size_for_stb(file)) == 0 ||
       stbi_info_from_memory(file.data(), size_for_stb(file), &sky.width, &sky.height, nullptr) == 0)
     reject("it is not a Radiance picture");
@@ -86,9 +86,9 @@ void require_exr_size(const Bytes& file) {
     reject("it is truncated, or claims more pixels than it can hold");
 }
 
-Radiances decode_exr(const Bytes& file) {
+HdrImage decode_exr(const Bytes& file) {
   require_exr_size(file);
-  Radiances sky;
+  HdrImage sky;
   float* decoded = nullptr;
   const char* problem = nullptr;
   if (LoadEXRFromMemory(&decoded, &sky.width, &sky.height, file.data(), file.size(), &problem) !=
@@ -137,14 +137,14 @@ Bytes encode_png(const Picture& picture) {
   return png;
 }
 
-bool is_radiance_file(const Path& path) {
+bool is_hdr_file(const Path& path) {
   return extension_of(path) == ".hdr" || extension_of(path) == ".exr";
 }
 
-Radiances load_radiances(const Path& path) {
+HdrImage load_hdr_image(const Path& path) {
   const Bytes file = read_file(path);
   try {
-    Radiances sky = extension_of(path) == ".exr" ? decode_exr(file) : decode_hdr(file);
+    HdrImage sky = extension_of(path) == ".exr" ? decode_exr(file) : decode_hdr(file);
     for (size_t i = 0; i < sky.rgb.size(); ++i) {
       const auto width = static_cast<size_t>(sky.width);
       if (!std::isfinite(sky.rgb[i]))

@@ -15,7 +15,7 @@ struct Picture {
 };
 
 // An HDR image in linear RGB.
-struct Radiances {
+struct HdrImage {
   int width = 0;
   int height = 0;
   std::vector<float> rgb;
@@ -30,7 +30,7 @@ Bytes encode_png(const Picture& picture);
 void draw_label(std::string text, uint32_t left, uint32_t top, uint32_t right, Picture& picture);
 
 // Radiance files are those named .hdr or .exr.
-bool is_radiance_file(const Path& path);
-Radiances load_radiances(const Path& path);
+bool is_hdr_file(const Path& path);
+HdrImage load_hdr_image(const Path& path);
 
 }  // namespace vbake

@@ -26,7 +26,7 @@ inline std::string_view cause_of(const nlohmann::json::exception& problem) {
 
 // Runs `read`, and prefixes `place` to the message of any BadInput or JSON error that it throws.
 template <class Read>
-decltype(auto) within(std::string_view place, Read&& read) {
+decltype(auto) with_error_context(std::string_view place, Read&& read) {
   try {
     return read();
   } catch (const BadInput& problem) {
@@ -49,7 +49,8 @@ AnyJson parse_shallow(std::string_view text) {
     if ((text[i] == '[' || text[i] == '{') && ++depth > kMaxJsonDepth)
       reject("the JSON is nested more than {} deep", kMaxJsonDepth);
   }
-  return within("not JSON in UTF-8, or truncated", [&] { return AnyJson::parse(text); });
+  return with_error_context("not JSON in UTF-8, or truncated",
+                            [&] { return AnyJson::parse(text); });
 }
 
 // Returns nullopt if the file is missing or damaged.

@@ -16,7 +16,7 @@ namespace {
 
 constexpr int kKillAfterCentiseconds = 300;
 
-std::vector<char*> to_argv(const Words& words) {
+std::vector<char*> to_argv(const Argv& words) {
   std::vector<char*> argv;
   for (const std::string& word : words) argv.push_back(const_cast<char*>(word.c_str()));
   argv.push_back(nullptr);
@@ -37,7 +37,7 @@ std::string take_glib_text(char* text) {
 
 }  // namespace
 
-std::string to_shell_line(const Words& words) {
+std::string to_shell_line(const Argv& words) {
   std::string line;
   for (const std::string& word : words) {
     if (!line.empty()) line += ' ';
@@ -48,9 +48,9 @@ std::string to_shell_line(const Words& words) {
 
 std::string host_name() { return g_get_host_name(); }
 
-Path own_binary() { return std::filesystem::read_symlink("/proc/self/exe"); }
+Path executable_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
-Finished run_to_end(const Words& words) {
+ProcessResult run_and_wait(const Argv& words) {
   char* out = nullptr;
   char* err = nullptr;
   int status = 0;
@@ -62,7 +62,7 @@ Finished run_to_end(const Words& words) {
   return {status == 0, take_glib_text(out), take_glib_text(g_strstrip(err))};
 }
 
-Process::Process(const Words& words, const Path& log) {
+Process::Process(const Argv& words, const Path& log) {
   const int file = open(log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
   if (file < 0) throw std::system_error(errno, std::generic_category(), log.string());
   GError* problem = nullptr;

@@ -7,15 +7,15 @@
 
 namespace vbake {
 
-using Words = std::vector<std::string>;
+using Argv = std::vector<std::string>;
 
 // Quotes and joins the words so that sh would read them back unchanged.
-std::string to_shell_line(const Words& words);
+std::string to_shell_line(const Argv& words);
 
 std::string host_name();
-Path own_binary();
+Path executable_path();
 
-struct Finished {
+struct ProcessResult {
   bool succeeded = false;
   std::string out;
   std::string err;
@@ -23,13 +23,13 @@ struct Finished {
 
 // Runs a program and waits for it. Ctrl-C does not reach the child, so its outcome is always known.
 // Throws if it cannot be started.
-Finished run_to_end(const Words& words);
+ProcessResult run_and_wait(const Argv& words);
 
 // A child that ends when this object or this process does.
 class Process {
  public:
   // The child's output is appended to `log`. Throws if the child cannot be started.
-  Process(const Words& words, const Path& log);
+  Process(const Argv& words, const Path& log);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();

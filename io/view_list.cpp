@@ -46,14 +46,14 @@ std::vector<Camera> parse_view_list(std::string_view text) {
   if (list.empty()) reject("the list of views is empty");
   std::vector<Camera> cameras;
   for (size_t v = 0; v < list.size(); ++v)
-    cameras.push_back(
-        within(fmt::format("view {}", v), [&] { return read_listed_camera(list[v], v); }));
+    cameras.push_back(with_error_context(fmt::format("view {}", v),
+                                         [&] { return read_listed_camera(list[v], v); }));
   return cameras;
 }
 
 std::vector<Camera> load_view_list(const Path& path) {
   const Bytes bytes = read_file(path);
-  return within(path.string(), [&] { return parse_view_list(as_text(bytes)); });
+  return with_error_context(path.string(), [&] { return parse_view_list(as_text(bytes)); });
 }
 
 }  // namespace vbake

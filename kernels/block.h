@@ -8,7 +8,7 @@
 
 namespace vbake::kernel {
 
-inline constexpr uint kMostSitesPerBlock = 2048;
+inline constexpr uint kMaxSitesPerBlock = 2048;
 
 struct BlockToTrace {
   std::vector<Patch> patches;

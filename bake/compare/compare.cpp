@@ -301,7 +301,7 @@ bool Comparison::changed() const {
 Baseline load_baseline(const Path& path) {
   if (extension_of(path) == ".json") {
     const Bytes text = read_file(path);
-    return {within(path.string(), [&] { return decode_digest(as_text(text)); }), {}};
+    return {with_error_context(path.string(), [&] { return decode_digest(as_text(text)); }), {}};
   }
   return load_whole_baseline(path);
 }

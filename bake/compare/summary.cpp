@@ -121,13 +121,13 @@ std::string encode_digest(const Summary& summary) {
 }
 
 Summary decode_digest(std::string_view text) {
-  const auto json =
-      within("not a vbake digest, or damaged", [&] { return parse_shallow<OrderedJson>(text); });
+  const auto json = with_error_context("not a vbake digest, or damaged",
+                                       [&] { return parse_shallow<OrderedJson>(text); });
   if (!json.contains("vbake_digest")) reject("not a vbake digest");
   if (json["vbake_digest"] != kDigestFormatVersion)
     reject("its format version is {}, newer than the {} that this vbake reads",
            to_text(json["vbake_digest"]), kDigestFormatVersion);
-  return within("damaged", [&] { return read_digest(json); });
+  return with_error_context("damaged", [&] { return read_digest(json); });
 }
 
 }  // namespace vbake

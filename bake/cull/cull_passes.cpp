@@ -8,7 +8,7 @@ namespace {
 
 constexpr size_t kViewsPerStep = 256;  // between two reports of progress
 constexpr size_t kTrianglesPerStep = 16384;
-constexpr Resolution kUsualDisplay{1920, 1080};
+constexpr Resolution kDefaultDisplay{1920, 1080};
 
 void write_culled(const Path& path, const Culled& culled) {
   PassWriter file(path);
@@ -126,7 +126,7 @@ void ShardCuller::mark_triangles(std::span<const CameraView> views, uint32_t sha
   tracer_->mark_kept_parts();
   for (size_t v = 0; v < views.size() && !job_.orbits; ++v) {
     progress(0.5 * static_cast<double>(v) / static_cast<double>(views.size()));
-    tracer_->mark_through_pixels(views[v], job_.settings.display.value_or(kUsualDisplay));
+    tracer_->mark_through_pixels(views[v], job_.settings.display.value_or(kDefaultDisplay));
   }
   const size_t triangles = scene_.triangles.size();
   for (size_t first = 0; first < triangles; first += kTrianglesPerStep) {

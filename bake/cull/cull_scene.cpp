@@ -31,7 +31,7 @@ void add_views(const Scene& asset, const Settings& settings, const Bounds& bound
   scene.orbits = settings.orbit || (!settings.views && asset.cameras.empty());
   const std::vector<Camera>& given = settings.views ? *settings.views->content : asset.cameras;
   const std::vector<Camera> cameras =
-      scene.orbits ? orbit_cameras(bounds, settings.orbit.value_or(kUsualOrbit), aspect) : given;
+      scene.orbits ? orbit_cameras(bounds, settings.orbit.value_or(kDefaultOrbit), aspect) : given;
   if (cameras.empty() || cameras.size() > kMaxViews)
     reject("there must be from 1 to {} views, not {}", kMaxViews, cameras.size());
   for (const Camera& camera : cameras) {

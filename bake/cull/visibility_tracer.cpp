@@ -127,8 +127,8 @@ void VisibilityTracer::mark_if_seen_from_outside(uint32_t triangle) {
   while (rays < count && !is_marked(triangle)) {
     const uint32_t index = rays / 2;
     const kernel::Vec3 side = normal * (rays++ % 2 == 0 ? 1.0F : -1.0F);
-    const kernel::Vec3 upright = kernel::cosine_point(kernel::sobol_number(table, seed, index, 2),
-                                                      kernel::sobol_number(table, seed, index, 3));
+    const kernel::Vec3 upright = kernel::sample_cosine_hemisphere(
+        kernel::sobol_number(table, seed, index, 2), kernel::sobol_number(table, seed, index, 3));
     const kernel::Vec3 origin =
         to_kernel(point_on(triangle, sobol_triangle_point(seed, index))) + side * VB_RAY_OFFSET;
     if (is_clear(

@@ -23,7 +23,7 @@ float bounded_variance(float mean, float samples) {
 // The w of a light's column is the mean square of its samples. One link brings light in several
 // bounces, so theirs count more than their sum.
 float measured_variance(kernel::Vec4 all, kernel::Vec4 bounced, float samples) {
-  const float direct = kernel::brightest(kernel::rgb_of(all) - kernel::rgb_of(bounced));
+  const float direct = kernel::max_component(kernel::rgb_of(all) - kernel::rgb_of(bounced));
   const float direct_variance = std::max(all.w - bounced.w - direct * direct, 0.0F);
   return (direct_variance + 3 * bounced.w + all.w / (samples + 1)) / samples;
 }
@@ -40,7 +40,8 @@ SiteVariance estimate_variance(const kernel::RowLayout& layout, const kernel::Ve
   variance.open = bounded_variance(open, samples);
   for (const float channel : {white.x, white.y, white.z})
     variance.white = std::max(variance.white, bounded_variance(channel, samples));
-  variance.transfer = variance.white + std::max(kernel::brightest(white) - open, 0.0F) / samples;
+  variance.transfer =
+      variance.white + std::max(kernel::max_component(white) - open, 0.0F) / samples;
   const auto of_column = [&](uint32_t column) {
     return measured_variance(row[column], bounced[column - layout.coefficients], samples);
   };

@@ -98,7 +98,7 @@ float Renderer::measure_exposure(const VertexColors& coloring,
           shade(coloring, false,
                 view.ray_through(
                     (glm::dvec2(glm::ivec2(i % kSide, i / kSide)) + 0.5) * (2.0 / kSide) - 1.0, 1));
-      const float level = kernel::brightest(to_kernel(found.surface));
+      const float level = kernel::max_component(to_kernel(found.surface));
       if (found.backdrop == glm::vec3(0) && std::isfinite(level)) seen.push_back(level);
     }
   }
@@ -136,45 +136,45 @@ Renderer::Shade Renderer::shade(const VertexColors& coloring, bool with_albedo,
                 : VB_FAR;
   const kernel::Hit solid = kernel::closest_hit(world_.bvhs, kernel::kCastsSolid, &ray);
   Shade found;
-  glm::vec3 passed(1);
+  glm::vec3 transmitted(1);
   // A decal may lie exactly on its surface.
   ray.end = solid.distance + 10 * VB_RAY_OFFSET;
   for (uint32_t layer = 0; layer < VB_MAX_LAYERS; ++layer) {
     const kernel::Hit hit = kernel::closest_hit(world_.bvhs, kernel::kCastsLayer, &ray);
     if (hit.triangle == VB_NONE) break;
-    found.surface += shade_hit(coloring, with_albedo, hit, passed);
+    found.surface += shade_hit(coloring, with_albedo, hit, transmitted);
     kernel::step_past(&ray, &hit);
   }
   if (solid.triangle != VB_NONE) {
-    found.surface += shade_hit(coloring, with_albedo, solid, passed);
+    found.surface += shade_hit(coloring, with_albedo, solid, transmitted);
   } else {
     found.backdrop =
-        passed * kBackdrop *
+        transmitted * kBackdrop *
         (meets_ground ? ground_->openness(from_kernel(ray.origin + ray.direction * ray.end)) : 1);
   }
   return found;
 }
 
 glm::vec3 Renderer::shade_hit(const VertexColors& coloring, bool with_albedo,
-                              const kernel::Hit& hit, glm::vec3& passed) const {
+                              const kernel::Hit& hit, glm::vec3& transmitted) const {
   const kernel::Triangle& triangle = world_.triangles[hit.triangle];
-  const kernel::Vec3 at = kernel::point_of_hit(&hit);
+  const kernel::Vec3 at = kernel::barycentrics_of_hit(&hit);
   const glm::vec3 color =
       glm::mat3(coloring.colors[triangle.vertex[0]], coloring.colors[triangle.vertex[1]],
                 coloring.colors[triangle.vertex[2]]) *
       from_kernel(at);
   const kernel::Scatter scatter = kernel::scatter_at(&world_, &triangle, at);
   const float sheen = kGlassSheen * world_.surfaces[triangle.surface].transmission;
-  const glm::vec3 through = from_kernel(scatter.passed) * (1 - sheen);
-  const glm::vec3 reached = passed;
+  const glm::vec3 through = from_kernel(scatter.transmitted) * (1 - sheen);
+  const glm::vec3 reached = transmitted;
   if (with_albedo) {
-    passed *= through;
+    transmitted *= through;
     return reached * (color * (from_kernel(scatter.reflected) + sheen) +
                       from_kernel(kernel::emission_at(&world_, &triangle, at)));
   }
   // Glass does not tint values that are shown as they are.
-  const float cover = sheen > 0 ? sheen : 1 - kernel::brightest(to_kernel(through));
-  passed *= 1 - cover;
+  const float cover = sheen > 0 ? sheen : 1 - kernel::max_component(to_kernel(through));
+  transmitted *= 1 - cover;
   return reached * color * cover;
 }
 

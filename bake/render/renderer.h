@@ -35,7 +35,7 @@ class Renderer {
 
   Shade shade(const VertexColors& coloring, bool with_albedo, kernel::Ray ray) const;
   glm::vec3 shade_hit(const VertexColors& coloring, bool with_albedo, const kernel::Hit& hit,
-                      glm::vec3& passed) const;
+                      glm::vec3& transmitted) const;
 
   KernelScene scene_;
   std::unique_ptr<kernel::EmbreeBvh> bvh_;

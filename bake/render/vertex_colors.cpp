@@ -23,7 +23,7 @@ std::vector<glm::vec3> pick_colors(const VertexArray& array, size_t first, bool 
 void show_signed(std::vector<glm::vec3>& colors) {
   float top = 1e-30F;
   for (const glm::vec3 color : colors)
-    top = std::max(top, kernel::brightest(to_kernel(glm::abs(color))));
+    top = std::max(top, kernel::max_component(to_kernel(glm::abs(color))));
   for (glm::vec3& color : colors) color = glm::convertSRGBToLinear(0.5F + color * (0.5F / top));
 }
 

@@ -200,7 +200,8 @@ Result read_result(const Path& path) {
              version, kResultFormatVersion);
     if (version < 1 || !file.has_attribute("provenance"))
       reject("{}: not a vbake result: it has no format_version or no provenance", path.string());
-    Result result = within(path.string() + ": damaged", [&] { return read_version_1(file); });
+    Result result =
+        with_error_context(path.string() + ": damaged", [&] { return read_version_1(file); });
     result.path = path;
     return result;
   } catch (const Hdf5Failure& problem) {
@@ -209,7 +210,7 @@ Result read_result(const Path& path) {
 }
 
 Restored restore_asset(const Result& result) {
-  return within(result.path.string() + ": damaged", [&] {
+  return with_error_context(result.path.string() + ": damaged", [&] {
     Settings looks = restore_settings(result.header.settings);
     looks.outputs = {kAo};  // so that no lights are prepared
     Restored restored{reload_asset(result.source, looks.load.state), looks};

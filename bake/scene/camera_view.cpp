@@ -11,7 +11,7 @@
 namespace vbake {
 namespace {
 
-constexpr double kUsualNear = 1e-6;  // diagonals
+constexpr double kDefaultNear = 1e-6;  // diagonals
 constexpr double kLeastLength = 1e-9;
 
 }  // namespace
@@ -48,7 +48,7 @@ CameraView::CameraView(const Camera& camera, const KernelSpace& space, double as
   half_size.x = half_size.y * camera.aspect.value_or(aspect);
   require(is_length(half_size.x), "it has no extent: its aspect must be a number above 0");
 
-  near = camera.near ? *camera.near * space.scale : (camera.height ? 0 : kUsualNear);
+  near = camera.near ? *camera.near * space.scale : (camera.height ? 0 : kDefaultNear);
   require(camera.height ? std::abs(near) <= VB_HORIZON : is_length(near),
           "its near distance must be a number above 0");
   far = camera.far ? *camera.far * space.scale : HUGE_VAL;

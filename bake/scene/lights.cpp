@@ -72,7 +72,8 @@ std::vector<Emitter> find_emitters(const KernelScene& scene, uint32_t group) {
     const uint32_t taps = count_taps(mesh, triangle);
     double sum = 0;
     for (uint32_t i = 0; i < taps; ++i)
-      sum += kernel::brightest(kernel::emission_at(&world, &triangle, sobol_triangle_point(0, i)));
+      sum +=
+          kernel::max_component(kernel::emission_at(&world, &triangle, sobol_triangle_point(0, i)));
     emitters[e].power = static_cast<float>(sum / taps * mesh.area(triangle));
     emitters[e].centre = mesh.point(triangle, kernel::grey(1.0F / 3));
   });

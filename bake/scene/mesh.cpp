@@ -103,8 +103,8 @@ Mesh build_mesh(const Scene& scene, size_t own_parts, const Roles& roles, const 
 
 kernel::Vec3 sobol_triangle_point(uint32_t seed, uint32_t index) {
   const uint32_t* table = kernel::sobol_table().data();
-  return kernel::triangle_point(kernel::sobol_number(table, seed, index, 0),
-                                kernel::sobol_number(table, seed, index, 1));
+  return kernel::sample_triangle(kernel::sobol_number(table, seed, index, 0),
+                                 kernel::sobol_number(table, seed, index, 1));
 }
 
 }  // namespace vbake

@@ -27,7 +27,7 @@ struct SkyCell {
 double peak(glm::dvec3 color) { return std::max({color.r, color.g, color.b}); }
 
 // Top row +Y, centre +X, three quarters across +Z.
-std::vector<SkyCell> gather_cells(const Radiances& picture, double degrees, double intensity) {
+std::vector<SkyCell> gather_cells(const HdrImage& picture, double degrees, double intensity) {
   const auto width = static_cast<size_t>(picture.width);
   const auto height = static_cast<size_t>(picture.height);
   const size_t columns = (kLeastColumns + width - 1) / width * width;
@@ -72,7 +72,7 @@ std::vector<kernel::SkySpot> list_spots(std::vector<SkyCell> bright) {
   for (const SkyCell& cell : bright) {
     kernel::SkySpot& spot = spots.emplace_back();
     so_far += peak(cell.power);
-    spot.share_so_far = static_cast<float>(so_far / total);
+    spot.cdf = static_cast<float>(so_far / total);
     store(glm::normalize(cell.heading), spot.direction);
     store(cell.power * (total / peak(cell.power) / pi), spot.light);
   }
@@ -97,7 +97,7 @@ std::vector<glm::vec3> project_sky(const Settings& settings, size_t count) {
   return {sums.begin(), sums.end()};
 }
 
-SplitSky split_sky(const Radiances& picture, double degrees, double intensity) {
+SplitSky split_sky(const HdrImage& picture, double degrees, double intensity) {
   const std::vector<SkyCell> cells = gather_cells(picture, degrees, intensity);
   double mean = 0;
   for (const SkyCell& cell : cells) mean += peak(cell.power) / (4 * pi);

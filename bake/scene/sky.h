@@ -16,7 +16,7 @@ struct SplitSky {
   float mean = 0;
 };
 
-SplitSky split_sky(const Radiances& picture, double degrees, double intensity);
+SplitSky split_sky(const HdrImage& picture, double degrees, double intensity);
 
 // The first coefficients of the whole sky, be it a picture or a colour.
 std::vector<glm::vec3> project_sky(const Settings& settings, size_t count);

@@ -27,7 +27,7 @@ kernel::Vec3 all_light(const VertexLight& v) {
 float light_variance(const VertexLight& v, const SiteVariance& site) {
   const kernel::Vec3 sky = v.context.sky;
   const bool has_picture = v.context.layout.sky != VB_NONE;
-  return site.groups + (has_picture ? site.sky : kernel::brightest(sky * sky) * site.white);
+  return site.groups + (has_picture ? site.sky : kernel::max_component(sky * sky) * site.white);
 }
 
 void fill_ao(const VertexLight& v, Values out) {

@@ -30,7 +30,7 @@ void require_companions(const Settings& settings) {
 
 void load_sky_picture(Settings& settings) {
   if (auto& file = settings.sky_picture)
-    file->content = std::make_shared<Radiances>(load_radiances(file->path));
+    file->content = std::make_shared<HdrImage>(load_hdr_image(file->path));
 }
 
 void load_views(Settings& settings) {

@@ -19,7 +19,7 @@ struct InputFile {
   std::shared_ptr<const T> content{};
 };
 
-inline constexpr uint32_t kUsualOrbit = 64;  // views, for an asset with no camera
+inline constexpr uint32_t kDefaultOrbit = 64;  // views, for an asset with no camera
 inline constexpr uint32_t kMaxViews = 1'000'000;
 
 // Each member but `given` has a row in settings_table.cpp, with its default and its range.
@@ -39,7 +39,7 @@ struct Settings {
   std::vector<InputFile<Scene>> blockers;
 
   glm::dvec3 sky{};  // the radiance of a sky with no picture
-  std::optional<InputFile<Radiances>> sky_picture;
+  std::optional<InputFile<HdrImage>> sky_picture;
   double sky_rotation{};  // in degrees, anticlockwise from above
   double sky_intensity{};
   bool emissive{};

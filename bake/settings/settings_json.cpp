@@ -95,7 +95,7 @@ std::string record_settings(Settings settings) {
 }
 
 Settings restore_settings(const std::string& record) {
-  return within("its settings", [&] {
+  return with_error_context("its settings", [&] {
     Settings settings;
     read_table(Record::parse(record), settings_table(settings), Audience::kResult);
     validate(settings);

@@ -66,7 +66,7 @@ Value sky_value(Settings& s) {
   value.placeholder += "|FILE";
   value.read = [&s] { return s.sky_picture ? Datum(s.sky_picture->path) : Datum(s.sky); };
   value.parse = [&s](Text text) {
-    if (is_radiance_file(text)) {
+    if (is_hdr_file(text)) {
       s.sky_picture = {text};
       return;
     }
@@ -280,8 +280,8 @@ Table cull_settings(Settings& s) {
        .overrules = "orbit"},
       {.name = "orbit",
        .value = count_value(s.orbit, {1, kMaxViews}),
-       .help =
-           fmt::format("So many views all round the asset ({}, if it has no camera)", kUsualOrbit),
+       .help = fmt::format("So many views all round the asset ({}, if it has no camera)",
+                           kDefaultOrbit),
        .key = {KeyedFrom::kScene},
        .recorded = with_visibility,
        .overrules = "views"},

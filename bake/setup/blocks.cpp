@@ -12,7 +12,7 @@ namespace {
 
 // Large blocks sample fewer triangles twice; a small scene needs small ones to keep threads busy.
 uint32_t sites_per_block(uint32_t sites) {
-  return std::clamp(sites / 128, 32U, kernel::kMostSitesPerBlock);
+  return std::clamp(sites / 128, 32U, kernel::kMaxSitesPerBlock);
 }
 
 // Stands for the corner's angle: it rises with it, and needs no maths library.

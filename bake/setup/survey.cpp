@@ -2,6 +2,7 @@
 
 #include "bake/parallel.h"
 #include "kernels/transport/survey.h"
+#include "kernels/transport/world.h"
 
 namespace vbake {
 namespace {
@@ -26,7 +27,7 @@ std::vector<SurveyTally> trace_survey_rays(const Mesh& mesh, const kernel::World
   std::vector<SurveyTally> tallies(mesh.triangles.size());
   parallel_for_small(tallies.size(), [&](size_t t) {
     const kernel::Triangle& triangle = mesh.triangles[t];
-    if (!mesh.has_sites(triangle) || triangle.vertex[0] == triangle.vertex[1]) return;
+    if (!mesh.has_sites(triangle) || kernel::is_point(&triangle)) return;
     const auto count = static_cast<uint32_t>(
         kRaysPerTriangle + std::min(extra * mesh.area(triangle) / area + 0.5, 4096.0));
     const kernel::Patch whole{};
@@ -83,9 +84,7 @@ Survey survey_surface(const Mesh& mesh, uint32_t sites, const kernel::World& wor
   for (size_t t = 0; t < tallies.size(); ++t) {
     const auto [seen, escaped, rays] = tallies[t];
     survey.rays += rays;
-    if (seen < 0.01F * VB_SEEN_INDOORS ||
-        mesh.triangles[t].vertex[0] == mesh.triangles[t].vertex[1])
-      continue;
+    if (seen < 0.01F * VB_SEEN_INDOORS || kernel::is_point(&mesh.triangles[t])) continue;
     // Where the sky is seldom seen, indoor views are scaled up so that points are still kept.
     const float ceiling = std::clamp(10 * escaped, VB_SEEN_INDOORS, 1.0F);
     const double kept = (escaped * ceiling + (seen - escaped)) / ceiling;

@@ -59,7 +59,7 @@ class LocalRound {
       const JobFolder& folder = jobs_[c].folder;
       while (place.started < stage.tasks.size() && workers_.size() < options_.chosen_jobs()) {
         const Task& task = stage.tasks[place.started++];
-        const Words command = command_of_task(options_.worker, folder, task, threads_for(stage));
+        const Argv command = command_of_task(options_.worker, folder, task, threads_for(stage));
         workers_.push_back(
             {c, &stage, &task, std::make_unique<Process>(command, folder.log_of(task.name))});
       }

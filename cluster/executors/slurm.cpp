@@ -8,15 +8,15 @@
 namespace vbake {
 namespace {
 
-std::string ask_slurm(const Words& words) {
-  const Finished finished = run_to_end(words);
+std::string ask_slurm(const Argv& words) {
+  const ProcessResult finished = run_and_wait(words);
   if (!finished.succeeded)
     throw std::runtime_error(fmt::format("{} failed: {}", words[0], finished.err));
   return finished.out;
 }
 
 // A user's profile may set filters, which would hide vbake's own jobs from it.
-std::string ask_about_own_jobs(Words words, const std::string& cluster) {
+std::string ask_about_own_jobs(Argv words, const std::string& cluster) {
   if (!cluster.empty()) words.insert(words.begin() + 1, "--clusters=" + cluster);
   for (const std::string filter :
        {"SQUEUE_ACCOUNT", "SQUEUE_LICENSES", "SQUEUE_PARTITION", "SQUEUE_QOS", "SCANCEL_ACCOUNT",
@@ -55,7 +55,7 @@ SlurmSubmission::SlurmSubmission(const RunOptions& options)
 SlurmSubmission::~SlurmSubmission() {
   if (arrays_.empty()) return;
   try {
-    Words words{"scancel", "--quiet"};
+    Argv words{"scancel", "--quiet"};
     for (const SlurmArray& array : arrays_) words.push_back(array.id);
     ask_about_own_jobs(words, cluster_);
   } catch (const std::exception& problem) {
@@ -65,18 +65,18 @@ SlurmSubmission::~SlurmSubmission() {
 }
 
 // A requeued task would sit out two minutes, so one that is waited for is submitted anew instead.
-Words SlurmSubmission::sbatch_words(const Stage& stage, size_t tasks) const {
+Argv SlurmSubmission::sbatch_words(const Stage& stage, size_t tasks) const {
   const SlurmOptions& slurm = options_.slurm;
-  Words words{"sbatch",
-              "--parsable",
-              "--chdir=/",
-              "--output=/dev/null",
-              "--nodes=1",
-              "--ntasks=1",
-              "--kill-on-invalid-dep=yes",
-              options_.detach ? "--requeue" : "--no-requeue",
-              fmt::format("--array=0-{}{}", tasks - 1,
-                          options_.jobs > 0 ? fmt::format("%{}", options_.jobs) : "")};
+  Argv words{"sbatch",
+             "--parsable",
+             "--chdir=/",
+             "--output=/dev/null",
+             "--nodes=1",
+             "--ntasks=1",
+             "--kill-on-invalid-dep=yes",
+             options_.detach ? "--requeue" : "--no-requeue",
+             fmt::format("--array=0-{}{}", tasks - 1,
+                         options_.jobs > 0 ? fmt::format("%{}", options_.jobs) : "")};
   const auto pass = [&](const char* flag, const std::string& value) {
     if (!value.empty()) words.push_back(flag + value);
   };
@@ -120,7 +120,7 @@ void SlurmSubmission::submit(const PendingJob& job, size_t index) {
       const std::string text =
           make_script(job.folder, std::span(stage.tasks).subspan(first, count));
       write_file(script.path(), as_bytes(text));
-      Words words = sbatch_words(stage, count);
+      Argv words = sbatch_words(stage, count);
       if (!before.empty()) words.push_back("--dependency=afterok" + before);
       words.insert(words.end(), {"--job-name=" + name, script.path()});
       const std::string reply = ask_slurm(words);

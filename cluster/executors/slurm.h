@@ -39,7 +39,7 @@ class SlurmSubmission {
   void let_go() { arrays_.clear(); }
 
  private:
-  Words sbatch_words(const Stage& stage, size_t tasks) const;
+  Argv sbatch_words(const Stage& stage, size_t tasks) const;
   std::string make_script(const JobFolder& folder, std::span<const Task> tasks) const;
 
   const RunOptions& options_;

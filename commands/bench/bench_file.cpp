@@ -80,7 +80,7 @@ Bench parse_bench(std::string_view text) {
   if (json["vbake_bench"] != kBenchFormatVersion)
     reject("its format version is {}, newer than the {} that this vbake reads",
            to_text(json["vbake_bench"]), kBenchFormatVersion);
-  return within("damaged", [&] {
+  return with_error_context("damaged", [&] {
     Bench bench;
     for (auto [key, member] : {std::pair("created", &bench.created),
                                {"vbake", &bench.vbake},

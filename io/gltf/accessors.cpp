@@ -45,7 +45,7 @@ std::span<const uint8_t> Accessors::view_bytes(const Json& index) {
   if (meshopt == nullptr) return stored_bytes(view);
   const size_t key = as_size(index, "bufferView");
   if (!decoded_views_.contains(key)) {
-    decoded_views_[key] = within(fmt::format("buffer view {}", key), [&] {
+    decoded_views_[key] = with_error_context(fmt::format("buffer view {}", key), [&] {
       return decode_meshopt(*meshopt, stored_bytes(*meshopt), size_member(view, "byteLength"));
     });
   }
@@ -115,7 +115,7 @@ std::vector<T> Accessors::read(const Json& accessor, size_t width) {
 
 std::vector<float> Accessors::read_floats(const Json& index, size_t width) {
   const Json& accessor = document_.element("accessors", index);
-  return within("accessor " + index.dump(), [&] {
+  return with_error_context("accessor " + index.dump(), [&] {
     std::vector<float> values = read<float>(accessor, width);
     apply_normalization(accessor, values);
     return values;
@@ -124,7 +124,8 @@ std::vector<float> Accessors::read_floats(const Json& index, size_t width) {
 
 std::vector<uint32_t> Accessors::read_indices(const Json& index) {
   const Json& accessor = document_.element("accessors", index);
-  return within("accessor " + index.dump(), [&] { return read<uint32_t>(accessor, 1); });
+  return with_error_context("accessor " + index.dump(),
+                            [&] { return read<uint32_t>(accessor, 1); });
 }
 
 size_t add_vertex_accessor(Document& document, const Json& layout, std::span<const float> values,

@@ -141,7 +141,7 @@ void fill_uv_gap(Document& document, Json& primitive, const Part& part, const st
 namespace vbake {
 
 Bytes add_attributes(const Asset& asset, const AttributeSet& added) {
-  return within("the source glTF", [&] {
+  return with_error_context("the source glTF", [&] {
     gltf::Document document = gltf::parse_document(asset.glb);
     const std::vector<size_t> nodes = gltf::find_part_nodes(document, asset.scene);
     gltf::unshare_meshes(document.json, nodes);

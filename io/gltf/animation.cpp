@@ -78,8 +78,8 @@ Json animate_nodes(const Document& document, const std::string& choice, double t
   Json nodes = array_member(document.json, "nodes");
   for (size_t a = 0; a < animations.size(); ++a) {
     if (!choice.empty() && a != choose(animations, choice, "animation")) continue;
-    within(fmt::format("animation {}", a),
-           [&] { apply_animation(document, animations[a], time, nodes); });
+    with_error_context(fmt::format("animation {}", a),
+                       [&] { apply_animation(document, animations[a], time, nodes); });
   }
   return nodes;
 }

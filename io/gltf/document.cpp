@@ -31,7 +31,7 @@ void append_word(Bytes& bytes, size_t word) {
 size_t padded(size_t size) { return (size + 3) / 4 * 4; }
 
 Json parse_json(std::span<const uint8_t> text) {
-  Json json = within("not glTF", [&] { return parse_shallow<Json>(as_text(text)); });
+  Json json = with_error_context("not glTF", [&] { return parse_shallow<Json>(as_text(text)); });
   if (!json.contains("asset")) reject("not glTF: the JSON has no \"asset\"");
   const std::string version = object_member(json, "asset").value("version", "");
   if (!version.starts_with("2.")) reject("glTF version \"{}\" is not supported; 2.0 is", version);

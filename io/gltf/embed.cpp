@@ -62,7 +62,7 @@ void relocate(Json& view, const std::vector<NewPlace>& places) {
 
 void relocate_views(Document& document, const std::vector<NewPlace>& places) {
   for (size_t v = 0; v < array_member(document.json, "bufferViews").size(); ++v) {
-    within(fmt::format("buffer view {}", v), [&] {
+    with_error_context(fmt::format("buffer view {}", v), [&] {
       Json& view = document.json["bufferViews"][v];
       relocate(view, places);
       if (find_extension(view, kMeshopt) != nullptr) relocate(view["extensions"][kMeshopt], places);
@@ -93,7 +93,7 @@ void merge_buffers(Document& document, const AssetFolder& folder) {
   Json merged = Json::array({Json::object()});
   std::vector<NewPlace> places;
   for (const Json& buffer : array_member(document.json, "buffers")) {
-    within(fmt::format("buffer {}", places.size()), [&] {
+    with_error_context(fmt::format("buffer {}", places.size()), [&] {
       const size_t length = size_member(buffer, "byteLength");
       // meshopt's "fallback" flag is optional. Only a GLB's first buffer has data without a URI.
       const bool is_bare =
@@ -146,7 +146,7 @@ void embed_image(Document& document, size_t index, const AssetFolder& folder,
   const Path path = is_data_uri(uri) ? "its data" : resolve(uri, folder);
   try {
     Bytes bytes = is_data_uri(uri) ? decode_data_uri(uri) : read_file(path);
-    within(path.string(), [&] { set_image_bytes(document, index, std::move(bytes)); });
+    with_error_context(path.string(), [&] { set_image_bytes(document, index, std::move(bytes)); });
   } catch (const BadInput& problem) {
     notes.push_back(fmt::format("image {} stays outside the outputs: {}", index, problem.what()));
   }
@@ -158,7 +158,8 @@ void embed_resources(Document& document, const AssetFolder& folder,
                      std::vector<std::string>& notes) {
   merge_buffers(document, folder);
   for (size_t i = 0; i < array_member(document.json, "images").size(); ++i) {
-    within(fmt::format("image {}", i), [&] { embed_image(document, i, folder, notes); });
+    with_error_context(fmt::format("image {}", i),
+                       [&] { embed_image(document, i, folder, notes); });
   }
 }
 

@@ -72,7 +72,7 @@ class Flattener {
     require_within_limits(document_, tree_);
     for (const NodeTree::Visit& visit : tree_.visits) {
       if (visit.is_hidden || !document_.element("nodes", visit.node).contains("mesh")) continue;
-      within(fmt::format("part \"{}\"", visit.path), [&] { add_node(visit); });
+      with_error_context(fmt::format("part \"{}\"", visit.path), [&] { add_node(visit); });
     }
     pad_attributes(scene_);
     scene_.lamps = read_lamps(document_, tree_);

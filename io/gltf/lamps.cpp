@@ -37,7 +37,7 @@ std::vector<Lamp> read_lamps(const Document& document, const NodeTree& tree) {
   for (const NodeTree::Visit& visit : tree.visits) {
     const Json* use = find_extension(document.element("nodes", visit.node), kPunctual);
     if (use == nullptr || visit.is_hidden || (visit.levels & 1) == 0) continue;
-    within(fmt::format("light \"{}\"", visit.path), [&] {
+    with_error_context(fmt::format("light \"{}\"", visit.path), [&] {
       lamps.push_back(read_lamp(sources.at(size_member(*use, "light")), tree.world[visit.node]));
       lamps.back().path = visit.path;
     });

@@ -41,7 +41,7 @@ void require_within_limits(const Document& document, const NodeTree& tree) {
   for (const NodeTree::Visit& visit : tree.visits) {
     const Json& node = document.element("nodes", visit.node);
     if (!node.contains("mesh")) continue;
-    within(fmt::format("part \"{}\"", visit.path), [&] {
+    with_error_context(fmt::format("part \"{}\"", visit.path), [&] {
       const auto [mesh, is_new] = meshes.try_emplace(size_member(node, "mesh"));
       if (is_new)
         mesh->second = declared_mesh_size(document, document.element("meshes", node["mesh"]));

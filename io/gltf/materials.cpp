@@ -62,7 +62,7 @@ uint32_t MaterialReader::add(const Json& primitive) {
     uv_sources_.emplace_back();
     if (!index.is_null()) {
       const Json& source = document_.element("materials", index);
-      within("material " + index.dump(), [&] { read(source); });
+      with_error_context("material " + index.dump(), [&] { read(source); });
     }
   }
   return materials_[index];

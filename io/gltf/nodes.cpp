@@ -85,8 +85,8 @@ class TreeReader {
 
   void link_nodes() {
     for (uint32_t n = 0; n < nodes_.size(); ++n) {
-      children_[n] =
-          within(fmt::format("node {}", n), [&] { return read_node_list(nodes_[n], "children"); });
+      children_[n] = with_error_context(fmt::format("node {}", n),
+                                        [&] { return read_node_list(nodes_[n], "children"); });
       for (const uint32_t child : children_[n]) {
         if (parents_[child] != kNoParent) {
           reject(
@@ -115,8 +115,8 @@ class TreeReader {
 
   void place(uint32_t n, const glm::dmat4& parent, int depth) {
     if (depth > kMaxNodeDepth) reject("nodes are nested more than {} deep", kMaxNodeDepth);
-    tree_.world[n] =
-        parent * within(fmt::format("node {}", n), [&] { return local_matrix(nodes_[n]); });
+    tree_.world[n] = parent * with_error_context(fmt::format("node {}", n),
+                                                 [&] { return local_matrix(nodes_[n]); });
     placed_[n] = true;
     for (const uint32_t child : children_[n]) place(child, tree_.world[n], depth + 1);
   }

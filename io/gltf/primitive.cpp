@@ -41,7 +41,7 @@ class Arrays {
   bool has(const std::string& name) const { return primitive_.at("attributes").contains(name); }
 
   std::vector<float> read(const std::string& name, size_t width) {
-    return within(name, [&] {
+    return with_error_context(name, [&] {
       const Json& index = primitive_.at("attributes").at(name);
       if (!draco_ || !compression_->at("attributes").contains(name)) {
         return accessors_.read_floats(index, width);

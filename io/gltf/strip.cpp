@@ -110,7 +110,7 @@ void erase_emptied(Json& json) {
 }  // namespace gltf
 
 Stripped strip_triangles(const Asset& asset, std::span<const uint8_t> keep) {
-  return within("the source glTF", [&] {
+  return with_error_context("the source glTF", [&] {
     const gltf::Document source = gltf::parse_document(asset.glb);
     gltf::Accessors accessors(source);
     gltf::Document document = source;

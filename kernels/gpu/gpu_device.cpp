@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kMaxLanes = 8;
 constexpr size_t kMaxLaneMemory = size_t{256} << 20;
-constexpr size_t kPatchesPerBlock = 2 * size_t{kMostSitesPerBlock};  // an estimate
+constexpr size_t kPatchesPerBlock = 2 * size_t{kMaxSitesPerBlock};  // an estimate
 constexpr size_t kFirstWave = 4096;
 
 class GpuLane : public Lane {
@@ -52,7 +52,7 @@ size_t GpuDevice::lane_count(size_t threads) const { return std::min(threads, kM
 // A chunk's partial sums must fit in lane_memory, and so must its links if every sample makes one.
 size_t GpuDevice::blocks_per_chunk(const Constants& constants, size_t samples) const {
   const size_t bytes = std::max(kPatchesPerBlock * SumsLayout(constants).size * sizeof(Vec4),
-                                kMostSitesPerBlock * samples * sizeof(Link));
+                                kMaxSitesPerBlock * samples * sizeof(Link));
   return std::clamp<size_t>(state_.lane_memory / bytes, 1, 128);
 }
 

@@ -15,18 +15,18 @@ VB_BEGIN_KERNEL
 // A path's signal is one number for the light that it carries, as a stand-in for all the outputs. A
 // path that escapes to the sky adds this much.
 VB_FUNCTION float escape_signal(const LightPath* path) {
-  return brightest(path->throughput) * (path->depth == 0 ? 1.0F : 0.7F);
+  return max_component(path->throughput) * (path->depth == 0 ? 1.0F : 0.7F);
 }
 
 // The signal of a path that ends in a link. A blocked first ray gets the same, so that a bake with
 // no bounces takes no more samples than a bake with them.
 VB_FUNCTION float link_signal(const LightPath* path) {
-  return 0.7F * VB_LINK_BRIGHTNESS * brightest(path->throughput);
+  return 0.7F * VB_LINK_BRIGHTNESS * max_component(path->throughput);
 }
 
 // The signal of a light sample. It is bounded, so that a bright lamp cannot inflate the budget.
 VB_FUNCTION float light_signal(const World* world, const LightPath* path, Vec3 light) {
-  const float level = brightest(light * path->throughput);
+  const float level = max_component(light * path->throughput);
   return level / (world->constants.brightness + level);
 }
 

@@ -22,7 +22,7 @@ VB_FUNCTION LightSample no_light(void) {
 VB_FUNCTION LightSample sample_sky_spots(const World* world, const LightPath* path, float pick) {
   uint low = 0;
   for (uint count = world->constants.sky_spots; count > 1; count -= count / 2) {
-    if (world->sky_spots[low + count / 2 - 1].share_so_far <= pick) low += count / 2;
+    if (world->sky_spots[low + count / 2 - 1].cdf <= pick) low += count / 2;
   }
   const Vec3 direction = load_vec3(world->sky_spots[low].direction);
   const float cosine = larger(dot(path->normal, direction), 0.0F);
@@ -55,13 +55,14 @@ VB_FUNCTION LightSample sample_lamps(const World* world, VB_GLOBAL const LightGr
   VB_GLOBAL const Lamp* lamps = &world->lamps[group->first_lamp];
   if (group->lamps == 1) return light_of_lamp(lamps, path);
   float total = 0.0F;
-  for (uint i = 0; i < group->lamps; ++i) total += brightest(light_of_lamp(&lamps[i], path).light);
+  for (uint i = 0; i < group->lamps; ++i)
+    total += max_component(light_of_lamp(&lamps[i], path).light);
   float cumulative = 0.0F;
   for (uint i = 0; i < group->lamps; ++i) {
     LightSample sample = light_of_lamp(&lamps[i], path);
-    cumulative += brightest(sample.light);
+    cumulative += max_component(sample.light);
     if (cumulative <= pick * total) continue;
-    sample.light = sample.light * (total / brightest(sample.light));
+    sample.light = sample.light * (total / max_component(sample.light));
     return sample;
   }
   return no_light();
@@ -131,7 +132,7 @@ VB_FUNCTION LightSample sample_emitters(const World* world, VB_GLOBAL const Ligh
   if (path->mask != VB_MASK_NOTHING && (surface->levels & path->mask & VB_MASK_LEVELS) == 0)
     return no_light();
 
-  const Vec3 at = triangle_point(a, b);
+  const Vec3 at = sample_triangle(a, b);
   const Vec3 face = face_normal_of(world, path, triangle);
   const Vec3 offset = surface_point(world, path, triangle, at) - path->origin;
   const float distance = square_root(larger(dot(offset, offset), 1e-20F));
@@ -152,9 +153,9 @@ VB_FUNCTION LightSample sample_emitters(const World* world, VB_GLOBAL const Ligh
 VB_FUNCTION Vec3 mis_weighted_emission(const World* world, const LightPath* path, const Ray* ray,
                                        const Hit* hit) {
   VB_GLOBAL const Triangle* triangle = &world->triangles[hit->triangle];
-  const Vec3 emission = emission_at(world, triangle, point_of_hit(hit));
+  const Vec3 emission = emission_at(world, triangle, barycentrics_of_hit(hit));
   uint emitter = triangle->emitter;
-  if (emitter == VB_NONE || brightest(emission) == 0.0F) return emission;
+  if (emitter == VB_NONE || max_component(emission) == 0.0F) return emission;
   VB_GLOBAL const LightGroup* group = &world->groups[world->surfaces[triangle->surface].group];
   const float probability = walk_light_tree(world, group, path, 0.0F, &emitter);
   if (probability < 1e-12F) return emission;

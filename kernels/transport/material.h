@@ -75,7 +75,7 @@ VB_FUNCTION float coverage_of(VB_GLOBAL const Surface* surface, Vec4 color) {
 
 typedef struct Scatter {
   Vec3 reflected;
-  Vec3 passed;
+  Vec3 transmitted;
 } Scatter;
 
 VB_FUNCTION Scatter scatter_at(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at) {

@@ -105,7 +105,7 @@ VB_FUNCTION Vec3 patch_point(const World* world, VB_GLOBAL const Patch* patch, u
   const float a = sobol_number(world->sobol, seed, index, 2);
   const float b = sobol_number(world->sobol, seed, index, 3);
   // Stay a little inside the edges, so that rounding cannot put the point behind the next face.
-  return triangle_point(a, b) * 0.9997F + grey(1e-4F);
+  return sample_triangle(a, b) * 0.9997F + grey(1e-4F);
 }
 
 // Component `which` (0 or 1) of a 2D sample for the path's depth, stratified over the patch's
@@ -124,15 +124,15 @@ VB_FUNCTION float path_random(const LightPath* path, uint purpose) {
 VB_FUNCTION void choose_direction(const World* world, LightPath* path) {
   const float a = path_sobol(world, path, 0, 0);
   const float b = path_sobol(world, path, 0, 1);
-  path->direction =
-      local_to_world(path->normal, frame_side(path->face_normal, path->normal), cosine_point(a, b));
+  path->direction = local_to_world(path->normal, frame_side(path->face_normal, path->normal),
+                                   sample_cosine_hemisphere(a, b));
 }
 
 // Draws a uniform angle: the concentric map takes a point on a square's edge to one on a circle.
 VB_FUNCTION void choose_wheel_angle(const World* world, LightPath* path) {
   const float around = 4.0F * sobol_number(world->sobol, ~path->seed, path->index, 4);
   const uint side = (uint)around;
-  const Vec3 p = cosine_point(0.75F, 0.25F + 0.5F * (around - (float)side)) * 2.0F;
+  const Vec3 p = sample_cosine_hemisphere(0.75F, 0.25F + 0.5F * (around - (float)side)) * 2.0F;
   const float half_turn = side >= 2 ? -1.0F : 1.0F;
   path->spin_cosine = half_turn * (side % 2 == 0 ? p.x : -p.y);
   path->spin_sine = half_turn * (side % 2 == 0 ? p.y : p.x);

@@ -88,7 +88,7 @@ VB_FUNCTION Vec3 load_vec3(VB_GLOBAL const float* xyz) { return vec3(xyz[0], xyz
 VB_FUNCTION Vec3 grey(float value) { return vec3(value, value, value); }
 VB_FUNCTION Vec3 rgb_of(Vec4 v) { return vec3(v.x, v.y, v.z); }
 VB_FUNCTION Vec4 with_w(Vec3 v, float w) { return vec4(v.x, v.y, v.z, w); }
-VB_FUNCTION float brightest(Vec3 v) { return larger(v.x, larger(v.y, v.z)); }
+VB_FUNCTION float max_component(Vec3 v) { return larger(v.x, larger(v.y, v.z)); }
 
 // Rec. 709 luminance, in a form that is exact for a grey.
 VB_FUNCTION float luminance(Vec3 v) { return v.y + 0.2126F * (v.x - v.y) + 0.0722F * (v.z - v.y); }

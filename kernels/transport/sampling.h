@@ -47,14 +47,14 @@ VB_FUNCTION float sobol_number(VB_GLOBAL const uint* table, uint seed, uint inde
 }
 
 // Maps the unit square to barycentrics, uniformly by area. `a` runs away from the first corner.
-VB_FUNCTION Vec3 triangle_point(float a, float b) {
+VB_FUNCTION Vec3 sample_triangle(float a, float b) {
   const float away = square_root(a);
   return vec3(1.0F - away, away * (1.0F - b), away * b);
 }
 
 // A cosine-weighted direction about +Z, by the concentric map (Shirley and Chiu 1997). The sine and
 // cosine are series, since maths libraries round differently from one machine to the next.
-VB_FUNCTION Vec3 cosine_point(float a, float b) {
+VB_FUNCTION Vec3 sample_cosine_hemisphere(float a, float b) {
   const float x = 2.0F * a - 1.0F;
   const float y = 2.0F * b - 1.0F;
   const bool wide = x * x > y * y;

@@ -39,7 +39,7 @@ VB_FUNCTION void add_to_corners(Vec3 weights, Vec4 light, uint columns, VB_GLOBA
 
 // A sample for a light's column, with its square in w. The square is clamped so sums stay finite.
 VB_FUNCTION Vec4 with_square(Vec3 light) {
-  const float level = smaller(brightest(light), 1e15F);
+  const float level = smaller(max_component(light), 1e15F);
   return with_w(light, level * level);
 }
 

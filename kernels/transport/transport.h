@@ -14,10 +14,10 @@ VB_BEGIN_KERNEL
 
 VB_FUNCTION void add_light_sample(const World* world, LightPath* path, uint column,
                                   LightSample sample, VB_GLOBAL Vec4* sums) {
-  if (!(brightest(sample.light) > 0.0F)) return;
+  if (!(max_component(sample.light) > 0.0F)) return;
   const Vec3 light =
       sample.light * shadow_transmittance(world, path, sample.direction, sample.distance);
-  if (brightest(light) == 0.0F) return;
+  if (max_component(light) == 0.0F) return;
   tally_light(world, path, column, light, sample.direction, sums);
   path->signal += light_signal(world, path, light);
 }
@@ -60,7 +60,7 @@ VB_FUNCTION void add_sky_light(const World* world, LightPath* path, float open,
 VB_FUNCTION void add_hit_emission(const World* world, LightPath* path, const Ray* ray,
                                   const Hit* hit, VB_GLOBAL Vec4* sums) {
   VB_GLOBAL const Surface* surface = &world->surfaces[world->triangles[hit->triangle].surface];
-  if (brightest(load_vec3(surface->emission)) == 0.0F) return;
+  if (max_component(load_vec3(surface->emission)) == 0.0F) return;
   const Vec3 light = mis_weighted_emission(world, path, ray, hit);
   tally_light(world, path, world->constants.row.first_group + surface->group, light,
               path->direction, sums);
@@ -81,7 +81,7 @@ VB_FUNCTION uint land_on_triangle(const World* world, LightPath* path, const Ray
                                   const Arrival* arrival) {
   VB_GLOBAL const Triangle* triangle = &world->triangles[arrival->hit.triangle];
   VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
-  const Vec3 at = point_of_hit(&arrival->hit);
+  const Vec3 at = barycentrics_of_hit(&arrival->hit);
   if (arrival->solid)
     path->throughput = path->throughput * albedo_of(surface, base_color(world, triangle, at));
   const Vec3 face = face_normal_of(world, path, triangle);
@@ -106,7 +106,8 @@ VB_FUNCTION void land_on_ground(const World* world, LightPath* path, const Ray* 
 }
 
 VB_FUNCTION bool survives_roulette(LightPath* path) {
-  const float survival_probability = brightest(path->throughput) * (1.0F / VB_ROULETTE_THROUGHPUT);
+  const float survival_probability =
+      max_component(path->throughput) * (1.0F / VB_ROULETTE_THROUGHPUT);
   if (survival_probability >= 1.0F) return true;
   if (path_random(path, 2) >= survival_probability) return false;
   path->throughput = path->throughput * (1.0F / survival_probability);
@@ -116,10 +117,10 @@ VB_FUNCTION bool survives_roulette(LightPath* path) {
 // Traces a ray where it only matters whether it escapes, with the quicker any-hit query.
 VB_FUNCTION void trace_last_ray(const World* world, LightPath* path, const Ray* ray,
                                 VB_GLOBAL Vec4* sums) {
-  const Vec3 passed = ray->end == VB_FAR ? transmittance(world, path, *ray) : grey(0.0F);
-  if (brightest(passed) > 0.0F) {
-    path->throughput = path->throughput * passed;
-    add_sky_light(world, path, luminance(passed), sums);
+  const Vec3 transmitted = ray->end == VB_FAR ? transmittance(world, path, *ray) : grey(0.0F);
+  if (max_component(transmitted) > 0.0F) {
+    path->throughput = path->throughput * transmitted;
+    add_sky_light(world, path, luminance(transmitted), sums);
   } else if (path->depth == 0) {
     path->signal += link_signal(path);
   }

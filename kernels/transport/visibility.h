@@ -10,7 +10,7 @@
 
 VB_BEGIN_KERNEL
 
-VB_FUNCTION Vec3 point_of_hit(const Hit* hit) {
+VB_FUNCTION Vec3 barycentrics_of_hit(const Hit* hit) {
   return vec3(1.0F - hit->u - hit->v, hit->u, hit->v);
 }
 
@@ -63,19 +63,21 @@ VB_FUNCTION void step_past(Ray* ray, const Hit* hit) {
 
 // The fraction of light that passes along the whole ray.
 VB_FUNCTION Vec3 transmittance(const World* world, LightPath* path, Ray ray) {
-  Vec3 passed = grey(1.0F);
-  if (!can_hit(&ray)) return passed;
+  Vec3 transmitted = grey(1.0F);
+  if (!can_hit(&ray)) return transmitted;
   ++path->rays;
   if (is_spinning(path)) {
     const Ray wheel_ray = ray_at_wheel(world, path, ray);
     if (can_hit(&wheel_ray) && any_hit(world->bvhs, kCastsSolid, &wheel_ray)) return grey(0.0F);
   }
   if (any_hit(world->bvhs, kCastsSolid, &ray)) return grey(0.0F);
-  if (world->constants.has_layers == 0) return passed;
-  for (uint layer = 0; layer <= VB_MAX_LAYERS && brightest(passed) > 0.0F; ++layer) {
+  if (world->constants.has_layers == 0) return transmitted;
+  for (uint layer = 0; layer <= VB_MAX_LAYERS && max_component(transmitted) > 0.0F; ++layer) {
     const Hit hit = find_hit(world, path, kCastsLayer, ray);
-    if (hit.triangle == VB_NONE) return passed;
-    passed = passed * scatter_at(world, &world->triangles[hit.triangle], point_of_hit(&hit)).passed;
+    if (hit.triangle == VB_NONE) return transmitted;
+    transmitted =
+        transmitted *
+        scatter_at(world, &world->triangles[hit.triangle], barycentrics_of_hit(&hit)).transmitted;
     step_past(&ray, &hit);
   }
   return grey(0.0F);
@@ -114,9 +116,10 @@ VB_FUNCTION Arrival follow_ray(const World* world, LightPath* path, Ray ray, boo
   for (uint layer = 0; world->constants.has_layers != 0; ++layer) {
     const Hit hit = find_hit(world, path, kCastsLayer, ray);
     if (hit.triangle == VB_NONE) break;
-    const Scatter scatter = scatter_at(world, &world->triangles[hit.triangle], point_of_hit(&hit));
-    const float pass_weight = layer < VB_MAX_LAYERS ? brightest(scatter.passed) : 0.0F;
-    const float stop_weight = may_bounce ? brightest(scatter.reflected) : 0.0F;
+    const Scatter scatter =
+        scatter_at(world, &world->triangles[hit.triangle], barycentrics_of_hit(&hit));
+    const float pass_weight = layer < VB_MAX_LAYERS ? max_component(scatter.transmitted) : 0.0F;
+    const float stop_weight = may_bounce ? max_component(scatter.reflected) : 0.0F;
     const float pass_probability =
         pass_weight > 0.0F ? pass_weight / (pass_weight + stop_weight) : 0.0F;
     const float before = luminance(path->throughput);
@@ -128,7 +131,7 @@ VB_FUNCTION Arrival follow_ray(const World* world, LightPath* path, Ray ray, boo
       return arrival;
     }
     pick /= pass_probability;
-    path->throughput = path->throughput * scatter.passed * (1.0F / pass_probability);
+    path->throughput = path->throughput * scatter.transmitted * (1.0F / pass_probability);
     arrival.open += (before - luminance(path->throughput)) * occlusion_fade(path, hit.distance);
     step_past(&ray, &hit);
   }

@@ -118,8 +118,8 @@ typedef struct LightGroup {
 // A bright piece of the sky, which is sampled by next-event estimation.
 typedef struct SkySpot {
   float direction[3];
-  float share_so_far;  // the CDF of the spots' power, this spot included
-  float light[3];      // divided by the probability of picking the spot
+  float cdf;       // the CDF of the spots' power, this spot included
+  float light[3];  // divided by the probability of picking the spot
 } SkySpot;
 
 // A site's light is a row of Vec4. x, y and z are red, green and blue; w is visibility, and is zero

@@ -27,7 +27,7 @@ TEST_CASE_METHOD(Batch, "a batch bakes each asset as one task and reuses the unc
   const std::string line = "vbake batch cars.toml --json --scratch tmp --executor " +
                            GENERATE(as<std::string>(), "inline", "local");
   const Json first = json(line);
-  CHECK(outcomes(first) == Words{"baked", "baked"});
+  CHECK(outcomes(first) == Argv{"baked", "baked"});
   CHECK(first["tasks_run"] == 2);
   check_undisturbed("out/a.h5");
   CHECK(files("tmp").empty());
@@ -35,7 +35,7 @@ TEST_CASE_METHOD(Batch, "a batch bakes each asset as one task and reuses the unc
 
   must("vbake demo -o cars/b.glb --triangles 2500; rm -r out");
   const Json second = json(line + " --trace trace.json");
-  CHECK(outcomes(second) == Words{"reused", "baked"});
+  CHECK(outcomes(second) == Argv{"reused", "baked"});
   CHECK(second["assets"][0]["rays"] == 0);
   CHECK(has(second["assets"][1]["explain"][0]["cause"], "the geometry"));
   CHECK(has(read("trace.json"), "asset-0001-of-0002"));
@@ -45,8 +45,8 @@ TEST_CASE_METHOD(Batch, "a batch bakes each asset as one task and reuses the unc
 
 TEST_CASE_METHOD(Batch, "a pattern does not take the last run's outputs for assets") {
   const std::string line = "vbake batch cars.toml --json -o 'cars/{name}-baked.glb'";
-  CHECK(outcomes(json(line)) == Words{"baked", "baked"});
-  CHECK(outcomes(json(line)) == Words{"reused", "reused"});
+  CHECK(outcomes(json(line)) == Argv{"baked", "baked"});
+  CHECK(outcomes(json(line)) == Argv{"reused", "reused"});
   CHECK(json(R"(vbake batch "$SOURCE/data/batch/cars.toml" --json --work work  -o 'out/{name}.h5')")
             ["assets"][1]["outcome"] == "baked");
 }
@@ -59,10 +59,10 @@ TEST_CASE_METHOD(Batch, "only a long bake of a batch is sharded") {
   CHECK(report["assets"][0]["sharded"] == false);
   CHECK(report["assets"][1]["sharded"] == true);
   CHECK(report["tasks_run"] == 2 + 3 + 3 * 3);
-  CHECK(outcomes(report) == Words{"baked", "baked"});
+  CHECK(outcomes(report) == Argv{"baked", "baked"});
   must("vbake bake cars/b.glb -o b.h5" + kFlags);
   CHECK(same_bits(read_result(*this / "b.h5").data, read_result(*this / "out/b.h5").data));
-  CHECK(outcomes(json(line)) == Words{"reused", "reused"});
+  CHECK(outcomes(json(line)) == Argv{"reused", "reused"});
 }
 
 TEST_CASE_METHOD(Batch, "an asset overrides the shared settings and a flag overrides both") {
@@ -95,14 +95,14 @@ TEST_CASE_METHOD(Batch, "a bad asset or a crash does not stop the rest of a batc
   write("cars/0.glb", "not a car");
   Ran ran = run("vbake batch cars.toml --json");
   CHECK(ran.status == 2);
-  CHECK(outcomes(Json::parse(ran.out)) == Words{"failed", "baked", "baked"});
+  CHECK(outcomes(Json::parse(ran.out)) == Argv{"failed", "baked", "baked"});
   CHECK(has(ran.err, "cars/0.glb"));
   CHECK(has(ran.err, "2 baked, 0 reused and 1 failed"));
 
   write_worker("case $3 in asset-0001*) kill -SEGV $$; esac");
   ran = run("vbake batch cars.toml --json --executor local --worker ./worker");
   CHECK(ran.status == 3);
-  CHECK(outcomes(Json::parse(ran.out)) == Words{"failed", "failed", "reused"});
+  CHECK(outcomes(Json::parse(ran.out)) == Argv{"failed", "failed", "reused"});
   CHECK(has(ran.err, "asset-0001-of-0003.log"));
 }
 

@@ -108,7 +108,7 @@ TEST_CASE_METHOD(WithStillLife, "the kernels run clean under Oclgrind with every
       {{"alphaMode", "BLEND"},
        {"pbrMetallicRoughness", {{"baseColorTexture", {{"index", texture}}}}}});
   write("in.glb", gltf::write_glb(document));
-  const Radiances sky = make_sky(16, [](dvec3 d) { return dvec3(d.y > 0.9 ? 50 : 1); });
+  const HdrImage sky = make_sky(16, [](dvec3 d) { return dvec3(d.y > 0.9 ? 50 : 1); });
   stbi_write_hdr((*this / "sky.hdr").c_str(), sky.width, sky.height, 3, sky.rgb.data());
   write("a.toml",
         "sky = 'sky.hdr'\nsun = [1, 1, 0]\nground = true\nmax-distance = 1\noutputs = "

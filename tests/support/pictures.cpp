@@ -17,8 +17,8 @@ size_t add_texture(Document& document, const Bytes& file, const Json& sampler) {
       {{"source", image}, {"sampler", gltf::push(document.json["samplers"], sampler)}});
 }
 
-Radiances make_sky(int width, const std::function<glm::dvec3(glm::dvec3)>& radiance) {
-  Radiances sky{width, width / 2, {}};
+HdrImage make_sky(int width, const std::function<glm::dvec3(glm::dvec3)>& radiance) {
+  HdrImage sky{width, width / 2, {}};
   for (int y = 0; y < sky.height; ++y) {
     for (int x = 0; x < width; ++x) {
       const double down = std::numbers::pi * (y + 0.5) / sky.height;
@@ -31,8 +31,8 @@ Radiances make_sky(int width, const std::function<glm::dvec3(glm::dvec3)>& radia
   return sky;
 }
 
-Settings with_sky(Settings settings, Radiances sky) {
-  settings.sky_picture = {"sky.hdr", std::make_shared<Radiances>(std::move(sky))};
+Settings with_sky(Settings settings, HdrImage sky) {
+  settings.sky_picture = {"sky.hdr", std::make_shared<HdrImage>(std::move(sky))};
   return settings;
 }
 

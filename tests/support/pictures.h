@@ -15,8 +15,8 @@ Picture make_picture(int width, int height, Bytes bytes);
 size_t add_texture(Document& document, const Bytes& file, const Json& sampler = Json::object());
 
 // `radiance` is given the direction of each pixel's centre.
-Radiances make_sky(int width, const std::function<glm::dvec3(glm::dvec3)>& radiance);
+HdrImage make_sky(int width, const std::function<glm::dvec3(glm::dvec3)>& radiance);
 
-Settings with_sky(Settings settings, Radiances sky);
+Settings with_sky(Settings settings, HdrImage sky);
 
 }  // namespace vbake::test

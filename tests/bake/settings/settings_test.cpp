@@ -149,7 +149,7 @@ class TrialBench : public Sandbox {
     write("tent.obj",
           "v 0 0 0\nv 1 0 0\nv 0 0 1\nv 0.2 1 0.2\nv 3 0 3\nf 1 4 2\nf 1 3 4\nf 2 3 5\n");
     write("views.json", R"([{"position": [0, 3, 3], "target": [0, 0, 0]}])");
-    const Radiances sky = make_sky(16, [](dvec3 d) { return dvec3(d.x > 0.5 ? 5 : 1); });
+    const HdrImage sky = make_sky(16, [](dvec3 d) { return dvec3(d.x > 0.5 ? 5 : 1); });
     stbi_write_hdr((*this / "sky.hdr").c_str(), sky.width, sky.height, 3, sky.rgb.data());
   }
 

@@ -74,7 +74,7 @@ TEST_CASE_METHOD(Farm, "a JSON plan can be run in any order that its dependencie
     });
     REQUIRE(task != tasks.rend());
     for (const Json& input : (*task)["inputs"]) CHECK(is_present(input.get<std::string>()));
-    must(to_shell_line((*task)["argv"].get<Words>()));
+    must(to_shell_line((*task)["argv"].get<Argv>()));
     for (const Json& output : (*task)["outputs"]) CHECK(is_present(output.get<std::string>()));
     done.insert((*task)["name"].get<std::string>());
   }

@@ -33,7 +33,7 @@ Scene with_lamp(const Json& lamp, Json node) {
 
 TEST_CASE("a sky picture has +Y at the top and +X in the middle and turns anticlockwise") {
   // A radiance of 1 + d gives 1 + 2n/3.
-  const Radiances sky = make_sky(64, [](dvec3 d) { return 1.0 + d; });
+  const HdrImage sky = make_sky(64, [](dvec3 d) { return 1.0 + d; });
   const Sandbox sandbox;
   const std::string name = GENERATE(as<std::string>(), "SKY.HDR", "sky é.exr");
   if (name == "SKY.HDR") {
@@ -59,7 +59,7 @@ TEST_CASE("a sky picture has +Y at the top and +X in the middle and turns anticl
 }
 
 TEST_CASE("a sun of three pixels gives smooth light and the right total") {
-  Radiances sky = make_sky(1024, [](dvec3) { return dvec3(0.2); });
+  HdrImage sky = make_sky(1024, [](dvec3) { return dvec3(0.2); });
   constexpr size_t kRow = 170;
   for (size_t i = 0; i < 9; ++i) sky.rgb[3 * (kRow * 1024 + 300) + i] += 50000;
   const double down = M_PI * (kRow + 0.5) / 512;
