@@ -35,6 +35,13 @@ std::string take_glib_text(char* text) {
   throw std::runtime_error(cause);
 }
 
+// A launcher may leave SIGCHLD ignored, and the system then discards every child's exit status.
+void keep_exit_statuses() {
+  struct sigaction action {};
+  sigaction(SIGCHLD, nullptr, &action);
+  if (action.sa_handler == SIG_IGN) static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
+}
+
 }  // namespace
 
 std::string to_shell_line(const Argv& words) {
@@ -51,6 +58,7 @@ std::string host_name() { return g_get_host_name(); }
 Path executable_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
 ProcessResult run_and_wait(const Argv& words) {
+  keep_exit_statuses();
   char* out = nullptr;
   char* err = nullptr;
   int status = 0;
@@ -63,6 +71,7 @@ ProcessResult run_and_wait(const Argv& words) {
 }
 
 Process::Process(const Argv& words, const Path& log) {
+  keep_exit_statuses();
   const int file = open(log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
   if (file < 0) throw std::system_error(errno, std::generic_category(), log.string());
   GError* problem = nullptr;
@@ -84,9 +93,12 @@ Process::~Process() {
 }
 
 std::optional<std::string> Process::poll() {
+  if (id_ == 0) throw std::logic_error("a process was polled after it had ended");
   int status = 0;
-  if (waitpid(id_, &status, WNOHANG) == 0) return {};
+  const pid_t ended = waitpid(id_, &status, WNOHANG);
+  if (ended == 0) return {};
   id_ = 0;
+  if (ended < 0) return "its exit status is lost: " + std::generic_category().message(errno);
   if (WIFSIGNALED(status))
     return fmt::format("ended by signal {} ({})", WTERMSIG(status), g_strsignal(WTERMSIG(status)));
   return status == 0 ? "" : fmt::format("exit status {}", WEXITSTATUS(status));
