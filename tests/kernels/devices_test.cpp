@@ -6,9 +6,16 @@
 #include "tests/support/baked.h"
 #include "tests/support/pictures.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/test_device.h"
 
 namespace vbake::test {
 namespace {
+
+float difference_percentile(std::vector<float> a, const std::vector<float>& b, size_t percent) {
+  std::ranges::transform(a, b, a.begin(), [](float x, float y) { return std::abs(x - y); });
+  std::ranges::sort(a);
+  return a[a.size() * percent / 100];
+}
 
 class WithStillLife : public Sandbox {
  public:
@@ -25,24 +32,35 @@ class WithStillLife : public Sandbox {
 
 }  // namespace
 
-TEST_CASE("OpenCL alone or beside the CPU differs from the CPU less than two seeds do") {
+// It is hidden, since it is run once for each device other than the CPU.
+TEST_CASE("a device alone or beside the CPU differs from the CPU only by rounding",
+          "[.agreement]") {
   const Scene car = generate_car(10000);
   Settings settings;
-  settings.samples = 16;
   settings.sun = kY;
-  RunOptions options;
-  options.devices = {"cpu"};
-  const Baked cpu(car, settings, options);
-  options.devices =
-      GENERATE(std::vector<std::string>{"opencl"}, std::vector<std::string>{"opencl", "cpu"});
-  const Baked other(car, settings, options);
-  CHECK(other.report().notes.size() == cpu.report().notes.size() + options.devices.size() - 1);
+  const auto bake_on = [&](const std::vector<std::string>& devices) {
+    RunOptions options;
+    options.devices = devices;
+    return Baked(car, settings, options);
+  };
+  const Baked cpu = bake_on({"cpu"});
+  const Baked alone = bake_on({test_device()});
+  const Baked beside = bake_on({test_device(), "cpu"});
+  CHECK(alone.report().notes == cpu.report().notes);
+  CHECK(beside.report().notes.size() == cpu.report().notes.size() + 1);
   settings.seed = 1;
-  options.devices = {"cpu"};
-  const Baked reseeded(car, settings, options);
-  for (const auto& [name, array] : cpu.data())
-    CHECK(rmse(array.values, other.data().at(name).values) <
-          rmse(array.values, reseeded.data().at(name).values));
+  const Baked reseeded = bake_on({"cpu"});
+
+  for (const auto& [name, array] : cpu.data()) {
+    INFO(name);
+    for (const Baked* other : {&alone, &beside}) {
+      const std::vector<float>& values = other->data().at(name).values;
+      // Rounding moves most values by a few ulps, and a few by more, where it makes a ray miss.
+      CHECK(difference_percentile(array.values, values, 90) < 1e-6);
+      CHECK(rmse(array.values, values) <
+            rmse(array.values, reseeded.data().at(name).values) / 1000);
+    }
+  }
 }
 
 TEST_CASE("auto is the first usable GPU and never OpenCL on a CPU") {
