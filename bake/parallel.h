@@ -9,15 +9,15 @@
 
 namespace vbake {
 
-// How many threads the calling thread's loops and tree builds use.
+// How many threads the calling thread's parallel loops and BVH builds use.
 int thread_count();
 void set_thread_count(int threads);
 
-// That this process may use.
+// The number of processors that this process may use.
 uint32_t processor_count();
 
 // Calls body(i) for each i below `count`, in no fixed order. The first exception stops the loop,
-// and is thrown from it.
+// and is rethrown to the caller.
 template <class Body>
 void parallel_for(size_t count, const Body& body, int threads = thread_count()) {
   std::atomic<bool> failed = false;
@@ -33,24 +33,28 @@ void parallel_for(size_t count, const Body& body, int threads = thread_count()) 
   if (failure) std::rethrow_exception(failure);
 }
 
-inline constexpr size_t kSmallRun = 1024;
+inline constexpr size_t kParallelBatchSize = 1024;
 
-// For steps too small to hand out singly.
+// A parallel_for in batches, for iterations that are too cheap to schedule one at a time.
 template <class Body>
 void parallel_for_small(size_t count, const Body& body) {
-  parallel_for((count + kSmallRun - 1) / kSmallRun, [&](size_t run) {
-    for (size_t i = run * kSmallRun; i < count && i < (run + 1) * kSmallRun; ++i) body(i);
+  parallel_for((count + kParallelBatchSize - 1) / kParallelBatchSize, [&](size_t batch) {
+    for (size_t i = batch * kParallelBatchSize; i < count && i < (batch + 1) * kParallelBatchSize;
+         ++i)
+      body(i);
   });
 }
 
-// Of term(i) for each i below `count`, added in a fixed order.
+// The sum of term(i) for each i below `count`, added in an order that no thread count changes.
 template <class Term>
 double parallel_sum(size_t count, const Term& term) {
-  std::vector<double> sums((count + kSmallRun - 1) / kSmallRun);
-  parallel_for(sums.size(), [&](size_t run) {
+  std::vector<double> sums((count + kParallelBatchSize - 1) / kParallelBatchSize);
+  parallel_for(sums.size(), [&](size_t batch) {
     double sum = 0;
-    for (size_t i = run * kSmallRun; i < count && i < (run + 1) * kSmallRun; ++i) sum += term(i);
-    sums[run] = sum;
+    for (size_t i = batch * kParallelBatchSize; i < count && i < (batch + 1) * kParallelBatchSize;
+         ++i)
+      sum += term(i);
+    sums[batch] = sum;
   });
   return std::accumulate(sums.begin(), sums.end(), 0.0);
 }

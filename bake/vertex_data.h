@@ -10,7 +10,7 @@
 namespace vbake {
 
 struct VertexArray {
-  std::vector<size_t> shape;  // of one vertex's values
+  std::vector<size_t> shape;  // the shape of one vertex's values
   std::vector<float> values;
 
   size_t width() const {
@@ -21,13 +21,13 @@ struct VertexArray {
 // A bake's outputs by name, as under /vertex in a result.
 using VertexData = std::map<std::string, VertexArray>;
 
-// Standard deviations over seeds, of an output's noisiest value in one part.
+// The standard deviations over seeds of an output's noisiest component, in one part.
 struct PartNoise {
-  float vertex = 0;  // the root mean square over its vertices
-  float mean = 0;    // of the mean over its vertices
+  float vertex = 0;  // the root mean square over the part's vertices
+  float mean = 0;    // the deviation of the mean over the part's vertices
 };
 
-// By output and part, as under /noise in a result.
+// Noise estimates by output name and part, as under /noise in a result.
 using NoiseData = std::map<std::string, std::vector<PartNoise>>;
 
 }  // namespace vbake

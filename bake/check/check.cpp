@@ -9,7 +9,7 @@
 namespace vbake {
 namespace {
 
-constexpr double kSmallestLikely = 0.05;  // in metres, as glTF has it
+constexpr double kSmallestLikely = 0.05;  // in metres, glTF's unit
 constexpr double kLargestLikely = 100;
 
 using Findings = std::vector<Finding>;

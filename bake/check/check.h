@@ -1,4 +1,4 @@
-// Whether an asset is fit to bake.
+// Checks whether an asset is fit to bake.
 #pragma once
 
 #include "bake/settings/settings.h"
@@ -10,18 +10,18 @@ struct Limits {
   std::optional<glm::dvec3> max_size;
   std::optional<uint32_t> max_triangles;
   std::optional<uint32_t> max_part_triangles;
-  std::vector<std::string> node_names;  // patterns, of which each name must match one
+  std::vector<std::string> node_names;  // glob patterns; each name must match at least one
   std::vector<std::string> material_names;
 };
 
 struct Finding {
-  bool fails = false;  // it would break a bake, or breaks a limit; all else is a warning
+  bool fails = false;  // true if it would break a bake, or breaks a limit; false for a warning
   std::string kind;
   std::string part;  // empty for the whole asset
   std::string message;
 };
 
-// Failures come first.
+// Returns the findings, with failures before warnings.
 std::vector<Finding> check_scene(const Scene& scene, const Settings& settings,
                                  const Limits& limits);
 

@@ -8,8 +8,9 @@
 namespace vbake {
 namespace {
 
-constexpr float kCoincident = 1e-6F;    // of the diagonal
-constexpr double kExtraPoints = 65536;  // shared by area, beside each triangle's middle
+constexpr float kCoincident = 1e-6F;  // in asset diagonals
+// Test points shared out among the triangles by area, in addition to each one's centroid.
+constexpr double kExtraPoints = 65536;
 
 uint64_t hash_position(const kernel::Vertex& vertex) {
   uint64_t hash = 0;
@@ -26,8 +27,9 @@ bool have_same_corners(const Mesh& mesh, const kernel::Triangle& a, const kernel
   });
 }
 
-// A triangle that lies on this one, or VB_NONE.
-uint32_t find_twin(const Mesh& mesh, const kernel::EmbreeBvh& bvh, uint32_t t, uint32_t points) {
+// Returns a triangle that duplicates or overlaps triangle `t`, or VB_NONE.
+uint32_t find_coincident_triangle(const Mesh& mesh, const kernel::EmbreeBvh& bvh, uint32_t t,
+                                  uint32_t points) {
   const kernel::Triangle& triangle = mesh.triangles[t];
   const glm::vec3 normal = from_kernel(triangle.normal);
   for (uint32_t i = 0; i < points; ++i) {
@@ -45,23 +47,24 @@ uint32_t find_twin(const Mesh& mesh, const kernel::EmbreeBvh& bvh, uint32_t t, u
   return VB_NONE;
 }
 
-void count_twins(Mesh& mesh, std::vector<FaceFaults>& faults) {
+void count_coincident_triangles(Mesh& mesh, std::vector<FaceFaults>& faults) {
   for (kernel::Surface& surface : mesh.surfaces) surface.casting = kernel::kCastsSolid;
   const kernel::EmbreeBvh bvh(mesh.vertices, mesh.triangles, mesh.surfaces, kernel::best_isa(),
                               thread_count(), kernel::HitFilter::kSkipOwnTriangle);
   double area = 0;
   for (const kernel::Triangle& triangle : mesh.triangles) area += mesh.area(triangle);
-  std::vector<uint32_t> twins(mesh.triangles.size());
-  parallel_for_small(twins.size(), [&](size_t t) {
+  std::vector<uint32_t> coincident(mesh.triangles.size());
+  parallel_for_small(coincident.size(), [&](size_t t) {
     const double extra = std::min(kExtraPoints * mesh.area(mesh.triangles[t]) / area, 256.0);
-    twins[t] = find_twin(mesh, bvh, static_cast<uint32_t>(t), 1 + static_cast<uint32_t>(extra));
+    coincident[t] = find_coincident_triangle(mesh, bvh, static_cast<uint32_t>(t),
+                                             1 + static_cast<uint32_t>(extra));
   });
-  for (uint32_t t = 0; t < twins.size(); ++t) {
-    if (twins[t] == VB_NONE) continue;
-    const kernel::Triangle& other = mesh.triangles[twins[t]];
+  for (uint32_t t = 0; t < coincident.size(); ++t) {
+    if (coincident[t] == VB_NONE) continue;
+    const kernel::Triangle& other = mesh.triangles[coincident[t]];
     const bool duplicate = have_same_corners(mesh, mesh.triangles[t], other);
-    // Of each set of copies, one is the original.
-    if (duplicate && twins[t] > t && twins[twins[t]] == t) continue;
+    // Of two triangles that duplicate each other, the first is the original and is not counted.
+    if (duplicate && coincident[t] > t && coincident[coincident[t]] == t) continue;
     FaceFaults& own = faults[mesh.surface_parts[mesh.triangles[t].surface]];
     ++(duplicate ? own.duplicate : own.overlapping);
     if (&own != &faults[mesh.surface_parts[other.surface]])
@@ -69,9 +72,10 @@ void count_twins(Mesh& mesh, std::vector<FaceFaults>& faults) {
   }
 }
 
-// Two faces that are wound alike run along their edge in opposite directions.
+// Two faces that are wound alike run along their shared edge in opposite directions.
 size_t count_seams(std::span<const glm::uvec3> triangles, const Mesh& mesh) {
-  std::vector<std::pair<uint64_t, uint64_t>> edges;  // each with its direction, and its far corner
+  // Pairs of an edge's hash, with its direction in the lowest bit, and the opposite corner's hash.
+  std::vector<std::pair<uint64_t, uint64_t>> edges;
   for (const glm::uvec3 t : triangles) {
     const std::array corners{hash_position(mesh.vertices[t.x]), hash_position(mesh.vertices[t.y]),
                              hash_position(mesh.vertices[t.z])};
@@ -129,7 +133,7 @@ std::vector<FaceFaults> find_face_faults(const Scene& scene, KernelScene prepare
   std::vector<FaceFaults> faults(scene.parts.size());
   parallel_for(faults.size(),
                [&](size_t p) { faults[p] = inspect_part(scene, scene.parts[p], prepared.mesh); });
-  count_twins(prepared.mesh, faults);
+  count_coincident_triangles(prepared.mesh, faults);
   return faults;
 }
 

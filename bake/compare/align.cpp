@@ -7,7 +7,7 @@
 namespace vbake {
 namespace {
 
-constexpr double kSamePlace = 1e-6;  // of the asset's diagonal
+constexpr double kPositionTolerance = 1e-6;  // in asset diagonals
 constexpr float kNormalSlack = 2e-3F;
 
 struct Blend {
@@ -79,7 +79,7 @@ Alignment align(const Result& from, const Result& onto) {
     const PartRecord& old = *old_parts[onto.parts[p].path];
     const Range vertices = onto.parts[p].vertices;
     aligned.remeshed[p] =
-        !has_same_vertices(from, old.vertices, onto, vertices, kSamePlace / space.scale);
+        !has_same_vertices(from, old.vertices, onto, vertices, kPositionTolerance / space.scale);
     const std::vector<Blend> blends =
         aligned.remeshed[p] ? find_blends(from, old, onto, vertices, space) : std::vector<Blend>();
     for (auto& [name, array] : aligned.data) {

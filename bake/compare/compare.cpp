@@ -9,23 +9,25 @@
 namespace vbake {
 namespace {
 
-constexpr double kFalseAlarms = 1e-3;  // for a whole comparison, if the noise is normal
-// What passes whatever the noise, as a share of the values: for rounding, for other devices, and
-// for the error that whole regions share through the bounces.
-constexpr double kLeastChange = 0.004;
-constexpr double kSafety = 1.5;   // on an estimate of noise that a few samples can dominate
-constexpr double kNoisier = 2.5;  // times the baseline's noise, beyond which a bake has got worse
-constexpr double kFailing = 1e9;  // the score where there is no measure
+// The chance that a whole comparison fails on noise alone, if the noise is normally distributed.
+constexpr double kFalseAlarmRate = 1e-3;
+// The relative change that always passes, whatever the noise. It allows for rounding, for other
+// devices, and for the error that whole regions share through the bounces.
+constexpr double kMinRelativeChange = 0.004;
+constexpr double kNoiseMargin = 1.5;    // a few samples can dominate a noise estimate
+constexpr double kMaxNoiseRatio = 2.5;  // the limit on new noise over the baseline's
+constexpr double kMaxScore = 1e9;       // the highest score, given when a test allows no difference
 
-// How many deviations the largest of so many normal values stays within.
+// The number of standard deviations that all of `tests` normal values stay within, except at the
+// false alarm rate.
 double allowed_deviations(size_t tests) {
   double deviations = 0;
-  while (std::erfc(deviations / std::sqrt(2)) * static_cast<double>(tests) > kFalseAlarms)
+  while (std::erfc(deviations / std::sqrt(2)) * static_cast<double>(tests) > kFalseAlarmRate)
     deviations += 0.01;
   return deviations;
 }
 
-double largest(glm::dvec3 v) {
+double largest_by_magnitude(glm::dvec3 v) {
   return std::max({v.x, v.y, v.z}, [](double a, double b) { return std::abs(a) < std::abs(b); });
 }
 
@@ -41,14 +43,14 @@ std::vector<SettingChange> compare_settings(const std::string& before_text,
   return changes;
 }
 
-// Sums of the parts that were compared, for the tests of the whole.
+// Sums over the vertices of one compared part, or of all of them for the whole asset's tests.
 struct Totals {
   double vertices = 0;
   glm::dvec3 means{0};
   glm::dvec3 shift{0};
   double mean_variance = 0;
   double vertex_variance = 0;
-  double noise_share = 1;  // of the stored noise, at most, that the differences bear out
+  double noise_share = 1;  // the most of the stored noise that the differences bear out
   bool is_finite = true;
   bool has_same_bits = true;
 
@@ -69,7 +71,8 @@ float percentile_99(std::vector<float> errors) {
   return *place;
 }
 
-// The stored noise errs high. How high shows in how the parts scatter about one common factor.
+// The stored noise estimate errs high. Returns the share of it that is real, measured from how the
+// parts' changes scatter about one common scale factor.
 double measure_noise_share(std::vector<Totals> parts, double deviations) {
   std::erase_if(parts, [](const Totals& part) { return !(part.mean_variance > 0); });
   if (parts.size() < 3) return 1;
@@ -81,10 +84,11 @@ double measure_noise_share(std::vector<Totals> parts, double deviations) {
   }
   double scatter = 0;
   for (const Totals& part : parts)
-    scatter +=
-        std::pow(largest(part.shift - part.means * (together / squares)), 2) / part.mean_variance;
-  const auto freedom = static_cast<double>(parts.size() - 1);
-  return std::min(kSafety * std::sqrt(scatter / freedom) * (1 + deviations * deviations / freedom),
+    scatter += std::pow(largest_by_magnitude(part.shift - part.means * (together / squares)), 2) /
+               part.mean_variance;
+  const auto degrees_of_freedom = static_cast<double>(parts.size() - 1);
+  return std::min(kNoiseMargin * std::sqrt(scatter / degrees_of_freedom) *
+                      (1 + deviations * deviations / degrees_of_freedom),
                   1.0);
 }
 
@@ -94,16 +98,16 @@ class Comparer {
       : before_(before), after_(after), options_(options) {}
 
   Comparison compare() {
-    found_.settings = compare_settings(before_.summary.settings, after_.summary.settings);
+    comparison_.settings = compare_settings(before_.summary.settings, after_.summary.settings);
     match_parts();
     const std::vector<std::string> outputs = match_outputs();
     if (before_.result && after_.result) aligned_ = align(*before_.result, *after_.result);
     deviations_ = allowed_deviations(4 * outputs.size() * (matches_.size() + 1));
     for (const std::string& output : outputs) compare_output(output);
-    std::ranges::stable_sort(found_.parts, std::greater<>(), [](const Difference& d) {
+    std::ranges::stable_sort(comparison_.parts, std::greater<>(), [](const Difference& d) {
       return std::pair(d.score, d.errors ? d.errors->rmse : 0);
     });
-    return std::move(found_);
+    return std::move(comparison_);
   }
 
  private:
@@ -115,10 +119,10 @@ class Comparer {
       if (const auto old = old_parts.extract(after_.summary.paths[p])) {
         matches_.emplace_back(old.mapped(), p);
       } else {
-        found_.added_parts.push_back(after_.summary.paths[p]);
+        comparison_.added_parts.push_back(after_.summary.paths[p]);
       }
     }
-    for (const auto& [path, index] : old_parts) found_.removed_parts.push_back(path);
+    for (const auto& [path, index] : old_parts) comparison_.removed_parts.push_back(path);
   }
 
   std::vector<std::string> match_outputs() {
@@ -136,14 +140,15 @@ class Comparer {
         reject("--outputs: neither bake has {}", name);
       const bool matches =
           old.contains(name) && fresh.contains(name) && old.at(name).shape == fresh.at(name).shape;
-      (matches ? matched : found_.unmatched_outputs).push_back(name);
-      found_.identical = found_.identical && matches && old.at(name).hash == fresh.at(name).hash;
+      (matches ? matched : comparison_.unmatched_outputs).push_back(name);
+      comparison_.identical =
+          comparison_.identical && matches && old.at(name).hash == fresh.at(name).hash;
     }
     return matches_.empty() ? std::vector<std::string>() : matched;
   }
 
   void compare_output(const std::string& output) {
-    if (aligned_) found_.vertex_errors[output].values.resize(after_.result->positions.size());
+    if (aligned_) comparison_.vertex_errors[output].values.resize(after_.result->positions.size());
     std::vector<Difference> parts(matches_.size());
     std::vector<Totals> sums(matches_.size());
     parallel_for(matches_.size(), [&](size_t m) {
@@ -159,29 +164,31 @@ class Comparer {
       for (size_t m = 0; m < parts.size(); ++m)
         squares += sums[m].vertices * std::pow(parts[m].errors->rmse, 2);
       errors.rmse = std::sqrt(squares / all.vertices);
-      errors.p99 = percentile_99(found_.vertex_errors[output].values);
+      errors.p99 = percentile_99(comparison_.vertex_errors[output].values);
     } else {
       all.has_same_bits =
           before_.summary.outputs.at(output).hash == after_.summary.outputs.at(output).hash;
     }
     all.noise_share = measure_noise_share(sums, deviations_);
     judge(all, whole);
-    // Or a bake with far too few samples would excuse itself.
-    const double noisier =
-        options_.exact || options_.has_tolerance() ? 0 : compare_noise(output) / kNoisier;
-    if (noisier > 1 && !whole.fails())
-      std::tie(whole.score, whole.test) = std::pair(std::min(noisier, kFailing), "noise");
-    found_.outputs.push_back(whole);
-    found_.parts.insert(found_.parts.end(), parts.begin(), parts.end());
+    // Also fail a bake that is much noisier, or one with far too few samples would pass on its own
+    // noise.
+    const double noise_score =
+        options_.exact || options_.has_tolerance() ? 0 : compare_noise(output) / kMaxNoiseRatio;
+    if (noise_score > 1 && !whole.fails())
+      std::tie(whole.score, whole.test) = std::pair(std::min(noise_score, kMaxScore), "noise");
+    comparison_.outputs.push_back(whole);
+    comparison_.parts.insert(comparison_.parts.end(), parts.begin(), parts.end());
   }
 
-  // The median over the parts.
+  // The ratio of new noise to old noise, as the median over the parts.
   double compare_noise(const std::string& output) const {
     const OutputSummary& old = before_.summary.outputs.at(output);
     std::vector<double> ratios;
     for (const auto& [old_index, index] : matches_)
-      ratios.push_back(after_.summary.outputs.at(output).parts[index].noise.mean /
-                       (old.parts[old_index].noise.mean + kLeastChange * old.level / 4 + 1e-30));
+      ratios.push_back(
+          after_.summary.outputs.at(output).parts[index].noise.mean /
+          (old.parts[old_index].noise.mean + kMinRelativeChange * old.level / 4 + 1e-30));
     std::erase_if(ratios, [](double ratio) { return std::isnan(ratio); });
     std::ranges::sort(ratios);
     return ratios.empty() ? 0 : ratios[(ratios.size() - 1) / 2];
@@ -208,30 +215,30 @@ class Comparer {
             !difference.remeshed};
     if (aligned_) {
       const Range vertices = after_.result->parts[index].vertices;
-      const VertexArray& theirs = aligned_->data.at(output);
-      const VertexArray& own = after_.result->data.at(output);
-      const size_t first = vertices.first * own.width();
+      const VertexArray& old_values = aligned_->data.at(output);
+      const VertexArray& new_values = after_.result->data.at(output);
+      const size_t first = vertices.first * new_values.width();
       difference.remeshed = aligned_->remeshed[index];
-      sums.shift = (fresh.means - mean_features(output, theirs, vertices)) * count;
-      sums.has_same_bits =
-          !difference.remeshed && std::memcmp(&theirs.values[first], &own.values[first],
-                                              vertices.count * own.width() * sizeof(float)) == 0;
-      difference.errors =
-          measure_errors(theirs, own, index, found_.vertex_errors.at(output).values);
+      sums.shift = (fresh.means - mean_features(output, old_values, vertices)) * count;
+      sums.has_same_bits = !difference.remeshed &&
+                           std::memcmp(&old_values.values[first], &new_values.values[first],
+                                       vertices.count * new_values.width() * sizeof(float)) == 0;
+      difference.errors = measure_errors(old_values, new_values, index,
+                                         comparison_.vertex_errors.at(output).values);
     }
     judge(sums, difference);
     return difference;
   }
 
-  Errors measure_errors(const VertexArray& theirs, const VertexArray& own, size_t index,
+  Errors measure_errors(const VertexArray& old_values, const VertexArray& new_values, size_t index,
                         std::vector<float>& by_vertex) const {
     const PartRecord& part = after_.result->parts[index];
-    const size_t width = own.width();
+    const size_t width = new_values.width();
     double squares = 0;
     for (size_t v = part.vertices.first; v < part.vertices.end(); ++v) {
       float worst = 0;
       for (size_t i = v * width; i < (v + 1) * width; ++i) {
-        const float error = std::abs(own.values[i] - theirs.values[i]);
+        const float error = std::abs(new_values.values[i] - old_values.values[i]);
         if (!std::isfinite(error)) continue;
         squares += double{error} * error;
         worst = std::max(worst, error);
@@ -251,12 +258,12 @@ class Comparer {
   void judge(const Totals& sums, Difference& difference) const {
     const auto test = [&](const char* name, double value, std::optional<double> allowed) {
       if (!allowed) return;
-      const double score = value == 0 ? 0 : std::min(std::abs(value) / *allowed, kFailing);
+      const double score = value == 0 ? 0 : std::min(std::abs(value) / *allowed, kMaxScore);
       if (score >= difference.score)
         std::tie(difference.score, difference.test) = std::pair(score, name);
     };
     if (!sums.is_finite) return test("NaN", 1, 0);
-    difference.bias = largest(sums.shift) / sums.vertices;
+    difference.bias = largest_by_magnitude(sums.shift) / sums.vertices;
     const Errors errors = difference.errors.value_or(Errors());
     if (options_.exact) return test("bits", sums.has_same_bits ? 0 : 1, 0);
     if (options_.has_tolerance()) {
@@ -268,14 +275,15 @@ class Comparer {
     const double level = std::max(before_.summary.outputs.at(difference.output).level,
                                   after_.summary.outputs.at(difference.output).level);
     const double least =
-        kLeastChange * std::max(std::abs(largest(sums.means)) / sums.vertices, level / 4);
+        kMinRelativeChange *
+        std::max(std::abs(largest_by_magnitude(sums.means)) / sums.vertices, level / 4);
     if (difference.errors) {
-      // The spread of an RMSE goes by how many vertices err independently.
+      // The spread of an RMSE depends on how many vertices have independent errors.
       const double independent =
           std::max(sums.vertex_variance * sums.vertices / sums.mean_variance, 1.0);
       const double spread = sums.mean_variance > 0 ? deviations_ / std::sqrt(independent) : 0;
       test("rmse", errors.rmse,
-           (kSafety + spread) * std::sqrt(sums.vertex_variance / sums.vertices) + least);
+           (kNoiseMargin + spread) * std::sqrt(sums.vertex_variance / sums.vertices) + least);
     }
     test("bias", difference.bias,
          deviations_ * sums.noise_share * std::sqrt(sums.mean_variance) / sums.vertices + least);
@@ -287,7 +295,7 @@ class Comparer {
   std::vector<std::pair<size_t, size_t>> matches_;  // a part's old index and its new one
   std::optional<Alignment> aligned_;
   double deviations_ = 0;
-  Comparison found_;
+  Comparison comparison_;
 };
 
 }  // namespace

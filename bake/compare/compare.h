@@ -1,4 +1,4 @@
-// Did a bake change? docs/regression.md has the tests and their reasons.
+// Tests whether a bake has changed. docs/regression.md has the tests and their reasons.
 #pragma once
 
 #include <set>
@@ -9,7 +9,7 @@ namespace vbake {
 
 // Any tolerance, or `exact`, replaces the test against the noise.
 struct CompareOptions {
-  std::set<std::string> outputs;  // all, if it is empty
+  std::set<std::string> outputs;  // empty to compare all outputs
   bool exact = false;
   std::optional<double> max_rmse;
   std::optional<double> max_bias;
@@ -19,24 +19,24 @@ struct CompareOptions {
   bool has_tolerance() const { return max_rmse || max_bias || max_p99 || max_error; }
 };
 
-// Of the differences at vertices, which a digest does not have.
+// Statistics of the per-vertex differences. A comparison with a digest has none.
 struct Errors {
   double rmse = 0;
   double p99 = 0;
   double max = 0;
   std::string max_part;
-  uint32_t max_vertex = 0;  // in its part
+  uint32_t max_vertex = 0;  // counted from the first vertex of `max_part`
   glm::dvec3 max_position{0};
 };
 
 struct Difference {
   std::string output;
-  std::optional<std::string> part;  // or else the whole asset
+  std::optional<std::string> part;  // unset for the whole asset
   bool remeshed = false;
-  double bias = 0;  // the mean of new less old, for the feature where that is largest
+  double bias = 0;  // the mean of new minus old, for the feature where that is largest
   std::optional<Errors> errors;
-  double score = 0;  // as a share of what is allowed
-  std::string test;  // the one that gave the score
+  double score = 0;  // the difference as a share of what is allowed
+  std::string test;  // the name of the test that gave the score
 
   bool fails() const { return score > 1; }
 };
@@ -51,27 +51,28 @@ struct Comparison {
   std::vector<SettingChange> settings;
   std::vector<std::string> added_parts;
   std::vector<std::string> removed_parts;
-  std::vector<std::string> unmatched_outputs;  // that one lacks, or has with other bands
+  std::vector<std::string> unmatched_outputs;  // missing from one bake, or with different bands
   std::vector<Difference> outputs;
   std::vector<Difference> parts;  // the worst first
   bool identical = true;
-  VertexData
-      vertex_errors;  // the largest at each of the new bake's vertices, unless there is a digest
+  // The largest error at each of the new bake's vertices. Empty if either side is a digest.
+  VertexData vertex_errors;
 
   bool changed() const;
 };
 
-// A result or, without one, a digest.
+// One side of a comparison: a result with its summary, or a digest, which is a summary alone.
 struct Baseline {
   Summary summary;
   std::optional<Result> result;
 };
 
-// By the extension. Throws BadInput.
+// `load_baseline` reads a .json as a digest and any other file as a result; `load_whole_baseline`
+// reads only results. Both throw BadInput.
 Baseline load_baseline(const Path& path);
 Baseline load_whole_baseline(const Path& result);
 
-// Throws BadInput for options that these two cannot meet.
+// Throws BadInput if the options conflict, or ask for data that the two baselines lack.
 Comparison compare(const Baseline& before, const Baseline& after, const CompareOptions& options);
 
 }  // namespace vbake

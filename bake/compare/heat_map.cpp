@@ -10,7 +10,8 @@
 namespace vbake {
 namespace {
 
-constexpr double kWarm = 0.15;  // of the top of the scale
+// A part has changed if its mean error is above this share of `top`.
+constexpr double kChangedShare = 0.15;
 
 glm::vec3 heat_color(double share) {
   const float scaled = 2 * static_cast<float>(std::clamp(share, 0.0, 1.0));
@@ -33,11 +34,11 @@ Bytes encode_heat_map(const Path& path, const Result& result, std::span<const fl
     for (Part& part : scene.parts) std::tie(part.material, part.has_colors) = std::pair(0U, true);
     return encode_glb(scene);
   }
-  // Glass is hardly drawn, unless it has changed itself.
+  // Glass is drawn almost clear, so parts that have changed get an opaque material.
   scene.materials.emplace_back();
   for (Part& part : scene.parts) {
     const auto own = errors.subspan(part.vertices.first, part.vertices.count);
-    if (std::reduce(own.begin(), own.end(), 0.0) > kWarm * top * part.vertices.count)
+    if (std::reduce(own.begin(), own.end(), 0.0) > kChangedShare * top * part.vertices.count)
       part.material = static_cast<uint32_t>(scene.materials.size() - 1);
   }
   // A little shading, or an unchanged asset would be a silhouette.

@@ -10,7 +10,8 @@ namespace {
 
 using OrderedJson = nlohmann::ordered_json;
 
-constexpr double kDigestSteps = 2000;  // for an output's level
+// A digest stores values as integers, in steps of the output's level divided by this.
+constexpr double kDigestSteps = 2000;
 
 std::array<size_t, 3> feature_columns(const std::string& output, size_t width) {
   return width == 1 ? std::array<size_t, 3>{0, 0, 0} : output_of(output).features;
@@ -94,7 +95,7 @@ void refuse_to_overwrite_digest(const Path& output) {
     reject("{}: it is a digest, which only `diff --accept` replaces", output.string());
 }
 
-// A line for each part, so that version control shows which have changed.
+// Writes a line for each part, so that version control shows which parts have changed.
 std::string encode_digest(const Summary& summary) {
   OrderedJson outputs;
   for (const auto& [name, output] : summary.outputs)

@@ -1,4 +1,5 @@
-// A bake in a few numbers for each part. Stored, it is a digest: a baseline small enough to commit.
+// A bake reduced to a few numbers for each part. As a file it is a digest: a baseline small enough
+// to commit.
 #pragma once
 
 #include "bake/result/result_file.h"
@@ -8,7 +9,7 @@ namespace vbake {
 inline constexpr int kDigestFormatVersion = 1;
 
 struct PartSummary {
-  glm::dvec3 means{0};  // of the output's features
+  glm::dvec3 means{0};  // the means of the output's three features
   PartNoise noise;
   bool is_finite = true;
 };
@@ -27,17 +28,17 @@ struct Summary {
   std::map<std::string, OutputSummary> outputs;
 };
 
-// The means over some vertices of the output's three features, which its row in the table names.
+// The means over `vertices` of the output's three features (see Output::features).
 glm::dvec3 mean_features(const std::string& output, const VertexArray& array, Range vertices);
 
 Summary summarize(const Result& result);
 
 bool is_digest_file(const Path& path);
 
-// Throws BadInput if this output would replace a baseline.
+// Throws BadInput if `output` is an existing digest file.
 void refuse_to_overwrite_digest(const Path& output);
 
-// Both throw BadInput: the first for a value that is not finite.
+// Both throw BadInput: encoding for a value that is not finite, and decoding for invalid text.
 std::string encode_digest(const Summary& summary);
 Summary decode_digest(std::string_view text);
 

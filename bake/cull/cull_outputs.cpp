@@ -15,7 +15,7 @@ std::vector<std::string> list_part_paths(const Scene& asset) {
 
 }  // namespace
 
-// A line for each view, so that two files can be compared by eye.
+// Writes a line for each view, so that two files can be compared by eye.
 std::string cull_as_json(const Scene& asset, const CullScene& scene, const Culled& culled) {
   std::string text =
       fmt::format("{{\"format_version\": {},\n\"parts\": {},\n\"views\": [", kCullFormatVersion,

@@ -11,7 +11,8 @@ std::string cull_as_json(const Scene& asset, const CullScene& scene, const Culle
 void write_cull_as_hdf5(const Path& path, const Scene& asset, const CullScene& scene,
                         const Culled& culled);
 
-// A view's depth in greys, with the boxes that it keeps in green and those that are hidden in red.
+// A view's depth buffer in greys, with the boxes of visible parts in green and occluded parts in
+// red.
 Picture draw_depth_picture(const CullScene& scene, size_t view,
                            const raster::BufferOptions& options);
 

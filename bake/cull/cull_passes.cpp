@@ -6,7 +6,7 @@
 namespace vbake {
 namespace {
 
-constexpr size_t kViewsPerStep = 256;  // between two reports of progress
+constexpr size_t kViewsPerStep = 256;  // views between two progress reports
 constexpr size_t kTrianglesPerStep = 16384;
 constexpr Resolution kDefaultDisplay{1920, 1080};
 
@@ -42,7 +42,8 @@ VertexArray Culled::visibility() const {
   return shares;
 }
 
-// No seed moves it, but another processor may round a ray the other way in the odd view.
+// Visibility does not depend on the seed, but another processor may round a ray differently in a
+// few views.
 std::vector<PartNoise> Culled::visibility_noise() const {
   const float view = 1 / static_cast<float>(views.size());
   return std::vector<PartNoise>(views.at(0).visible + views[0].outside + views[0].occluded,
@@ -51,7 +52,7 @@ std::vector<PartNoise> Culled::visibility_noise() const {
 
 class ShardCuller {
  public:
-  // Both arguments must outlive it.
+  // Both arguments must outlive this object.
   ShardCuller(const CullJob& job, const CullScene& scene);
 
   // Returns the rays traced.
@@ -119,7 +120,8 @@ void ShardCuller::cull_views(std::span<const CameraView> views, Culled& culled,
   }
 }
 
-// A shard has its own views for all triangles or, in an orbit, all directions for some triangles.
+// A shard tests all triangles against its own views. In an orbit, it tests its own share of the
+// triangles from all directions instead.
 void ShardCuller::mark_triangles(std::span<const CameraView> views, uint32_t shard,
                                  const TaskProgress& progress) {
   const Timed timed(SpanKind::kCompute, "mark triangles");
@@ -158,7 +160,8 @@ void CullPasses::publish_scene() const {
 uint64_t CullPasses::run_cull(uint32_t shard, const TaskProgress& progress) {
   kernel::require_isa(job_.isa);
   if (scene_ == nullptr && !read_scene_) read_scene_ = read_cull_scene(job_.scene_file());
-  // A culler that has thrown may hold half of a shard's findings, so only one that ends is kept.
+  // A culler that has thrown may hold half of a shard's results, so it is kept only after a
+  // success.
   auto culler =
       culler_ ? std::move(culler_)
               : std::make_unique<ShardCuller>(job_, scene_ != nullptr ? *scene_ : *read_scene_);

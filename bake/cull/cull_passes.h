@@ -1,4 +1,4 @@
-// The cull pass, in shards, and collate, which joins them.
+// The sharded cull pass, and the collate pass, which joins the shards.
 #pragma once
 
 #include "bake/cull/cull_job.h"
@@ -16,8 +16,10 @@ struct ViewCounts {
 
 struct Culled {
   std::vector<ViewCounts> views;
-  std::vector<uint32_t> visible;        // the parts that each view keeps, one view after another
-  std::vector<uint32_t> vertex_counts;  // these two are empty unless the job asks for them
+  std::vector<uint32_t> visible;  // the parts that each view keeps, one view after another
+  // How many views see each vertex, and whether each triangle is seen. Each array is empty unless
+  // the job asks for it.
+  std::vector<uint32_t> vertex_counts;
   std::vector<uint8_t> seen_triangles;
 
   VertexArray visibility() const;
@@ -26,10 +28,10 @@ struct Culled {
 
 class ShardCuller;
 
-// Runs the passes of one job. Shards in one process share it, and so share its BVHs.
+// Runs the passes of one job. Shards in one process share an instance, and so share its BVHs.
 class CullPasses {
  public:
-  // `scene` must outlive it. If it is null, the job's scene file is read instead.
+  // `scene` must outlive this object. If `scene` is null, the job's scene file is read instead.
   CullPasses(CullJob job, const CullScene* scene);
   ~CullPasses();
 
@@ -48,7 +50,7 @@ class CullPasses {
   std::unique_ptr<ShardCuller> culler_;
 };
 
-// Reads a shard's file, or the result's.
+// Reads a shard's file, or the collated file.
 Culled read_culled(const Path& path);
 
 }  // namespace vbake

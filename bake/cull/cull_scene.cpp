@@ -9,12 +9,12 @@
 namespace vbake {
 namespace {
 
-// A wheel's spokes will be elsewhere in the next frame.
+// A wheel does not occlude by default, since its spokes will be elsewhere in the next frame.
 bool may_occlude(const Role& role) {
   return role.is_solid() && !role.clear && role.occludes.value_or(!role.spins);
 }
 
-// `glass = "opaque"` is about light: a viewer still looks through it.
+// `glass = "opaque"` affects only the light: a camera still sees through the glass.
 Roles assign_cull_roles(const Scene& asset, Settings settings) {
   settings.glass = Glass::kTinted;
   for (Rule& rule : settings.rules) {
@@ -76,7 +76,7 @@ void keep_moving_parts(const Scene& asset, const std::vector<Role>& roles, CullS
            paths);
 }
 
-std::vector<uint32_t> list_unlike_levels(const std::vector<Role>& roles) {
+std::vector<uint32_t> list_distinct_levels(const std::vector<Role>& roles) {
   std::set<std::vector<bool>> met{std::vector<bool>(roles.size())};
   std::vector<uint32_t> levels;
   for (uint32_t level = 1; level < kAllLevels; level <<= 1) {
@@ -88,7 +88,8 @@ std::vector<uint32_t> list_unlike_levels(const std::vector<Role>& roles) {
   return levels;
 }
 
-// Those that a rule names, and then the largest.
+// Picks the triangles of parts whose rule sets `occludes`, and then the largest others, up to the
+// budget.
 void pick_occluders(const Scene& asset, const std::vector<Role>& roles,
                     std::optional<uint32_t> budget, uint32_t level, CullScene& scene) {
   std::vector<std::pair<double, uint32_t>> by_size;
@@ -146,7 +147,7 @@ CullScene prepare_cull(const Scene& asset, const Settings& settings, bool for_st
   for (size_t p = 0; p < asset.parts.size(); ++p)
     add_cull_part(asset, asset.parts[p], roles.parts[p], scene);
   if (for_stripping) keep_moving_parts(asset, roles.parts, scene);
-  scene.levels = list_unlike_levels(roles.parts);
+  scene.levels = list_distinct_levels(roles.parts);
   scene.drawn.resize(scene.triangles.size());
   for (const uint32_t level : scene.levels)
     pick_occluders(asset, roles.parts, settings.occluder_budget, level, scene);

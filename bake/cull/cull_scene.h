@@ -7,16 +7,17 @@
 namespace vbake {
 
 // An asset and its views, with the rules applied: all that culling depends on. Triangles keep their
-// numbers, and each part is one surface.
+// indices, and each part is one surface.
 struct CullScene {
   std::vector<kernel::Vertex> vertices;
   std::vector<kernel::Triangle> triangles;
   std::vector<kernel::Surface> surfaces;  // solid if the part may occlude, and a layer if not
   std::vector<Range> part_vertices;
   std::vector<raster::Box> boxes;
-  std::vector<uint32_t> levels;  // a bit for each level of detail that is unlike those before it
-  std::vector<uint32_t> drawn;   // by triangle: the levels in which it is an occluder
-  std::vector<uint32_t> kept_parts;  // whatever is seen of them
+  // A one-bit mask for each level of detail whose set of parts differs from all earlier levels'.
+  std::vector<uint32_t> levels;
+  std::vector<uint32_t> drawn;       // by triangle: the levels in which it is an occluder
+  std::vector<uint32_t> kept_parts;  // parts that --strip keeps whole, whether seen or not
   std::vector<CameraView> views;
 
   bool orbits = false;
@@ -41,8 +42,8 @@ struct CullScene {
   raster::Occluders build_occluders(uint32_t level) const;
 };
 
-// For stripping, which is for good, a part that moves or spins hides nothing from rays, and stays.
-// Throws BadInput.
+// Stripping is permanent, so with `for_stripping` a part that moves or spins blocks no rays and is
+// kept whole. Throws BadInput.
 CullScene prepare_cull(const Scene& asset, const Settings& settings, bool for_stripping = false);
 
 // The occluders alone, in the asset's space: one part for each level of detail.

@@ -3,9 +3,9 @@
 namespace vbake {
 namespace {
 
-constexpr uint32_t kLeastPictureWidth = 1024;
+constexpr uint32_t kMinPictureSide = 1024;
 
-// By rank, so that near and far both show their shapes.
+// Greys follow the depths' rank, so that near and far shapes both show.
 void paint_depths(const std::vector<float>& nearness, size_t zoom, Picture& picture) {
   std::vector<float> ranked;
   std::ranges::copy_if(nearness, std::back_inserter(ranked), [](float value) { return value > 0; });
@@ -20,7 +20,7 @@ void paint_depths(const std::vector<float>& nearness, size_t zoom, Picture& pict
   }
 }
 
-// One that reaches behind the eye has no outline.
+// A box that reaches behind the eye gets no outline.
 void outline_box(const CameraView& view, const raster::Box& box, glm::u8vec3 color,
                  Picture& picture) {
   const glm::dvec2 size(picture.width, picture.height);
@@ -59,7 +59,7 @@ Picture draw_depth_picture(const CullScene& scene, size_t view,
   std::vector<float> nearness(size_t{options.width} * options.height);
   buffer.read_nearness(nearness);
 
-  const uint32_t zoom = (kLeastPictureWidth - 1) / std::max(options.width, options.height) + 1;
+  const uint32_t zoom = (kMinPictureSide - 1) / std::max(options.width, options.height) + 1;
   Picture picture{static_cast<int>(options.width * zoom), static_cast<int>(options.height * zoom),
                   3, Bytes(3 * nearness.size() * zoom * zoom)};
   paint_depths(nearness, zoom, picture);

@@ -11,7 +11,7 @@ class ViewCuller {
  public:
   explicit ViewCuller(const CullScene& scene);
 
-  // By part. The buffer is left with the finest level in it.
+  // Returns a verdict for each part. `buffer` is left holding the finest level of detail.
   std::vector<raster::Verdict> cull(const CameraView& view, raster::OcclusionBuffer& buffer) const;
 
  private:

@@ -12,13 +12,15 @@ namespace {
 
 // A ray from a vertex skips this far, in diagonals, so as not to meet the vertex's own triangles.
 constexpr float kVertexSkip = 1e-4F;
-// What lies closer over a triangle may be drawn under it, and does not hide it.
+// A surface that lies closer than this over a triangle may lose the depth test, so it does not
+// count as hiding the triangle.
 constexpr float kTriangleSkip = 10 * VB_RAY_OFFSET;
-constexpr uint32_t kPointsForAView = 12;
-// For a triangle of no size, and as many again for each mean area that it has.
+constexpr uint32_t kPointsPerTriangle = 12;
+// Every triangle gets this many escape rays, plus as many again for each mean triangle area that it
+// covers.
 constexpr double kEscapeRays = 512;
 
-// What peeps out from behind something else is most often a corner.
+// The corners are tried first, since a mostly hidden triangle most often shows a corner.
 kernel::Vec3 point_to_try(uint32_t triangle, uint32_t index) {
   if (index >= 3) return sobol_triangle_point(triangle, index - 3);
   return {index == 0 ? 0.98F : 0.01F, index == 1 ? 0.98F : 0.01F, index == 2 ? 0.98F : 0.01F};
@@ -35,7 +37,7 @@ VisibilityTracer::VisibilityTracer(const CullScene& scene, kernel::Isa isa)
   mean_area_ = parallel_sum(marks_.size(), area) / static_cast<double>(marks_.size());
 }
 
-bool VisibilityTracer::is_clear(kernel::Ray ray, float skip) const {
+bool VisibilityTracer::is_unoccluded(kernel::Ray ray, float skip) const {
   ray.start = skip;
   const uint32_t levels = ray.mask;
   return ray.end <= skip || std::ranges::any_of(scene_.levels, [&](uint32_t level) {
@@ -71,7 +73,7 @@ void VisibilityTracer::count_vertices(const CameraView& view, std::span<const ui
                                           scene_.surfaces[part].levels);
       if (!ray) continue;
       ++rays;
-      if (is_clear(*ray, kVertexSkip)) ++std::atomic_ref(vertex_counts_[v]);
+      if (is_unoccluded(*ray, kVertexSkip)) ++std::atomic_ref(vertex_counts_[v]);
     }
   }
   rays_ += rays;
@@ -101,19 +103,20 @@ void VisibilityTracer::mark_through_pixels(const CameraView& view, Resolution pi
 void VisibilityTracer::mark_if_seen_by(std::span<const CameraView> views, uint32_t triangle) {
   const uint32_t level = scene_.surfaces[scene_.triangles[triangle].surface].levels;
   uint64_t rays = 0;
-  for (uint32_t p = 0; p < kPointsForAView && !is_marked(triangle); ++p) {
+  for (uint32_t p = 0; p < kPointsPerTriangle && !is_marked(triangle); ++p) {
     const glm::vec3 point = point_on(triangle, point_to_try(triangle, p));
     const auto sees = [&](const CameraView& view) {
       const auto ray = view.ray_back_from(point, level);
       if (ray) ++rays;
-      return ray && is_clear(*ray, kTriangleSkip);
+      return ray && is_unoccluded(*ray, kTriangleSkip);
     };
     if (std::ranges::any_of(views, sees)) mark(triangle);
   }
   rays_ += rays;
 }
 
-// By the cosine on both sides, which is how random lines from outside arrive.
+// Rays are cosine-weighted on both sides of the triangle, which is how random lines from outside
+// arrive.
 void VisibilityTracer::mark_if_seen_from_outside(uint32_t triangle) {
   const glm::dvec3 area = area_vector_of(triangle);
   if (glm::length(area) == 0) return;
@@ -127,12 +130,13 @@ void VisibilityTracer::mark_if_seen_from_outside(uint32_t triangle) {
   while (rays < count && !is_marked(triangle)) {
     const uint32_t index = rays / 2;
     const kernel::Vec3 side = normal * (rays++ % 2 == 0 ? 1.0F : -1.0F);
-    const kernel::Vec3 upright = kernel::sample_cosine_hemisphere(
+    const kernel::Vec3 local_direction = kernel::sample_cosine_hemisphere(
         kernel::sobol_number(table, seed, index, 2), kernel::sobol_number(table, seed, index, 3));
     const kernel::Vec3 origin =
         to_kernel(point_on(triangle, sobol_triangle_point(seed, index))) + side * VB_RAY_OFFSET;
-    if (is_clear(
-            {origin, 0, kernel::local_to_world(side, side.z < 0 ? -1 : 1, upright), VB_FAR, level},
+    if (is_unoccluded(
+            {origin, 0, kernel::local_to_world(side, side.z < 0 ? -1 : 1, local_direction), VB_FAR,
+             level},
             kTriangleSkip))
       mark(triangle);
   }

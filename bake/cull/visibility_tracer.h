@@ -1,4 +1,5 @@
-// What the rasteriser is too coarse for, settled with rays: which vertices and triangles are seen.
+// Finds which vertices and triangles are seen, with rays, since the rasteriser is too coarse for
+// that.
 #pragma once
 
 #include <atomic>
@@ -7,29 +8,30 @@
 
 namespace vbake {
 
-// Any number of threads may add to it at once. What it finds does not depend on their order.
+// Any number of threads may count and mark at once. The results do not depend on their order.
 class VisibilityTracer {
  public:
   VisibilityTracer(const CullScene& scene, kernel::Isa isa);
 
-  // Counts the view at each vertex of these parts that it sees.
+  // Adds 1 to the count of each vertex of `parts` that `view` sees.
   void count_vertices(const CameraView& view, std::span<const uint32_t> parts);
 
-  // These mark the triangles that are seen: through each pixel of a view, by a view looking
-  // straight at them, and from anywhere outside.
+  // These mark triangles as seen: by a ray through each pixel of a view, by rays from points on a
+  // triangle back to each view, and by rays from a triangle that escape the scene.
   void mark_through_pixels(const CameraView& view, Resolution pixels);
   void mark_if_seen_by(std::span<const CameraView> views, uint32_t triangle);
   void mark_if_seen_from_outside(uint32_t triangle);
 
   void mark_kept_parts();
 
-  // Each hands over what was found, and begins again.
+  // Each returns the results so far, and resets them.
   std::vector<uint32_t> take_vertex_counts();
   std::vector<uint8_t> take_marks();
   uint64_t take_rays() { return rays_.exchange(0); }
 
  private:
-  bool is_clear(kernel::Ray ray, float skip) const;  // in any one of its levels
+  // True if the ray is unoccluded beyond `skip` in at least one of its levels of detail.
+  bool is_unoccluded(kernel::Ray ray, float skip) const;
 
   glm::vec3 point_on(uint32_t triangle, kernel::Vec3 at) const;
   glm::vec3 area_vector_of(uint32_t triangle) const;

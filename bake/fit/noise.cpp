@@ -9,19 +9,21 @@
 namespace vbake {
 namespace {
 
-constexpr float kFitGain = 2;  // least squares sharpens, and the noise with it
-constexpr float kFewSeen = 4;
-constexpr double kSharing = 2;  // a sample serves three corners, whose hats squared sum to a half
+constexpr float kFitGain = 2;  // least squares sharpens, which amplifies noise
+constexpr float kFewSeenSamples = 4;
+// Neighbouring sites' errors are correlated: a sample serves three corners, whose squared hat
+// weights sum to a half on average.
+constexpr double kCorrelationFactor = 2;
 
-// Of a value from 0 to 1 with this mean, at most. The last term allows for what no sample met.
-// Samples are weighted, so there may be far fewer than one.
+// An upper bound on the variance of the mean of samples that lie from 0 to 1. The last term allows
+// for light that no sample found. Samples are weighted, so `samples` may be far below 1.
 float bounded_variance(float mean, float samples) {
   mean = kernel::saturate(mean);
   return (mean * (1 - mean) + 1 / (samples + 1)) / samples;
 }
 
-// The w of a light's column is the mean square of its samples. One link brings light in several
-// bounces, so theirs count more than their sum.
+// The variance of a light's column, whose w is the mean square of its samples. One link brings
+// light in several bounces, which are thus correlated, so the bounced share counts extra.
 float measured_variance(kernel::Vec4 all, kernel::Vec4 bounced, float samples) {
   const float direct = kernel::max_component(kernel::rgb_of(all) - kernel::rgb_of(bounced));
   const float direct_variance = std::max(all.w - bounced.w - direct * direct, 0.0F);
@@ -59,7 +61,9 @@ SiteVariance combine_variances(const SiteVariance& area, const SiteVariance& see
   return both;
 }
 
-float chance_in_fit(float seen_samples) { return kFewSeen / (kFewSeen + seen_samples); }
+float chance_in_fit(float seen_samples) {
+  return kFewSeenSamples / (kFewSeenSamples + seen_samples);
+}
 
 std::vector<SiteUse> list_site_uses(std::span<const uint32_t> vertex_parts,
                                     std::span<const uint32_t> vertex_sites) {
@@ -90,9 +94,9 @@ std::vector<PartNoise> sum_noise(std::span<const SiteUse> uses, std::span<const 
     }
     vertices = std::max(vertices, 1.0);
     const double vertex = std::sqrt(each / vertices);
-    noise.push_back(
-        {static_cast<float>(vertex),
-         static_cast<float>(std::min(std::sqrt(kSharing * together) / vertices, vertex))});
+    noise.push_back({static_cast<float>(vertex),
+                     static_cast<float>(
+                         std::min(std::sqrt(kCorrelationFactor * together) / vertices, vertex))});
   }
   return noise;
 }

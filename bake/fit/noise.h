@@ -1,5 +1,5 @@
-// How far another seed could move a bake's values. Each site's variance is taken as that of
-// independent samples, which is more than Sobol points leave: the estimate errs on the high side.
+// Estimates how much a bake's values would change with another seed. A site's variance is taken as
+// that of independent samples, which is more than Sobol points leave: the estimate errs high.
 #pragma once
 
 #include <span>
@@ -10,29 +10,31 @@
 
 namespace vbake {
 
-// `bounced` has the columns of the lights, as they stand in `row` less the direct light.
+// `bounced` holds only the row's columns for the sky picture and the light groups, without their
+// direct light.
 SiteVariance estimate_variance(const kernel::RowLayout& layout, const kernel::Vec4* row,
                                const kernel::Vec4* bounced, float samples);
 
-// For the surface fit's value. `samples` stays that of `seen`.
+// The variance of a site's fitted value, from those of its area mean and its seen mean. The
+// result's `samples` is that of `seen`.
 SiteVariance combine_variances(const SiteVariance& area, const SiteVariance& seen);
 
-// With few seen samples, it is luck which of its two means a site follows. This goes from 1 for
-// none towards 0 for many.
+// With few seen samples, chance decides whether the fit follows a site's seen mean or its area
+// mean. Returns the weight of that extra variance: 1 with no samples, and towards 0 with many.
 float chance_in_fit(float seen_samples);
 
-// A site as some of a part's vertices.
+// The vertices of one part that share one site.
 struct SiteUse {
   uint32_t part = 0;
   uint32_t site = 0;
-  uint32_t vertex = 0;  // one of them
+  uint32_t vertex = 0;  // any one of those vertices
   uint32_t count = 0;
 };
 
 std::vector<SiteUse> list_site_uses(std::span<const uint32_t> vertex_parts,
                                     std::span<const uint32_t> vertex_sites);
 
-// `variances` has one for each use.
+// The noise of each part. `variances` has one entry for each of `uses`.
 std::vector<PartNoise> sum_noise(std::span<const SiteUse> uses, std::span<const float> variances);
 
 }  // namespace vbake

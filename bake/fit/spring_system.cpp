@@ -1,5 +1,5 @@
-// Conjugate gradients over all columns as one vector. A library's solver would step each column by
-// its own lengths, and walk the matrix once for each.
+// Jacobi-preconditioned conjugate gradients, over all columns as one vector. A library's solver
+// would give each column its own step lengths, and walk the matrix once for each column.
 #include "bake/fit/spring_system.h"
 
 #include <algorithm>
@@ -14,15 +14,15 @@ namespace {
 
 using kernel::Vec4;
 
-constexpr int kMaxSteps = 100;
-constexpr double kTolerance = 0.005;  // of the first residual
+constexpr int kMaxIterations = 100;
+constexpr double kTolerance = 0.005;  // relative to the initial residual
 
 struct Neighbour {
   uint32_t node = 0;
   float weight = 0;
 };
 
-// Scaled to a diagonal of 1, over the rows that have mass.
+// A sparse (CSR) matrix over the rows that have mass, scaled to a unit diagonal.
 struct SpringMatrix {
   std::vector<uint32_t> rows;
   std::vector<float> diagonal;  // before the scaling
@@ -52,7 +52,8 @@ SpringMatrix assemble_springs(std::span<const double> masses, std::span<const Sp
   std::vector<size_t> ends = starts;
   std::vector<Neighbour> listed(starts.back());
   const auto add = [&](uint32_t node, uint32_t other, float stiffness) {
-    // An edge comes once from each of its triangles, which are seldom far apart in the list.
+    // Merge duplicates: an edge is listed once for each of its triangles, which are seldom far
+    // apart in the list.
     size_t i = ends[node] - std::min<size_t>(ends[node] - starts[node], 8);
     while (i < ends[node] && listed[i].node != other) ++i;
     if (i == ends[node]) listed[ends[node]++] = {other, 0};
@@ -73,10 +74,11 @@ SpringMatrix assemble_springs(std::span<const double> masses, std::span<const Sp
   return matrix;
 }
 
-// Each column counts alike in a product, so that a bright lamp's does not decide when all are done.
-class RowProduct {
+// A dot product of rows with every column normalised, so that a bright lamp's column does not
+// decide alone when the solver has converged.
+class ScaledRowDot {
  public:
-  RowProduct(std::span<const Vec4> rows, size_t columns) : scales_(columns, 1e-30F) {
+  ScaledRowDot(std::span<const Vec4> rows, size_t columns) : scales_(columns, 1e-30F) {
     for (size_t row = 0; row < rows.size(); row += columns) {
       for (size_t c = 0; c < columns; ++c) {
         const Vec4& v = rows[row + c];
@@ -104,7 +106,7 @@ void solve_springs(std::span<const double> masses, std::span<const Spring> sprin
                    std::span<Vec4> rows) {
   const SpringMatrix matrix = assemble_springs(masses, springs);
   const size_t count = matrix.rows.size();
-  const RowProduct dot_rows(rows, columns);
+  const ScaledRowDot dot_rows(rows, columns);
   const auto row_of = [&](size_t node) { return &rows[matrix.rows[node] * columns]; };
   std::vector<Vec4> residual(count * columns);
   const double size = parallel_sum(
@@ -120,7 +122,7 @@ void solve_springs(std::span<const double> masses, std::span<const Spring> sprin
   std::vector<Vec4> direction = residual;
   std::vector<Vec4> product(residual.size());
   const double goal = std::max(kTolerance * kTolerance * squared_residual, 1e-14 * size);
-  for (int step = 0; step < kMaxSteps && squared_residual > goal; ++step) {
+  for (int step = 0; step < kMaxIterations && squared_residual > goal; ++step) {
     const double curvature = parallel_sum(count, [&](size_t n) {
       Vec4* own = &product[n * columns];
       std::copy_n(&direction[n * columns], columns, own);

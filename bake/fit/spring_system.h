@@ -13,10 +13,10 @@ struct Spring {
   float stiffness = 0;
 };
 
-// Moves each row u from its start s to where mass x (u - s) + the sum of stiffness x (u - other
-// end) is zero. That system must be positive definite. A row of no mass stays, and may have no
-// spring. Every column goes through the same linear map, with the same bits on any number of
-// threads.
+// Moves each row u from its start s to where mass * (u - s), plus stiffness * (u - other end) for
+// each of its springs, is zero. That system must be positive definite. A row with no mass stays
+// fixed, and must have no spring. Every column goes through the same linear map, with the same bits
+// on any number of threads.
 void solve_springs(std::span<const double> masses, std::span<const Spring> springs, size_t columns,
                    std::span<kernel::Vec4> rows);
 

@@ -17,17 +17,17 @@ using kernel::Vec4;
 
 constexpr double kDamping = 0.03;  // keeps a triangle that is seen at one point solvable
 constexpr double kFewSamples = 6;
-constexpr double kEvidence =
-    2;  // the square of the standard errors at which a difference is half believed
-constexpr double kLeastStep =
-    0.02;  // of their level: the least that neighbours are taken to differ by
-constexpr double kStepWeight = 8;  // above 1, since noise hides some of a true step
-constexpr double kTurnWeight = 2;  // the SH differ where normals do, whatever the signal says
+// The squared number of standard errors at which a difference is taken to be half real.
+constexpr double kHalfTrustEvidence = 2;
+// The least that neighbours are assumed to differ by, as a share of their mean signal.
+constexpr double kMinRelativeStep = 0.02;
+constexpr double kStepWeight = 8;          // above 1, since noise hides some of a true step
+constexpr double kNormalChangeWeight = 2;  // SH differ where normals do, whatever the signal
 
 struct SeenSite {
-  double mass = 0;     // weighted by how much is seen
-  double samples = 0;  // and not
-  double signal = 0;   // these two are means once all is summed
+  double mass = 0;     // the sum of hat weights, each times its sample's seen area
+  double samples = 0;  // the plain sum of hat weights
+  double signal = 0;   // the samples' mean signal, once sum_sites has divided by `samples`
   double variance = 0;
 };
 
@@ -51,7 +51,7 @@ std::vector<SeenSite> sum_sites(std::span<const kernel::FitSums> fit_sums, size_
   return sites;
 }
 
-// Of two rows, on the scale of a path's signal.
+// The difference between two rows, on the scale of a path's signal.
 double difference(const kernel::RowLayout& layout, const Vec4* a, const Vec4* b) {
   const auto light = [&](const Vec4* row) {
     return kernel::luminance(kernel::light_of_sky(&layout, kernel::grey(1), row) +
@@ -61,34 +61,36 @@ double difference(const kernel::RowLayout& layout, const Vec4* a, const Vec4* b)
                   std::abs(light(a) - light(b)) / std::max({light(a), light(b), 1e-20F}) / 2);
 }
 
-// The weight of the seen mean against the area mean. They are pooled where they agree within noise,
-// since then nothing there is hidden. With very few seen samples, the area mean stands.
+// The weight of the seen mean against the area mean. The two are pooled where they agree within
+// noise, since then nothing there is hidden. With very few seen samples, the area mean is used.
 double trust_in_seen(const SeenSite& site, double area_samples, double difference) {
   const double evidence = difference * difference * site.samples / (site.variance + 1e-4);
   const double pooled = site.samples / (site.samples + area_samples);
-  return (pooled + (1 - pooled) * evidence / (evidence + kEvidence)) *
+  return (pooled + (1 - pooled) * evidence / (evidence + kHalfTrustEvidence)) *
          most_trust_in_seen(site.samples);
 }
 
-// In samples: how many it takes to tell these two sites apart.
-double smoothness(const SeenSite& a, const SeenSite& b, glm::vec3 turn) {
+// The weight of the smoothness prior between two sites: the number of samples that it takes to tell
+// them apart.
+double smoothness(const SeenSite& a, const SeenSite& b, glm::vec3 normal_change) {
   const double level = (a.signal + b.signal) / 2;
-  // Evenly spread samples have less variance than random ones, and the more so the more they are.
+  // Sobol samples have less variance than random ones, and their advantage grows with their number.
   const double gain = std::min(0.5, 3 / std::sqrt(std::min(a.samples, b.samples)));
   const double variance = gain * std::min(a.variance, b.variance);
   const double noise = variance * (1 / a.samples + 1 / b.samples);
   const double step = std::max(std::pow(a.signal - b.signal, 2) - noise, 0.0);
   const double expected =
-      kStepWeight * step +
-      level * level * (kLeastStep * kLeastStep + kTurnWeight * glm::dot(turn, turn));
+      kStepWeight * step + level * level *
+                               (kMinRelativeStep * kMinRelativeStep +
+                                kNormalChangeWeight * glm::dot(normal_change, normal_change));
   return expected > 0 ? variance / expected : 0;
 }
 
-// Each mending is one factor for the whole row, which keeps the outputs in step with each other.
-// Too dark, it is blended towards the area mean. Too bright, it is scaled down: an open panel's
-// area mean is at the limit too, and would bring its noise with it.
-// Sun, lamps and emitters are no part of the transfer, so each is cut off at zero on its own, and
-// a shadow's edge in one of them does not undo the fit of all else.
+// Brings a fitted row back into range. Each correction is one factor for the whole row, which keeps
+// the outputs consistent with each other. A negative row is blended towards the area mean. A row
+// with ao above 1 is scaled down instead: an open panel's area mean is at the limit too, and would
+// add its noise. Sun, lamps and emitters are no part of the transfer, so each group is clamped at
+// zero on its own, and a shadow's edge in one group does not undo the fit of the other columns.
 void keep_in_range(const kernel::RowLayout& layout, const Vec4* area, Vec4* row) {
   float step = 1;
   for (const uint32_t column : {0U, layout.sky == VB_NONE ? 0U : layout.sky}) {
@@ -130,10 +132,10 @@ void fit_surface(const kernel::RowLayout& layout, std::span<const kernel::FitSum
     for (size_t corner = 0; corner < 3; ++corner) {
       const uint32_t a = sums.site[corner];
       const uint32_t b = sums.site[(corner + 1) % 3];
-      // Of a sample's weight here, no more than either end's samples have on average.
-      const double lightest = std::min({double{sums.weight}, sites[a].mass / sites[a].samples,
-                                        sites[b].mass / sites[b].samples});
-      const double smooth = lightest * smoothness(sites[a], sites[b], normals[a] - normals[b]);
+      // Cap this triangle's sample weight at the mean sample weight of either end of the edge.
+      const double sample_weight = std::min({double{sums.weight}, sites[a].mass / sites[a].samples,
+                                             sites[b].mass / sites[b].samples});
+      const double smooth = sample_weight * smoothness(sites[a], sites[b], normals[a] - normals[b]);
       springs.push_back(
           {a, b, static_cast<float>(smooth - sums.weight * (1 - kDamping) * sums.pairs[corner])});
     }

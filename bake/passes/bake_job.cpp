@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include "bake/settings/outputs.h"
 
 namespace vbake {
 namespace {
 
 // What --explain calls an array of the scene.
-std::string words_for_array(const std::string& name) {
+std::string explain_label_of(const std::string& name) {
   static const std::map<std::string, std::string> words{{"vertices", "the geometry"},
                                                         {"triangles", "the geometry"},
                                                         {"uv_colors", "vertex colours or UVs"},
@@ -44,7 +45,7 @@ std::vector<Pass> BakeJob::passes() const {
   return all;
 }
 
-// Each pass's key has the parts of the pass before it, and more.
+// Each pass's key has the entries of the pass before it, and adds its own.
 CacheKey BakeJob::key_of(Pass pass) const {
   CacheKey key = CacheKey::of_method();
   const auto set_constant = [&](const char* name, const auto& value) {
@@ -82,7 +83,7 @@ Path BakeJob::file_of(Pass pass, uint32_t shard) const {
 CacheKey digest_scene(const KernelScene& scene) {
   std::map<std::string, Digest> digests;
   KernelScene::for_each_array(scene, [&](const char* name, const auto& array) {
-    digests[words_for_array(name)].add(array);
+    digests[explain_label_of(name)].add(array);
   });
   CacheKey key;
   for (const auto& [words, digest] : digests) key.set_digest(words, digest);

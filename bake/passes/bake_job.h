@@ -17,12 +17,12 @@ struct Pass {
   // The other passes see the whole scene, so each is one task on the CPU.
   bool runs_on_devices() const { return kind == PassKind::kTrace || kind == PassKind::kBounce; }
 
-  // The pass whose files hold the light that has bounced exactly so many times.
+  // The pass whose files hold the light that has bounced exactly `bounces` times.
   static Pass with_light(uint32_t bounces);
 };
 
-// One planned bake: all that a task needs beside its pass and its shard. Tasks share nothing else
-// but the files in the work folder.
+// One planned bake: all that a task needs besides its pass and its shard. Tasks share only this and
+// the files in the work folder.
 struct BakeJob {
   Settings settings;
   kernel::Isa isa = kernel::Isa::kBaseline;
@@ -40,7 +40,8 @@ struct BakeJob {
   Path scene_file() const { return published_scene_file(paths, scene); }
 };
 
-// Covers what the light depends on. Names, and how the asset's file stored its data, do not count.
+// Hashes all that the light depends on. Names, and how the asset's file stored its data, are left
+// out.
 CacheKey digest_scene(const KernelScene& scene);
 
 }  // namespace vbake

@@ -8,7 +8,7 @@ namespace {
 
 using Rows = std::vector<kernel::Vec4>;
 
-// How many earlier bounces are held at once. More than these take several sweeps over the shard.
+// How many earlier bounces are held in memory at once. Any more take several sweeps over the shard.
 constexpr uint32_t kSpansPerSweep = 4;
 
 }  // namespace
@@ -23,7 +23,7 @@ void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard) {
   const size_t columns = job.constants.row.columns;
   std::vector<Rows> unfinished(own.count);
   for (uint32_t first_span = 1; first_span <= bounce; first_span += kSpansPerSweep) {
-    // A link that spans some bounces brings the light of that many fewer.
+    // A link that spans `span` bounces brings its target's light from bounce `bounce - span`.
     const uint32_t last_span = std::min(first_span + kSpansPerSweep - 1, bounce);
     std::vector<uint32_t> spans;
     std::vector<kernel::LightTable> earlier;

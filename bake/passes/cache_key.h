@@ -8,8 +8,8 @@
 
 namespace vbake {
 
-// All that a file in the work folder depends on. Each part has a name that a user knows, so that
-// --explain can say which one changed.
+// All that a file in the work folder depends on. Each entry has a name that a user knows, so that
+// --explain can say which entry changed.
 class CacheKey {
  public:
   using Parts = std::map<std::string, std::string>;
@@ -20,22 +20,24 @@ class CacheKey {
   // What every key starts from: the versions of vbake's method and of Embree.
   static CacheKey of_method();
 
-  // Each of these replaces an earlier part of the same name. --explain shows the value of a plain
-  // part, but only the name of a digest.
+  // These replace any earlier entry of the same name. --explain shows the value of a plain entry,
+  // but only the name of a digest.
   void set(const std::string& name, std::string_view value) { parts_[name] = value; }
   void set_digest(const std::string& name, const Digest& digest);
   void add(const CacheKey& other);
 
-  // Adds the settings whose row in the table is keyed from this pass.
+  // Adds the settings that the settings table marks as keyed from `pass`.
   void add_settings(Settings settings, KeyedFrom pass);
 
-  // A digest that overlaps the named parts, so that a forgotten one cannot cause a stale hit.
+  // Sets a digest that overlaps the named entries, so that a forgotten entry cannot cause a stale
+  // hit.
   void set_catch_all(const Digest& digest);
 
   // The name of the folder that holds the files with this key.
   std::string hex() const;
 
-  // Such as "--samples (8 to 9)" or "the geometry".
+  // Describes each entry that differs from `earlier`, such as "--samples (8 to 9)" or "the
+  // geometry".
   std::vector<std::string> list_changes_since(const CacheKey& earlier) const;
 
   const Parts& parts() const { return parts_; }

@@ -30,7 +30,7 @@ class ChunkQueue {
 };
 
 // Calls `work` once for each lane, each on its own thread. The first exception empties the queue,
-// and is thrown from here.
+// and is rethrown to the caller.
 void for_each_lane(const kernel::Devices& devices, const BakeJob& job, Range blocks,
                    const std::function<void(ChunkQueue&)>& work);
 

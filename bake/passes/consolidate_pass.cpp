@@ -13,7 +13,7 @@ namespace {
 
 using kernel::Vec4;
 
-std::string noise_array(const std::string& output) { return "noise of " + output; }
+std::string noise_array_name(const std::string& output) { return "noise of " + output; }
 
 // Joins the pieces that all blocks wrote to one array of the trace, in order.
 template <class T>
@@ -36,7 +36,7 @@ class Consolidator {
         layout_(job_.constants.row),
         context_{layout_, layout_.columns,
                  to_kernel(job_.settings.sky * job_.settings.sky_intensity)},
-        count_(inputs.block_table().row_count()),
+        row_count_(inputs.block_table().row_count()),
         area_rows_(inputs.block_table().area_rows()),
         output_rows_(inputs.block_table().output_rows()),
         vertices_(inputs.setup().read<kernel::Vertex>(stored::kVertices)) {
@@ -76,7 +76,8 @@ class Consolidator {
       variances[u] += chance_in_fit(variance.samples) * gap * gap;
     });
     std::vector<PartNoise> noise = sum_noise(uses_, variances);
-    // Where all is shut, the fit spreads a stray ray over a part, and normalising blows it up.
+    // In a fully occluded part, the fit spreads one stray ray over many vertices, and normalising a
+    // direction magnifies that error.
     for (PartNoise& part : noise)
       part.mean =
           std::hypot(part.mean, output.form == Form::kDirection ? part.vertex * part.vertex : 0);
@@ -95,20 +96,20 @@ class Consolidator {
   // Adds the last bounce first, since the smallest terms lose least to rounding that way.
   void sum_bounces() {
     inputs_.forget_light();
-    rows_.resize(count_ * layout_.columns);
+    rows_.resize(row_count_ * layout_.columns);
     const size_t lights = layout_.first_group + layout_.groups - layout_.coefficients;
     std::vector<Vec4> bounced;
     std::vector<std::vector<kernel::Vec3>> from_bounce_on;
     for (uint32_t bounce = job_.constants.bounces + 1; bounce-- > 0;) {
-      for (size_t i = 0; bounce == 0 && i < count_ * lights; ++i)
+      for (size_t i = 0; bounce == 0 && i < row_count_ * lights; ++i)
         bounced.push_back(row_of(i / lights)[layout_.coefficients + i % lights]);
       inputs_.add_light(bounce, rows_);
       if (trace_needs(job_.settings).each_bounce)
         from_bounce_on.insert(from_bounce_on.begin(), list_light());
     }
     const auto samples = read_from_trace<float>(inputs_, stored::kSamples);
-    variances_.resize(count_);
-    parallel_for_small(count_, [&](size_t s) {
+    variances_.resize(row_count_);
+    parallel_for_small(row_count_, [&](size_t s) {
       variances_[s] =
           estimate_variance(layout_, row_of(s), bounced.data() + s * lights, samples[s]);
     });
@@ -116,19 +117,19 @@ class Consolidator {
   }
 
   std::vector<kernel::Vec3> list_light() const {
-    std::vector<kernel::Vec3> light(count_);
-    for (size_t s = 0; s < count_; ++s)
+    std::vector<kernel::Vec3> light(row_count_);
+    for (size_t s = 0; s < row_count_; ++s)
       light[s] = kernel::light_of_sky(&layout_, context_.sky, row_of(s)) +
                  kernel::light_of_groups(&layout_, row_of(s));
     return light;
   }
 
-  // Each bounce gets a column of the row, so that it goes through the same fit as their sum.
+  // Each bounce gets a column of the row, so that it goes through the same fit as the total light.
   void add_bounce_columns(const std::vector<std::vector<kernel::Vec3>>& from_bounce_on) {
     const size_t bounces = from_bounce_on.size();
     std::vector<Vec4> wider;
-    wider.reserve(count_ * (layout_.columns + bounces));
-    for (size_t s = 0; s < count_; ++s) {
+    wider.reserve(row_count_ * (layout_.columns + bounces));
+    for (size_t s = 0; s < row_count_; ++s) {
       wider.insert(wider.end(), row_of(s), row_of(s) + layout_.columns);
       for (size_t b = 0; b < bounces; ++b)
         wider.push_back(kernel::with_w(
@@ -148,7 +149,7 @@ class Consolidator {
       SiteVariance& seen = variances_[output_rows_.first + site];
       seen = combine_variances(variances_[area_rows_.first + site], seen);
     }
-    for (size_t s = 0; s < count_; ++s) {
+    for (size_t s = 0; s < row_count_; ++s) {
       // The lights' mean squares were needed only for the variances, and would outweigh the light
       // in the fit.
       for (size_t c = layout_.coefficients; c < layout_.columns; ++c)
@@ -168,7 +169,7 @@ class Consolidator {
   const BakeJob& job_;
   kernel::RowLayout layout_;  // grows by the columns of the bounces
   RowContext context_;
-  size_t count_;  // of rows
+  size_t row_count_;
   Range area_rows_;
   Range output_rows_;
   std::vector<uint32_t> sites_;  // by vertex
@@ -195,7 +196,7 @@ void run_consolidate(PassInputs& inputs) {
   for (const Dataset& dataset : list_traced_datasets(job)) {
     consolidator.fill(dataset, array);
     file.add(dataset.name, 0, array.values);
-    file.add(noise_array(dataset.name), 0, consolidator.estimate_noise(dataset, array));
+    file.add(noise_array_name(dataset.name), 0, consolidator.estimate_noise(dataset, array));
     if (dataset.name != shown) continue;
     file.add(stored::kDarkParts, 0,
              find_dark_parts(inputs.setup().read<SeenPoint>(stored::kSeenPoints), array));
@@ -211,7 +212,7 @@ Consolidated read_consolidated(const BakeJob& job) {
       {}, {}, file.read<uint32_t>(stored::kDecalParts), file.read<uint32_t>(stored::kDarkParts)};
   for (const Dataset& dataset : list_traced_datasets(job)) {
     result.data[dataset.name] = {dataset.shape, file.read<float>(dataset.name)};
-    result.noise[dataset.name] = file.read<PartNoise>(noise_array(dataset.name));
+    result.noise[dataset.name] = file.read<PartNoise>(noise_array_name(dataset.name));
   }
   return result;
 }

@@ -20,11 +20,11 @@ namespace {
 
 using kernel::DeviceInfo;
 
-constexpr const char* kBetweenIdentities = " + ";
+constexpr const char* kIdentitySeparator = " + ";
 
-// Not every OpenCL compiler can be handed headers, so they are joined into one text here.
-void join_source(const std::string& name, const std::optional<Path>& folder,
-                 std::set<std::string>& joined, std::string& text) {
+// Not every OpenCL compiler can be handed headers, so #includes are expanded here.
+void expand_includes(const std::string& name, const std::optional<Path>& folder,
+                     std::set<std::string>& joined, std::string& text) {
   if (!joined.insert(name).second) return;
   std::istringstream lines(
       std::string(folder ? as_text(read_file(*folder / name)) : kernel::embedded_file(name)));
@@ -36,13 +36,14 @@ void join_source(const std::string& name, const std::optional<Path>& folder,
       text += line + '\n';
       continue;
     }
-    join_source(line.substr(include.size(), line.rfind('"') - include.size()), folder, joined,
-                text);
+    expand_includes(line.substr(include.size(), line.rfind('"') - include.size()), folder, joined,
+                    text);
     text += fmt::format("#line {} \"{}\"\n", number + 1, name);
   }
 }
 
-// A kind with no number is its first GPU, or else its first device.
+// A name with no number, such as "cuda", means that kind's first usable GPU, or else its first
+// device.
 DeviceInfo find_device(const std::string& name) {
   const auto devices =
       name.starts_with("cuda") ? kernel::list_cuda_devices() : kernel::list_opencl_devices();
@@ -67,7 +68,7 @@ std::shared_ptr<kernel::Device> open_gpu(const std::string& name,
         [index] { return kernel::open_cuda(index); });
   std::set<std::string> joined;
   std::string source;
-  join_source("gpu/entries.cl", kernel_dir, joined, source);
+  expand_includes("gpu/entries.cl", kernel_dir, joined, source);
   return std::make_shared<kernel::GpuDevice>(info, Digest().add(source).hex(),
                                              [=] { return kernel::open_opencl(index, source); });
 }
@@ -75,7 +76,7 @@ std::shared_ptr<kernel::Device> open_gpu(const std::string& name,
 std::string identity_of(const kernel::Devices& devices) {
   std::set<std::string> identities;
   for (const auto& device : devices) identities.insert(device->identity());
-  return fmt::format("{}", fmt::join(identities, kBetweenIdentities));
+  return fmt::format("{}", fmt::join(identities, kIdentitySeparator));
 }
 
 }  // namespace
@@ -137,13 +138,13 @@ DeviceChoice DeviceChoice::on_this_machine(const std::vector<std::string>& names
 DeviceChoice DeviceChoice::by_kind(const std::vector<std::string>& names) {
   std::set<std::string> kinds;
   for (const std::string& name : names) kinds.insert(name.substr(0, name.find(':')));
-  return {names, {}, fmt::format("{}", fmt::join(kinds, kBetweenIdentities)), true};
+  return {names, {}, fmt::format("{}", fmt::join(kinds, kIdentitySeparator)), true};
 }
 
 std::string DeviceChoice::label() const { return fmt::format("{}", fmt::join(names, "+")); }
 
 bool DeviceChoice::mixes_unlike_devices() const {
-  return identity.find(kBetweenIdentities) != std::string::npos;
+  return identity.find(kIdentitySeparator) != std::string::npos;
 }
 
 kernel::Devices DeviceChoice::open(kernel::Isa isa) const {

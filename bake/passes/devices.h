@@ -6,17 +6,17 @@
 
 namespace vbake {
 
-// The CPU first. An entry with a problem cannot be used.
+// Lists every device, with the CPU first. A device whose `problem` is set cannot be used.
 std::vector<kernel::DeviceInfo> list_devices();
 
 // The first usable GPU, or else the CPU.
 std::string automatic_device(const std::vector<kernel::DeviceInfo>& devices);
 
-// Throws BadInput unless it is auto, cpu, opencl[:N] or cuda[:N].
+// Throws BadInput unless `name` is auto, cpu, opencl[:N] or cuda[:N].
 void validate_device_name(const std::string& name);
 
-// `kernel_dir` stands in for the embedded kernels/ folder, for OpenCL. A device that is missing
-// throws std::runtime_error: there is no falling back.
+// `kernel_dir` replaces the embedded kernels/ folder, for OpenCL. Throws std::runtime_error if a
+// device is missing: there is no fallback.
 kernel::Devices open_devices(const std::vector<std::string>& names, kernel::Isa isa,
                              const std::optional<Path>& kernel_dir = {});
 
@@ -24,15 +24,16 @@ kernel::Devices open_devices(const std::vector<std::string>& names, kernel::Isa 
 struct DeviceChoice {
   std::vector<std::string> names;
   std::optional<Path> kernel_dir;
-  std::string identity;     // for the cache key
-  bool is_by_kind = false;  // a farm's models and drivers are not known where it is planned
+  std::string identity;  // for the cache key
+  // True for a farm job: the workers' models and drivers are unknown when the job is planned.
+  bool is_by_kind = false;
 
-  // Opens the devices here, and pins their models and drivers.
+  // Opens the devices on this machine, and pins their models and drivers.
   static DeviceChoice on_this_machine(const std::vector<std::string>& names, kernel::Isa isa,
                                       const std::optional<Path>& kernel_dir);
   static DeviceChoice by_kind(const std::vector<std::string>& names);
 
-  // Such as cpu+opencl:0.
+  // The device names joined, such as cpu+opencl:0.
   std::string label() const;
 
   bool mixes_unlike_devices() const;

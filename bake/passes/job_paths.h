@@ -5,18 +5,19 @@
 
 namespace vbake {
 
-// A job's spec does not store these, since a worker may mount the work folder somewhere else.
+// A job's spec does not store these paths, since a worker may mount the work folder elsewhere.
 struct JobPaths {
   Path work;     // for the file of the last pass
   Path scratch;  // for all other files; the same as `work` unless --scratch is given
 };
 
-// Such as trace-0003-of-0016.
+// A shard's file name without its extension, such as trace-0003-of-0016.
 std::string shard_name(const std::string& pass, uint32_t shard, uint32_t shards);
 
 Path shard_file(const Path& folder, const std::string& pass, uint32_t shard, uint32_t shards);
 
-// The file that takes a prepared scene to a task in another process. `scene` is its digest.
+// The file that carries a prepared scene to a task in another process. `scene` is the scene's
+// digest.
 Path published_scene_file(const JobPaths& paths, const CacheKey& scene);
 
 }  // namespace vbake

@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kIndexColumns = 4;
 
-const Path& with_folder(const Path& path) {
+const Path& create_parent_folder(const Path& path) {
   std::filesystem::create_directories(path.parent_path());
   return path;
 }
@@ -18,7 +18,9 @@ const Path& with_folder(const Path& path) {
 }  // namespace
 
 PassWriter::PassWriter(const Path& path)
-    : path_(path), staged_(with_folder(path)), file_(staged_.path(), Hdf5File::Mode::kCreate) {}
+    : path_(path),
+      staged_(create_parent_folder(path)),
+      file_(staged_.path(), Hdf5File::Mode::kCreate) {}
 
 void PassWriter::add_bytes(const std::string& array, size_t block,
                            std::span<const std::byte> bytes) {
@@ -31,7 +33,7 @@ void PassWriter::add_bytes(const std::string& array, size_t block,
 
 void PassWriter::commit() {
   const Timed timed(SpanKind::kIo, "close");
-  // A shard may be empty, and this keeps the group there all the same.
+  // A shard may be empty; this dummy entry makes sure that the "index" group exists.
   index_["none"];
   for (const auto& [array, pieces] : index_) {
     std::vector<uint64_t> rows;
@@ -40,7 +42,8 @@ void PassWriter::commit() {
     file_.write("index/" + array, rows.data(), {pieces.size(), kIndexColumns});
   }
   file_.close();
-  // On NFS, replacing the file of a twin task would take it from under those who read it.
+  // Keep the file if a duplicate task has already written it: on NFS, replacing it would break its
+  // readers.
   if (!is_whole_pass_file(path_)) staged_.commit();
 }
 

@@ -1,10 +1,10 @@
-// A pass's HDF5 file: named arrays, each in one piece for every block, each piece with a checksum.
+// A pass's HDF5 file: named arrays, each stored as one checksummed piece per block.
 #pragma once
 
 #include <map>
 #include <mutex>
-
 #include <optional>
+
 #include "io/hdf5_file.h"
 
 namespace vbake {
@@ -52,10 +52,10 @@ class PassReader {
  public:
   explicit PassReader(const Path& path);
 
-  // False where no block added anything to it.
+  // False if no block added anything to `array`.
   bool has(const std::string& array) const { return index_.contains(array); }
 
-  // `values` becomes empty where the block added nothing. Its memory is used again.
+  // `values` becomes empty if the block added nothing. Its allocation is reused.
   template <class T>
   void read(const std::string& array, size_t block, std::vector<T>& values) const {
     const PassPiece piece = find(array, block);
@@ -70,7 +70,7 @@ class PassReader {
     return values;
   }
 
-  // Reads every piece, to check it.
+  // Reads every piece, to verify its checksum.
   void verify() const;
 
  private:
@@ -86,11 +86,11 @@ class PassReader {
 // True if the file is there and every checksum holds.
 bool is_whole_pass_file(const Path& path);
 
-// Removes the file unless someone has made it whole again, so that even a farm manager that looks
-// only at names will make it anew.
+// Removes a damaged file, unless another task has rewritten it meanwhile, so that even a farm
+// manager that checks only file names will make it again.
 void discard(const LostFile& lost);
 
-// For a file that is one array.
+// Write and read a pass file that holds a single array of bytes.
 void write_bytes_as_pass_file(const Path& path, const Bytes& bytes);
 Bytes read_bytes_of_pass_file(const Path& path);
 

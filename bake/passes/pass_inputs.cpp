@@ -7,7 +7,7 @@
 namespace vbake {
 namespace {
 
-// The latest bounces are kept, since most links span few.
+// How many light tables are cached. The latest bounces are kept, since most links span few bounces.
 constexpr size_t kKeptBounces = 4;
 
 }  // namespace

@@ -27,13 +27,14 @@ inline constexpr const char* kFitSums = "fit_sums";
 inline constexpr const char* kPatchWeights = "patch_weights";
 inline std::string light(uint32_t bounces) { return "light" + std::to_string(bounces); }
 inline std::string links(uint32_t bounces) { return "links" + std::to_string(bounces); }
+
 }  // namespace stored
 
 void add_scene(PassWriter& file, const KernelScene& scene);
 KernelScene read_scene(const PassReader& file, const kernel::Constants& constants);
 
-// What earlier passes left in the work folder, read when first needed. Tasks that run in one
-// process share one of these, so that shards do not each read the mesh and build its tree again.
+// What earlier passes left in the work folder, read when first needed. Tasks in one process share
+// an instance, so that shards do not each read the mesh and build its BVH again.
 class PassInputs {
  public:
   explicit PassInputs(BakeJob job) : job_(std::move(job)) {}
@@ -56,13 +57,14 @@ class PassInputs {
   // The light that arrives after exactly `bounces`, for the rows that links end at.
   kernel::LightTable linked_light(uint32_t bounces);
 
-  // Adds the light of exactly `bounces` to the first rows, which must be whole blocks.
+  // Adds the light of exactly `bounces` bounces to `rows`, which must start at the bake's first row
+  // and cover whole blocks.
   void add_light(uint32_t bounces, std::span<kernel::Vec4> rows);
 
-  // Before a pass that needs none of it.
+  // Frees the cached light tables, before a pass that needs none of them.
   void forget_light() { light_.clear(); }
 
-  // Setup hands over what it has built anyway.
+  // Keeps the scene and BVH that setup built, so that the trace need not read and build them again.
   void keep_scene(KernelScene scene, std::unique_ptr<kernel::EmbreeBvh> bvh);
 
  private:

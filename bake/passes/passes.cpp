@@ -11,7 +11,7 @@ void BakePasses::publish_scene() const {
 
 uint64_t BakePasses::run(Pass pass, uint32_t shard, const TaskProgress& progress) {
   kernel::require_isa(job_.isa);
-  // The inputs are kept only after a pass that ends well, since they may be what failed.
+  // The inputs are kept only after a pass that succeeds, since they may have caused a failure.
   auto inputs = inputs_ ? std::move(inputs_) : std::make_unique<PassInputs>(job_);
   uint64_t rays = 0;
   switch (pass.kind) {

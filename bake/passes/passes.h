@@ -1,4 +1,4 @@
-// The passes. Each reads the files of earlier ones and writes one of its own.
+// The passes of a bake. Each reads the files of earlier passes and writes its own.
 #pragma once
 
 #include <functional>
@@ -8,16 +8,19 @@
 
 namespace vbake {
 
-// Told the share of a task that is done, by one thread at a time. It may throw, to stop the task.
+// Called with the share of a task that is done, by one thread at a time. It may throw to stop the
+// task.
 using TaskProgress = std::function<void(double)>;
 
 // Welds vertices into sites and groups them into blocks. Returns the rays traced.
 uint64_t run_setup(KernelScene scene, PassInputs& inputs);
 
-// Shoots a shard's rays: sums what reaches a light, and stores the rest as links. Returns the rays.
+// Traces a shard's paths: sums those that reach a light, and stores those that end on a surface as
+// links. Returns the rays traced.
 uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progress);
 
-// A shard's light after exactly `bounce` bounces, from its links and the earlier bounces. No rays.
+// Gathers a shard's light after exactly `bounce` bounces, from its links and the earlier bounces.
+// Traces no rays.
 void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard);
 
 // Sums the bounces, applies a plain sky's colour and gives each vertex its site's values.
@@ -32,10 +35,11 @@ struct Consolidated {
 
 Consolidated read_consolidated(const BakeJob& job);
 
-// Runs the passes of one job. Tasks in one process share it, and so share what they have read.
+// Runs the passes of one job. Tasks in one process share an instance, and so share what they have
+// read.
 class BakePasses {
  public:
-  // `scene` must outlive it. If it is null, setup reads the job's scene file instead.
+  // `scene` must outlive this object. If `scene` is null, setup reads the job's scene file instead.
   BakePasses(BakeJob job, const KernelScene* scene) : job_(std::move(job)), scene_(scene) {}
 
   // Writes the job's scene file, for a setup that runs in another process.

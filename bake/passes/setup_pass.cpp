@@ -18,15 +18,12 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   const Fit fit = job.settings.fit;
   const Survey survey =
       fit == Fit::kSurface ? survey_surface(mesh, sites, scene.world(bvh.get())) : Survey();
-
   const BlockedMesh blocked = cut_blocks(mesh, sites, fit, bounces, survey);
-
   const BlockCosts estimate = estimate_costs(blocked, fit, scene.world(bvh.get()), job.isa);
 
   PassWriter file(job.file_of({PassKind::kSetup}));
   add_scene(file, scene);
   file.add(stored::kCosts, 0, estimate.costs);
-
   file.add(stored::kDecalParts, 0, decal_parts);
   file.add(stored::kSeenPoints, 0, find_seen_points(mesh, *bvh));
   file.add(stored::kBlocks, 0, blocked.table.blocks);

@@ -1,4 +1,4 @@
-// Pictures of several panels.
+// Contact sheets: pictures made of several rendered panels.
 #pragma once
 
 #include "bake/render/renderer.h"
@@ -10,11 +10,13 @@ struct NamedCameraView {
   CameraView view;
 };
 
-// Corner, front, back, left, right, top and bottom, for an asset that faces +Z, and far-corner.
+// The views corner, far-corner, front, back, left, right, top and bottom, for an asset that faces
+// +Z.
 std::vector<NamedCameraView> standard_views(const Renderer& renderer, Resolution size);
 
-// A panel of `size` for each paint in each view, with labels if there are several. Without an
-// exposure, each paint gets one that suits it. Throws BadInput if it would be too large.
+// Renders a panel of `size` for each colouring in each view, with labels if there are several.
+// Without `exposure`, each colouring is exposed automatically. Throws BadInput if the sheet would
+// be too large.
 Picture render_sheet(const Renderer& renderer, const std::vector<VertexColors>& colorings,
                      const std::vector<NamedCameraView>& views, Resolution size,
                      std::optional<float> exposure);

@@ -58,7 +58,7 @@ GroundShadow::GroundShadow(KernelScene scene, const Settings& settings, double m
     open_[i] = trace_openness(world, {p.x, height_, p.y}, max_distance, static_cast<uint32_t>(i));
   });
 
-  // A tent filter takes out the grain.
+  // A tent filter removes the noise.
   std::vector<float> smooth(open_.size());
   for (size_t i = 0; i < smooth.size(); ++i) {
     const glm::ivec2 pixel = pixel_of(i);
@@ -82,10 +82,10 @@ float GroundShadow::at(glm::ivec2 pixel) const {
 float GroundShadow::openness(glm::vec3 position) const {
   const glm::vec2 place = glm::clamp((glm::vec2(position.x, position.z) - low_) / step_ - 0.5F,
                                      glm::vec2(0), glm::vec2(size_));
-  const glm::ivec2 near(place);
-  const glm::vec2 part = glm::fract(place);
-  return glm::mix(glm::mix(at(near), at(near + glm::ivec2(1, 0)), part.x),
-                  glm::mix(at(near + glm::ivec2(0, 1)), at(near + 1), part.x), part.y);
+  const glm::ivec2 texel(place);
+  const glm::vec2 fraction = glm::fract(place);
+  return glm::mix(glm::mix(at(texel), at(texel + glm::ivec2(1, 0)), fraction.x),
+                  glm::mix(at(texel + glm::ivec2(0, 1)), at(texel + 1), fraction.x), fraction.y);
 }
 
 Picture GroundShadow::to_picture() const {

@@ -10,18 +10,19 @@ namespace vbake {
 // The ao of the ground, seen from above: columns run along +X and rows along +Z.
 class GroundShadow {
  public:
-  // It reaches `margin` heights of the asset past its footprint, and fades out towards there.
-  // `pixels` is the longer side. Blockers cast no shadow here, since it moves with the asset.
+  // The picture extends `margin` times the asset's height past its footprint, and fades out towards
+  // the edge. `pixels` is the length of its longer side. Blockers cast no shadow, since the picture
+  // moves with the asset.
   GroundShadow(KernelScene scene, const Settings& settings, double margin, uint32_t pixels);
 
-  // In the kernels' space.
+  // Both work in kernel space.
   float height() const { return height_; }
   float openness(glm::vec3 position) const;
 
-  // In world space, and flat.
+  // The flat rectangle that the picture covers, in world space.
   const Bounds& rectangle() const { return rectangle_; }
 
-  // Black, with the shadow as its alpha.
+  // A black picture, with the shadow as its alpha.
   Picture to_picture() const;
 
  private:

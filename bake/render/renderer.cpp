@@ -8,19 +8,19 @@
 namespace vbake {
 namespace {
 
-constexpr double kHalfWidth = 0.3;  // tangent of half the field of view
-constexpr double kFilled = 0.88;    // of the picture
+constexpr double kHalfWidth = 0.3;   // tangent of half the field of view
+constexpr double kFrameFill = 0.88;  // the share of the picture that the asset spans
 constexpr float kBackdrop = 0.42F;
 constexpr float kGlassSheen = 0.06F;  // without it, a clear window would not show
-constexpr float kWhite = 0.85F;       // what the brightest light is shown as
+constexpr float kWhite = 0.85F;       // the exposure maps the 97th percentile of the light to this
 constexpr float kShoulder = 0.75F;    // brighter light is rolled off towards 1
 
-// A rotated grid.
+// Rotated-grid supersampling.
 constexpr std::array<std::array<double, 2>, 4> kSubpixels{
     {{0.375, 0.125}, {0.875, 0.375}, {0.625, 0.875}, {0.125, 0.625}}};
 
-// The asset alone, with what casts no shadow in view all the same.
-KernelScene keep_what_shows(KernelScene scene) {
+// Drops the blockers, and makes surfaces that cast no shadow visible to camera rays.
+KernelScene prepare_for_camera_rays(KernelScene scene) {
   Mesh& mesh = scene.mesh;
   std::erase_if(mesh.triangles, [&](const kernel::Triangle& t) { return !mesh.has_sites(t); });
   for (kernel::Surface& surface : mesh.surfaces) {
@@ -36,7 +36,7 @@ glm::vec3 tone_map(glm::vec3 light) {
   return glm::min(light, kShoulder) + (1 - kShoulder) * (1.0F - glm::exp(-excess));
 }
 
-// NaN is magenta.
+// Writes an sRGB pixel. NaN shows as magenta.
 void put_pixel(glm::vec3 linear, uint8_t* pixel) {
   if (glm::any(glm::isnan(linear))) linear = {1, 0, 1};
   const glm::vec3 encoded = glm::convertLinearToSRGB(glm::clamp(linear, 0.0F, 1.0F));
@@ -46,7 +46,7 @@ void put_pixel(glm::vec3 linear, uint8_t* pixel) {
 }  // namespace
 
 Renderer::Renderer(KernelScene scene, const Settings& settings)
-    : scene_(keep_what_shows(std::move(scene))),
+    : scene_(prepare_for_camera_rays(std::move(scene))),
       bvh_(scene_.build_bvh()),
       world_(scene_.world(bvh_.get())) {
   if (settings.ground) ground_.emplace(scene_, settings, 2.5, 110);
@@ -72,7 +72,8 @@ CameraView Renderer::frame_asset(glm::dvec3 back, Resolution size) const {
   // The eye must lie behind each of the four planes that touch the asset at the view's edges.
   glm::dvec4 reach(-VB_FAR);
   const glm::dvec4 slopes =
-      glm::dvec4(view.half_size.x, view.half_size.x, view.half_size.y, view.half_size.y) * kFilled;
+      glm::dvec4(view.half_size.x, view.half_size.x, view.half_size.y, view.half_size.y) *
+      kFrameFill;
   for (const kernel::Triangle& triangle : scene_.mesh.triangles) {
     for (const uint32_t vertex : triangle.vertex) {
       const glm::dvec3 p = scene_.mesh.position(vertex);
@@ -172,7 +173,7 @@ glm::vec3 Renderer::shade_hit(const VertexColors& coloring, bool with_albedo,
     return reached * (color * (from_kernel(scatter.reflected) + sheen) +
                       from_kernel(kernel::emission_at(&world_, &triangle, at)));
   }
-  // Glass does not tint values that are shown as they are.
+  // Without albedo the picture shows raw values, which glass must not tint.
   const float cover = sheen > 0 ? sheen : 1 - kernel::max_component(to_kernel(through));
   transmitted *= 1 - cover;
   return reached * color * cover;

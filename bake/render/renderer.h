@@ -8,19 +8,21 @@
 
 namespace vbake {
 
-// It shows the asset's finest level of detail, over the ground's shadow if the settings have one.
+// Draws the asset's finest level of detail, over a ground shadow if the settings have a ground.
 class Renderer {
  public:
   Renderer(KernelScene scene, const Settings& settings);
 
   const KernelSpace& space() const { return scene_.space; }
 
-  // From the direction `back`, and as close as shows every triangle.
+  // A view from the direction `back`, as close as possible while showing every triangle.
   CameraView frame_asset(glm::dvec3 back, Resolution size) const;
-  // From above the front left, or the opposite if most of a flat asset faces there.
+  // The default `back` direction: above the front left, or the opposite if a flat asset mostly
+  // faces away.
   glm::dvec3 usual_direction() const;
 
-  // So that nearly all that is seen fits the picture's range, however bright a lamp's housing is.
+  // An exposure that fits nearly all visible values into the picture's range, ignoring outliers
+  // such as a lamp's bright housing.
   float measure_exposure(const VertexColors& coloring, std::span<const CameraView> views) const;
 
   // Fills `size` pixels of an RGB picture, from `corner` on.
@@ -30,7 +32,7 @@ class Renderer {
  private:
   struct Shade {
     glm::vec3 surface{0};
-    glm::vec3 backdrop{0};  // which takes no exposure
+    glm::vec3 backdrop{0};  // not scaled by the exposure
   };
 
   Shade shade(const VertexColors& coloring, bool with_albedo, kernel::Ray ray) const;

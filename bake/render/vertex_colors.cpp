@@ -19,8 +19,8 @@ std::vector<glm::vec3> pick_colors(const VertexArray& array, size_t first, bool 
   return colors;
 }
 
-// As a normal map shows them: zero is a mid grey.
-void show_signed(std::vector<glm::vec3>& colors) {
+// Maps signed values to colours as a normal map does: zero is mid grey.
+void remap_signed_colors(std::vector<glm::vec3>& colors) {
   float top = 1e-30F;
   for (const glm::vec3 color : colors)
     top = std::max(top, kernel::max_component(to_kernel(glm::abs(color))));
@@ -43,7 +43,7 @@ VertexColors color_vertices(const VertexData& data, const std::string& name) {
       const bool rgb = !array.shape.empty() && array.shape.back() == 3;
       VertexColors coloring{name, pick_colors(array, rgb ? 3 * k : k, rgb),
                             output_of(output).is_light && !sh, false};
-      if (output_of(output).is_directional()) show_signed(coloring.colors);
+      if (output_of(output).is_directional()) remap_signed_colors(coloring.colors);
       return coloring;
     }
   }

@@ -12,12 +12,12 @@ inline constexpr const char* kShaded = "shaded";
 struct VertexColors {
   std::string label;
   std::vector<glm::vec3> colors;  // linear
-  bool is_light = false;          // so that it takes an exposure and is tone-mapped
+  bool is_light = false;          // if true, the colours are exposed and tone-mapped
   bool with_albedo = false;
 };
 
-// `name` is a dataset's, NAME:K for one coefficient of SH, or "shaded": the illumination, or else
-// the ao, times the albedo. Throws BadInput, listing what there is.
+// `name` is a dataset's name, NAME:K for one SH coefficient, or "shaded": the illumination, or else
+// the ao, times the albedo. Throws BadInput, listing the valid names.
 VertexColors color_vertices(const VertexData& data, const std::string& name);
 
 }  // namespace vbake

@@ -1,6 +1,6 @@
-// Outputs as three floats for each vertex.
+// Converts outputs to colours: three floats for each vertex.
 
-/** Of an output that is not SH, `coefficient` is 0. */
+/** `coefficient` picks an SH coefficient, and is 0 for any other output. */
 export function pickColors({values, width, scale, shape}, coefficient) {
   const step = shape.at(-1) === 3 ? 1 : 0;
   const colors = new Float32Array(values.length / width * 3);
@@ -10,7 +10,7 @@ export function pickColors({values, width, scale, shape}, coefficient) {
   return colors;
 }
 
-/** The size that nearly all values stay within. */
+/** The 97th percentile of the values' magnitudes, estimated from a subsample. */
 export function usualTop(colors) {
   const step = Math.ceil(colors.length / 30000) * 3 + 1;
   const sizes = [];
@@ -18,7 +18,7 @@ export function usualTop(colors) {
   return Float32Array.from(sizes).sort()[Math.floor(sizes.length * 0.97)] || 1;
 }
 
-/** The largest difference at each vertex, in its first float. */
+/** The largest channel difference at each vertex, stored in the vertex's first float. */
 export function differences(a, b) {
   const gaps = new Float32Array(a.length);
   for (let i = 0; i < a.length; i++)

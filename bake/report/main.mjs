@@ -5,7 +5,7 @@ import {projectLights, relight} from 'vbake/relight';
 import {Viewer} from 'vbake/viewer';
 
 const RELIT = 'relit live';
-const MOST_CHANGES = 30;
+const MAX_CHANGES = 30;
 
 const byId = (id) => document.getElementById(id);
 const number = (id) => Number(byId(id).value);
@@ -71,7 +71,7 @@ function recolor() {
   const other = mode === 'alone' ? null : colorsOf(bakes[1]);
   const {isLight, isSh} = outputs[name] ?? {isLight: true, isSh: false};
   state.style = isLight ? 'light' : isSh || name === 'bent_normal' ? 'signed' : 'plain';
-  // Live light keeps one exposure, or turning the sun up would only dim the sky.
+  // Live relighting keeps a fixed exposure, or turning the sun up would only dim the sky.
   state.top = name === RELIT ? 0.6 * Math.max(...sky[0]) + lampsTop || 1 :
       isLight || isSh        ? usualTop(own) / 0.85 :
                                1;
@@ -128,7 +128,7 @@ function fillTable(id, rows) {
   }
 }
 
-// The other bake comes first, as it does in the wipe.
+// The baseline's column comes first, as it does in the wipe.
 function showRecords(section) {
   const keys = new Set(bakes.flatMap((bake) => Object.keys(bake[section])));
   fillTable(
@@ -200,7 +200,7 @@ function showChanges() {
     ...changes.added.map((path) => [path, 'added']),
     ...changes.removed.map((path) => [path, 'removed']),
     ...changes.parts.map(({path, output, bias}) => [path, `${output}, bias ${brief(bias)}`]),
-  ].slice(0, MOST_CHANGES));
+  ].slice(0, MAX_CHANGES));
 }
 
 function onDrag(element, move) {

@@ -1,6 +1,7 @@
-// The vertex under the pointer. One pass over a million triangles is quick enough for a click.
+// Finds the vertex under the pointer. A linear scan of a million triangles is quick enough for a
+// click.
 
-/** The nearest hit among the parts, as its part and the corner that it is closest to. */
+/** Returns the part that the ray hits first and the vertex closest to the hit, or null. */
 export function pickVertex({positions: p, triangles}, parts, [ox, oy, oz], [dx, dy, dz]) {
   let nearest = Infinity;
   let found = null;

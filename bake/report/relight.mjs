@@ -2,7 +2,7 @@
 
 const SPHERE_POINTS = 600;
 
-/** The real basis at a unit direction, without the Condon-Shortley phase. */
+/** The real SH basis at a unit direction, without the Condon-Shortley phase. */
 function basis([x, y, z], bands) {
   const values = new Array(bands * bands);
   let [cosine, sine, diagonal] = [1, 0, Math.sqrt(0.25 / Math.PI)];
@@ -20,7 +20,7 @@ function basis([x, y, z], bands) {
   return values;
 }
 
-/** Three numbers for each coefficient. `turn` is in radians, anticlockwise from above. */
+/** The lights' SH, as RGB for each coefficient. `turn` is in radians, anticlockwise from above. */
 export function projectLights({sky, skyStrength, turn, sun, sunStrength}, bands) {
   const coefficients = new Float32Array(3 * bands * bands);
   const add = (direction, color, weightOf) => basis(direction, bands).forEach((value, k) => {
@@ -36,7 +36,7 @@ export function projectLights({sky, skyStrength, turn, sun, sunStrength}, bands)
         [0, 1, 2].map((c) => sky.reduce((sum, color, k) => sum + color[c] * values[k], 0));
     add(at(angle + turn), radiance, () => skyStrength * 4 * Math.PI / SPHERE_POINTS);
   }
-  // A sun is far sharper than the bands, so its highest are damped against ringing.
+  // A sun is far sharper than these bands can show, so the higher bands are damped against ringing.
   const damping = (k) => Math.cos(Math.PI / 2 * Math.floor(Math.sqrt(k)) / (bands + 1));
   add(sun, [1, 0.93, 0.8], (k) => Math.PI * sunStrength * damping(k));
   return coefficients;

@@ -1,4 +1,4 @@
-// Users' text reaches the page as JSON alone, and the page's scripts only ever set it as text.
+// Users' text reaches the page only as JSON, and the page's scripts never insert it as markup.
 #include "bake/report/report.h"
 
 #include "bake/compare/align.h"
@@ -25,7 +25,8 @@ class Attachments {
     return count_++;
   }
 
-  // Light has any range. All else is within 1, where 16 bits are finer than any bake's noise.
+  // Light has any range, so it stays float. Other outputs lie from -1 to 1, where 16 bits are finer
+  // than any bake's noise.
   PageJson add_output(const std::string& name, const VertexArray& array) {
     PageJson output = {{"shape", array.shape},
                        {"width", array.width()},
@@ -66,7 +67,7 @@ PageJson describe_mesh(const Result& result, Attachments& attachments) {
   const auto [asset, looks] = restore_asset(result);
   const KernelSpace space(measure_bounds(asset.scene));
   std::vector<glm::vec3> positions;
-  std::vector<glm::u8vec3> albedos;  // as their roots, which spend the bits on the dark ones
+  std::vector<glm::u8vec3> albedos;  // stored as square roots, for more precision in dark colours
   for (size_t v = 0; v < result.positions.size(); ++v) {
     positions.push_back(space.to_kernel(result.positions[v]));
     albedos.emplace_back(glm::sqrt(glm::clamp(result.albedos[v], 0.0F, 1.0F)) * 255.0F + 0.5F);
@@ -105,7 +106,8 @@ PageJson describe_changes(const Comparison& found) {
   return changes;
 }
 
-// Blue above, dim below and warm towards +X, so that turning it shows.
+// The sky's SH. The made-up daylight is blue above, dim below and warm towards +X, so that rotating
+// it has a visible effect.
 PageJson describe_sky(const Settings& lights) {
   const std::vector<glm::vec3> daylight{
       {2.1, 2.2, 2.5}, {0.5, 0.7, 1.1}, {0, 0, 0}, {0.9, 0.6, 0.2}};
@@ -116,7 +118,7 @@ PageJson describe_sky(const Settings& lights) {
   return sky;
 }
 
-// No markup can begin in it.
+// Escapes '<', so that no text in the JSON can close its <script> element.
 std::string as_script_text(const PageJson& json) {
   std::string text;
   for (const char letter : to_text(json))

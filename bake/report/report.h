@@ -4,12 +4,12 @@
 
 namespace vbake {
 
-// One HTML page that needs no other file. `lights` has the sky that it relights with; without a
-// picture, that is a made-up daylight. Throws BadInput.
+// Returns a self-contained HTML page. `lights` has the sky for live relighting; the default sky is
+// replaced by a made-up daylight. Throws BadInput.
 std::string make_report(const Baseline& bake, const std::optional<Baseline>& against,
                         const Settings& lights);
 
-// A file of this folder that is no C++.
+// The embedded text of one of this folder's .html or .mjs files.
 std::string_view report_file(std::string_view name);
 
 }  // namespace vbake

@@ -79,7 +79,7 @@ export class Viewer {
     this.gl.bufferData(kind, values, this.gl.STATIC_DRAW);
   }
 
-  /** One array, or one for each side of the wipe. */
+  /** `sides` holds one array of colours, or one for each side of the wipe. */
   setColors(sides) {
     this.sides = sides.length;
     sides.forEach(
@@ -98,7 +98,7 @@ export class Viewer {
     };
   }
 
-  /** Moves are in heights of the canvas. */
+  /** `dx` and `dy` are in canvas heights, here and in `pan`. */
   orbit(dx, dy) {
     this.yaw -= 4 * dx;
     this.pitch = Math.max(-Math.PI / 2, Math.min(this.pitch + 4 * dy, Math.PI / 2));
@@ -157,7 +157,7 @@ export class Viewer {
     }
   }
 
-  // Neighbours go in one call, since a city has thousands.
+  // Consecutive parts share a draw call, since a city has thousands of parts.
   drawParts(parts) {
     for (let p = 0; p < parts.length;) {
       const first = parts[p].first;

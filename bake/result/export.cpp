@@ -18,16 +18,17 @@ namespace {
 
 constexpr size_t kEngineUvSets = 8;
 
-// As the engine's glTF importer turns positions. Each is its own inverse.
+// The change of axes that the engine's glTF importer applies to positions. Each matrix is its own
+// inverse.
 glm::dmat3 axes_matrix(Axes axes) {
   if (axes == Axes::kUnity) return {-1, 0, 0, 0, 1, 0, 0, 0, 1};
   return axes == Axes::kUnreal ? glm::dmat3(1, 0, 0, 0, 0, 1, 0, 1, 0) : glm::dmat3(1);
 }
 
-// Vectors and SH in the space and the axes asked for.
-VertexArray turn_output(const Scene& scene, const VertexArray& world, bool sh,
-                        const ExportOptions& options) {
-  VertexArray turned = world;
+// Transforms an output's directions or SH into the space and the axes that `options` asks for.
+VertexArray transform_output(const Scene& scene, const VertexArray& world, bool sh,
+                             const ExportOptions& options) {
+  VertexArray transformed = world;
   const size_t width = world.width();
   const size_t coefficients = sh ? world.shape[0] : 1;
   const bool local = options.space == Space::kLocal;
@@ -39,7 +40,8 @@ VertexArray turn_output(const Scene& scene, const VertexArray& world, bool sh,
       if (local && !part.skinning.empty() && (v == 0 || part.skinning[v] != part.skinning[v - 1]))
         space = LocalSpace(glm::dmat3(part.skinning[v]) * axes, coefficients);
       const auto from = std::span(world.values).subspan((part.vertices.first + v) * width, width);
-      const auto to = std::span(turned.values).subspan((part.vertices.first + v) * width, width);
+      const auto to =
+          std::span(transformed.values).subspan((part.vertices.first + v) * width, width);
       if (sh) {
         space.turn_sh(from, width / coefficients, to);
       } else {
@@ -48,10 +50,10 @@ VertexArray turn_output(const Scene& scene, const VertexArray& world, bool sh,
       }
     }
   });
-  return turned;
+  return transformed;
 }
 
-// `width` floats of each vertex from the `first` on, filled up with zeros.
+// Copies `width` floats of each vertex, starting at `first` and padded with zeros.
 std::vector<float> slice_output(const VertexArray& array, size_t first, size_t width) {
   const size_t whole = array.width();
   std::vector<float> values(array.values.size() / whole * width);
@@ -65,10 +67,10 @@ uint32_t count_uv_sets(const Scene& scene) {
   return std::ranges::max(scene.parts, {}, &Part::uv_sets).uv_sets;
 }
 
-class Packer {
+class AttributePacker {
  public:
-  Packer(const Scene& scene, const VertexData& data, const ExportOptions& options,
-         std::vector<std::string>& notes)
+  AttributePacker(const Scene& scene, const VertexData& data, const ExportOptions& options,
+                  std::vector<std::string>& notes)
       : scene_(scene), data_(data), options_(options), notes_(notes) {}
 
   AttributeSet pack() {
@@ -89,7 +91,7 @@ class Packer {
  private:
   VertexArray output(const std::string& name) const {
     return output_of(name).is_directional()
-               ? turn_output(scene_, data_.at(name), output_of(name).is_sh(), options_)
+               ? transform_output(scene_, data_.at(name), output_of(name).is_sh(), options_)
                : data_.at(name);
   }
 
@@ -178,7 +180,7 @@ class Packer {
   nlohmann::json description_;
 };
 
-// A PLY is flat and has no UV sets or 16-bit floats. Its colours are what most viewers show.
+// A PLY has no node transforms, UV sets or quantised values. Most viewers show only its colours.
 ExportOptions options_for_ply(ExportOptions options, const VertexData& data) {
   options.space = Space::kWorld;
   options.uv.clear();
@@ -226,9 +228,10 @@ void validate(const ExportOptions& options, const std::set<std::string>& outputs
 Bytes encode_export(const Path& path, const Asset& asset, const VertexData& data,
                     const ExportOptions& options, std::vector<std::string>& notes) {
   if (extension_of(path) == ".ply")
-    return encode_ply(asset.scene,
-                      Packer(asset.scene, data, options_for_ply(options, data), notes).pack());
-  Bytes glb = add_attributes(asset, Packer(asset.scene, data, options, notes).pack());
+    return encode_ply(
+        asset.scene,
+        AttributePacker(asset.scene, data, options_for_ply(options, data), notes).pack());
+  Bytes glb = add_attributes(asset, AttributePacker(asset.scene, data, options, notes).pack());
   return extension_of(path) == ".gltf" ? glb_to_text(glb) : std::move(glb);
 }
 

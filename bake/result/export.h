@@ -1,4 +1,4 @@
-// A bake as vertex attributes, in the form that an engine wants.
+// Exports a bake as vertex attributes, in the form that an engine wants.
 #pragma once
 
 #include <set>
@@ -11,14 +11,15 @@ namespace vbake {
 
 bool is_export_file(const Path& path);
 
-// Throws BadInput unless it is that, a result or a picture.
+// Throws BadInput unless `path` has the extension of an export, a result (.h5) or a picture (.png).
 void require_bake_format(const Path& path);
 
 // Throws BadInput unless the options can be met with these outputs and this asset.
 void validate(const ExportOptions& options, const std::set<std::string>& outputs,
               const Scene& scene);
 
-// A .glb, .gltf or .ply, by the path's extension. `notes` gets what the user should know of it.
+// Encodes a .glb, .gltf or .ply, by the path's extension. Remarks for the user are added to
+// `notes`.
 Bytes encode_export(const Path& path, const Asset& asset, const VertexData& data,
                     const ExportOptions& options, std::vector<std::string>& notes);
 

@@ -25,10 +25,10 @@ struct QuadraturePoint {
   Sh weighted_sh;
 };
 
-// Five Gauss-Legendre heights by nine turns: exact on the sphere for products of five bands.
+// Five Gauss-Legendre heights by nine azimuths: exact on the sphere for products of five-band SH.
 std::vector<QuadraturePoint> make_quadrature() {
-  constexpr int kTurns = 9;
-  constexpr double kStep = 2 * std::numbers::pi / kTurns;
+  constexpr int kAzimuths = 9;
+  constexpr double kStep = 2 * std::numbers::pi / kAzimuths;
   constexpr std::array<std::array<double, 2>, 5> kHeightsAndWeights{
       {{-0.9061798459386640, 0.2369268850561891},
        {-0.5384693101056831, 0.4786286704993665},
@@ -37,7 +37,7 @@ std::vector<QuadraturePoint> make_quadrature() {
        {0.9061798459386640, 0.2369268850561891}}};
   std::vector<QuadraturePoint> points;
   for (const auto& [z, weight] : kHeightsAndWeights) {
-    for (int turn = 0; turn < kTurns; ++turn) {
+    for (int turn = 0; turn < kAzimuths; ++turn) {
       const double radius = std::sqrt(1 - z * z);
       const glm::dvec3 direction(radius * std::cos(turn * kStep), radius * std::sin(turn * kStep),
                                  z);
@@ -71,12 +71,12 @@ LocalSpace::LocalSpace(const glm::dmat3& to_world, size_t coefficients)
     turn = nearest_orthogonal(to_world);
   }
   for (const QuadraturePoint& point : quadrature) {
-    const Sh turned = evaluate(turn * point.direction, coefficients);
+    const Sh rotated = evaluate(turn * point.direction, coefficients);
     for (size_t j = 0; j < coefficients; ++j) {
-      // A turn mixes coefficients only within a band.
+      // A rotation mixes coefficients only within a band.
       const size_t band = band_of(j);
       for (size_t k = band * band; k < (band + 1) * (band + 1); ++k) {
-        sh_matrix_[j * coefficients + k] += point.weighted_sh[j] * turned[k];
+        sh_matrix_[j * coefficients + k] += point.weighted_sh[j] * rotated[k];
       }
     }
   }

@@ -41,7 +41,6 @@ std::vector<std::string> relight(Result& result, const Relighting& relighting) {
   validate(relighting.lights);
   if (!(relighting.window >= 0 && relighting.window <= 1))
     reject("--window must be from 0 to 1, not {}", relighting.window);
-
   if (!result.data.contains(kTransferSh))
     reject("{}: it has no transfer_sh; bake with that among --outputs", result.path.string());
   std::vector<std::string> notes;

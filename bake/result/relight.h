@@ -6,13 +6,13 @@
 namespace vbake {
 
 struct Relighting {
-  Settings lights;    // only its sky counts
+  Settings lights;    // only the sky settings are used
   double window = 0;  // from 0 for none to 1 for a whole Hann window over the bands
   bool keep_lights = true;
 };
 
-// Replaces `illumination`, and drops the outputs that the old sky was in. Returns notes on that.
-// Throws BadInput.
+// Replaces `illumination`, and drops the other outputs that include the old sky's light. Returns
+// notes for the user. Throws BadInput.
 std::vector<std::string> relight(Result& result, const Relighting& relighting);
 
 }  // namespace vbake

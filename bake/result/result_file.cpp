@@ -16,7 +16,7 @@ using Texts = std::vector<std::string>;
 using Numbers = std::vector<uint64_t>;
 using Matrices = std::vector<Hdf5File::Matrix>;
 
-Hdf5File::Matrix by_rows(const glm::dmat4& matrix) {
+Hdf5File::Matrix to_row_major(const glm::dmat4& matrix) {
   Hdf5File::Matrix rows{};
   const glm::dmat4 transposed = glm::transpose(matrix);
   std::copy_n(glm::value_ptr(transposed), rows.size(), rows.begin());
@@ -38,7 +38,7 @@ void write_parts(Hdf5File& file, std::span<const PartRecord> parts) {
                     column("vertex_count", [](P part) { return uint64_t{part.vertices.count}; }),
                     column("first_triangle", [](P part) { return uint64_t{part.triangles.first}; }),
                     column("triangle_count", [](P part) { return uint64_t{part.triangles.count}; }),
-                    column("world_matrix", [](P part) { return by_rows(part.world); })});
+                    column("world_matrix", [](P part) { return to_row_major(part.world); })});
 }
 
 std::vector<PartRecord> read_parts(const Hdf5File& file) {
@@ -88,7 +88,7 @@ bool has_shape_of(const Output& output, const Shape& shape) {
   });
 }
 
-// Others may add datasets of their own, which are passed over.
+// Other tools may add datasets of their own, which are skipped.
 void read_outputs(const Hdf5File& file, Result& result) {
   for (const std::string& name : file.list("vertex")) {
     const Output* output = find_output(name);

@@ -11,7 +11,7 @@ namespace vbake {
 
 inline constexpr int64_t kResultFormatVersion = 1;
 
-// How a result came to be. Each member is a JSON object.
+// How a result was made. Each member is the text of a JSON object.
 struct ResultHeader {
   std::string settings;
   std::string provenance;
@@ -29,7 +29,7 @@ struct PartRecord {
 
 std::vector<PartRecord> list_part_records(const Scene& scene);
 
-// What is written, wherever it is held.
+// A non-owning reference to everything that a result file holds.
 struct ResultContent {
   const ResultHeader& header;
   std::span<const PartRecord> parts;
@@ -66,7 +66,7 @@ bool is_result_file(const Path& path);
 // Throws BadInput for a file that is not a result, is damaged or has a newer format.
 Result read_result(const Path& path);
 
-// The asset in the state that was baked, and the settings that bear on its looks.
+// The asset in the state that was baked, and the settings that affect its appearance.
 struct Restored {
   Asset asset;
   Settings looks;

@@ -11,8 +11,8 @@
 namespace vbake {
 namespace {
 
-constexpr double kDefaultNear = 1e-6;  // diagonals
-constexpr double kLeastLength = 1e-9;
+constexpr double kDefaultNear = 1e-6;  // in asset diagonals
+constexpr double kMinLength = 1e-9;
 
 }  // namespace
 
@@ -23,16 +23,14 @@ CameraView::CameraView(const Camera& camera, const KernelSpace& space, double as
   const auto require = [&](bool holds, const char* cause) {
     if (!holds) reject("camera \"{}\": {}", camera.name, cause);
   };
-  const auto is_length = [](double length) {
-    return length >= kLeastLength && length <= VB_HORIZON;
-  };
+  const auto is_length = [](double length) { return length >= kMinLength && length <= VB_HORIZON; };
   require(glm::length(eye) < VB_HORIZON,
           "its position is NaN, or a million diagonals from the asset");
   require(std::isnormal(glm::length(camera.forward)),
           "its direction is NaN or zero: is its target at its position?");
-  const glm::dvec3 usual_up =
+  const glm::dvec3 default_up =
       std::abs(forward.y) < 0.999999 ? glm::dvec3(0, 1, 0) : glm::dvec3(0, 0, forward.y);
-  right = glm::cross(forward, glm::normalize(camera.up.value_or(usual_up)));
+  right = glm::cross(forward, glm::normalize(camera.up.value_or(default_up)));
   require(glm::length(right) > 1e-9, "its up is NaN, zero or along its direction");
   right = glm::normalize(right);
   up = glm::cross(right, forward);
@@ -52,9 +50,10 @@ CameraView::CameraView(const Camera& camera, const KernelSpace& space, double as
   require(camera.height ? std::abs(near) <= VB_HORIZON : is_length(near),
           "its near distance must be a number above 0");
   far = camera.far ? *camera.far * space.scale : HUGE_VAL;
-  require(far - near >= kLeastLength,
+  require(far - near >= kMinLength,
           "it has no extent: its far distance must be a number above the near one");
-  // The asset ends sooner, and an orthographic depth spends its digits on the whole range.
+  // Pull the far plane in to just behind the asset: orthographic depth spreads its precision over
+  // the whole range.
   far = std::min(far, std::max(glm::length(eye), near) + 1);
 }
 
@@ -95,18 +94,19 @@ std::optional<kernel::Ray> CameraView::ray_back_from(glm::dvec3 point, uint32_t 
                      static_cast<float>((place.z - near) * glm::length(step)), levels};
 }
 
-// A Fibonacci spiral.
+// The directions follow a Fibonacci spiral.
 std::vector<Camera> orbit_cameras(const Bounds& bounds, uint32_t count, double aspect) {
   const double narrowest =
       std::atan(std::tan(glm::radians(Camera().fov) / 2) * std::min(aspect, 1.0));
   const double distance = 0.51 * bounds.diagonal() / std::sin(narrowest);
   std::vector<Camera> cameras(count);
   for (uint32_t c = 0; c < count; ++c) {
-    const double rise = 1 - (2.0 * c + 1) / count;
-    const double turn = 2 * std::numbers::pi * c / (std::numbers::phi * std::numbers::phi);
-    const double radius = std::sqrt(1 - rise * rise);
+    const double height = 1 - (2.0 * c + 1) / count;
+    const double azimuth = 2 * std::numbers::pi * c / (std::numbers::phi * std::numbers::phi);
+    const double radius = std::sqrt(1 - height * height);
     cameras[c].name = fmt::format("orbit{}", c);
-    cameras[c].forward = -glm::dvec3(radius * std::sin(turn), rise, radius * std::cos(turn));
+    cameras[c].forward =
+        -glm::dvec3(radius * std::sin(azimuth), height, radius * std::cos(azimuth));
     cameras[c].position = bounds.centre() - cameras[c].forward * distance;
   }
   return cameras;

@@ -12,7 +12,7 @@ class DisjointSets {
     std::iota(parents_.begin(), parents_.end(), 0);
   }
 
-  // One member that stands for all that are joined to this one.
+  // The representative of the set that contains `member`.
   uint32_t root(uint32_t member) {
     while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
     return member;

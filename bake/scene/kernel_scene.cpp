@@ -13,7 +13,7 @@
 namespace vbake {
 namespace {
 
-const float* linear_of_srgb() {
+const float* srgb_to_linear_table() {
   static const auto table = [] {
     std::array<float, 256> values{};
     for (size_t i = 0; i < values.size(); ++i)
@@ -44,7 +44,8 @@ kernel::Constants make_constants(const KernelScene& scene, const Settings& setti
   kernel::Constants constants{};
   constants.row = lay_out_row(scene, settings);
   constants.bounces = traced_bounces(settings);
-  // Left out where it can be, so that one trace serves any colour of sky.
+  // Only the directional columns need the sky's colour. Otherwise it is left out, so that one
+  // cached trace serves any colour of sky.
   if (constants.row.directional != VB_NONE)
     store(settings.sky * settings.sky_intensity, constants.sky_color);
   constants.brightness = scene.sky.mean > 0 ? scene.sky.mean : 1;
@@ -73,7 +74,7 @@ kernel::World KernelScene::world(const kernel::EmbreeBvh* bvh) const {
           mesh.surfaces.data(),
           mesh.textures.data(),
           mesh.texels.data(),
-          linear_of_srgb(),
+          srgb_to_linear_table(),
           mesh.wheels.data(),
           lights.groups.data(),
           lights.lamps.data(),
@@ -91,7 +92,7 @@ kernel::SizedWorld KernelScene::sized_world(const kernel::EmbreeBvh* bvh) const 
   };
   return {world(bvh), mesh.triangles,
           bytes(mesh.vertices, mesh.uv_colors, mesh.triangles, mesh.surfaces, mesh.textures,
-                mesh.texels, std::span(linear_of_srgb(), 256), mesh.wheels, lights.groups,
+                mesh.texels, std::span(srgb_to_linear_table(), 256), mesh.wheels, lights.groups,
                 lights.lamps, lights.emitters, lights.emitter_nodes, sky.map, sky.map_sh, sky.spots,
                 kernel::sobol_table())};
 }

@@ -48,7 +48,7 @@ struct KernelScene {
     visit("sky_spots", scene.sky.spots);
   }
 
-  // It points into this scene. Without a tree, it serves to look up materials.
+  // The World points into this scene. Without a BVH, it can only look up materials.
   kernel::World world(const kernel::EmbreeBvh* bvh = nullptr) const;
 
   kernel::SizedWorld sized_world(const kernel::EmbreeBvh* bvh = nullptr) const;
@@ -59,7 +59,7 @@ struct KernelScene {
 // Throws BadInput.
 KernelScene prepare_scene(const Scene& asset, const Settings& settings);
 
-// What the asset's vertices reflect.
+// The albedo at each of the asset's vertices.
 std::vector<glm::vec3> vertex_albedos(const KernelScene& scene);
 
 }  // namespace vbake

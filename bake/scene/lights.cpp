@@ -38,8 +38,9 @@ kernel::Lamp make_lamp(const Lamp& source, const KernelSpace& space) {
   return lamp;
 }
 
-// About one for each texel under the triangle, so that a thin lit line is not missed.
-uint32_t count_taps(const Mesh& mesh, const kernel::Triangle& triangle) {
+// How many emission samples a triangle needs: about one for each texel that it covers, so that a
+// thin lit line is not missed.
+uint32_t count_emission_samples(const Mesh& mesh, const kernel::Triangle& triangle) {
   const kernel::Surface& surface = mesh.surfaces[triangle.surface];
   const uint32_t index = surface.texture[kernel::kEmissionSlot];
   if (index == VB_NONE) return (surface.flags & kernel::kVaryingColor) != 0 ? 64 : 1;
@@ -69,19 +70,20 @@ std::vector<Emitter> find_emitters(const KernelScene& scene, uint32_t group) {
   const kernel::World world = scene.world();
   parallel_for_small(emitters.size(), [&](size_t e) {
     const kernel::Triangle& triangle = mesh.triangles[emitters[e].triangle];
-    const uint32_t taps = count_taps(mesh, triangle);
+    const uint32_t samples = count_emission_samples(mesh, triangle);
     double sum = 0;
-    for (uint32_t i = 0; i < taps; ++i)
+    for (uint32_t i = 0; i < samples; ++i)
       sum +=
           kernel::max_component(kernel::emission_at(&world, &triangle, sobol_triangle_point(0, i)));
-    emitters[e].power = static_cast<float>(sum / taps * mesh.area(triangle));
+    emitters[e].power = static_cast<float>(sum / samples * mesh.area(triangle));
     emitters[e].centre = mesh.point(triangle, kernel::grey(1.0F / 3));
   });
   std::erase_if(emitters, [](const Emitter& emitter) { return emitter.power <= 0; });
   return emitters;
 }
 
-// Splits in the middle of the longest side, which parts one lamp of a car from the next.
+// Builds the light tree. Splitting the longest axis at its middle separates one lamp of a car from
+// the next.
 void add_emitter_nodes(const Mesh& mesh, std::span<Emitter> emitters,
                        std::vector<kernel::EmitterNode>& nodes) {
   glm::vec3 low(VB_FAR);

@@ -4,8 +4,8 @@
 
 namespace vbake {
 
-// Fills the scene's lights, its groups' names and its triangles' emitters. A scene with no sun,
-// lamp, emitter or named group gets no group at all.
+// Fills in the scene's lights, its light groups' names and each triangle's emitter index. A scene
+// with no sun, lamp, emitter or named group gets no group at all.
 void add_lights(KernelScene& scene, const Roles& roles, const Settings& settings);
 
 }  // namespace vbake

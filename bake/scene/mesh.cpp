@@ -11,7 +11,8 @@
 namespace vbake {
 namespace {
 
-// The kernels' map from the square to a triangle distorts least with this corner first.
+// The kernels' map from the unit square to a triangle distorts least with the sharpest corner
+// first.
 glm::uvec3 put_sharpest_corner_first(const Scene& scene, glm::uvec3 t) {
   const auto opposite = [&](int corner) {
     const glm::dvec3 edge =
@@ -24,15 +25,15 @@ glm::uvec3 put_sharpest_corner_first(const Scene& scene, glm::uvec3 t) {
 }
 
 std::vector<kernel::VertexUvColor> gather_uv_colors(const Scene& scene) {
-  std::vector<kernel::VertexUvColor> paint(scene.positions.size());
-  for (size_t v = 0; v < paint.size(); ++v) {
+  std::vector<kernel::VertexUvColor> uv_colors(scene.positions.size());
+  for (size_t v = 0; v < uv_colors.size(); ++v) {
     const glm::vec4 color = scene.colors.empty() ? glm::vec4(1) : scene.colors[v];
-    std::copy_n(&color.x, 4, paint[v].color);
+    std::copy_n(&color.x, 4, uv_colors[v].color);
     for (size_t slot = 0; slot < kTextureSlots; ++slot) {
-      if (!scene.uvs[slot].empty()) std::copy_n(&scene.uvs[slot][v].x, 2, paint[v].uv[slot]);
+      if (!scene.uvs[slot].empty()) std::copy_n(&scene.uvs[slot][v].x, 2, uv_colors[v].uv[slot]);
     }
   }
-  return paint;
+  return uv_colors;
 }
 
 }  // namespace
@@ -45,7 +46,7 @@ float KernelSpace::max_distance(std::optional<double> distance) const {
                   : VB_FAR;
 }
 
-// Clamped for the sake of unused vertices and of the ground, which may lie anywhere.
+// The result is clamped because unused vertices and the ground may lie anywhere.
 glm::vec3 KernelSpace::to_kernel(glm::dvec3 position) const {
   return glm::clamp((position - centre) * scale, -double{VB_HORIZON}, double{VB_HORIZON});
 }

@@ -8,12 +8,13 @@
 
 namespace vbake {
 
-// From world space to that of the kernels. Recentring in double, before rounding, makes results
-// independent of the asset's units and of where its nodes put it.
+// The map from world space to kernel space, where the asset is centred and has a diagonal of 1.
+// Recentring in double, before rounding, makes results independent of the asset's units and of
+// where its nodes put it.
 struct KernelSpace {
   glm::dvec3 centre{0};
   double scale = 1;
-  double lowest = 0;  // the asset's, in world space
+  double lowest = 0;  // the asset's lowest y, in world space
 
   KernelSpace() = default;
   explicit KernelSpace(const Bounds& bounds);
@@ -22,11 +23,12 @@ struct KernelSpace {
 
   float max_distance(std::optional<double> distance) const;
 
-  // Just below `height`, or else the lowest vertex, so that a floor lying on the ground is seen.
+  // The ground's y in kernel space: just below `height`, or else just below the lowest vertex, so
+  // that the ground does not hide a floor that lies on it.
   float ground_height(std::optional<double> height) const;
 };
 
-// A see-through surface whose triangles stop casting where they lie close over a solid one.
+// A see-through surface whose triangles stop casting shadows where they lie close over a solid one.
 struct DecalCandidate {
   uint32_t surface = 0;
   uint32_t twin = 0;  // the same surface, except that it casts nothing
@@ -42,7 +44,8 @@ struct Mesh {
   std::vector<uint32_t> texels;
   std::vector<kernel::Wheel> wheels;
 
-  // Of the asset's vertices, which come first. Those of blockers have no sites.
+  // The surface of each of the asset's vertices. Blockers' vertices follow the asset's in
+  // `vertices`, and have no entry here and no site.
   std::vector<uint32_t> vertex_surfaces;
 
   std::vector<DecalCandidate> decal_candidates;
@@ -56,7 +59,7 @@ struct Mesh {
   glm::vec3 position(uint32_t vertex) const { return from_kernel(vertices[vertex].position); }
   glm::vec3 normal(uint32_t vertex) const { return from_kernel(vertices[vertex].normal); }
 
-  // The edge from a corner to the next one, and the one after that for `step` 2.
+  // The edge from `corner` to the next corner, or to the corner after that if `step` is 2.
   glm::vec3 edge(const kernel::Triangle& triangle, size_t corner, size_t step = 1) const {
     return position(triangle.vertex[(corner + step) % 3]) - position(triangle.vertex[corner]);
   }
@@ -69,12 +72,12 @@ struct Mesh {
   double area(const kernel::Triangle& triangle) const;
 };
 
-// The first `own_parts` of the scene are the asset's. Sites, link distances and emitters are left
-// to be filled.
+// The first `own_parts` parts of the scene are the asset's, and the rest are blockers. Sites, link
+// distances and emitter indices are filled in later.
 Mesh build_mesh(const Scene& scene, size_t own_parts, const Roles& roles, const Wheels& wheels,
                 const KernelSpace& space);
 
-// Evenly spread barycentrics.
+// The barycentrics of point `index` in a sequence that covers a triangle evenly.
 kernel::Vec3 sobol_triangle_point(uint32_t seed, uint32_t index);
 
 }  // namespace vbake

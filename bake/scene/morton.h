@@ -6,7 +6,7 @@
 
 namespace vbake {
 
-// An order that keeps neighbours together, for points within a half of the origin.
+// A sort key that keeps nearby points together, for coordinates from -0.5 to 0.5.
 inline uint64_t morton_code(glm::vec3 position) {
   const glm::uvec3 cell = glm::clamp(position + 0.5F, 0.0F, 1.0F) * 65535.0F;
   const auto spread = [](uint64_t bits) {

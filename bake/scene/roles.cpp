@@ -34,8 +34,8 @@ bool has_alpha(const Picture& picture) {
   return false;
 }
 
-// Exporters often mark as blended what is solid all over, and solid surfaces trace faster.
-std::vector<Material> settle_alpha_modes(const Scene& scene) {
+// Exporters often mark fully opaque materials as blended or masked, and opaque ones trace faster.
+std::vector<Material> simplify_alpha_modes(const Scene& scene) {
   std::vector<bool> varies(scene.materials.size());
   for (const Part& part : scene.parts) {
     for (uint32_t v = part.vertices.first; part.has_colors && v < part.vertices.end(); ++v) {
@@ -95,7 +95,7 @@ uint32_t Roles::index_of_group(const std::string& name) const {
 }
 
 Roles assign_roles(const Scene& scene, const Settings& settings) {
-  const std::vector<Material> materials = settle_alpha_modes(scene);
+  const std::vector<Material> materials = simplify_alpha_modes(scene);
   std::set<const Rule*> used;
   Roles roles;
   for (const Part& part : scene.parts) {

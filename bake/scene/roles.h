@@ -4,13 +4,13 @@
 
 namespace vbake {
 
-// What the settings and the rules make of a part.
+// How a part is treated, once the settings and the rules are applied.
 struct Role {
   Material material;
-  std::optional<glm::dvec3> albedo;  // what it reflects, whatever its base colour is
-  std::optional<bool> casts;         // unless given, all do but a layer that hugs a surface
+  std::optional<glm::dvec3> albedo;  // overrides the base colour for reflected light
+  std::optional<bool> casts;         // if unset, the part casts shadows unless it is a decal
   bool receives = true;
-  std::optional<bool> occludes;  // unless given, it may be picked
+  std::optional<bool> occludes;  // if unset, culling may pick the part as an occluder
   bool clear = false;
   std::optional<double> max_distance;
   double sample_factor = 1;
@@ -33,8 +33,8 @@ struct LampRole {
 struct Roles {
   std::vector<Role> parts;
   std::vector<LampRole> lamps;
-  std::vector<std::string> groups;  // of lights, each once; the first is "", for all others
-  std::vector<std::string> notes;   // on rules that match nothing
+  std::vector<std::string> groups;  // light group names; the first is "", for ungrouped lights
+  std::vector<std::string> notes;   // one for each rule that matches nothing
 
   uint32_t index_of_group(const std::string& name) const;
 };

@@ -15,36 +15,39 @@ namespace {
 
 using std::numbers::pi;
 
-constexpr double kSpotBrightness = 3;   // times the rest of the sky's mean makes a spot
-constexpr size_t kLeastColumns = 1024;  // a smaller picture's pixels are split, to reach every cell
+// Sky that is this many times brighter than the mean of the rest becomes a spot.
+constexpr double kSpotBrightness = 3;
+// A smaller picture's pixels are subdivided, so that every cell receives some.
+constexpr size_t kMinSkyColumns = 1024;
 
 struct SkyCell {
   double solid_angle = 0;
   glm::dvec3 power{0};
-  glm::dvec3 heading{0};  // the mean direction of its light
+  glm::dvec3 weighted_direction{0};  // the sum of directions, weighted by power
 };
 
 double peak(glm::dvec3 color) { return std::max({color.r, color.g, color.b}); }
 
-// Top row +Y, centre +X, three quarters across +Z.
+// Bins an equirectangular picture into octahedral cells. The picture's top row is +Y, its centre is
+// +X, and three quarters across is +Z.
 std::vector<SkyCell> gather_cells(const HdrImage& picture, double degrees, double intensity) {
   const auto width = static_cast<size_t>(picture.width);
   const auto height = static_cast<size_t>(picture.height);
-  const size_t columns = (kLeastColumns + width - 1) / width * width;
-  const size_t rows = (kLeastColumns / 2 + height - 1) / height * height;
+  const size_t columns = (kMinSkyColumns + width - 1) / width * width;
+  const size_t rows = (kMinSkyColumns / 2 + height - 1) / height * height;
   std::vector<glm::dvec2> around;
   for (size_t x = 0; x < columns; ++x) {
-    const double turn =
+    const double azimuth =
         2 * pi *
         ((static_cast<double>(x) + 0.5) / static_cast<double>(columns) - 0.5 - degrees / 360);
-    around.emplace_back(std::cos(turn), std::sin(turn));
+    around.emplace_back(std::cos(azimuth), std::sin(azimuth));
   }
   std::vector<SkyCell> cells(size_t{VB_SKY_SIDE} * VB_SKY_SIDE);
   const double step = pi / static_cast<double>(rows);
   for (size_t y = 0; y < rows; ++y) {
-    const double down = (static_cast<double>(y) + 0.5) * step;
-    const double radius = std::sin(down);
-    const double rise = std::cos(down);
+    const double polar_angle = (static_cast<double>(y) + 0.5) * step;
+    const double radius = std::sin(polar_angle);
+    const double rise = std::cos(polar_angle);
     const double solid_angle = 4 * pi * radius * std::sin(step / 2) / static_cast<double>(columns);
     const float* row = &picture.rgb[3 * width * (y * height / rows)];
     for (size_t x = 0; x < columns; ++x) {
@@ -54,26 +57,26 @@ std::vector<SkyCell> gather_cells(const HdrImage& picture, double degrees, doubl
       SkyCell& cell = cells[kernel::cell_of_direction(to_kernel(direction), VB_SKY_SIDE)];
       cell.solid_angle += solid_angle;
       cell.power += power;
-      cell.heading += direction * peak(power);
+      cell.weighted_direction += direction * peak(power);
     }
   }
   return cells;
 }
 
-// In an order that keeps neighbours together, so that even picks spread over the sky.
+// Spots are listed in Morton order, so that stratified picks spread over the sky.
 std::vector<kernel::SkySpot> list_spots(std::vector<SkyCell> bright) {
   std::ranges::stable_sort(bright, {}, [](const SkyCell& cell) {
-    return morton_code(glm::normalize(cell.heading) / 2.0);
+    return morton_code(glm::normalize(cell.weighted_direction) / 2.0);
   });
   double total = 0;
   for (const SkyCell& cell : bright) total += peak(cell.power);
   std::vector<kernel::SkySpot> spots;
-  double so_far = 0;
+  double cumulative = 0;
   for (const SkyCell& cell : bright) {
     kernel::SkySpot& spot = spots.emplace_back();
-    so_far += peak(cell.power);
-    spot.cdf = static_cast<float>(so_far / total);
-    store(glm::normalize(cell.heading), spot.direction);
+    cumulative += peak(cell.power);
+    spot.cdf = static_cast<float>(cumulative / total);
+    store(glm::normalize(cell.weighted_direction), spot.direction);
     store(cell.power * (total / peak(cell.power) / pi), spot.light);
   }
   return spots;
@@ -91,7 +94,8 @@ std::vector<glm::vec3> project_sky(const Settings& settings, size_t count) {
                                           settings.sky_intensity)) {
     if (peak(cell.power) <= 0) continue;
     std::array<float, VB_MAX_COEFFICIENTS> sh{};
-    kernel::evaluate_sh(to_kernel(glm::normalize(cell.heading)), VB_MAX_COEFFICIENTS, sh.data());
+    kernel::evaluate_sh(to_kernel(glm::normalize(cell.weighted_direction)), VB_MAX_COEFFICIENTS,
+                        sh.data());
     for (size_t k = 0; k < count; ++k) sums[k] += cell.power * double{sh.at(k)};
   }
   return {sums.begin(), sums.end()};
@@ -112,10 +116,10 @@ SplitSky split_sky(const HdrImage& picture, double degrees, double intensity) {
     SkyCell cell = cells[c];
     const double limit = kSpotBrightness * rest * cell.solid_angle;
     if (peak(cell.power) > limit) {
-      // The brighter it is, the less stays, so that a sun leaves no speck for a ray to hit.
+      // The brighter a cell is, the less of it stays in the map, so that a sun causes no fireflies.
       const double share = limit / peak(cell.power);
       const glm::dvec3 kept = cell.power * (share * share);
-      bright.push_back({0, cell.power - kept, cell.heading});
+      bright.push_back({0, cell.power - kept, cell.weighted_direction});
       cell.power = kept;
     }
     sky.map.push_back(kernel::with_w(to_kernel(cell.power / cell.solid_angle), 0));

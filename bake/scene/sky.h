@@ -8,7 +8,8 @@
 
 namespace vbake {
 
-// A sky picture in two shares: the spots are aimed at, and the map is met by chance.
+// A sky picture split in two: bright spots, which next-event estimation samples, and a map of the
+// rest, which escaping rays look up.
 struct SplitSky {
   std::vector<kernel::Vec4> map;
   std::vector<kernel::Vec4> map_sh;
@@ -18,7 +19,7 @@ struct SplitSky {
 
 SplitSky split_sky(const HdrImage& picture, double degrees, double intensity);
 
-// The first coefficients of the whole sky, be it a picture or a colour.
+// The first `count` SH coefficients of the whole sky, whether it is a picture or a colour.
 std::vector<glm::vec3> project_sky(const Settings& settings, size_t count);
 
 }  // namespace vbake

@@ -6,7 +6,7 @@
 
 namespace vbake {
 
-// Adds surfaces to a mesh as its triangles need them, with the textures that bear on the light.
+// Adds surfaces to a mesh as its triangles need them, with the textures that affect the light.
 class SurfaceTable {
  public:
   SurfaceTable(const Scene& scene, size_t own_parts, const Roles& roles, const KernelSpace& space,

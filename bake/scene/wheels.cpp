@@ -13,16 +13,16 @@
 namespace vbake {
 namespace {
 
-constexpr double kTouching = 0.02;  // of a piece's diagonal: a hub cap may float a little
+constexpr double kTouchMargin = 0.02;  // in piece diagonals: a hub cap may float a little
 constexpr size_t kMaxWheels = 1000;
 
 struct Piece {
   Bounds bounds;
   size_t part = 0;
-  std::vector<std::pair<size_t, glm::uvec3>> triangles;  // with their parts
+  std::vector<std::pair<size_t, glm::uvec3>> triangles;  // each with its part's index
 
   bool touches(const Piece& other) const {
-    const double margin = kTouching * std::max(bounds.diagonal(), other.bounds.diagonal());
+    const double margin = kTouchMargin * std::max(bounds.diagonal(), other.bounds.diagonal());
     return glm::all(glm::lessThanEqual(bounds.low - margin, other.bounds.high)) &&
            glm::all(glm::lessThanEqual(other.bounds.low - margin, bounds.high));
   }
@@ -80,7 +80,8 @@ std::vector<Piece> join_touching(std::vector<Piece> pieces) {
   return pieces;
 }
 
-// A round surface spreads alike in two directions, and its axle is the third.
+// Principal component analysis: a round surface has equal variance along two axes, and its axle is
+// the third.
 FoundWheel fit_axle(const Scene& scene, const Piece& piece) {
   double area = 0;
   glm::dvec3 first(0);
@@ -97,18 +98,18 @@ FoundWheel fit_axle(const Scene& scene, const Piece& piece) {
     first += sum * (weight / 3);
     second += glm::outerProduct(sum, sum) * (weight / 12);
   }
-  const glm::dmat3 spread = second / area - glm::outerProduct(first / area, first / area);
+  const glm::dmat3 covariance = second / area - glm::outerProduct(first / area, first / area);
   Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> solver;
-  solver.computeDirect(Eigen::Matrix3d(glm::value_ptr(spread)));
-  const Eigen::Vector3d& sizes = solver.eigenvalues();
-  const bool narrow = sizes[2] - sizes[1] < sizes[1] - sizes[0];
+  solver.computeDirect(Eigen::Matrix3d(glm::value_ptr(covariance)));
+  const Eigen::Vector3d& variances = solver.eigenvalues();
+  const bool narrow = variances[2] - variances[1] < variances[1] - variances[0];
 
   FoundWheel wheel;
   wheel.path = scene.parts[piece.part].path;
   wheel.hub = piece.bounds.centre() + first / area;
   wheel.axle = glm::make_vec3(solver.eigenvectors().col(narrow ? 0 : 2).data());
   if (wheel.axle.x + 0.1 * wheel.axle.z + 0.01 * wheel.axle.y < 0) wheel.axle = -wheel.axle;
-  wheel.round = (narrow ? sizes[1] / sizes[2] : sizes[0] / sizes[1]) > 0.8;
+  wheel.round = (narrow ? variances[1] / variances[2] : variances[0] / variances[1]) > 0.8;
   return wheel;
 }
 

@@ -10,27 +10,28 @@
 namespace vbake {
 namespace {
 
-// Large blocks sample fewer triangles twice; a small scene needs small ones to keep threads busy.
+// Large blocks sample fewer triangles twice; a small scene needs small blocks to keep threads busy.
 uint32_t sites_per_block(uint32_t sites) {
   return std::clamp(sites / 128, 32U, kernel::kMaxSitesPerBlock);
 }
 
-// Stands for the corner's angle: it rises with it, and needs no maths library.
-double corner_opening(const Mesh& mesh, const kernel::Triangle& triangle, size_t corner) {
+// A stand-in for the corner's angle, which grows with the angle and needs no trigonometry.
+double corner_angle_weight(const Mesh& mesh, const kernel::Triangle& triangle, size_t corner) {
   const glm::dvec3 a = mesh.edge(triangle, corner);
   const glm::dvec3 b = mesh.edge(triangle, corner, 2);
   const double lengths = glm::length(a) * glm::length(b);
   return std::sqrt(std::max(lengths > 0 ? 1 - glm::dot(a, b) / lengths : 0, 1e-12));
 }
 
-// A point is sampled just inside each of its triangles, clear of a wall that meets it there.
+// The point fit samples a vertex from just inside each of its triangles, clear of any wall that
+// meets the vertex. Returns that offset as a barycentric weight.
 float corner_inset(const Mesh& mesh, const kernel::Triangle& triangle, size_t corner) {
   constexpr float kClearance = 10 * VB_RAY_OFFSET;
   const float inward = glm::length(mesh.edge(triangle, corner) + mesh.edge(triangle, corner, 2));
   return kClearance / std::max(inward, 3 * kClearance);
 }
 
-// Until then, shares are areas or openings.
+// Scales each site's shares, which start as areas or corner angles, to sum to 1.
 void normalise_shares(std::vector<kernel::Patch>& patches, uint32_t sites) {
   std::vector<double> totals(sites);
   for (const kernel::Patch& patch : patches) {
@@ -62,7 +63,7 @@ void add_blocks(const Mesh& mesh, uint32_t count, Fit fit, const Survey& survey,
       }
       own.back().site[corner] = site % size;
       own.back().share[corner] = static_cast<float>(
-          fit == Fit::kPoint ? corner_opening(mesh, triangle, corner) : mesh.area(triangle));
+          fit == Fit::kPoint ? corner_angle_weight(mesh, triangle, corner) : mesh.area(triangle));
     }
   }
   for (uint32_t b = 0; b < by_block.size(); ++b) {
@@ -100,7 +101,8 @@ kernel::BlockToTrace plan_block(const Settings& settings, const BlockTable& tabl
   const Block& block = table.blocks[index];
   const bool seen = block.fit == Fit::kSurface;
   const float share = settings.fit == Fit::kSurface ? (seen ? kSeenShare : 1 - kSeenShare) : 1;
-  // Seen blocks share a seed, so that a triangle on a border gets the same points from each side.
+  // The surface fit's blocks share a seed, so that a triangle in two blocks gets the same points in
+  // both.
   const uint32_t seed =
       kernel::mix_bits(kernel::mix_bits(~settings.seed) + (seen ? VB_NONE : index));
   return {std::move(patches), block.rows.count, share * static_cast<float>(settings.samples), seen,

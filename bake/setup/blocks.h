@@ -7,7 +7,7 @@
 namespace vbake {
 
 struct Block {
-  Range rows;            // one for each of its sites, in the bake's table of rows
+  Range rows;            // one row for each of the block's sites, in the bake's table of rows
   Fit fit = Fit::kArea;  // how its sites are sampled
 };
 
@@ -33,11 +33,12 @@ struct BlockedMesh {
   std::vector<std::vector<kernel::Patch>> patches;  // by block
 };
 
-// `survey` is needed for the surface fit alone.
+// `survey` is read only for the surface fit.
 BlockedMesh cut_blocks(const Mesh& mesh, uint32_t sites, Fit fit, bool has_bounces,
                        const Survey& survey);
 
-inline constexpr float kSeenShare = 0.6F;  // of the surface fit's samples; the rest give area means
+// The share of the surface fit's samples that goes to seen points. The rest give area means.
+inline constexpr float kSeenShare = 0.6F;
 
 kernel::BlockToTrace plan_block(const Settings& settings, const BlockTable& table, uint32_t index,
                                 std::vector<kernel::Patch> patches);

@@ -9,14 +9,16 @@ namespace vbake {
 namespace {
 
 constexpr uint32_t kProbeRays = 32768;
-constexpr float kNearlyBlack = 0.02F;  // of the light on the brightest tenth of what is seen
-constexpr size_t kLeastShare = 1000;   // a part that fills less of the view is a sliver in a gap
+constexpr float kNearlyBlack = 0.02F;  // relative to the 90th percentile of the seen light
+// A part with less than one in this many of the seen points is only a sliver in a gap.
+constexpr size_t kSliverRatio = 1000;
 
 kernel::Ray make_probe_ray(uint32_t index) {
   const auto number = [&](uint32_t dimension) {
     return kernel::sobol_number(kernel::sobol_table().data(), 0, index, dimension);
   };
-  // The square of a cosine lobe's height is even, and so spreads directions evenly.
+  // The squared height of a cosine-weighted direction is uniform, so using it as the height gives a
+  // uniform hemisphere.
   const kernel::Vec3 lobe = kernel::sample_cosine_hemisphere(number(0), number(1));
   const float rise = lobe.z * lobe.z;
   const float widen = std::sqrt(1 + rise);
@@ -70,7 +72,7 @@ std::vector<uint32_t> find_dark_parts(const std::vector<SeenPoint>& points,
   }
   std::vector<uint32_t> parts;
   for (const auto& [part, count] : dark) {
-    if (2 * count > seen[part] && count * kLeastShare > points.size()) parts.push_back(part);
+    if (2 * count > seen[part] && count * kSliverRatio > points.size()) parts.push_back(part);
   }
   std::ranges::stable_sort(parts, std::greater(), [&](uint32_t part) { return dark[part]; });
   return parts;

@@ -13,10 +13,11 @@ struct SeenPoint {
   std::array<float, 3> weights{};
 };
 
-// From all round and above, through any layer and past any blocker. Each stands for an equal area.
+// Casts rays at the asset from all around and above, through see-through layers and blockers, and
+// returns the front faces that they hit. Each point stands for an equal projected area.
 std::vector<SeenPoint> find_seen_points(const Mesh& mesh, const kernel::EmbreeBvh& bvh);
 
-// The largest first. `light` is illumination or ao.
+// Returns the dark parts, those with the most dark points first. `light` is illumination or ao.
 std::vector<uint32_t> find_dark_parts(const std::vector<SeenPoint>& points,
                                       const VertexArray& light);
 

@@ -9,9 +9,9 @@
 namespace vbake {
 namespace {
 
-constexpr float kDecalDistance = 0.003F;  // of the diagonal: 15 mm on a car
+constexpr float kDecalDistance = 0.003F;  // in asset diagonals: 15 mm on a car
 constexpr float kDecalCosine = 0.8F;
-constexpr double kDecalShare = 0.8;  // of a piece's area
+constexpr double kDecalShare = 0.8;  // the share of a piece's area that must lie on a solid
 constexpr double kPointsPerPiece = 64;
 
 bool lies_on_solid(const Mesh& mesh, const kernel::EmbreeBvh& bvh, const kernel::Triangle& triangle,
@@ -32,15 +32,15 @@ bool lies_on_solid(const Mesh& mesh, const kernel::EmbreeBvh& bvh, const kernel:
 }
 
 bool is_decal(const Mesh& mesh, const kernel::EmbreeBvh& bvh, const std::vector<uint32_t>& piece) {
-  double whole = 0;
-  for (const uint32_t t : piece) whole += mesh.area(mesh.triangles[t]);
-  // Points at even steps of area, however the piece is meshed.
-  double so_far = 0;
+  double total_area = 0;
+  for (const uint32_t t : piece) total_area += mesh.area(mesh.triangles[t]);
+  // Test points are spaced evenly by area, however the piece is meshed.
+  double cumulative_area = 0;
   uint32_t points = 0;
   uint32_t on_solid = 0;
   for (const uint32_t t : piece) {
-    so_far += mesh.area(mesh.triangles[t]);
-    for (; points + 0.5 < kPointsPerPiece * so_far / whole; ++points)
+    cumulative_area += mesh.area(mesh.triangles[t]);
+    for (; points + 0.5 < kPointsPerPiece * cumulative_area / total_area; ++points)
       on_solid +=
           lies_on_solid(mesh, bvh, mesh.triangles[t], sobol_triangle_point(0, points)) ? 1U : 0U;
   }

@@ -1,8 +1,8 @@
 // A link replaces the light at a hit by the mean around a vertex. That is wrong where the mean
 // covers surface unlike the hit, so those paths are bounced on instead:
-// - from close by, where the receiver sees only a piece of that surface;
-// - where other surface cuts through or stands on it, so that it is partly in and partly out;
-// - where its shading normal is not that of its triangles, which bounces use.
+// - from close by, where the receiver sees only a piece of the site's surface;
+// - where another surface cuts or stands on the site's triangles, and so hides some of them;
+// - where the site's shading normal is far from its triangles' normals, which bounces use.
 #include "bake/setup/link_distances.h"
 
 #include <algorithm>
@@ -14,12 +14,12 @@
 namespace vbake {
 namespace {
 
-constexpr float kEdgesToLink = 0.5F;     // of the site's longest edge
-constexpr double kLeastFlatness = 0.87;  // mean cosine between a site's normal and its triangles'
+constexpr float kLinkDistanceInEdges = 0.5F;  // as a share of the site's longest edge
+constexpr double kMinFlatness = 0.87;  // mean cosine between a site's normal and its triangles'
 constexpr int kMaxCrossingsPerEdge = 8;
 
-// Runs a ray just above each edge and a little past its ends. Of two triangles that cut or touch,
-// an edge of one meets the other.
+// Traces a ray just above each edge and a little past its ends. If two triangles cut or touch, an
+// edge of one meets the other.
 std::vector<std::atomic<bool>> find_crossed_triangles(const Mesh& mesh,
                                                       const kernel::EmbreeBvh& bvh,
                                                       std::atomic<uint64_t>& rays) {
@@ -70,12 +70,13 @@ uint64_t assign_link_distances(Mesh& mesh, uint32_t sites, const kernel::EmbreeB
       const uint32_t vertex = triangle.vertex[corner];
       const uint32_t site = mesh.vertices[vertex].site;
       const double cosine = glm::dot(mesh.normal(vertex), from_kernel(triangle.normal));
-      excess_flatness[site] += area * (cosine - kLeastFlatness);
+      excess_flatness[site] += area * (cosine - kMinFlatness);
       const float edge = std::max(glm::length(mesh.edge(triangle, corner)),
                                   glm::length(mesh.edge(triangle, corner, 2)));
       // Where the normal faces behind a triangle, the site has samples from both of its sides.
-      const bool unlike = crossed[t] || cosine <= 0;
-      distances[site] = std::max(distances[site], unlike ? VB_FAR : kEdgesToLink * edge);
+      const bool never_link = crossed[t] || cosine <= 0;
+      distances[site] =
+          std::max(distances[site], never_link ? VB_FAR : kLinkDistanceInEdges * edge);
     }
   }
   for (kernel::Vertex& vertex : mesh.vertices) {

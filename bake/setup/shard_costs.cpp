@@ -14,20 +14,22 @@ constexpr float kSamplesPerPick = 12;
 constexpr double kRaysPerLink = 4;
 constexpr double kRaysPerPatch = 8;
 
-// The samples or points that a patch takes, for each sample of the budget. It takes one at least.
+// The samples or points that a patch takes for each sample of the budget. A patch takes at least
+// one in all.
 double expected_samples(const kernel::Patch& patch, const kernel::BlockToTrace& block) {
   return std::max(block.seen ? patch.points : glm::length(from_kernel(patch.share)),
                   1 / block.samples);
 }
 
-// Each is picked as often as it is sampled, and becomes a site of its own with an appetite of 1.
+// Picks patches in proportion to their expected samples. Each pick becomes a site of its own, for
+// which expected_samples is 1.
 std::vector<kernel::Patch> pick_patches(const kernel::BlockToTrace& block, double step) {
   std::vector<kernel::Patch> picks;
-  double owed = step / 2;
+  double accumulated = step / 2;
   for (const kernel::Patch& patch : block.patches) {
-    owed += expected_samples(patch, block);
-    while (owed >= step) {
-      owed -= step;
+    accumulated += expected_samples(patch, block);
+    while (accumulated >= step) {
+      accumulated -= step;
       kernel::Patch pick = patch;
       std::fill_n(pick.site, 3, static_cast<uint32_t>(picks.size()));
       store(glm::normalize(from_kernel(patch.share)), pick.share);
@@ -42,11 +44,11 @@ std::vector<kernel::Patch> pick_patches(const kernel::BlockToTrace& block, doubl
 
 BlockCosts estimate_costs(const BlockedMesh& blocked, Fit fit, kernel::World world,
                           kernel::Isa isa) {
-  Settings usual;
-  usual.fit = fit;
+  Settings defaults;
+  defaults.fit = fit;
   kernel::Constants plain{};
   plain.row = {1, VB_NONE, 1, 0, VB_NONE, 1};
-  plain.bounces = world.constants.bounces > 0 ? usual.bounces : 0;
+  plain.bounces = world.constants.bounces > 0 ? defaults.bounces : 0;
   plain.brightness = 1;
   plain.has_layers = world.constants.has_layers;
   world.constants = plain;
@@ -55,7 +57,7 @@ BlockCosts estimate_costs(const BlockedMesh& blocked, Fit fit, kernel::World wor
   std::atomic<uint64_t> rays = 0;
   parallel_for(costs.size(), [&](size_t b) {
     kernel::BlockToTrace block =
-        plan_block(usual, blocked.table, static_cast<uint32_t>(b), blocked.patches[b]);
+        plan_block(defaults, blocked.table, static_cast<uint32_t>(b), blocked.patches[b]);
     double expected = 0;
     for (const kernel::Patch& patch : block.patches) expected += expected_samples(patch, block);
     if (expected == 0) return;

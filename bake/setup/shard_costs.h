@@ -1,4 +1,4 @@
-// Shards are runs of blocks, which lie in order through space, cut where their costs are equal.
+// Shards are runs of spatially ordered blocks, cut so that their estimated costs are equal.
 #pragma once
 
 #include "bake/setup/blocks.h"
@@ -6,16 +6,16 @@
 namespace vbake {
 
 struct BlockCosts {
-  std::vector<float> costs;  // in rays, roughly
-  uint64_t rays = 0;         // that it took to find out
+  std::vector<float> costs;  // by block, roughly in rays
+  uint64_t rays = 0;         // the rays traced for the estimate
 };
 
-// From a few paths of each block. Lights, seed and samples have no say, since setup's key does not
-// have them and every task must find the same cuts.
+// Estimates each block's cost from a few trial paths. The lights, seed and sample count are
+// ignored, since setup's cache key omits them and every task must find the same cuts.
 BlockCosts estimate_costs(const BlockedMesh& blocked, Fit fit, kernel::World world,
                           kernel::Isa isa);
 
-// The blocks of each shard. Where there are few blocks, some have none.
+// The blocks of each shard. If there are few blocks, some shards are empty.
 std::vector<Range> cut_shards(std::span<const float> costs, uint32_t shards);
 
 }  // namespace vbake

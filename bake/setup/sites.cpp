@@ -14,11 +14,11 @@
 namespace vbake {
 namespace {
 
-constexpr float kWeldDistance = 1e-6F;   // of the diagonal: rounding, but not a modelled gap
+constexpr float kWeldDistance = 1e-6F;   // in asset diagonals: covers rounding, but no modelled gap
 constexpr float kWeldCosine = 0.99985F;  // one degree, which covers normals stored in 8 bits
 constexpr double kCellSize = 32 * double{kWeldDistance};
 
-// The first vertex of each site so far, in a hash grid.
+// A hash grid of the sites found so far, each placed at its first vertex.
 class SiteGrid {
  public:
   explicit SiteGrid(const Mesh& mesh)
@@ -74,7 +74,8 @@ class SiteGrid {
   std::vector<uint32_t> firsts_;
 };
 
-// Island by island, since a triangle that spans two blocks is sampled by both.
+// Orders sites island by island, and by Morton code within each, since a triangle that spans two
+// blocks is sampled by both.
 void order_sites(Mesh& mesh, const std::vector<uint32_t>& first_vertices) {
   const std::vector<uint32_t> islands = find_islands(mesh, first_vertices.size());
   std::vector<std::tuple<uint64_t, uint32_t, uint64_t, uint32_t>> keys;

@@ -4,12 +4,12 @@
 
 namespace vbake {
 
-// Gives vertices that agree in position, normal and view one site, and returns the number of sites.
-// Sites are numbered so that a run of them is a compact piece of connected surface.
-// A site with no triangle gets one of no size, so that it is baked at its point.
+// Welds vertices that agree in position, normal and ray mask into sites, and returns the number of
+// sites. Sites are numbered so that a run of them is a compact piece of connected surface. A site
+// with no triangle gets a zero-area triangle, so that it is baked at its point.
 uint32_t assign_sites(Mesh& mesh);
 
-// For each site, one site that stands for all that triangles connect it to.
+// For each site, the representative site of its island: its connected component in the mesh.
 std::vector<uint32_t> find_islands(const Mesh& mesh, size_t sites);
 
 }  // namespace vbake

@@ -7,14 +7,14 @@
 namespace vbake {
 namespace {
 
-constexpr double kRaysPerTriangle = 2;  // and as many again, shared by area
-constexpr double kLeastExtraRays = 16384;
-constexpr double kSizePadding = 0.5;  // of the mean size
-constexpr double kLeastKept = 0.2;    // bounds the survey rays that one kept point can cost
+constexpr double kRaysPerTriangle = 2;  // plus as many again, shared out by area
+constexpr double kMinExtraRays = 16384;
+constexpr double kSizePadding = 0.5;   // as a share of the mean triangle size
+constexpr double kMinKeptShare = 0.2;  // bounds the survey rays that one kept point can cost
 
 struct SurveyTally {
-  float seen = 0;     // the mean weight
-  float escaped = 0;  // the share of rays
+  float seen = 0;     // the mean of the rays' seen_weight
+  float escaped = 0;  // the share of rays that escaped
   uint32_t rays = 0;
 };
 
@@ -23,7 +23,7 @@ std::vector<SurveyTally> trace_survey_rays(const Mesh& mesh, const kernel::World
   for (const kernel::Triangle& triangle : mesh.triangles)
     area += mesh.has_sites(triangle) ? mesh.area(triangle) : 0;
   const double extra =
-      std::max(kRaysPerTriangle * static_cast<double>(mesh.triangles.size()), kLeastExtraRays);
+      std::max(kRaysPerTriangle * static_cast<double>(mesh.triangles.size()), kMinExtraRays);
   std::vector<SurveyTally> tallies(mesh.triangles.size());
   parallel_for_small(tallies.size(), [&](size_t t) {
     const kernel::Triangle& triangle = mesh.triangles[t];
@@ -44,7 +44,7 @@ std::vector<SurveyTally> trace_survey_rays(const Mesh& mesh, const kernel::World
   return tallies;
 }
 
-// So few rays say little of one triangle, and far more of it with its neighbours.
+// A triangle's own few rays give a noisy estimate, so it is blended with its neighbours' mean.
 void blend_with_neighbours(const Mesh& mesh, uint32_t sites, std::vector<SurveyTally>& tallies) {
   std::vector<glm::vec3> around(sites, glm::vec3(0));
   for (size_t t = 0; t < tallies.size(); ++t) {
@@ -70,8 +70,8 @@ Survey survey_surface(const Mesh& mesh, uint32_t sites, const kernel::World& wor
   std::vector<SurveyTally> tallies = trace_survey_rays(mesh, world);
   blend_with_neighbours(mesh, sites, tallies);
 
-  // The sum of area x weight / samples is least with samples as the root of the first two. Each
-  // triangle is taken to be a little larger than it is, since small parts are looked at closely.
+  // The error, a sum of area * seen / samples, is least with samples in proportion to sqrt(area *
+  // seen). Each triangle's size is padded, since small parts are looked at closely.
   double sizes = 0;
   double weights = 1e-30;
   for (size_t t = 0; t < tallies.size(); ++t) {
@@ -85,11 +85,11 @@ Survey survey_surface(const Mesh& mesh, uint32_t sites, const kernel::World& wor
     const auto [seen, escaped, rays] = tallies[t];
     survey.rays += rays;
     if (seen < 0.01F * VB_SEEN_INDOORS || kernel::is_point(&mesh.triangles[t])) continue;
-    // Where the sky is seldom seen, indoor views are scaled up so that points are still kept.
+    // Where few survey rays escape, the ceiling is lowered so that indoor points are still kept.
     const float ceiling = std::clamp(10 * escaped, VB_SEEN_INDOORS, 1.0F);
     const double kept = (escaped * ceiling + (seen - escaped)) / ceiling;
     const double samples = (std::sqrt(mesh.area(mesh.triangles[t])) + padding) * std::sqrt(seen);
-    const double points = samples / std::max(kept, kLeastKept) / VB_SAMPLES_PER_POINT;
+    const double points = samples / std::max(kept, kMinKeptShare) / VB_SAMPLES_PER_POINT;
     survey.triangles[t] = {static_cast<float>(points), ceiling};
     total += points * kept * VB_SAMPLES_PER_POINT;
   }

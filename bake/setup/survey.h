@@ -4,7 +4,7 @@
 
 namespace vbake {
 
-// How the surface fit samples a triangle. See Patch.
+// How the surface fit samples a triangle. kernel::Patch describes the fields.
 struct TrianglePlan {
   float points = 0;
   float ceiling = 0;
@@ -15,8 +15,8 @@ struct Survey {
   uint64_t rays = 0;
 };
 
-// A few survey rays from each triangle find what can be seen, and share out one sample for each
-// site where it lowers the visible error most.
+// Traces a few survey rays from each triangle to find what can be seen, and shares out a budget of
+// one sample per site where it lowers the visible error most.
 Survey survey_surface(const Mesh& mesh, uint32_t sites, const kernel::World& world);
 
 }  // namespace vbake
