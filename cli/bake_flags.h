@@ -6,7 +6,7 @@
 
 namespace vbake::cli {
 
-// These are all the flags that may differ from one asset of a batch to the next.
+// Every flag that may differ from one asset of a batch to the next.
 std::vector<Flag> bake_flags(BakeRequest& request);
 
 }  // namespace vbake::cli

@@ -1,5 +1,3 @@
-#include "commands/batch.h"
-
 #include <list>
 #include <memory>
 
@@ -7,6 +5,7 @@
 #include "cli/config_file.h"
 #include "cli/flags.h"
 #include "cli/run_flags.h"
+#include "commands/batch.h"
 #include "io/bad_input.h"
 #include "io/glob.h"
 
@@ -36,7 +35,7 @@ std::vector<Flag> batch_flags(BatchCommand& command) {
                      verbosity_flags(command.verbosity)});
 }
 
-std::vector<Flag> noted_bake_flags(BatchCommand& command) {
+std::vector<Flag> deferred_bake_flags(BatchCommand& command) {
   const auto probe = std::make_shared<BakeRequest>();
   std::vector<Flag> flags;
   for (Flag flag : bake_flags(*probe)) {
@@ -62,7 +61,7 @@ std::vector<Flag> begin_asset(BatchCommand& command, Text origin) {
 
 void read_batch_file(BatchCommand& command, const std::vector<Flag>& own,
                      std::set<std::string> ignored) {
-  for (const char* no_flag : {"input", "pose", "rule"}) ignored.erase(no_flag);
+  for (const char* key : {"input", "pose", "rule"}) ignored.erase(key);
   if (command.request.file.empty()) reject("name a list of assets, as in: vbake batch cars.toml");
   apply_config_to_each(command.request.file, own, ignored, "asset",
                        [&](Text origin) { return begin_asset(command, origin); });
@@ -70,7 +69,7 @@ void read_batch_file(BatchCommand& command, const std::vector<Flag>& own,
     reject("{}: it has no [[asset]] table", command.request.file.string());
 }
 
-// A pattern that matches nothing stays, and fails as a missing file does.
+// A pattern that matches nothing is returned as it is, and later fails as a missing file.
 std::set<Path> expand_input(const Path& input) {
   std::set<Path> files;
   std::error_code absent;
@@ -84,10 +83,11 @@ std::set<Path> expand_input(const Path& input) {
 }
 
 void fill_in_name(Path& path, const std::string& name) {
-  const std::string mark = "{name}";
+  const std::string placeholder = "{name}";
   std::string text = path;
-  for (size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at + name.size()))
-    text.replace(at, mark.size(), name);
+  for (size_t at = text.find(placeholder); at != std::string::npos;
+       at = text.find(placeholder, at + name.size()))
+    text.replace(at, placeholder.size(), name);
   path = text;
 }
 
@@ -106,7 +106,8 @@ std::vector<BakeRequest> list_assets(const std::list<AssetTable>& tables) {
       if (asset.ground_shadow) fill_in_name(*asset.ground_shadow, name);
     }
   }
-  // A pattern may match what the last run wrote.
+  // Drop the inputs that a pattern matched but that are the batch's own outputs from an earlier
+  // run.
   std::set<Path> written;
   for (const BakeRequest& asset : assets) {
     for (const Path& output : asset.outputs) {
@@ -202,7 +203,7 @@ Command batch_command() {
                                 "Settings for all, then an [[asset]] table for each",
                                 [state](Text t) { state->request.file = t; }}},
                               own,
-                              noted_bake_flags(*state)}),
+                              deferred_bake_flags(*state)}),
                   [state] { return run(*state); }};
   command.read_own_config = [state, own](const auto& ignored) {
     read_batch_file(*state, own, ignored);

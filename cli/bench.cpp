@@ -16,7 +16,7 @@ struct BenchFlags {
   Verbosity verbosity;
 };
 
-// A value that is listed twice is measured once.
+// A flag for a list of values to sweep. A value that is listed twice is measured once.
 template <class T, class Parse>
 Flag sweep_flag(const char* name, const char* help, std::vector<T>& target, Parse parse) {
   return {name, Syntax::kList, "A,B", help, [&target, parse](Text text) {

@@ -1,10 +1,9 @@
-#include "commands/check.h"
-
 #include <memory>
 
 #include "cli/flags.h"
 #include "cli/print.h"
 #include "cli/shared_flags.h"
+#include "commands/check.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {
@@ -16,19 +15,19 @@ struct CheckFlags {
   bool json = false;
 };
 
-std::vector<Flag> limit_flags(Limits& l) {
+std::vector<Flag> limit_flags(Limits& limits) {
   using enum Syntax;
   return {{"min-size", kValue, "X,Y,Z", "Fail an asset that is smaller, in metres",
-           [&](Text t) { l.min_size = parse_vector(t); }},
+           [&](Text t) { limits.min_size = parse_vector(t); }},
           {"max-size", kValue, "X,Y,Z", "Fail one that is larger",
-           [&](Text t) { l.max_size = parse_vector(t); }},
+           [&](Text t) { limits.max_size = parse_vector(t); }},
           {"max-triangles", kValue, "N", "Fail one that has more",
-           [&](Text t) { l.max_triangles = parse_count(t); }},
+           [&](Text t) { limits.max_triangles = parse_count(t); }},
           {"max-part-triangles", kValue, "N", "Fail a part that has more",
-           [&](Text t) { l.max_part_triangles = parse_count(t); }},
+           [&](Text t) { limits.max_part_triangles = parse_count(t); }},
           list_flag("node-names", "GLOB",
-                    "Fail a part whose node matches none of these; repeatable", l.node_names),
-          list_flag("material-names", "GLOB", "The same for its material", l.material_names)};
+                    "Fail a part whose node matches none of these; repeatable", limits.node_names),
+          list_flag("material-names", "GLOB", "The same for its material", limits.material_names)};
 }
 
 void list_parts(const Scene& scene, Json& json) {
@@ -41,7 +40,7 @@ void list_parts(const Scene& scene, Json& json) {
   for (const Lamp& lamp : scene.lamps) json["lamps"].push_back(lamp.path);
 }
 
-Json inspect(const CheckFlags& flags) {
+Json check_as_json(const CheckFlags& flags) {
   const CheckReport report = check_file(flags.request);
   Json json = {{"passed", true}, {"findings", Json::array()}};
   if (report.scene) {
@@ -84,7 +83,7 @@ void print_findings(const Json& json, const Path& input) {
 
 int run(const CheckFlags& flags) {
   if (flags.request.input.empty()) reject("name the asset to check, as in: vbake check car.glb");
-  const Json json = inspect(flags);
+  const Json json = check_as_json(flags);
   if (flags.json) {
     print_json(json);
   } else {

@@ -23,10 +23,10 @@ struct Flag {
   std::function<void(const std::string&)> set;  // throws BadInput
   char letter = 0;
 
-  // For kTables: told where one begins, it returns that table's keys.
+  // For kTables: starts a table at `origin` ("file:line"), and returns the flags for its keys.
   std::function<std::vector<Flag>(Text origin)> add_table{};
 
-  std::string overrules{};  // a key of the config file that this flag overrules, beside its own
+  std::string overrules{};  // another config key to ignore when this flag is given
 };
 
 struct Command {
@@ -37,7 +37,7 @@ struct Command {
   std::function<int()> run;  // returns the exit status
   bool takes_config = false;
 
-  // For one whose operand is its config file. It is told which keys to skip.
+  // Set for a subcommand whose operand is its config file. The argument lists the keys to skip.
   std::function<void(const std::set<std::string>&)> read_own_config{};
 };
 

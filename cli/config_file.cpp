@@ -22,7 +22,7 @@ toml::table parse_file(const Path& path) {
   }
 }
 
-// As it would be typed after the flag.
+// A TOML value as it would be typed after a flag.
 std::string text_of_toml(const toml::node& value) {
   if (value.is_string()) return value.as_string()->get();
   if (value.is_integer()) return std::to_string(value.as_integer()->get());
@@ -69,7 +69,7 @@ std::string flag_name_of(const toml::key& key) {
   return name;
 }
 
-std::string place_of(const Path& path, const toml::source_region& source) {
+std::string location_of(const Path& path, const toml::source_region& source) {
   return fmt::format("{}:{}", path.string(), source.begin.line);
 }
 
@@ -89,10 +89,11 @@ void apply_table(const Path& path, const toml::table& table, const std::vector<F
       }
       if (!value.is_array_of_tables()) reject("each one begins with the line [[{}]]", name);
     } catch (const BadInput& problem) {
-      reject("{}: {}: {}", place_of(path, key.source()), key.str(), problem.what());
+      reject("{}: {}: {}", location_of(path, key.source()), key.str(), problem.what());
     }
     for (const toml::node& item : *value.as_array())
-      apply_table(path, *item.as_table(), flag->add_table(place_of(path, item.source())), {}, true);
+      apply_table(path, *item.as_table(), flag->add_table(location_of(path, item.source())), {},
+                  true);
   }
 }
 
@@ -121,10 +122,10 @@ void apply_config_to_each(const Path& path, const std::vector<Flag>& own,
     for (const auto& [key, value] : *item.as_table()) {
       if (std::ranges::count(own, flag_name_of(key), &Flag::name) > 0)
         reject("{}: {}: it holds for all, so it goes above the first table",
-               place_of(path, key.source()), key.str());
+               location_of(path, key.source()), key.str());
       if (!value.is_array_of_tables()) skipped.insert(flag_name_of(key));
     }
-    const std::vector<Flag> flags = begin(place_of(path, item.source()));
+    const std::vector<Flag> flags = begin(location_of(path, item.source()));
     apply_table(path, top, flags, skipped, false);
     apply_table(path, *item.as_table(), flags, ignored, false);
   }

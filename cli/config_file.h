@@ -12,8 +12,9 @@ namespace vbake::cli {
 void apply_config(const Path& path, const std::vector<Flag>& flags,
                   const std::set<std::string>& ignored);
 
-// For a file with [[name]] tables. The keys at its top set `own`, and for each table the flags that
-// `begin` returns. The table's own keys replace those, but its tables are added to theirs.
+// Applies a file with [[name]] tables. Top-level keys set the flags in `own`, or else act as
+// defaults for every table. `begin` is called for each table, and returns the flags to set. A
+// table's keys replace the defaults, but its nested tables are added to the top-level ones.
 void apply_config_to_each(const Path& path, const std::vector<Flag>& own,
                           const std::set<std::string>& ignored, const std::string& name,
                           const std::function<std::vector<Flag>(Text origin)>& begin);

@@ -1,5 +1,4 @@
 #include "bake/passes/devices.h"
-
 #include "cli/flags.h"
 #include "cli/print.h"
 

@@ -70,16 +70,16 @@ void print_difference(const Difference& difference) {
   fmt::print("\n");
 }
 
-// Each part once, by its worst output.
+// Lists each part once, with its worst output.
 std::vector<Difference> list_worst_parts(const Comparison& found) {
-  std::set<std::optional<std::string>> met;
+  std::set<std::optional<std::string>> seen;
   std::vector<Difference> worst;
   std::ranges::copy_if(found.parts, std::back_inserter(worst),
-                       [&](const Difference& d) { return met.insert(d.part).second; });
+                       [&](const Difference& d) { return seen.insert(d.part).second; });
   return worst;
 }
 
-void print_comparison(const Comparison& found, size_t most) {
+void print_comparison(const Comparison& found, size_t max_parts) {
   for (const auto& [key, before, after] : found.settings)
     fmt::print("  setting {}: {} to {}\n", printable(key), printable(before), printable(after));
   for (const std::string& path : found.added_parts)
@@ -94,8 +94,9 @@ void print_comparison(const Comparison& found, size_t most) {
   std::ranges::for_each(found.outputs, print_difference);
   const std::vector<Difference> worst = list_worst_parts(found);
   fmt::print("  {} of {} parts changed{}\n", std::ranges::count_if(worst, &Difference::fails),
-             worst.size(), most > 0 ? "; the worst:" : "");
-  std::ranges::for_each(std::span(worst).first(std::min(most, worst.size())), print_difference);
+             worst.size(), max_parts > 0 ? "; the worst:" : "");
+  std::ranges::for_each(std::span(worst).first(std::min(max_parts, worst.size())),
+                        print_difference);
   for (const Difference& whole : found.outputs) {
     if (whole.fails()) fmt::print("  all parts: {}\n", describe_failure(whole));
   }
@@ -103,14 +104,14 @@ void print_comparison(const Comparison& found, size_t most) {
     fmt::print("  \"{}\": {}\n", printable(worst[0].part.value()), describe_failure(worst[0]));
 }
 
-void print_file_diff(const FileDiff& file, size_t most, bool is_alone) {
+void print_file_diff(const FileDiff& file, size_t max_parts, bool is_only_file) {
   if (!file.comparison)
     return fmt::print("{}: FAILED: {}\n", printable(file.name), printable(file.problem));
   fmt::print("{}: {}\n", printable(file.name),
              file.fails()                 ? "CHANGED"
              : file.comparison->identical ? "identical"
                                           : "no change beyond what is allowed");
-  if (is_alone || file.fails()) print_comparison(*file.comparison, most);
+  if (is_only_file || file.fails()) print_comparison(*file.comparison, max_parts);
 }
 
 int accept(const DiffFlags& flags) {

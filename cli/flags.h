@@ -12,7 +12,7 @@ std::vector<Flag> table_flags(const Table& table);
 // A flag for each row in one section of the table of settings.
 std::vector<Flag> setting_flags(Table (*section)(Settings&), Settings& settings);
 
-// These are for a subcommand's own flags, which are not settings.
+// switch_flag, list_flag and count_flag make a subcommand's own flags, which are not settings.
 Flag switch_flag(std::string name, std::string help, bool& target);
 Flag list_flag(std::string name, std::string placeholder, std::string help,
                std::vector<std::string>& target);

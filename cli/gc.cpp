@@ -1,10 +1,9 @@
-#include "commands/gc.h"
-
 #include <map>
 #include <memory>
 
 #include "cli/flags.h"
 #include "cli/print.h"
+#include "commands/gc.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {

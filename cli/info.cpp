@@ -55,32 +55,34 @@ Json describe(const InfoFlags& flags) {
 }
 
 // Names are quoted as in JSON, so that one with control codes in it cannot steer the terminal.
-std::string show(const Json& value) {
+std::string format_value(const Json& value) {
   if (value.is_number_float()) return fmt::format("{:.6g}", value.get<double>());
   if (!value.is_array()) return to_text(value);
   std::vector<std::string> items;
-  for (const Json& item : value) items.push_back(show(item));
+  for (const Json& item : value) items.push_back(format_value(item));
   return fmt::format("{}", fmt::join(items, ", "));
 }
 
 void print_text(const Json& json) {
-  fmt::print("{} vertices, {} triangles, {} parts; format version {}\n", show(json["vertices"]),
-             show(json["triangles"]), show(json["parts"]), show(json["format_version"]));
+  fmt::print("{} vertices, {} triangles, {} parts; format version {}\n",
+             format_value(json["vertices"]), format_value(json["triangles"]),
+             format_value(json["parts"]), format_value(json["format_version"]));
   fmt::print("\n{:<23}{:<16}{:>9}{:>9}{:>9}\n", "outputs", "shape", "min", "mean", "max");
   for (const auto& [name, output] : json["outputs"].items()) {
-    fmt::print("  {:<21}{:<16}{:9.4f}{:9.4f}{:9.4f}\n", name, show(output["shape"]),
+    fmt::print("  {:<21}{:<16}{:9.4f}{:9.4f}{:9.4f}\n", name, format_value(output["shape"]),
                output.value("min", 0.0), output.value("mean", 0.0), output.value("max", 0.0));
   }
   for (const char* section : {"settings", "provenance", "timings"}) {
     fmt::print("\n{}\n", section);
     for (const auto& [key, value] : json[section].items())
-      fmt::print("  {:<21}{}\n", key, show(value));
+      fmt::print("  {:<21}{}\n", key, format_value(value));
   }
   if (!json.contains("part_list")) return;
   fmt::print("\n{:>10}{:>11}  path and material\n", "vertices", "triangles");
   for (const Json& part : json["part_list"]) {
-    fmt::print("{:>10}{:>11}  {} {}\n", show(part["vertices"]), show(part["triangles"]),
-               show(part["path"]), show(part["material"]));
+    fmt::print("{:>10}{:>11}  {} {}\n", format_value(part["vertices"]),
+               format_value(part["triangles"]), format_value(part["path"]),
+               format_value(part["material"]));
   }
 }
 

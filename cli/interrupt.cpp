@@ -7,10 +7,10 @@
 namespace vbake::cli {
 namespace {
 
-std::atomic<int> received = 0;
+std::atomic<int> received_signal = 0;
 
-extern "C" void remember(int signal) {
-  received = signal;
+extern "C" void record_signal(int signal) {
+  received_signal = signal;
   static_cast<void>(std::signal(signal, SIG_DFL));
 }
 
@@ -18,13 +18,14 @@ extern "C" void remember(int signal) {
 
 void defer_interrupts() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    // One that is ignored, as under nohup, stays so.
-    if (std::signal(signal, remember) == SIG_IGN) static_cast<void>(std::signal(signal, SIG_IGN));
+    // A signal that is already ignored, as under nohup, stays ignored.
+    if (std::signal(signal, record_signal) == SIG_IGN)
+      static_cast<void>(std::signal(signal, SIG_IGN));
   }
 }
 
 void throw_if_interrupted() {
-  if (received != 0) throw Interrupted{received};
+  if (received_signal != 0) throw Interrupted{received_signal};
 }
 
 }  // namespace vbake::cli

@@ -1,4 +1,4 @@
-// Ctrl-C and a scheduler's SIGTERM stop a bake by an exception, so that its temporary files go.
+// Ctrl-C and SIGTERM stop a bake by an exception, so that its temporary files are removed.
 #pragma once
 
 namespace vbake::cli {
@@ -7,7 +7,7 @@ struct Interrupted {
   int signal = 0;
 };
 
-// A second signal ends the process at once.
+// Holds SIGINT, SIGTERM and SIGHUP for throw_if_interrupted. A repeated signal is fatal at once.
 void defer_interrupts();
 
 void throw_if_interrupted();

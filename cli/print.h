@@ -17,7 +17,8 @@ inline std::vector<std::string> names_of(const std::vector<Path>& files) {
   return {files.begin(), files.end()};
 }
 
-// Names come from files, and one with control codes in it could steer the terminal or forge a line.
+// Replaces control codes with '?'. Names come from files, and could otherwise steer the terminal or
+// forge a line.
 inline std::string printable(std::string text) {
   for (char& letter : text) {
     if (std::iscntrl(static_cast<unsigned char>(letter)) != 0) letter = '?';

@@ -16,7 +16,9 @@ constexpr double kSecondsBetweenLines = 5;
 constexpr const char* kClearLine = "\r\033[K";
 
 // A log that cannot be written is no reason to lose a bake, so this does not throw.
-void put(const std::string& text) { static_cast<void>(std::fputs(text.c_str(), stderr)); }
+void print_to_stderr(const std::string& text) {
+  static_cast<void>(std::fputs(text.c_str(), stderr));
+}
 
 }  // namespace
 
@@ -25,7 +27,7 @@ ProgressMeter::ProgressMeter() : terminal_(isatty(STDERR_FILENO) != 0) {}
 ProgressMeter::~ProgressMeter() { clear(); }
 
 void ProgressMeter::clear() const {
-  if (terminal_ && !pass_.empty()) put(kClearLine);
+  if (terminal_ && !pass_.empty()) print_to_stderr(kClearLine);
 }
 
 void ProgressMeter::show(const std::string& pass, double done) {
@@ -39,10 +41,11 @@ void ProgressMeter::show(const std::string& pass, double done) {
   since_shown_ = {};
   const std::string state = fmt::format("{:3.0f}% {}{}", 100 * done, pass, time_left(done));
   const std::string bar(static_cast<size_t>(std::clamp(done, 0.0, 1.0) * kBarWidth), '#');
-  put(terminal_ ? fmt::format("{}[{:<{}}] {}", kClearLine, bar, kBarWidth, state) : state + '\n');
+  print_to_stderr(terminal_ ? fmt::format("{}[{:<{}}] {}", kClearLine, bar, kBarWidth, state)
+                            : state + '\n');
 }
 
-// At the pace of this pass: the earlier ones say little about it.
+// Extrapolates from the current pass's pace, since earlier passes say little about it.
 std::string ProgressMeter::time_left(double done) const {
   if (done <= done_before_pass_) return "";
   const auto left =

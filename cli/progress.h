@@ -6,7 +6,7 @@
 
 namespace vbake::cli {
 
-// On stderr: a bar that is redrawn on a terminal, and plain lines anywhere else.
+// Shows progress on stderr: a redrawn bar on a terminal, and plain lines anywhere else.
 class ProgressMeter {
  public:
   ProgressMeter();

@@ -10,7 +10,6 @@ namespace {
 struct RelightFlags {
   Path result;
   std::vector<Path> outputs;
-
   Relighting relighting;
   ExportOptions options;
   bool json = false;

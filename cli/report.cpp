@@ -1,5 +1,4 @@
 #include "commands/report.h"
-
 #include "cli/flags.h"
 #include "cli/print.h"
 #include "cli/shared_flags.h"

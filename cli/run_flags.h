@@ -1,4 +1,4 @@
-// Where and how a job runs, and what is said of it.
+// Flags for where and how a job runs, and the reports on how it ran.
 #pragma once
 
 #include "cli/command.h"
@@ -16,20 +16,20 @@ struct Verbosity {
 
 Flag isa_flag(RunOptions& run);
 Flag shards_flag(RunOptions& run);
-std::vector<Flag> worker_flags(RunOptions& run);  // for planning too
+std::vector<Flag> worker_flags(RunOptions& run);  // the flags that `plan` takes too
 std::vector<Flag> executor_flags(RunOptions& run);
 Flag detach_flag(RunOptions& run);
 Flag plan_flag(RunOptions& run);
 std::vector<Flag> verbosity_flags(Verbosity& verbosity);
 
-// Shows progress, and lets Ctrl-C stop the job in good order.
+// Sets `run.progress` to show progress, and to stop the job cleanly on Ctrl-C.
 void watch(RunOptions& run, ProgressMeter& meter, const Verbosity& verbosity);
 
 Json describe_reasons(const std::vector<Reason>& reasons);
 Json describe_execution(const Execution& execution, const RunOptions& run);
 Json describe_critical_path(const CriticalPath& path);
 
-// These go to stderr.
+// These functions print to stderr.
 void print_reasons(const std::vector<Reason>& reasons);
 void print_critical_path(const CriticalPath& path);
 void print_handover(const Execution& execution, const RunOptions& run);

@@ -1,9 +1,8 @@
-#include "commands/status.h"
-
 #include <memory>
 
 #include "cli/flags.h"
 #include "cli/run_flags.h"
+#include "commands/status.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {

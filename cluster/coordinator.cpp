@@ -30,7 +30,7 @@ class RecordTally {
   std::map<std::string, std::pair<int64_t, int64_t>> passes_;
 };
 
-// Dates are how `gc` knows what was used last.
+// Also touches the stages' folders, since `gc` judges the last use by modification time.
 Execution begin_execution(const Workload& workload, const Path& work, const Stages& missing) {
   for (const Stage& stage : workload.stages) {
     if (stage.is_result || !missing.empty()) touch(stage.tasks.front().output.parent_path());
@@ -43,13 +43,13 @@ Execution begin_execution(const Workload& workload, const Path& work, const Stag
   return execution;
 }
 
-void forget_records(const JobFolder& folder, const Stages& stages) {
+void remove_records(const JobFolder& folder, const Stages& stages) {
   for (const Stage& stage : stages) {
     for (const Task& task : stage.tasks) std::filesystem::remove(folder.record_of(task.name));
   }
 }
 
-// One workload, over all rounds.
+// The state of one workload across all rounds: its missing tasks, attempts and totals.
 class CoordinatedJob {
  public:
   // The workload's folder must have been created.
@@ -63,15 +63,15 @@ class CoordinatedJob {
 
   const Execution& execution() const { return execution_; }
 
-  // Nothing, once it is collected or has only hopeless tasks left.
+  // The next round's tasks; nullopt once the result is collected or no task is worth retrying.
   std::optional<PendingJob> plan_round() {
     if (is_over_) return {};
     if (rounds_++ > 0) missing_ = keep_missing(workload_.stages);
     if (missing_.empty() && !try_to_collect()) missing_ = keep_missing(workload_.stages);
-    drop_hopeless();
+    drop_given_up_tasks();
     is_over_ = missing_.empty();
     if (is_over_) return {};
-    forget_records(folder_, missing_);
+    remove_records(folder_, missing_);
     if (options_.executor != Executor::kInline) publish_inputs(missing_);
     return PendingJob{folder_, missing_};
   }
@@ -107,7 +107,7 @@ class CoordinatedJob {
     }
   }
 
-  // A task that was killed, or never got going, has not said why itself.
+  // Completes a failed task's record: a task that was killed or never started gave no cause.
   TaskRecord record_failure(const Task& task, const TaskExit& outcome,
                             std::optional<TaskRecord> own) {
     TaskRecord record = std::move(own).value_or(TaskRecord());
@@ -116,8 +116,9 @@ class CoordinatedJob {
     if (record.start == 0) record.start = record.end;
     if (record.host.empty()) record.host = outcome.host;
     record.is_hopeless = record.is_hopeless || outcome.is_hopeless;
-    const std::string said = has_own_cause ? record.failure : last_printed_line(task);
-    record.failure = said.empty() ? outcome.failure : fmt::format("{}; {}", said, outcome.failure);
+    const std::string cause = has_own_cause ? record.failure : last_printed_line(task);
+    record.failure =
+        cause.empty() ? outcome.failure : fmt::format("{}; {}", cause, outcome.failure);
     folder_.log(task.name, outcome.failure);
     try {
       folder_.write_record(task.name, record);
@@ -127,7 +128,8 @@ class CoordinatedJob {
     return record;
   }
 
-  // What the process printed, such as a missing library. The log's own lines begin with a date.
+  // The log's last line if the process printed it, such as an error about a missing library. Lines
+  // from JobFolder::log begin with a date, and give an empty string.
   std::string last_printed_line(const Task& task) const {
     std::ifstream log(folder_.log_of(task.name));
     std::string last;
@@ -135,8 +137,9 @@ class CoordinatedJob {
     return last.find("Z ") == 19 ? "" : last;
   }
 
-  // The others of their stage may still run, since a batch wants them.
-  void drop_hopeless() {
+  // Drops the tasks that have been given up, and all later stages. The other tasks of the same
+  // stage still run, since in a batch they are other assets.
+  void drop_given_up_tasks() {
     for (size_t s = 0; s < missing_.size(); ++s) {
       if (std::erase_if(missing_[s].tasks, [&](const Task& t) { return give_up_on(t); }) > 0)
         missing_.resize(missing_[s].tasks.empty() ? s : s + 1);
@@ -178,13 +181,13 @@ class Round : public TaskObserver {
       std::optional<PendingJob> pending = job.plan_round();
       if (!pending) continue;
       for (const Stage& stage : pending->stages)
-        total_ += stage.task_cost * static_cast<double>(stage.tasks.size());
+        total_cost_ += stage.task_cost * static_cast<double>(stage.tasks.size());
       owners_.push_back(&job);
       jobs_.push_back(std::move(*pending));
     }
   }
 
-  // False if there was nothing to run.
+  // Returns false if there was nothing to run.
   bool run() {
     if (jobs_.empty()) return false;
     if (options_.executor == Executor::kInline) run_inline(jobs_, *this);
@@ -194,21 +197,21 @@ class Round : public TaskObserver {
   }
 
   void ended(size_t job, const Stage& stage, const Task& task, const TaskExit& outcome) override {
-    done_ += stage.task_cost;
+    done_cost_ += stage.task_cost;
     owners_[job]->add_exit(task, outcome);
   }
 
   void running(const Stage& stage, double share) override {
     if (options_.progress)
-      options_.progress(stage.pass, (done_ + share * stage.task_cost) / total_);
+      options_.progress(stage.pass, (done_cost_ + share * stage.task_cost) / total_cost_);
   }
 
  private:
   const RunOptions& options_;
   std::vector<PendingJob> jobs_;
   std::vector<CoordinatedJob*> owners_;
-  double total_ = 0;
-  double done_ = 0;
+  double total_cost_ = 0;
+  double done_cost_ = 0;
 };
 
 // Returns the stages that are left to run.
@@ -218,7 +221,7 @@ Stages prepare_for_farm(const Workload& workload) {
   // The user's files may have changed since the same job last wrote them.
   std::filesystem::remove(workload.stages.back().tasks.back().output);
   Stages missing = keep_missing(workload.stages);
-  forget_records(workload.folder, workload.stages);
+  remove_records(workload.folder, workload.stages);
   publish_inputs(missing);
   return missing;
 }

@@ -26,7 +26,7 @@ struct ProcessTimeline {
   std::vector<TimeSpan> spans;
 };
 
-// A task that was given up.
+// A task that failed and will not be retried.
 struct TaskFailure {
   std::string task;
   std::string message;  // names the task, the cause and the log
@@ -35,8 +35,8 @@ struct TaskFailure {
 
 // What became of a job.
 struct Execution {
-  Path job;              // its folder
-  size_t tasks_run = 0;  // or handed over
+  Path job;              // the job's folder
+  size_t tasks_run = 0;  // for a job that was handed over, the tasks left to run
   size_t tasks_reused = 0;
   size_t retries = 0;
   uint64_t rays = 0;
@@ -45,10 +45,10 @@ struct Execution {
   std::vector<TaskFailure> failures;
   std::vector<ProcessTimeline> workers;  // if a trace was asked for
 
-  std::vector<std::string> slurm_jobs;  // if it was detached
-  std::string plan;                     // as JSON, if it was planned with no file to write to
+  std::vector<std::string> slurm_jobs;  // the arrays' ids, if the job was detached
+  std::string plan;                     // JSON, if the job was planned without a plan file
 
-  // The first of them: BadInput or std::runtime_error.
+  // Throws the first of `failures`, as BadInput or std::runtime_error.
   void throw_if_failed() const;
 };
 

@@ -43,7 +43,7 @@ std::vector<Reason> explain_and_remember(const Workload& workload, const Path& w
     std::filesystem::create_directories(file.parent_path());
     save_file(file, to_text(nlohmann::json(now), 1));
   } catch (const std::runtime_error&) {
-    // `gc` may have taken the folder, which no job leases, and only an explanation is lost.
+    // No job leases this folder, so `gc` may have removed it. Only the next explanation is lost.
   }
   return reasons;
 }

@@ -5,8 +5,8 @@
 
 namespace vbake {
 
-// Why each missing stage must run, found by comparing its key with that of the last job on the same
-// file. The work folder then remembers this job instead.
+// Says why each missing stage must run, by comparing its cache key with that of the last job on the
+// same input file. Then stores this job's keys in the work folder for the next comparison.
 std::vector<Reason> explain_and_remember(const Workload& workload, const Path& work,
                                          const Stages& missing);
 

@@ -9,13 +9,13 @@
 namespace vbake {
 namespace {
 
-constexpr std::chrono::seconds kBeat{20};
+constexpr std::chrono::seconds kHeartbeatInterval{20};
 constexpr std::chrono::days kFarmLeaseLife{7};
-constexpr const char* kFarmLease = "handed-over";
+constexpr const char* kFarmLeaseFile = "handed-over";
 
 }  // namespace
 
-// With no time given, the file server's clock is used, and a user other than the owner may do it.
+// With null times, utimensat uses the file server's clock, and needs only write access to the file.
 void touch(const Path& path) { utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
 
 std::chrono::duration<double> age_of(const Path& path) {
@@ -30,7 +30,8 @@ Heartbeat::Heartbeat(const Path& path)
         std::mutex mutex;
         std::unique_lock lock(mutex);
         std::condition_variable_any stopped;
-        while (!stopped.wait_for(lock, stop, kBeat, [&] { return stop.stop_requested(); }))
+        while (!stopped.wait_for(lock, stop, kHeartbeatInterval,
+                                 [&] { return stop.stop_requested(); }))
           touch(path);
       }) {}
 
@@ -44,16 +45,18 @@ Lease::~Lease() {
   std::filesystem::remove(path_, ignored);
 }
 
-void lease_for_farm(const Path& job_folder) { save_file(job_folder / kFarmLease, ""); }
+void lease_for_farm(const Path& job_folder) { save_file(job_folder / kFarmLeaseFile, ""); }
 
-void end_farm_lease(const Path& job_folder) { std::filesystem::remove(job_folder / kFarmLease); }
+void end_farm_lease(const Path& job_folder) {
+  std::filesystem::remove(job_folder / kFarmLeaseFile);
+}
 
 bool is_leased(const Path& job_folder) {
   std::error_code gone;
   for (const auto& entry : std::filesystem::directory_iterator(job_folder, gone)) {
     if (entry.path().extension() == ".lease" && age_of(entry) < kHeartbeatLife) return true;
   }
-  return age_of(job_folder / kFarmLease) < kFarmLeaseLife;
+  return age_of(job_folder / kFarmLeaseFile) < kFarmLeaseLife;
 }
 
 }  // namespace vbake

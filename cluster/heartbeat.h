@@ -1,4 +1,4 @@
-// Liveness without locks or a daemon: a file's date, renewed while its owner runs.
+// Liveness without locks or a daemon: a running process keeps renewing a file's modification time.
 #pragma once
 
 #include <chrono>
@@ -8,13 +8,14 @@
 
 namespace vbake {
 
-// Long enough for a slow file server, and for clocks that differ by a minute or two.
+// A file's owner counts as dead after this long without a heartbeat. That allows for a slow file
+// server, and for clocks that differ by a minute or two.
 inline constexpr std::chrono::seconds kHeartbeatLife{300};
 
-// Sets the date to now, if the file is there and may be written.
+// Sets a file's modification time to now, if the file exists and may be written.
 void touch(const Path& path);
 
-// Very long if the file is missing.
+// The time since a file was modified, or the maximum duration if the file is missing.
 std::chrono::duration<double> age_of(const Path& path);
 
 class Heartbeat {
@@ -25,7 +26,7 @@ class Heartbeat {
   std::jthread thread_;
 };
 
-// Keeps `gc` off all that a job uses, for as long as it lives.
+// While a Lease exists, `gc` spares every folder that the job uses.
 class Lease {
  public:
   explicit Lease(const Path& job_folder);
@@ -38,7 +39,7 @@ class Lease {
   Heartbeat heartbeat_;
 };
 
-// The same for a job that nobody waits for: until it is done, and for a week at most.
+// Leases a job that no process waits for, until end_farm_lease is called or a week has passed.
 void lease_for_farm(const Path& job_folder);
 void end_farm_lease(const Path& job_folder);
 

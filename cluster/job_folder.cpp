@@ -36,11 +36,11 @@ void JobFolder::create(const JobSpec& spec, const Manifest& manifest) const {
 
 std::vector<JobFolder> JobFolder::list(const Path& work) {
   std::multimap<std::filesystem::file_time_type, JobFolder> by_time;
-  std::error_code gone;
-  for (const auto& entry : std::filesystem::directory_iterator(work / "jobs", gone)) {
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(work / "jobs", error)) {
     const JobFolder folder(entry.path());
-    const auto time = std::filesystem::last_write_time(folder.manifest_file(), gone);
-    if (!gone) by_time.emplace(time, folder);
+    const auto time = std::filesystem::last_write_time(folder.manifest_file(), error);
+    if (!error) by_time.emplace(time, folder);
   }
   std::vector<JobFolder> folders;
   folders.reserve(by_time.size());

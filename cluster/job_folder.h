@@ -1,4 +1,4 @@
-// WORK/jobs/HASH: what a job's tasks are, and a record and a log for each that has been started.
+// WORK/jobs/HASH holds a job's spec and manifest, and a record and a log for each started task.
 #pragma once
 
 #include "bake/passes/cache_key.h"
@@ -6,20 +6,20 @@
 
 namespace vbake {
 
-// All that another process needs to rebuild a job's tasks. Only the version that wrote it can read
-// it.
+// Everything that another process needs to rebuild a job's tasks. Only the version of vbake that
+// wrote a spec can read it.
 struct JobSpec {
   std::string kind;  // bake, cull or batch
   Bytes bytes;
 };
 
-// A job's tasks and files. It is plain JSON, so that `status` and `gc` can read that of any
-// version.
+// A job's tasks and files. It is stored as plain JSON, so that `status` and `gc` can read a
+// manifest from any version of vbake.
 struct Manifest {
   struct Entry {
     std::string name;
     std::string pass;
-    std::string output;  // from the work folder
+    std::string output;  // relative to the work folder
   };
 
   std::string vbake;
@@ -27,16 +27,16 @@ struct Manifest {
   std::string kind;
   std::string subject;
   std::vector<Entry> tasks{};
-  std::vector<std::string> results{};  // the files that make it done
-  std::set<std::string> folders{};     // all that it reads or writes
+  std::vector<std::string> results{};  // the job is done once these files exist
+  std::set<std::string> folders{};     // every folder that the job reads or writes
 };
 
 struct TaskRecord {
   std::string host;
   int process = 0;
   int64_t start = 0;
-  int64_t end = 0;      // zero while it runs
-  std::string failure;  // empty if it went well
+  int64_t end = 0;      // zero while the task runs
+  std::string failure;  // empty on success
   bool is_hopeless = false;
   bool is_bad_input = false;
   uint64_t rays = 0;
@@ -61,7 +61,7 @@ class JobFolder {
   Path log_of(const std::string& task) const { return path_ / (task + ".log"); }
   Path record_of(const std::string& task) const { return path_ / (task + ".json"); }
 
-  // These are empty where the file is missing or damaged.
+  // Both return nullopt if the file is missing or damaged.
   std::optional<Manifest> read_manifest() const;
   std::optional<TaskRecord> read_record(const std::string& task) const;
 

@@ -7,7 +7,7 @@ namespace {
 
 constexpr double kSamplesPerCoreSecond = 600e3;
 
-// In units of tracing one sample from every site.
+// A pass's rough cost, in units of tracing one sample from every site.
 double estimate_cost(const BakeJob& job, Pass pass) {
   if (pass.kind == PassKind::kTrace) return job.settings.samples + 1;
   return pass.kind == PassKind::kBounce ? 0.5 + job.settings.samples / 100.0 : 3;
@@ -23,7 +23,8 @@ double guess_core_seconds(const KernelScene& scene, const Settings& settings) {
 BakeJob plan_bake_job(const KernelScene& scene, const Settings& settings, const JobPaths& paths,
                       const RunOptions& options) {
   const kernel::Isa isa = options.chosen_isa();
-  // Not in the braces below: should it throw there, GCC 12 would destroy earlier members twice.
+  // Computed outside the initialiser below: if it threw there, GCC 12 would destroy the earlier
+  // members twice.
   const DeviceChoice devices =
       options.is_for_farm()
           ? DeviceChoice::by_kind(options.chosen_devices())
@@ -40,11 +41,11 @@ BakeJob plan_bake_job(const KernelScene& scene, const Settings& settings, const 
 
 CullJob plan_cull_job(const CullScene& scene, const Settings& settings, const JobPaths& paths,
                       const RunOptions& options, RayVisibility wanted) {
-  // A rough guess, for choosing shards, in which a ray takes 0.3 microseconds.
+  // A rough estimate for choosing the shard count, at 0.3 microseconds a ray.
   const auto triangles = static_cast<double>(scene.triangles.size());
-  const double rays_a_view = 0.02 * triangles + (wanted.vertices ? triangles / 2 : 0) +
-                             (wanted.triangles && !scene.orbits ? 2e6 + 3 * triangles : 0);
-  const double rays = rays_a_view * static_cast<double>(scene.views.size()) +
+  const double rays_per_view = 0.02 * triangles + (wanted.vertices ? triangles / 2 : 0) +
+                               (wanted.triangles && !scene.orbits ? 2e6 + 3 * triangles : 0);
+  const double rays = rays_per_view * static_cast<double>(scene.views.size()) +
                       (wanted.triangles && scene.orbits ? 400 * triangles : 0);
   return {.settings = settings,
           .isa = options.chosen_isa(),

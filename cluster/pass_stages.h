@@ -7,16 +7,18 @@
 
 namespace vbake {
 
-// A rough guess at a bake's length, for choosing shards.
+// A rough estimate of a bake's time on one core, for choosing the shard count.
 double guess_core_seconds(const KernelScene& scene, const Settings& settings);
 
-// These fix what the options leave open: the devices, the instruction set and the shards.
+// Both functions settle what the options leave open: the instruction set, the shard count and, for
+// a bake, the devices.
 BakeJob plan_bake_job(const KernelScene& scene, const Settings& settings, const JobPaths& paths,
                       const RunOptions& options);
 CullJob plan_cull_job(const CullScene& scene, const Settings& settings, const JobPaths& paths,
                       const RunOptions& options, RayVisibility wanted);
 
-// `scene` must outlive the stages. A worker passes null, and reads it from the work folder.
+// `scene` must outlive the stages. A worker passes null, and the tasks then read the scene from the
+// work folder.
 Stages make_bake_stages(const BakeJob& job, const KernelScene* scene);
 Stages make_cull_stages(const CullJob& job, const CullScene* scene);
 

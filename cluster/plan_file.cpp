@@ -10,13 +10,13 @@ namespace {
 
 constexpr int kPlanFormatVersion = 1;
 
-std::string escape_for_ninja(const std::string& text, std::string_view marks) {
+std::string escape_for_ninja(const std::string& text, std::string_view special_characters) {
   if (text.find_first_of("\n\r") != std::string::npos)
     reject("a Ninja file cannot hold a path with a line break");
   std::string escaped;
   for (const char letter : text) {
-    if (marks.find(letter) != std::string::npos) escaped += '$';
-    // Ninja has no escape for a bar but a variable.
+    if (special_characters.find(letter) != std::string::npos) escaped += '$';
+    // Ninja has no escape for '|', so a variable stands in for it.
     escaped += letter == '|' ? std::string("${bar}") : std::string(1, letter);
   }
   return escaped;
@@ -33,16 +33,16 @@ std::string ninja_paths(const std::vector<Path>& paths) {
 std::string plan_as_json(const PendingJob& job, const RunOptions& options) {
   nlohmann::ordered_json plan = {
       {"format_version", kPlanFormatVersion}, {"vbake", version()}, {"job", job.folder.path()}};
-  std::map<Path, std::string> makers;
+  std::map<Path, std::string> producers;
   for (const Stage& stage : job.stages) {
     for (const Task& task : stage.tasks) {
       std::vector<std::string> dependencies;
       for (const Path& input : stage.inputs) {
-        if (makers.contains(input)) dependencies.push_back(makers[input]);
+        if (producers.contains(input)) dependencies.push_back(producers[input]);
       }
       std::vector<Path> outputs = stage.output_files;
       outputs.insert(outputs.begin(), task.output);
-      makers[task.output] = task.name;
+      producers[task.output] = task.name;
       plan["tasks"].push_back(
           {{"name", task.name},
            {"pass", task.pass},
@@ -62,21 +62,21 @@ std::string plan_as_json(const PendingJob& job, const RunOptions& options) {
   }
 }
 
-// A file's name is its content's hash, so its date means nothing: every dependency is order-only,
-// and `generator` keeps Ninja from redoing what its own log does not know.
+// A task's output path is a hash of its inputs, so file dates mean nothing: every dependency is
+// order-only, and `generator` keeps Ninja from rebuilding files that are not in its own log.
 std::string plan_as_ninja(const PendingJob& job, const RunOptions& options) {
   std::string text =
       "bar = |\n\nrule task\n  command = $argv\n  description = $name\n  generator = 1\n";
-  std::string before;
+  std::string previous_stage;
   for (const Stage& stage : job.stages) {
     for (const Task& task : stage.tasks) {
       const Argv command = command_of_task(options.worker, job.folder, task, options.threads);
       text += fmt::format("\nbuild{}{}: task{}\n  name = {}\n  argv = {}\n",
-                          ninja_paths({task.output}), ninja_paths(stage.output_files), before,
-                          task.name, escape_for_ninja(to_shell_line(command), "$"));
+                          ninja_paths({task.output}), ninja_paths(stage.output_files),
+                          previous_stage, task.name, escape_for_ninja(to_shell_line(command), "$"));
     }
     text += fmt::format("\nbuild {}: phony{}\n", stage.pass, ninja_paths(stage.outputs()));
-    before = " || " + stage.pass;
+    previous_stage = " || " + stage.pass;
   }
   return text;
 }

@@ -1,5 +1,5 @@
-// A job's missing tasks, for another farm manager. Both throw BadInput for a path that the format
-// cannot hold.
+// Lists a job's missing tasks for another farm manager. Both functions throw BadInput for a path
+// that the format cannot hold.
 #pragma once
 
 #include "cluster/executors/executor.h"

@@ -16,7 +16,7 @@ constexpr uint32_t kMaxPlannedShards = 256;  // a plan lists every input of ever
 constexpr uint32_t kMaxThreads = 1024;
 constexpr uint32_t kMaxJobs = 100'000;
 constexpr uint32_t kMaxRetries = 100;
-constexpr uint32_t kDefaultLocalJobs = 4;  // each holds the whole scene
+constexpr uint32_t kDefaultLocalJobs = 4;  // each process holds the whole scene
 constexpr double kDefaultShardSeconds = 10;
 constexpr double kMaxDefaultShards = 64;
 
@@ -41,7 +41,7 @@ kernel::Isa RunOptions::chosen_isa() const {
   return isa.value_or(is_for_farm() && x86 ? kernel::Isa::kAvx2 : kernel::best_isa());
 }
 
-// This machine's devices say nothing of a farm's.
+// On a farm, `auto` follows --slurm-gpus: this machine's devices say nothing about the nodes'.
 std::vector<std::string> RunOptions::chosen_devices() const {
   std::vector<std::string> names = devices.empty() ? std::vector<std::string>{"auto"} : devices;
   for (std::string& name : names) {

@@ -14,7 +14,7 @@ namespace vbake {
 enum class Executor { kInline, kLocal, kSlurm, kPlan };
 inline constexpr std::array<std::string_view, 3> kExecutorNames{"inline", "local", "slurm"};
 
-// Each is handed to sbatch unless it is empty.
+// Each option is passed to sbatch unless it is empty.
 struct SlurmOptions {
   std::string partition;
   std::string account;
@@ -25,17 +25,17 @@ struct SlurmOptions {
   std::vector<std::string> others;
 };
 
-// Told the pass that is running and the share of the job that is done. It may throw, to stop it.
+// Called with the running pass and the fraction of the job that is done. May throw to stop the job.
 using Progress = std::function<void(const std::string& pass, double done)>;
 
 // Where and how a job runs. Only the devices and `isa` change the result's bits.
 struct RunOptions {
-  std::vector<std::string> devices;  // as --device takes them; none is auto
+  std::vector<std::string> devices;  // as --device takes them; empty means auto
   std::optional<Path> kernel_dir;
   std::optional<kernel::Isa> isa;
-  uint32_t threads = 0;  // of each task; 0 for its share of the processors
+  uint32_t threads = 0;  // per task; 0 gives each task its share of the processors
   std::optional<uint32_t> shards;
-  std::optional<Path> work;     // without one, a temporary folder serves
+  std::optional<Path> work;     // defaults to a temporary folder
   std::optional<Path> scratch;  // inline only: `work` then gets the last pass's file alone
 
   Executor executor = Executor::kInline;
@@ -49,13 +49,13 @@ struct RunOptions {
   std::optional<Path> trace;
   Progress progress;
 
-  // The tasks run on machines that may be unlike this one.
+  // Whether the tasks run on other machines, which may be unlike this one.
   bool is_for_farm() const { return executor == Executor::kSlurm || executor == Executor::kPlan; }
 
-  // Nobody waits for the tasks, so the last of them writes the outputs.
+  // Whether the tasks are left to run unattended, with a write task to write the outputs.
   bool hands_over() const { return detach || executor == Executor::kPlan; }
 
-  // These are what was asked for, or else what suits the executor.
+  // Each returns the value that was asked for, or else a default that suits the executor.
   kernel::Isa chosen_isa() const;
   std::vector<std::string> chosen_devices() const;
   uint32_t chosen_jobs() const;
@@ -65,11 +65,13 @@ struct RunOptions {
 // Throws BadInput, naming the flag.
 void validate(const RunOptions& options);
 
-// As require_outputs, with the trace and the plans among them.
+// Checks `outputs` and the options' trace and plan files, as the overload in io/files.h does. Also
+// refuses to overwrite a digest.
 void require_outputs(std::vector<Path> outputs, const RunOptions& options,
                      const std::vector<Path>& inputs);
 
-// The folders that the options name, made if need be, or a temporary one. Throws BadInput.
+// The work and scratch folders that the options name, created if need be. Without `work`, a
+// temporary folder is used. Throws BadInput.
 class WorkFolders {
  public:
   explicit WorkFolders(const RunOptions& options);

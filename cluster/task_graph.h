@@ -23,22 +23,22 @@ struct Stage {
 
   std::vector<Task> tasks{};
   std::vector<Path> inputs{};
-  std::vector<Path> output_files{};  // the user's files that it writes
-  CacheKey key{};                    // empty unless its files are cached
-  double task_cost = 1;  // rough, and relative to the other stages': for showing progress
+  std::vector<Path> output_files{};  // the user's files that the stage writes
+  CacheKey key{};                    // empty unless the stage's outputs are cached
+  double task_cost = 1;  // a rough cost relative to other stages' tasks, for showing progress
   bool uses_device = false;
 
-  // Once a result is there, the stages since the result before it are not needed.
+  // Once a result stage's outputs exist, the stages since the previous result need not run.
   bool is_result = false;
 
-  // Adds a task for each shard, whose file lies in `folder`.
+  // Adds a task for each shard, with its output file in `folder`.
   void add_tasks(uint32_t shards, const Path& folder);
   std::vector<Path> outputs() const;
 };
 
 using Stages = std::vector<Stage>;
 
-// The tasks that are still needed and have no whole file.
+// The stages, reduced to the tasks that are still needed and have no intact output file.
 Stages keep_missing(const Stages& stages);
 
 size_t count_tasks(const Stages& stages);

@@ -11,7 +11,7 @@
 namespace vbake {
 namespace {
 
-// The mean over the threads that it used, since one may wait for the disk while others compute.
+// A task's I/O time, averaged over its threads: one may wait for the disk while others compute.
 double io_seconds(const TimeSpan& task, const std::vector<TimeSpan>& spans) {
   std::set<uint32_t> threads{task.thread};
   double seconds = 0;
@@ -23,8 +23,8 @@ double io_seconds(const TimeSpan& task, const std::vector<TimeSpan>& spans) {
   return seconds / static_cast<double>(threads.size());
 }
 
-// Backwards from the end: each task was waiting for the one that last ended before it began,
-// whether for its file or for its place.
+// Walks back from the last task. Each task is taken to have waited for the latest task to end
+// before it began, whether for that task's output or for a free worker.
 CriticalPath find_critical_path(const std::vector<ProcessTimeline>& timelines) {
   std::multimap<int64_t, std::pair<const TimeSpan*, const ProcessTimeline*>> by_end;
   for (const ProcessTimeline& timeline : timelines) {
@@ -65,7 +65,8 @@ CriticalPath write_trace(const Path& path, const std::vector<ProcessTimeline>& t
   const auto add = [&](const nlohmann::json& event) {
     events += (events.empty() ? "\n" : ",\n") + to_text(event);
   };
-  // Numbered anew, since hosts repeat process ids and viewers take thread ids to be unique.
+  // Processes and threads are renumbered, since hosts repeat process ids and trace viewers take
+  // thread ids to be unique.
   std::map<std::string, size_t> processes;
   std::map<std::pair<size_t, uint32_t>, size_t> threads;
   for (const ProcessTimeline& timeline : timelines) {

@@ -9,18 +9,18 @@ namespace vbake {
 struct PathStep {
   std::string task;
   std::string host;
-  double wait = 0;  // before it, in seconds
+  double wait = 0;  // seconds between the previous step's end and this task's start
   double compute = 0;
   double io = 0;
 };
 
-// The chain of tasks that set the whole time, first to last.
+// The sequence of tasks that determined the total time, first to last.
 using CriticalPath = std::vector<PathStep>;
 
-// In Chrome's trace format, which Perfetto opens.
+// Writes the timelines in Chrome's trace format, which Perfetto opens.
 CriticalPath write_trace(const Path& path, const std::vector<ProcessTimeline>& timelines);
 
-// The same for this process and its workers, if the options name a trace.
+// Writes the timelines of this process and its workers, if `options.trace` is set.
 CriticalPath write_trace_if_asked(const RunOptions& options, const Recording& own,
                                   std::vector<ProcessTimeline> workers);
 

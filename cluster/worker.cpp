@@ -10,7 +10,7 @@
 namespace vbake {
 namespace {
 
-// On a full disk, the task's own failure says more than that of its record.
+// Only logs a failure to write the record: on a full disk, the task's own error says more.
 void try_to_record(const JobFolder& folder, const Task& task, const TaskRecord& record) {
   try {
     folder.write_record(task.name, record);
@@ -53,7 +53,7 @@ TaskRecord run_recorded(const JobFolder& folder, const Stage& stage, const Task&
   try_to_record(folder, task, record);
   const Heartbeat heartbeat(folder.record_of(task.name));
   const Recording recording;
-  const auto conclude = [&] {
+  const auto finish_record = [&] {
     record.end = microseconds_now();
     record.spans = recording.spans();
     folder.log(task.name, record.failure.empty() ? "done" : "failed: " + record.failure);
@@ -63,10 +63,10 @@ TaskRecord run_recorded(const JobFolder& folder, const Stage& stage, const Task&
     attempt_task(stage, task, progress, record);
   } catch (...) {
     record.failure = "it was told to stop";
-    conclude();
+    finish_record();
     throw;
   }
-  conclude();
+  finish_record();
   return record;
 }
 

@@ -5,9 +5,9 @@
 
 namespace vbake {
 
-// Runs a task unless its file is whole, and leaves its record and its log. A failure is returned,
-// and an input that turns out to be damaged is removed. What `progress` throws passes through,
-// unless it is a std::exception.
+// Runs a task unless its output file is already intact, and writes the task's record and log. A
+// failure is returned in the record, and an input that turns out to be damaged is removed. An
+// exception from `progress` propagates, unless it is a std::exception.
 TaskRecord run_recorded(const JobFolder& folder, const Stage& stage, const Task& task,
                         const TaskProgress& progress);
 

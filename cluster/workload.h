@@ -8,14 +8,14 @@ namespace vbake {
 // A bake, a cull or a batch, as the executors see it.
 struct Workload {
   JobSpec spec;
-  Path subject;  // the user's file that it is about
+  Path subject;  // the user's input: an asset or a batch file
   JobFolder folder;
   Stages stages;
 
-  // Reads the result, once every task is done. It may throw LostFile.
+  // Reads the job's result once every task is done. May throw LostFile.
   std::function<void()> collect = [] {};
 
-  // The job's folder will lie in `work`. The stages are left to be added.
+  // The job's folder will lie in `work`. The caller adds the stages.
   Workload(JobSpec job_spec, Path user_file, const Path& work);
 
   // Writes the spec and the manifest, from which other processes run and watch the job.

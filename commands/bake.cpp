@@ -70,10 +70,10 @@ LoadedBake::LoadedBake(BakeRequest request) : request_(std::move(request)) {
     notes = load_named_files(request_);
   }
   const Scene& scene = asset_.scene;
-  tell(notes);
-  tell(scene.notes);
+  add_notes(notes);
+  add_notes(scene.notes);
   scene_ = prepare_bake(scene, request_.settings);
-  tell(scene_.lit.notes);
+  add_notes(scene_.lit.notes);
   if (std::ranges::any_of(request_.outputs, is_export_file)) {
     std::set<std::string> names;
     for (const Dataset& dataset : list_datasets(request_.settings, scene_.lit.group_names))
@@ -83,7 +83,7 @@ LoadedBake::LoadedBake(BakeRequest request) : request_(std::move(request)) {
   report_.vertices = scene.positions.size();
   report_.triangles = scene.triangles.size();
   report_.parts = scene.parts.size();
-  load_seconds_ = whole_.seconds();
+  load_seconds_ = stopwatch_.seconds();
 }
 
 double LoadedBake::guess_core_seconds() const {
@@ -106,18 +106,18 @@ BakeReport LoadedBake::bake(const RunOptions& options) {
     report_.execution.times.push_back({"write", stopwatch.seconds()});
     report_.device = bake.devices.label();
     report_.ground_shadow = written.ground_shadow;
-    tell(written.notes);
-    tell(bake.notes);
+    add_notes(written.notes);
+    add_notes(bake.notes);
   }
   report_.critical_path = write_trace_if_asked(options, recording_, report_.execution.workers);
-  report_.seconds = whole_.seconds();
+  report_.seconds = stopwatch_.seconds();
   return report_;
 }
 
 BakeReport LoadedBake::leave_as_job(const RunOptions& options) {
   const WorkFolders folders(options);
   report_.execution = leave_for_farm(plan_with_write_task(folders.paths(), options));
-  report_.seconds = whole_.seconds();
+  report_.seconds = stopwatch_.seconds();
   return report_;
 }
 
@@ -129,7 +129,7 @@ Workload LoadedBake::plan_with_write_task(const JobPaths& paths, const RunOption
   return make_bake_workload(spec, scene_, &asset_.glb);
 }
 
-void LoadedBake::tell(const std::vector<std::string>& notes) {
+void LoadedBake::add_notes(const std::vector<std::string>& notes) {
   report_.notes.insert(report_.notes.end(), notes.begin(), notes.end());
   if (request_.note) std::ranges::for_each(notes, request_.note);
 }

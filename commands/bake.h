@@ -2,7 +2,6 @@
 
 #include "cluster/stopwatch.h"
 #include "cluster/trace_file.h"
-
 #include "commands/bake_workload.h"
 
 namespace vbake {
@@ -13,10 +12,10 @@ struct BakeReport {
   size_t parts = 0;
   double seconds = 0;
   std::string device;
-  Execution execution;  // its times have loading and writing too
+  Execution execution;  // `execution.times` includes loading and writing
   std::vector<std::string> notes;
-  std::optional<Bounds> ground_shadow;  // where its picture lies
-  CriticalPath critical_path;           // with a trace
+  std::optional<Bounds> ground_shadow;  // the rectangle that the ground shadow covers
+  CriticalPath critical_path;           // empty unless a trace was asked for
 };
 
 // Checks the request, then loads, bakes and writes. No output is replaced until all are complete.
@@ -27,7 +26,7 @@ BakeReport bake_file(const BakeRequest& request);
 // std::exception where the machine fails.
 Bake bake_scene(const Scene& scene, const Settings& settings, const RunOptions& options = {});
 
-// bake_file in two steps, for a batch, which decides how to bake an asset once it has seen it.
+// bake_file in two steps, so that a batch can load an asset before deciding whether to shard it.
 class LoadedBake {
  public:
   explicit LoadedBake(BakeRequest request);
@@ -40,16 +39,15 @@ class LoadedBake {
   BakeReport leave_as_job(const RunOptions& options);
 
  private:
-  void tell(const std::vector<std::string>& notes);
+  void add_notes(const std::vector<std::string>& notes);
   Workload plan_with_write_task(const JobPaths& paths, const RunOptions& options);
 
-  Stopwatch whole_;
+  Stopwatch stopwatch_;
   Recording recording_;
   BakeRequest request_;
   BakeReport report_;
   double load_seconds_ = 0;
   Asset asset_;
-
   PreparedScene scene_;
 };
 

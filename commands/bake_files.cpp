@@ -14,7 +14,7 @@
 namespace vbake {
 namespace {
 
-constexpr double kGroundShadowMargin = 1;  // heights of the asset
+constexpr double kGroundShadowMargin = 1;  // in multiples of the asset's height
 
 ResultHeader make_header(const BakeRequest& request, const Bake& bake) {
   const nlohmann::ordered_json provenance = {
@@ -39,7 +39,7 @@ Written write_outputs(const BakeRequest& request, const Asset& asset, const Kern
   const Settings& settings = request.settings;
   Written written;
   std::list<StagedFile> staged;
-  const auto stage = [&](const Path& output, const Bytes& bytes) {
+  const auto write_staged = [&](const Path& output, const Bytes& bytes) {
     const Timed timed(SpanKind::kIo, output.filename(), bytes.size());
     write_file(staged.emplace_back(output).path(), bytes);
   };
@@ -54,13 +54,14 @@ Written write_outputs(const BakeRequest& request, const Asset& asset, const Kern
            asset.scene.normals, albedos, asset.scene.triangles, bake.data, bake.noise, asset.glb});
     }
     if (extension_of(output) == ".png")
-      stage(output, encode_png(render_preview(scene, bake.data, settings)));
+      write_staged(output, encode_png(render_preview(scene, bake.data, settings)));
     if (is_export_file(output))
-      stage(output, encode_export(output, asset, bake.data, request.export_options, written.notes));
+      write_staged(output,
+                   encode_export(output, asset, bake.data, request.export_options, written.notes));
   }
   if (request.ground_shadow) {
     const GroundShadow shadow(scene, settings, kGroundShadowMargin, request.ground_shadow_size);
-    stage(*request.ground_shadow, encode_png(shadow.to_picture()));
+    write_staged(*request.ground_shadow, encode_png(shadow.to_picture()));
     written.ground_shadow = shadow.rectangle();
   }
   for (StagedFile& file : staged) file.commit();

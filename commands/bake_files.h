@@ -6,7 +6,7 @@ namespace vbake {
 
 struct Written {
   std::vector<std::string> notes;
-  std::optional<Bounds> ground_shadow;  // where its picture lies
+  std::optional<Bounds> ground_shadow;  // the rectangle that the ground shadow covers
 };
 
 // Writes the user's files. No file is replaced until all are complete.

@@ -24,7 +24,6 @@ std::vector<Path> BakeRequest::output_files() const {
 
 void validate(const BakeRequest& request) {
   validate(request.settings);
-
   validate(request.run);
   for (const Path& output : request.outputs) check_output(request.settings, output);
   if (request.ground_shadow) {
@@ -39,12 +38,11 @@ void validate(const BakeRequest& request) {
 }
 
 BakeRequest with_absolute_paths(BakeRequest request) {
-  const auto fix = [](Path& path) { path = std::filesystem::absolute(path); };
-  fix(request.input);
-
-  std::ranges::for_each(request.outputs, fix);
+  const auto make_absolute = [](Path& path) { path = std::filesystem::absolute(path); };
+  make_absolute(request.input);
+  std::ranges::for_each(request.outputs, make_absolute);
   for (std::optional<Path>* path : {&request.ground_shadow, &request.run.kernel_dir}) {
-    if (*path) fix(**path);
+    if (*path) make_absolute(**path);
   }
   return request;
 }

@@ -13,16 +13,17 @@ struct BakeRequest {
   std::optional<Path> ground_shadow;
   uint32_t ground_shadow_size = 256;
   RunOptions run;
-  std::function<void(const std::string&)> note;  // told each of the report's notes as it comes
+  std::function<void(const std::string&)> note;  // called with each note as it arises
 
   // The outputs and the ground shadow.
   std::vector<Path> output_files() const;
 };
 
-// Throws BadInput, as it does for an output that cannot be written.
+// Throws BadInput for a bad setting or option, or an output that cannot be written.
 void validate(const BakeRequest& request);
 
-// For a process with another current folder. The settings' paths become absolute when packed.
+// Prepares a request for a process with another current folder. The paths in `settings` are left
+// alone: they become absolute when the settings are packed.
 BakeRequest with_absolute_paths(BakeRequest request);
 
 }  // namespace vbake

@@ -24,16 +24,16 @@ std::vector<std::string> paths_of(const KernelScene& scene, const std::vector<ui
   return paths;
 }
 
-// Returns the notes.
-std::vector<std::string> write_on_farm(const BakeSpec& spec, const JobFolder& folder,
-                                       const Bytes& source) {
+// The body of a bake's write task. Returns the notes for the user.
+std::vector<std::string> run_write_task(const BakeSpec& spec, const JobFolder& folder,
+                                        const Bytes& source) {
   const BakeRequest& request = spec.to_write.value();
   const Asset asset = reload_asset(source, request.settings.load.state);
   // The user's files show the asset alone, so a worker needs neither the sky nor the blockers.
-  Settings alone = request.settings;
-  alone.sky_picture.reset();
-  alone.blockers.clear();
-  const KernelScene scene = prepare_scene(asset.scene, alone);
+  Settings asset_only = request.settings;
+  asset_only.sky_picture.reset();
+  asset_only.blockers.clear();
+  const KernelScene scene = prepare_scene(asset.scene, asset_only);
   Bake bake = read_bake(spec, scene);
   bake.execution = sum_records(folder, folder.read_manifest().value_or(Manifest()));
   std::vector<std::string> notes = write_outputs(request, asset, scene, bake).notes;
@@ -52,7 +52,7 @@ void add_stages(Workload& workload, const BakeSpec& spec, const PreparedScene* s
   if (spec.to_write) {
     add_write_stage(workload, spec.source_key, source, spec.to_write->output_files(),
                     [spec, folder = workload.folder](const Bytes& glb) {
-                      return write_on_farm(spec, folder, glb);
+                      return run_write_task(spec, folder, glb);
                     });
   }
 }

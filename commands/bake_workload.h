@@ -1,4 +1,4 @@
-// A bake as a workload: its passes, a cull for `visibility`, and on a farm a task that writes.
+// A bake as a workload: its passes, a cull for `visibility`, and a write task if it is handed over.
 #pragma once
 
 #include "bake/cull/cull_job.h"
@@ -10,7 +10,7 @@ namespace vbake {
 
 inline constexpr const char* kBakeKind = "bake";
 
-// All that a bake's outputs depend on.
+// The scenes that a bake's passes read.
 struct PreparedScene {
   KernelScene lit;
   std::optional<CullScene> viewed;  // only if visibility is asked for
@@ -24,7 +24,7 @@ struct BakeSpec {
   BakeJob job;
   std::optional<CullJob> cull{};
 
-  // For a job that nobody waits for, whose last task writes the user's files.
+  // Set only for a detached or planned job, whose write task writes the user's files.
   std::optional<BakeRequest> to_write{};
   std::string source_key{};
 
@@ -48,8 +48,7 @@ struct Bake {
   NoiseData noise;
   DeviceChoice devices;
   kernel::Isa isa = kernel::Isa::kBaseline;
-  std::vector<std::string>
-      notes{};  // on layers that cast nothing, and on parts that came out black
+  std::vector<std::string> notes{};  // for the user, such as which parts baked nearly black
   Execution execution{};
 };
 

@@ -28,7 +28,7 @@ namespace vbake {
 namespace {
 
 constexpr size_t kMaxBatchAssets = 9999;  // task names have four digits
-constexpr double kShardsPerLongBake = 4;  // at the least; a longer one has more
+constexpr double kShardsPerLongBake = 4;  // shards for each `shard_above` core-seconds
 constexpr double kMaxBatchShards = 64;
 
 RunOptions options_for(const BakeRequest& asset, const Path& work) {
@@ -46,22 +46,23 @@ AssetReport bake_asset(const BatchRequest& batch, BakeRequest asset, const Path&
   RunOptions& options = asset.run = options_for(asset, work);
   options.progress = [&](const std::string&, double done) { progress(done); };
   for (const Path& file : asset.output_files()) {
-    std::error_code left_to_validation;
-    std::filesystem::create_directories(file.parent_path(), left_to_validation);
+    std::error_code ignored;
+    std::filesystem::create_directories(file.parent_path(), ignored);
   }
   LoadedBake loaded(asset);
-  const double length = loaded.guess_core_seconds() / batch.shard_above;
-  const bool is_sharded = length > 1 && batch.run.executor != Executor::kInline;
+  const double relative_cost = loaded.guess_core_seconds() / batch.shard_above;
+  const bool is_sharded = relative_cost > 1 && batch.run.executor != Executor::kInline;
   if (is_sharded) {
     options.executor = batch.run.executor;
     options.shards = asked.shards.value_or(
-        static_cast<uint32_t>(std::min(length * kShardsPerLongBake, kMaxBatchShards)));
+        static_cast<uint32_t>(std::min(relative_cost * kShardsPerLongBake, kMaxBatchShards)));
   } else {
     options.scratch = batch.run.scratch.value_or(std::filesystem::temp_directory_path());
     options.retries = 0;
   }
   validate(options);
-  // Made here so that its failure is not bad input: another node may have its scratch disk.
+  // The scratch folder is created here so that a failure is retried rather than taken for bad
+  // input: another node may have the disk.
   if (options.scratch) std::filesystem::create_directories(*options.scratch);
   const BakeReport baked = is_sharded ? loaded.leave_as_job(options) : loaded.bake(options);
   const Execution& execution = baked.execution;
@@ -190,7 +191,7 @@ Workload open_batch_workload(const JobSpec& stored, const Path& work) {
 }
 
 BatchReport bake_batch(const BatchRequest& request) {
-  const Stopwatch whole;
+  const Stopwatch stopwatch;
   std::optional<Recording> recording;
   if (request.run.trace) recording.emplace();
   RunOptions options = request.run;
@@ -211,7 +212,7 @@ BatchReport bake_batch(const BatchRequest& request) {
     std::ranges::copy(sharded.workers, std::back_inserter(all.workers));
   }
   if (recording) report.critical_path = write_trace_if_asked(options, *recording, all.workers);
-  report.seconds = whole.seconds();
+  report.seconds = stopwatch.seconds();
   return report;
 }
 

@@ -7,10 +7,10 @@ namespace vbake {
 inline constexpr const char* kBatchKind = "batch";
 
 struct BatchRequest {
-  Path file;                        // that listed the assets
-  std::vector<BakeRequest> assets;  // of their run options, only the devices, isa and shards count
-  RunOptions run;                   // its scratch folder is one on each node
-  double shard_above = 600;         // core-seconds, roughly
+  Path file;                        // the batch file that lists the assets
+  std::vector<BakeRequest> assets;  // of each `run`, only the device, isa and shard options apply
+  RunOptions run;                   // `run.scratch` is a path on each node
+  double shard_above = 600;         // a bake of more estimated core-seconds is sharded
 };
 
 enum class AssetOutcome { kBaked, kReused, kFailed };
@@ -22,7 +22,7 @@ struct AssetReport {
   uint64_t rays = 0;
   double seconds = 0;
   std::string host;
-  std::string job;  // the name of its folder, if it was sharded
+  std::string job;  // the name of the job's folder, if the bake was sharded
   std::vector<std::string> notes;
   std::vector<Reason> reasons;
   std::string failure;
@@ -33,12 +33,12 @@ struct BatchReport {
   std::vector<AssetReport> assets;
   size_t tasks_run = 0;
   double seconds = 0;
-  CriticalPath critical_path;  // with a trace
+  CriticalPath critical_path;  // empty unless a trace was asked for
 };
 
-// Each asset is one task, which keeps only its result in the work folder. A task that finds its
-// bake long leaves it as a sharded job, and those run next. No asset's failure stops another.
-// Throws BadInput for what is wrong with the batch itself.
+// Bakes each asset as one task, which keeps only its result in the work folder. A task whose bake
+// would exceed `shard_above` plans a sharded job instead, and those jobs run afterwards. No asset's
+// failure stops another. Throws BadInput only for errors in the batch itself.
 BatchReport bake_batch(const BatchRequest& request);
 
 // Rebuilds the workload in a worker.

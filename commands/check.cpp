@@ -5,7 +5,7 @@
 namespace vbake {
 
 CheckReport check_file(const CheckRequest& request) {
-  // Reading what is not a file throws, with the system's reason.
+  // If the input is not a file, read_file throws with the system's reason.
   if (!std::filesystem::is_regular_file(request.input)) read_file(request.input);
   validate(request.settings);
   try {

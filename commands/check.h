@@ -7,7 +7,7 @@ namespace vbake {
 
 struct CheckRequest {
   Path input;
-  Settings settings;  // only those of the asset and the rules count
+  Settings settings;  // only the asset and rule settings are used
   Limits limits;
 };
 

@@ -19,7 +19,7 @@ struct CullSpec {
   Path subject;
   CullJob job;
 
-  // For a job that nobody waits for, whose last task writes the user's files.
+  // Set only for a detached or planned job, whose write task writes the user's files.
   std::optional<CullRequest> to_write{};
   std::string source_key{};
   std::vector<Camera> listed_views{};
@@ -36,13 +36,12 @@ namespace {
 
 void validate_cull(const CullRequest& request) {
   validate(request.settings);
-
   validate(request.run);
   for (const Path& output : request.outputs) {
     const std::string extension = extension_of(output);
     if (extension != ".json" && extension != ".h5" && extension != ".png")
       reject("{}: an output's name must end in .json, .h5 or .png", output.string());
-    // One config file serves both subcommands, and its `output` is most likely the bake's.
+    // One config file serves both `bake` and `cull`, and its `output` is most likely the bake's.
     if (extension == ".h5" && is_result_file(output))
       reject("{}: it is a bake's result, which cull does not replace", output.string());
   }
@@ -54,7 +53,7 @@ void validate_cull(const CullRequest& request) {
   require_outputs(request.output_files(), request.run, inputs);
 }
 
-size_t view_to_picture(const CullRequest& request, const CullScene& scene) {
+size_t choose_depth_view(const CullRequest& request, const CullScene& scene) {
   return request.view.empty() ? 0 : choose_camera(scene.view_names, request.view);
 }
 
@@ -73,7 +72,7 @@ void write_cull_outputs(const CullRequest& request, const CullJob& job, const As
       write_file(path, as_bytes(cull_as_json(asset.scene, scene, culled)));
     if (extension_of(output) == ".h5") write_cull_as_hdf5(path, asset.scene, scene, culled);
     if (extension_of(output) == ".png")
-      write_file(path, encode_png(draw_depth_picture(scene, view_to_picture(request, scene),
+      write_file(path, encode_png(draw_depth_picture(scene, choose_depth_view(request, scene),
                                                      buffer_options(job.settings, job.isa))));
   }
   if (request.occluders)
@@ -146,7 +145,7 @@ CullReport cull_file(CullRequest request) {
   const Asset asset = load_asset(request.input, settings.load);
   require_outputs(request.output_files(), asset.files);
   const CullScene scene = prepare_cull(asset.scene, settings, request.strip.has_value());
-  view_to_picture(request, scene);
+  choose_depth_view(request, scene);
   step.reset();
 
   CullReport report;

@@ -13,9 +13,9 @@ inline constexpr const char* kCullKind = "cull";
 
 struct CullRequest {
   Path input;
-  Settings settings;          // only those of the asset, the rules and culling count
+  Settings settings;          // only the asset, rule and cull settings are used
   std::vector<Path> outputs;  // .json, .h5 or .png
-  std::string view;           // for a picture: a name or an index; the first unless given
+  std::string view;           // the name or index of a .png's view; by default the first
   std::optional<Path> occluders;
   std::optional<Path> strip;
   RunOptions run;
@@ -28,14 +28,14 @@ struct CullReport {
   size_t triangles = 0;
   size_t occluders = 0;
   size_t views = 0;
-  uint64_t visible = 0;  // these three are parts, summed over the views
+  uint64_t visible = 0;  // these three count parts, summed over the views
   uint64_t outside = 0;
   uint64_t occluded = 0;
-  size_t stripped = 0;  // triangles
+  size_t stripped = 0;  // the number of triangles that `strip` removed
   double seconds = 0;
   Execution execution;
   std::vector<std::string> notes;
-  CriticalPath critical_path;  // with a trace
+  CriticalPath critical_path;  // empty unless a trace was asked for
 };
 
 // No output is replaced until all are complete. Throws BadInput.

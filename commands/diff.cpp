@@ -9,7 +9,8 @@
 namespace vbake {
 namespace {
 
-// By their paths from the folder, without the ending. Work folders are passed over.
+// The results and digests under `folder`, keyed by relative path without the ending. A result wins
+// over a digest of the same name. Work folders are skipped.
 std::map<std::string, Path> list_bakes(const Path& folder) {
   std::map<std::string, Path> bakes;
   for (std::filesystem::recursive_directory_iterator next(folder), end; next != end; ++next) {
@@ -51,7 +52,7 @@ std::vector<FileDiff> diff_folders(const DiffRequest& request) {
   return files;
 }
 
-// They show the illumination, unless only other outputs have changed.
+// The heat maps show the illumination, unless only other outputs have changed.
 void write_heat_maps(const DiffRequest& request, const Baseline& after, DiffReport& report) {
   const Comparison& comparison = report.files[0].comparison.value();
   if (comparison.vertex_errors.empty())
@@ -126,8 +127,8 @@ Accepted accept_bakes(const Path& baseline, const Path& after) {
     if (is_present(digest) && !is_digest_file(digest))
       reject("{}: it is not a vbake digest, so --accept does not replace it", digest.string());
     const Summary summary = load_baseline(source).summary;
-    std::error_code told_next;
-    std::filesystem::create_directories(digest.parent_path(), told_next);
+    std::error_code ignored;
+    std::filesystem::create_directories(digest.parent_path(), ignored);
     require_writable(digest);
     write_file(
         staged.emplace_back(digest).path(),

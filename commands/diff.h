@@ -5,7 +5,7 @@
 
 namespace vbake {
 
-inline constexpr const char* kDigestEnding = ".digest.json";  // in a folder
+inline constexpr const char* kDigestEnding = ".digest.json";  // marks the digests in a folder
 
 struct DiffRequest {
   Path before;
@@ -18,7 +18,7 @@ struct DiffRequest {
 struct FileDiff {
   std::string name;
   std::optional<Comparison> comparison;
-  std::string problem;  // why there is none
+  std::string problem;  // why there is no comparison
   bool is_bad_input = false;
 
   bool fails() const { return !comparison || comparison->changed(); }
@@ -26,16 +26,16 @@ struct FileDiff {
 
 struct DiffReport {
   std::vector<FileDiff> files;
-  std::string heat_output;  // what the heat maps show
+  std::string heat_output;  // the output that the heat maps show
   double heat_top = 0;
 };
 
-// Throws BadInput, though not for one file of a folder.
+// Throws BadInput, except that a bad file in a folder is reported in its FileDiff.
 DiffReport diff_files(const DiffRequest& request);
 
 struct Accepted {
   std::vector<Path> written;
-  std::vector<Path> orphans;  // digests that have no bake any more, which are left alone
+  std::vector<Path> orphans;  // digests whose bake is gone; they are not removed
 };
 
 // Writes the digest of `after` to `baseline`, or one for each result of a folder. Throws BadInput.

@@ -1,24 +1,26 @@
-// A suite for each file, with a case for each output as a whole and one for each part.
+// A diff as JUnit XML: a suite for each file, with a case for each output and for each part.
 #include <fmt/format.h>
 
 #include <algorithm>
+
 #include "commands/diff.h"
 #include "io/markup.h"
 
 namespace vbake {
 namespace {
 
-using Failures = std::map<std::string, std::vector<std::string>>;  // by case
+// Failure messages by test case name.
+using Failures = std::map<std::string, std::vector<std::string>>;
 
 Failures list_cases(const FileDiff& file) {
   if (!file.comparison) return {{"file", {file.problem}}};
-  const Comparison& found = *file.comparison;
+  const Comparison& comparison = *file.comparison;
   Failures cases;
-  for (const std::string& path : found.added_parts) cases["part " + path] = {"added"};
-  for (const std::string& path : found.removed_parts) cases["part " + path] = {"removed"};
-  for (const std::string& name : found.unmatched_outputs)
+  for (const std::string& path : comparison.added_parts) cases["part " + path] = {"added"};
+  for (const std::string& path : comparison.removed_parts) cases["part " + path] = {"removed"};
+  for (const std::string& name : comparison.unmatched_outputs)
     cases["output " + name] = {"not in both, or with other bands"};
-  for (const auto* differences : {&found.outputs, &found.parts}) {
+  for (const auto* differences : {&comparison.outputs, &comparison.parts}) {
     for (const Difference& difference : *differences) {
       std::vector<std::string>& failures =
           cases[difference.part ? "part " + *difference.part : "output " + difference.output];

@@ -1,5 +1,5 @@
-// What is made from a result's file. No output is replaced until all are complete. Each returns its
-// notes, and throws BadInput.
+// `vbake export` and `vbake relight`, which make files from a result. No output is replaced until
+// all are complete. Both functions return notes for the user, and throw BadInput.
 #pragma once
 
 #include "bake/result/export.h"
@@ -7,11 +7,11 @@
 
 namespace vbake {
 
-// As .glb, .gltf or .ply.
+// Writes a result as .glb, .gltf or .ply.
 std::vector<std::string> export_file(const Path& result, const std::vector<Path>& outputs,
                                      const ExportOptions& options);
 
-// As those, .h5 or .png.
+// Relights a result, and writes it as .glb, .gltf, .ply, .h5 or .png.
 std::vector<std::string> relight_file(const Path& result, Relighting relighting,
                                       const std::vector<Path>& outputs,
                                       const ExportOptions& options);

@@ -9,15 +9,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::chrono::days kPartialLife{1};
+constexpr std::chrono::days kPartialFileLife{1};
 
 struct CacheEntry {
   Path folder;
   uint64_t bytes = 0;
-  fs::file_time_type used;
-  bool is_result_or_record = true;  // a result, or a few records
-
-  std::vector<Path> abandoned;  // the temporary files of tasks that were killed
+  fs::file_time_type last_used;
+  bool is_result_or_record = true;  // such folders are removed last
+  std::vector<Path> abandoned;      // the temporary files of tasks that were killed
 };
 
 bool is_hash(const std::string& name) {
@@ -28,21 +27,22 @@ bool is_partial(const std::string& name) {
   return name.starts_with(".vbake-") && name.ends_with(".partial");
 }
 
-// Other tools name folders by hashes too, so every file must be one of ours.
+// Returns nullopt for a cache folder with a file that vbake did not write, since other tools name
+// folders by hashes too.
 std::optional<CacheEntry> read_cache_entry(const Path& folder, bool is_job) {
-  std::error_code gone;
-  CacheEntry cached{folder, 0, fs::last_write_time(folder, gone), true, {}};
-  for (const auto& entry : fs::directory_iterator(folder, gone)) {
+  std::error_code error;
+  CacheEntry cached{folder, 0, fs::last_write_time(folder, error), true, {}};
+  for (const auto& entry : fs::directory_iterator(folder, error)) {
     const std::string name = entry.path().filename();
     const bool is_pass_file = name.ends_with(".h5") && name.find("-of-") != std::string::npos;
     if (!is_job && !is_pass_file && !is_partial(name) && name != "latest.json" &&
         !name.starts_with(".nfs"))
       return {};
-    const uint64_t bytes = entry.file_size(gone);
-    if (gone) continue;
+    const uint64_t bytes = entry.file_size(error);
+    if (error) continue;
     cached.bytes += bytes;
 
-    if (is_partial(name) && age_of(entry) > kPartialLife) cached.abandoned.push_back(entry);
+    if (is_partial(name) && age_of(entry) > kPartialFileLife) cached.abandoned.push_back(entry);
     if (!is_job && is_pass_file && !name.starts_with("consolidate") && !name.starts_with("collate"))
       cached.is_result_or_record = false;
   }
@@ -58,12 +58,13 @@ std::vector<CacheEntry> list_cache_entries(const Path& work) {
       if (auto cached = read_cache_entry(entry, parent != work)) entries.push_back(*cached);
     }
   }
-  std::ranges::sort(entries, {},
-                    [](const CacheEntry& h) { return std::pair(h.is_result_or_record, h.used); });
+  std::ranges::sort(entries, {}, [](const CacheEntry& cached) {
+    return std::pair(cached.is_result_or_record, cached.last_used);
+  });
   return entries;
 }
 
-// A job's folder is written a moment before it is leased.
+// A new job folder with no manifest yet counts as in use: it is created a moment before its lease.
 std::set<Path> list_folders_in_use(const Path& work) {
   std::set<Path> folders;
   for (const auto& entry : fs::directory_iterator(work / "jobs")) {
@@ -77,11 +78,11 @@ std::set<Path> list_folders_in_use(const Path& work) {
   return folders;
 }
 
-// A job that has begun since the listing has touched it. Should one begin even later, it finds a
+// Spares a folder that a job has touched since the listing. A job that begins even later finds a
 // file missing and makes it again.
 bool remove_cache_entry(const CacheEntry& cached) {
   std::error_code problem;
-  if (fs::last_write_time(cached.folder, problem) != cached.used) return false;
+  if (fs::last_write_time(cached.folder, problem) != cached.last_used) return false;
   fs::remove_all(cached.folder, problem);
   if (problem == std::errc::permission_denied || problem == std::errc::read_only_file_system)
     throw fs::filesystem_error("cannot remove", cached.folder, problem);
@@ -99,10 +100,10 @@ GcReport collect_garbage(const Path& work, const GcOptions& options) {
   for (const CacheEntry& cached : entries) report.bytes_kept += cached.bytes;
 
   std::set<Path> removed;
-  const auto sweep = [&](const auto& should_go) {
+  const auto sweep = [&](const auto& should_remove) {
     for (const CacheEntry& cached : entries) {
       if (in_use.contains(cached.folder) || removed.contains(cached.folder)) continue;
-      if (!should_go(cached) || (!options.dry_run && !remove_cache_entry(cached))) continue;
+      if (!should_remove(cached) || (!options.dry_run && !remove_cache_entry(cached))) continue;
       removed.insert(cached.folder);
       report.bytes_kept -= cached.bytes;
       report.bytes_removed += cached.bytes;
@@ -119,8 +120,8 @@ GcReport collect_garbage(const Path& work, const GcOptions& options) {
   for (const CacheEntry& cached : entries) {
     if (in_use.contains(cached.folder)) report.bytes_in_use += cached.bytes;
     if (options.dry_run || removed.contains(cached.folder)) continue;
-    std::error_code gone;
-    for (const Path& file : cached.abandoned) fs::remove(file, gone);
+    std::error_code error;
+    for (const Path& file : cached.abandoned) fs::remove(file, error);
   }
   return report;
 }

@@ -15,12 +15,12 @@ struct GcOptions {
 struct GcReport {
   uint64_t bytes_removed = 0;
   uint64_t bytes_kept = 0;
-  uint64_t bytes_in_use = 0;  // of those kept
+  uint64_t bytes_in_use = 0;  // the part of `bytes_kept` that live jobs use
   size_t folders_removed = 0;
 };
 
-// Removes what is too old, and then the least recently used: passes first, and finished results
-// only after all of those. It leaves what live jobs use, and all that vbake did not write.
+// Removes the folders that are too old, and then the least recently used: intermediate passes
+// first, finished results last. Spares whatever live jobs use, and whatever vbake did not write.
 // Throws BadInput.
 GcReport collect_garbage(const Path& work, const GcOptions& options);
 

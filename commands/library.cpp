@@ -70,7 +70,7 @@ void add_given_mesh(const Mesh& mesh, Scene& scene) {
   fill_missing_normals(scene, part);
 }
 
-std::map<std::string, Values> hand_out(VertexData&& data) {
+std::map<std::string, Values> to_library_values(VertexData&& data) {
   std::map<std::string, Values> outputs;
   for (auto& [name, array] : data) {
     array.shape.insert(array.shape.begin(), array.values.size() / array.width());
@@ -79,26 +79,26 @@ std::map<std::string, Values> hand_out(VertexData&& data) {
   return outputs;
 }
 
-// The caller's own OpenMP loops keep their number of threads.
-struct ThreadCountKeeper {
+// Restores the OpenMP thread count, so that a bake does not change the caller's own loops.
+struct ThreadCountGuard {
   int threads = thread_count();
-  ~ThreadCountKeeper() { set_thread_count(threads); }
+  ~ThreadCountGuard() { set_thread_count(threads); }
 };
 
 }  // namespace
 
 std::map<std::string, Values> bake(std::span<const Mesh> meshes, const Options& options) {
-  const ThreadCountKeeper keeper;
+  const ThreadCountGuard guard;
   BakeRequest request = request_of(options);
   load_sky_picture(request.settings);
   Scene scene;
   for (const Mesh& mesh : meshes) add_given_mesh(mesh, scene);
-  return hand_out(bake_scene(scene, request.settings, request.run).data);
+  return to_library_values(bake_scene(scene, request.settings, request.run).data);
 }
 
 std::vector<std::string> bake(const Path& asset, const std::vector<Path>& outputs,
                               const Options& options) {
-  const ThreadCountKeeper keeper;
+  const ThreadCountGuard guard;
   BakeRequest request = request_of(options);
   request.input = asset;
   request.outputs = outputs;
@@ -106,7 +106,7 @@ std::vector<std::string> bake(const Path& asset, const std::vector<Path>& output
 }
 
 std::map<std::string, Values> read_result(const Path& result) {
-  return hand_out(vbake::read_result(result).data);
+  return to_library_values(vbake::read_result(result).data);
 }
 
 }  // namespace vbake::library

@@ -17,14 +17,14 @@ namespace vbake::library {
 
 using Triple = std::array<double, 3>;
 
-// Each is the flag of that name, with its default.
+// Each option matches the `vbake bake` flag of the same name, and has the same default.
 struct Options {
   uint32_t samples = 64;
   uint32_t bounces = 3;
   uint32_t bands = 3;
   uint32_t seed = 0;
   std::string fit = "surface";
-  std::vector<std::string> outputs{};  // the usual five, if it is empty
+  std::vector<std::string> outputs{};  // empty selects the five default outputs
   Triple sky{1, 1, 1};
   std::filesystem::path sky_picture{};
   std::optional<Triple> sun{};
@@ -36,15 +36,16 @@ struct Options {
   std::vector<std::string> devices{};
   uint32_t threads = 0;
   std::filesystem::path work{};
-  // Told the pass and the share that is done, by one thread at a time. It returns false to cancel.
+  // Called with the running pass and the fraction of the bake that is done, by one thread at a
+  // time. Return false to cancel.
   std::function<bool(const std::string& pass, double done)> progress{};
 };
 
 // Thrown when `progress` has returned false.
 struct Cancelled {};
 
-// In world space, with three numbers for each vertex or triangle. Without normals it is shaded
-// flat.
+// A triangle mesh in world space, with three numbers for each vertex or triangle. A mesh without
+// normals is shaded flat.
 struct Mesh {
   std::span<const float> positions{};
   std::span<const float> normals{};
@@ -52,21 +53,21 @@ struct Mesh {
   Triple albedo{0.5, 0.5, 0.5};
 };
 
-// `shape` begins with the number of vertices: those of each mesh in turn.
+// One output's values. `shape` begins with the number of vertices, which come mesh by mesh.
 struct Values {
   std::vector<size_t> shape;
   std::vector<float> values;
 };
 
-// By the outputs' names.
+// Bakes the meshes as one scene, and returns each output by name.
 std::map<std::string, Values> bake(std::span<const Mesh> meshes, const Options& options = {});
 
-// As `vbake bake ASSET -o OUTPUT...` does. Returns its notes.
+// Bakes a file as `vbake bake ASSET -o OUTPUT...` does, and returns the bake's notes.
 std::vector<std::string> bake(const std::filesystem::path& asset,
                               const std::vector<std::filesystem::path>& outputs,
                               const Options& options = {});
 
-// The outputs of a result's file.
+// Reads a result file, and returns each output by name.
 std::map<std::string, Values> read_result(const std::filesystem::path& result);
 
 }  // namespace vbake::library

@@ -26,12 +26,12 @@ std::vector<VertexColors> choose_colorings(const RenderRequest& request, const V
   return colorings;
 }
 
-// The picture sets the aspect, so that nothing is stretched.
+// Each camera takes the picture's aspect ratio, so that nothing is stretched.
 std::vector<NamedCameraView> choose_views(const RenderRequest& request, const Scene& asset,
                                           const Renderer& renderer, Resolution size) {
   const std::vector<Camera> cameras =
       request.views ? load_view_list(*request.views) : asset.cameras;
-  const auto through = [&](Camera camera) {
+  const auto view_of = [&](Camera camera) {
     camera.aspect.reset();
     return NamedCameraView{camera.name, CameraView(camera, renderer.space(),
                                                    static_cast<double>(size.width) / size.height)};
@@ -44,13 +44,13 @@ std::vector<NamedCameraView> choose_views(const RenderRequest& request, const Sc
 
   std::vector<NamedCameraView> views;
   const auto add = [&](size_t index) {
-    views.push_back(index < cameras.size() ? through(cameras[index])
+    views.push_back(index < cameras.size() ? view_of(cameras[index])
                                            : standard[index - cameras.size()]);
   };
-  if (request.camera) views.push_back(through(*request.camera));
+  if (request.camera) views.push_back(view_of(*request.camera));
   for (const std::string& choice : request.cameras) add(choose_camera(names, choice));
   if (!views.empty()) return views;
-  if (!request.sheet) return {request.views ? through(cameras[0]) : standard[0]};
+  if (!request.sheet) return {request.views ? view_of(cameras[0]) : standard[0]};
   for (size_t index = 0; index < (cameras.empty() ? standard.size() : cameras.size()); ++index)
     add(index);
   return views;

@@ -8,13 +8,13 @@ namespace vbake {
 struct RenderRequest {
   Path result;
   Path output;
-  std::vector<std::string> show;     // as color_vertices takes them
-  bool with_albedo = false;          // for all that is light
-  std::vector<std::string> cameras;  // of the list, the asset's or the standard ones
-  std::optional<Path> views;         // a list of cameras
+  std::vector<std::string> show;     // the names that color_vertices takes
+  bool with_albedo = false;          // multiplies each light output by the albedo
+  std::vector<std::string> cameras;  // chosen from `views`, the asset's or the standard ones
+  std::optional<Path> views;         // a file of cameras that replace the asset's
   std::optional<Camera> camera;
-  bool sheet = false;              // then all outputs and all cameras are the default
-  std::optional<Resolution> size;  // of one panel
+  bool sheet = false;              // a contact sheet: by default, all outputs and cameras
+  std::optional<Resolution> size;  // the size of one panel
   std::optional<double> exposure;
 };
 

@@ -9,7 +9,7 @@ struct ReportRequest {
   Path result;
   Path output;
   std::optional<Path> against;
-  Settings lights;  // only its sky counts
+  Settings lights;  // only the sky settings are used
 };
 
 // Throws BadInput.

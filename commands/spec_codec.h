@@ -1,5 +1,5 @@
-// Job specs as MessagePack. Fields go by position, since only the version that wrote a spec reads
-// it.
+// Job specs as MessagePack. Fields are stored by position, since a spec is read only by the version
+// of vbake that wrote it.
 #pragma once
 
 #include <bit>
@@ -39,7 +39,7 @@ struct TableCodec {
 
 }  // namespace vbake
 
-// Makes a struct part of a spec. It does not compile unless every field is named.
+// Lets a struct be stored in a spec. It does not compile unless every field is named.
 #define VBAKE_SPEC_FIELDS(Type, ...)                                    \
   template <>                                                           \
   struct nlohmann::adl_serializer<Type> {                               \
@@ -63,7 +63,7 @@ struct nlohmann::adl_serializer<std::optional<T>> {
   }
 };
 
-// Callbacks stay in the process that made them.
+// Callbacks are not stored: they stay in the process that made them.
 template <class Signature>
 struct nlohmann::adl_serializer<std::function<Signature>> {
   static void to_json(vbake::SpecJson& /*packed*/, const std::function<Signature>& /*callback*/) {}
@@ -79,7 +79,7 @@ struct nlohmann::adl_serializer<glm::dvec3> {
   }
 };
 
-// Each process supplies its own paths.
+// JobPaths are not stored: each process supplies its own.
 template <>
 struct nlohmann::adl_serializer<vbake::JobPaths> {
   static void to_json(vbake::SpecJson& /*packed*/, const vbake::JobPaths& /*paths*/) {}

@@ -45,11 +45,12 @@ JobStatus read_job_status(const JobFolder& folder, const Manifest& manifest) {
 }  // namespace
 
 std::vector<JobStatus> read_status(const Path& folder, bool all) {
-  const JobFolder one(canonical_name(folder));
-  const bool is_one = is_present(one.manifest_file());
-  if (!is_one && !is_present(folder / "jobs"))
+  const JobFolder as_job(canonical_name(folder));
+  const bool is_job = is_present(as_job.manifest_file());
+  if (!is_job && !is_present(folder / "jobs"))
     reject("{}: neither a work folder nor a job's folder", folder.string());
-  const std::vector<JobFolder> folders = is_one ? std::vector{one} : JobFolder::list(one.path());
+  const std::vector<JobFolder> folders =
+      is_job ? std::vector{as_job} : JobFolder::list(as_job.path());
   std::vector<JobStatus> jobs;
   for (const JobFolder& job : folders) {
     const std::optional<Manifest> manifest = job.read_manifest();

@@ -12,7 +12,7 @@ struct TaskStatus {
   std::string name;
   std::string pass;
   TaskState state = TaskState::kMissing;
-  std::string host;  // these are empty for a task that this job has not started
+  std::string host;  // `host` and the fields below are empty if this job has not started the task
   Path log;
   std::string failure;
   double seconds = 0;
@@ -26,8 +26,8 @@ struct JobStatus {
   std::vector<TaskStatus> tasks;
 };
 
-// Of one job's folder, or of a work folder's jobs, the latest last. Without `all`, finished jobs
-// other than the latest are left out. Throws BadInput if it is neither kind of folder.
+// Reads the status of one job's folder, or of a work folder's jobs, oldest first. Without `all`,
+// finished jobs other than the latest are left out. Throws BadInput for any other kind of folder.
 std::vector<JobStatus> read_status(const Path& folder, bool all);
 
 // Writes a timeline from the records of the job's tasks. Throws BadInput.

@@ -1,5 +1,5 @@
-// The last task of a job that nobody waits for, which writes the user's files. It reads the asset
-// from a GLB in the work folder, the source, so that a worker needs no other file.
+// The write task: the last task of a detached or planned job, which writes the user's files. It
+// reads the asset from a GLB in the work folder, the source, so that a worker needs no other file.
 #pragma once
 
 #include "cluster/workload.h"
@@ -8,7 +8,7 @@ namespace vbake {
 
 std::string key_of_source(const Bytes& source);
 
-// Writes the user's files from the source and from the job's results, and returns its notes.
+// Writes the user's files from the source and the job's results, and returns notes for the user.
 using WriteFiles = std::function<std::vector<std::string>(const Bytes& source)>;
 
 // `source` must outlive the workload. It is null in a worker.

@@ -1,4 +1,4 @@
-// An executor runs each task once, and says how it ended. Retrying is the coordinator's affair.
+// An executor runs each task once, and reports how it ended. The coordinator does the retrying.
 #pragma once
 
 #include "cluster/run_options.h"
@@ -15,10 +15,10 @@ struct PendingJob {
 
 // How an executor saw a task end.
 struct TaskExit {
-  std::string failure;                 // empty if it went well
+  std::string failure;                 // empty on success
   std::string host;                    // if known
-  bool is_hopeless = false;            // as when an operator has cancelled it
-  std::optional<TaskRecord> record{};  // unless it must be read from the job's folder
+  bool is_hopeless = false;            // not to be retried, as after an operator's cancel
+  std::optional<TaskRecord> record{};  // if unset, it is read from the job's folder
 };
 
 class TaskObserver {
@@ -26,22 +26,22 @@ class TaskObserver {
   virtual ~TaskObserver() = default;
   virtual void ended(size_t job, const Stage& stage, const Task& task, const TaskExit& outcome) = 0;
 
-  // Called often, with the share of a running task that is done. It may throw, to stop the round.
+  // Called often, with the fraction of a running task that is done. May throw to stop the round.
   virtual void running(const Stage& stage, double share) = 0;
 };
 
-// In this process, one after another, each on all threads.
+// Runs the tasks in this process, one after another, each on all threads.
 void run_inline(const std::vector<PendingJob>& jobs, TaskObserver& observer);
 
-// Each in a process of its own, so that a crash costs one task.
+// Runs each task in a process of its own, so that a crash costs one task.
 void run_local(const std::vector<PendingJob>& jobs, const RunOptions& options,
                TaskObserver& observer);
 
-// As job arrays. Whatever ends the wait early cancels them.
+// Runs the tasks as Slurm job arrays and waits. An exception during the wait cancels the arrays.
 void run_slurm(const std::vector<PendingJob>& jobs, const RunOptions& options,
                TaskObserver& observer);
 
-// Returns the ids of the arrays, which retry on their own.
+// Submits the job without waiting, and returns its arrays' ids. The tasks retry on their own.
 std::vector<std::string> submit_to_slurm(const PendingJob& job, const RunOptions& options);
 
 }  // namespace vbake

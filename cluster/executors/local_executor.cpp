@@ -12,7 +12,7 @@ constexpr std::chrono::milliseconds kLocalPoll{5};
 class LocalRound {
  public:
   LocalRound(const std::vector<PendingJob>& jobs, const RunOptions& options, TaskObserver& observer)
-      : jobs_(jobs), options_(options), observer_(observer), places_(jobs.size()) {}
+      : jobs_(jobs), options_(options), observer_(observer), progress_(jobs.size()) {}
   LocalRound(const LocalRound&) = delete;
   LocalRound& operator=(const LocalRound&) = delete;
 
@@ -24,12 +24,12 @@ class LocalRound {
     for (start_ready(); !workers_.empty(); start_ready()) {
       std::this_thread::sleep_for(kLocalPoll);
       observer_.running(*workers_.front().stage, 0);
-      workers_.remove_if([&](Worker& worker) { return has_ended(worker); });
+      workers_.remove_if([&](Worker& worker) { return reap_if_ended(worker); });
     }
   }
 
  private:
-  struct Place {
+  struct JobProgress {
     size_t stage = 0;
     size_t started = 0;
     size_t ended = 0;
@@ -43,7 +43,7 @@ class LocalRound {
     std::unique_ptr<Process> process;
   };
 
-  // A stage with fewer tasks than workers has more processors for each.
+  // When a stage has fewer tasks than there are workers, each task gets more processors.
   uint32_t threads_for(const Stage& stage) const {
     if (options_.threads > 0) return options_.threads;
     const size_t at_once =
@@ -52,34 +52,35 @@ class LocalRound {
   }
 
   void start_ready() {
-    for (size_t c = 0; c < jobs_.size(); ++c) {
-      Place& place = places_[c];
-      if (place.stage == jobs_[c].stages.size()) continue;
-      const Stage& stage = jobs_[c].stages[place.stage];
-      const JobFolder& folder = jobs_[c].folder;
-      while (place.started < stage.tasks.size() && workers_.size() < options_.chosen_jobs()) {
-        const Task& task = stage.tasks[place.started++];
+    for (size_t j = 0; j < jobs_.size(); ++j) {
+      JobProgress& progress = progress_[j];
+      if (progress.stage == jobs_[j].stages.size()) continue;
+      const Stage& stage = jobs_[j].stages[progress.stage];
+      const JobFolder& folder = jobs_[j].folder;
+      while (progress.started < stage.tasks.size() && workers_.size() < options_.chosen_jobs()) {
+        const Task& task = stage.tasks[progress.started++];
         const Argv command = command_of_task(options_.worker, folder, task, threads_for(stage));
         workers_.push_back(
-            {c, &stage, &task, std::make_unique<Process>(command, folder.log_of(task.name))});
+            {j, &stage, &task, std::make_unique<Process>(command, folder.log_of(task.name))});
       }
     }
   }
 
-  bool has_ended(Worker& worker) {
+  bool reap_if_ended(Worker& worker) {
     const std::optional<std::string> failure = worker.process->poll();
     if (!failure) return false;
     observer_.ended(worker.job, *worker.stage, *worker.task, {*failure, host_name()});
-    Place& place = places_[worker.job];
-    place.failed = place.failed || !failure->empty();
-    if (++place.ended == worker.stage->tasks.size() && !place.failed) place = {place.stage + 1};
+    JobProgress& progress = progress_[worker.job];
+    progress.failed = progress.failed || !failure->empty();
+    if (++progress.ended == worker.stage->tasks.size() && !progress.failed)
+      progress = {progress.stage + 1};
     return true;
   }
 
   const std::vector<PendingJob>& jobs_;
   const RunOptions& options_;
   TaskObserver& observer_;
-  std::vector<Place> places_;
+  std::vector<JobProgress> progress_;
   std::list<Worker> workers_;
 };
 

@@ -8,15 +8,16 @@
 namespace vbake {
 namespace {
 
-std::string ask_slurm(const Argv& words) {
+std::string run_slurm_command(const Argv& words) {
   const ProcessResult finished = run_and_wait(words);
   if (!finished.succeeded)
     throw std::runtime_error(fmt::format("{} failed: {}", words[0], finished.err));
   return finished.out;
 }
 
-// A user's profile may set filters, which would hide vbake's own jobs from it.
-std::string ask_about_own_jobs(Argv words, const std::string& cluster) {
+// Runs squeue or scancel without the filter variables that a user's profile may set, which would
+// hide vbake's jobs.
+std::string run_without_user_filters(Argv words, const std::string& cluster) {
   if (!cluster.empty()) words.insert(words.begin() + 1, "--clusters=" + cluster);
   for (const std::string filter :
        {"SQUEUE_ACCOUNT", "SQUEUE_LICENSES", "SQUEUE_PARTITION", "SQUEUE_QOS", "SCANCEL_ACCOUNT",
@@ -24,12 +25,12 @@ std::string ask_about_own_jobs(Argv words, const std::string& cluster) {
         "SCANCEL_WCKEY"})
     words.insert(words.begin(), {"-u", filter});
   words.insert(words.begin(), "env");
-  return ask_slurm(words);
+  return run_slurm_command(words);
 }
 
 // A site may bound both an array's highest index and its number of tasks.
-size_t ask_array_limit() {
-  const std::string config = ask_slurm({"scontrol", "show", "config"});
+size_t query_array_limit() {
+  const std::string config = run_slurm_command({"scontrol", "show", "config"});
   size_t limit = SIZE_MAX;
   for (const char* key : {"\nMaxArraySize", "max_array_tasks"}) {
     const size_t found = config.find(key);
@@ -43,28 +44,29 @@ size_t ask_array_limit() {
 }  // namespace
 
 bool SlurmState::is_over() const {
-  static const std::set<std::string> ends{"BOOT_FAIL",     "CANCELLED", "COMPLETED",
-                                          "DEADLINE",      "FAILED",    "NODE_FAIL",
-                                          "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"};
-  return ends.contains(state);
+  static const std::set<std::string> final_states{"BOOT_FAIL",     "CANCELLED", "COMPLETED",
+                                                  "DEADLINE",      "FAILED",    "NODE_FAIL",
+                                                  "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"};
+  return final_states.contains(state);
 }
 
 SlurmSubmission::SlurmSubmission(const RunOptions& options)
-    : options_(options), array_limit_(ask_array_limit()) {}
+    : options_(options), array_limit_(query_array_limit()) {}
 
 SlurmSubmission::~SlurmSubmission() {
   if (arrays_.empty()) return;
   try {
     Argv words{"scancel", "--quiet"};
     for (const SlurmArray& array : arrays_) words.push_back(array.id);
-    ask_about_own_jobs(words, cluster_);
+    run_without_user_filters(words, cluster_);
   } catch (const std::exception& problem) {
     static_cast<void>(
         std::fprintf(stderr, "vbake: jobs may be left in Slurm: %s\n", problem.what()));
   }
 }
 
-// A requeued task would sit out two minutes, so one that is waited for is submitted anew instead.
+// Slurm holds a requeued task for two minutes, so only a detached job allows requeueing. Otherwise
+// the coordinator submits the task again.
 Argv SlurmSubmission::sbatch_words(const Stage& stage, size_t tasks) const {
   const SlurmOptions& slurm = options_.slurm;
   Argv words{"sbatch",
@@ -77,21 +79,22 @@ Argv SlurmSubmission::sbatch_words(const Stage& stage, size_t tasks) const {
              options_.detach ? "--requeue" : "--no-requeue",
              fmt::format("--array=0-{}{}", tasks - 1,
                          options_.jobs > 0 ? fmt::format("%{}", options_.jobs) : "")};
-  const auto pass = [&](const char* flag, const std::string& value) {
+  const auto add_flag = [&](const char* flag, const std::string& value) {
     if (!value.empty()) words.push_back(flag + value);
   };
-  pass("--partition=", slurm.partition);
-  pass("--account=", slurm.account);
-  pass("--time=", slurm.time);
-  pass("--mem=", slurm.memory);
-  pass("--cpus-per-task=",
-       slurm.cpus.empty() && options_.threads > 0 ? std::to_string(options_.threads) : slurm.cpus);
-  if (stage.uses_device) pass("--gres=gpu:", slurm.gpus);
+  add_flag("--partition=", slurm.partition);
+  add_flag("--account=", slurm.account);
+  add_flag("--time=", slurm.time);
+  add_flag("--mem=", slurm.memory);
+  add_flag("--cpus-per-task=", slurm.cpus.empty() && options_.threads > 0
+                                   ? std::to_string(options_.threads)
+                                   : slurm.cpus);
+  if (stage.uses_device) add_flag("--gres=gpu:", slurm.gpus);
   words.insert(words.end(), slurm.others.begin(), slurm.others.end());
   return words;
 }
 
-// The script opens the log itself, since sbatch would read a % or a backslash in its path.
+// The script opens the log itself, since sbatch would interpret a % or a backslash in the path.
 std::string SlurmSubmission::make_script(const JobFolder& folder,
                                          std::span<const Task> tasks) const {
   std::string script = "#!/bin/sh\ncase $SLURM_ARRAY_TASK_ID in\n";
@@ -108,7 +111,7 @@ std::string SlurmSubmission::make_script(const JobFolder& folder,
 }
 
 void SlurmSubmission::submit(const PendingJob& job, size_t index) {
-  std::string before;
+  std::string previous_ids;
   for (size_t s = 0; s < job.stages.size(); ++s) {
     const Stage& stage = job.stages[s];
     const std::string name = "vbake-" + stage.pass;
@@ -121,9 +124,9 @@ void SlurmSubmission::submit(const PendingJob& job, size_t index) {
           make_script(job.folder, std::span(stage.tasks).subspan(first, count));
       write_file(script.path(), as_bytes(text));
       Argv words = sbatch_words(stage, count);
-      if (!before.empty()) words.push_back("--dependency=afterok" + before);
+      if (!previous_ids.empty()) words.push_back("--dependency=afterok" + previous_ids);
       words.insert(words.end(), {"--job-name=" + name, script.path()});
-      const std::string reply = ask_slurm(words);
+      const std::string reply = run_slurm_command(words);
       arrays_.push_back({reply.substr(0, reply.find_first_of(";\n")),
                          index,
                          s,
@@ -132,16 +135,16 @@ void SlurmSubmission::submit(const PendingJob& job, size_t index) {
         cluster_ = reply.substr(mark + 1, reply.find('\n') - mark - 1);
       ids += ':' + arrays_.back().id;
     }
-    before = ids;
+    previous_ids = ids;
   }
 }
 
-// By name, since squeue fails on an id that it has forgotten.
+// Queries by job name, since squeue fails on an id that it has forgotten.
 std::map<std::string, SlurmState> SlurmSubmission::query() const {
-  std::istringstream lines(
-      ask_about_own_jobs({"squeue", "--me", "--all", "--noheader", "--array", "--states=all",
-                          "--format=%i %T %N", fmt::format("--name={}", fmt::join(names_, ","))},
-                         cluster_));
+  std::istringstream lines(run_without_user_filters(
+      {"squeue", "--me", "--all", "--noheader", "--array", "--states=all", "--format=%i %T %N",
+       fmt::format("--name={}", fmt::join(names_, ","))},
+      cluster_));
   std::map<std::string, SlurmState> states;
   for (std::string line; std::getline(lines, line);) {
     std::string id;

@@ -1,11 +1,11 @@
-// Slurm through its own commands. Their failures throw, with what they printed.
+// Drives Slurm through its command-line tools. A command that fails throws, with what it printed.
 #pragma once
 
 #include "cluster/executors/executor.h"
 
 namespace vbake {
 
-// Some of a stage's tasks. The index in the array counts from the first of them.
+// A Slurm job array that runs a range of one stage's tasks. Array index 0 is `tasks.first`.
 struct SlurmArray {
   std::string id;
   size_t job = 0;
@@ -20,7 +20,7 @@ struct SlurmState {
   bool is_over() const;
 };
 
-// Cancels all that it has submitted, unless it is told to let go.
+// The destructor cancels every submitted array, unless let_go has been called.
 class SlurmSubmission {
  public:
   explicit SlurmSubmission(const RunOptions& options);
@@ -28,12 +28,12 @@ class SlurmSubmission {
   SlurmSubmission& operator=(const SlurmSubmission&) = delete;
   ~SlurmSubmission();
 
-  // Each stage waits for all of the one before, and is cancelled if any of that fails.
+  // Each stage waits for every task of the previous stage, and is cancelled if any of them fails.
   void submit(const PendingJob& job, size_t index);
 
   const std::vector<SlurmArray>& arrays() const { return arrays_; }
 
-  // By ID_INDEX. Slurm forgets a task some minutes after its end.
+  // The tasks' states, keyed by "ARRAYID_INDEX". Slurm forgets a task some minutes after it ends.
   std::map<std::string, SlurmState> query() const;
 
   void let_go() { arrays_.clear(); }
@@ -46,7 +46,7 @@ class SlurmSubmission {
   size_t array_limit_;
   std::vector<SlurmArray> arrays_;
   std::set<std::string> names_;
-  std::string cluster_;  // if sbatch was sent to another
+  std::string cluster_;  // set only if sbatch submitted to another cluster
 };
 
 }  // namespace vbake

@@ -10,12 +10,12 @@ namespace {
 
 constexpr double kShortestPoll = 0.25;  // seconds
 constexpr double kLongestPoll = 10;
-constexpr double kPatience = 600;  // with a controller that does not answer
+constexpr double kControllerTimeout = 600;  // seconds to keep retrying while squeue fails
 
-// Follows one chain, a stage at a time.
-class SlurmFollower {
+// Tracks one job's tasks in Slurm, a stage at a time.
+class SlurmJobTracker {
  public:
-  SlurmFollower(const PendingJob& job, size_t index) : job_(job), index_(index) {}
+  SlurmJobTracker(const PendingJob& job, size_t job_index) : job_(job), job_index_(job_index) {}
 
   bool is_over() const { return stage_ == job_.stages.size(); }
   const Stage& stage() const { return job_.stages[stage_]; }
@@ -23,7 +23,7 @@ class SlurmFollower {
   void update(const SlurmSubmission& submission, const std::map<std::string, SlurmState>& states,
               TaskObserver& observer) {
     for (const SlurmArray& array : submission.arrays()) {
-      if (array.job != index_ || array.stage != stage_) continue;
+      if (array.job != job_index_ || array.stage != stage_) continue;
       for (uint32_t i = 0; i < array.tasks.count; ++i) {
         const Task& task = stage().tasks[array.tasks.first + i];
         const auto known = states.find(fmt::format("{}_{}", array.id, i));
@@ -32,7 +32,7 @@ class SlurmFollower {
         const TaskExit outcome =
             known != states.end() ? read_state(known->second) : guess_exit(task);
         failed_ = failed_ || !outcome.failure.empty();
-        observer.ended(index_, stage(), task, outcome);
+        observer.ended(job_index_, stage(), task, outcome);
       }
       if (ended_.size() < stage().tasks.size()) continue;
       stage_ = failed_ ? job_.stages.size() : stage_ + 1;
@@ -51,7 +51,7 @@ class SlurmFollower {
   }
 
   const PendingJob& job_;
-  size_t index_;
+  size_t job_index_;
   size_t stage_ = 0;
   std::set<std::string> ended_;
   bool failed_ = false;
@@ -62,18 +62,18 @@ class SlurmFollower {
 void run_slurm(const std::vector<PendingJob>& jobs, const RunOptions& options,
                TaskObserver& observer) {
   SlurmSubmission submission(options);
-  std::vector<SlurmFollower> followers;
-  for (size_t c = 0; c < jobs.size(); ++c) {
-    observer.running(jobs[c].stages.front(), 0);
-    submission.submit(jobs[c], c);
-    followers.emplace_back(jobs[c], c);
+  std::vector<SlurmJobTracker> trackers;
+  for (size_t j = 0; j < jobs.size(); ++j) {
+    observer.running(jobs[j].stages.front(), 0);
+    submission.submit(jobs[j], j);
+    trackers.emplace_back(jobs[j], j);
   }
   const Stopwatch waiting;
   Stopwatch since_asked;
   Stopwatch since_answered;
   for (;;) {
-    const auto busy = std::ranges::find(followers, false, &SlurmFollower::is_over);
-    if (busy == followers.end()) return;
+    const auto busy = std::ranges::find(trackers, false, &SlurmJobTracker::is_over);
+    if (busy == trackers.end()) return;
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
     observer.running(busy->stage(), 0);
     if (since_asked.seconds() < std::clamp(waiting.seconds() / 30, kShortestPoll, kLongestPoll))
@@ -83,11 +83,11 @@ void run_slurm(const std::vector<PendingJob>& jobs, const RunOptions& options,
     try {
       states = submission.query();
     } catch (const std::runtime_error&) {
-      if (since_answered.seconds() > kPatience) throw;
+      if (since_answered.seconds() > kControllerTimeout) throw;
       continue;
     }
     since_answered = {};
-    for (SlurmFollower& follower : followers) follower.update(submission, states, observer);
+    for (SlurmJobTracker& tracker : trackers) tracker.update(submission, states, observer);
   }
 }
 

@@ -27,7 +27,7 @@ nlohmann::ordered_json tabulate(const Bench& bench, const Measurement& m) {
           {"peak_bytes", m.peak_bytes}};
 }
 
-// Its texts are checked against vbake's own words, so none of them can be a formula in a CSV.
+// The kernel and device names are validated, so neither can become a formula in a CSV.
 Measurement read_measurement(const nlohmann::json& row) {
   Measurement m{{row.at("kernel"), row.at("triangles"), row.at("samples"), row.at("device"),
                  row.at("shards"), row.at("threads")},

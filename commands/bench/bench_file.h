@@ -8,13 +8,14 @@ namespace vbake {
 std::string bench_as_json(const Bench& bench);
 std::string bench_as_csv(const Bench& bench);
 
-// Each kernel's rate in the last bench and, if there are several, each case's trend over them all.
+// An SVG of each kernel's rate in the last bench and, if there are several benches, each case's
+// trend over them.
 std::string plot_benches(const std::vector<Bench>& benches);
 
 // Throws BadInput.
 Bench parse_bench(std::string_view json);
 
-// Its members other than the kernel, such as "200000 triangles, 2 threads".
+// A case's parameters without its kernel, such as "200000 triangles, 2 threads".
 std::string describe_case(const BenchCase& what);
 
 }  // namespace vbake

@@ -35,7 +35,8 @@ uint64_t read_peak_memory() {
   return kibibytes * 1024;
 }
 
-// While any thread was in the kernel: a pass's reading, and its wait for a tree, are left out.
+// The time during which any thread was in `kernel`. That leaves out a pass's reading, and its wait
+// for the BVH.
 double busy_seconds(std::vector<TimeSpan> spans, const std::string& kernel) {
   std::erase_if(spans, [&](const TimeSpan& span) { return span.name != kernel; });
   std::ranges::sort(spans, {}, &TimeSpan::start);
@@ -48,9 +49,9 @@ double busy_seconds(std::vector<TimeSpan> spans, const std::string& kernel) {
   return static_cast<double>(std::max<int64_t>(busy, 1)) * 1e-6;
 }
 
-class Bencher {
+class BenchRunner {
  public:
-  explicit Bencher(const BenchRequest& request) : request_(request) {}
+  explicit BenchRunner(const BenchRequest& request) : request_(request) {}
 
   std::vector<Measurement> measure() {
     const std::optional<Scene> given =
@@ -66,7 +67,7 @@ class Bencher {
         sweep_bakes(given ? *given : generate_car(triangles), triangles);
     }
     std::vector<Measurement> measurements;
-    for (const auto& [what, measurement] : found_) {
+    for (const auto& [what, measurement] : measurements_) {
       if (wants(what.kernel)) measurements.push_back(measurement);
     }
     return measurements;
@@ -77,19 +78,19 @@ class Bencher {
     return std::ranges::count(request_.kernels, kernel) > 0;
   }
 
-  // Cases take turns, so that a machine whose speed drifts does not favour one.
-  void take_turns(const std::vector<BenchCase>& cases,
-                  const std::function<void(BenchCase)>& run_once) {
+  // Interleaves the cases' repeats, so that a drift in the machine's speed favours no case.
+  void run_interleaved(const std::vector<BenchCase>& cases,
+                       const std::function<void(BenchCase)>& run_once) {
     const size_t rounds = request_.warm_ups + request_.repeats;
     for (size_t turn = 0; turn < rounds * cases.size(); ++turn) {
       const BenchCase& what = cases[turn % cases.size()];
-      counts_ = turn / cases.size() >= request_.warm_ups;
-      report_ = [=, this, turns = rounds * cases.size()](double done) {
+      is_warmed_up_ = turn / cases.size() >= request_.warm_ups;
+      report_progress_ = [=, this, turns = rounds * cases.size()](double done) {
         if (request_.progress)
           request_.progress(fmt::format("{} of {} triangles", what.kernel, what.triangles),
                             (static_cast<double>(turn) + done) / static_cast<double>(turns));
       };
-      report_(0);
+      report_progress_(0);
       set_thread_count(static_cast<int>(what.threads));
       reset_peak_memory();
       run_once(what);
@@ -97,9 +98,9 @@ class Bencher {
   }
 
   void add(BenchCase what, const char* kernel, double seconds, double work) {
-    if (!counts_) return;
+    if (!is_warmed_up_) return;
     what.kernel = kernel;
-    Measurement& measurement = found_[what];
+    Measurement& measurement = measurements_[what];
     measurement.what = what;
     measurement.seconds.push_back(seconds);
     measurement.work = work;
@@ -116,7 +117,7 @@ class Bencher {
         }
       }
     }
-    take_turns(cases, [&](const BenchCase& what) { bake_once(scene, what); });
+    run_interleaved(cases, [&](const BenchCase& what) { bake_once(scene, what); });
   }
 
   void bake_once(const Scene& scene, const BenchCase& what) {
@@ -125,7 +126,7 @@ class Bencher {
     RunOptions options;
     options.devices = {what.device};
     options.shards = what.shards;
-    options.progress = [&](const std::string&, double done) { report_(done); };
+    options.progress = [&](const std::string&, double done) { report_progress_(done); };
     const Recording recording;
     const Stopwatch stopwatch;
     const Execution execution = bake_scene(scene, settings, options).execution;
@@ -147,7 +148,7 @@ class Bencher {
     std::vector<BenchCase> cases;
     for (const uint32_t threads : request_.threads)
       cases.push_back({"raster", triangles, 0, "", 0, threads});
-    take_turns(cases, [&](const BenchCase& what) {
+    run_interleaved(cases, [&](const BenchCase& what) {
       std::vector<raster::OcclusionBuffer> buffers(what.threads);
       std::atomic<size_t> next = 0;
       const Stopwatch stopwatch;
@@ -160,9 +161,9 @@ class Bencher {
   }
 
   const BenchRequest& request_;
-  std::map<BenchCase, Measurement> found_;
-  std::function<void(double)> report_;
-  bool counts_ = false;
+  std::map<BenchCase, Measurement> measurements_;
+  std::function<void(double)> report_progress_;
+  bool is_warmed_up_ = false;
 };
 
 void validate_bench(const BenchRequest& request) {
@@ -200,7 +201,7 @@ Bench run_bench(BenchRequest request) {
   bench.isa = kernel::name_of(kernel::best_isa());
   bench.asset = request.asset.value_or("").filename();
   const int threads = thread_count();
-  bench.measurements = Bencher(request).measure();
+  bench.measurements = BenchRunner(request).measure();
   set_thread_count(threads);
   return bench;
 }

@@ -7,19 +7,19 @@
 namespace vbake {
 namespace {
 
-constexpr size_t kFewestRepeats = 3;
+constexpr size_t kMinRepeats = 3;
 constexpr double kStandardErrors = 3;
-constexpr double kClearGap = 1.15;  // between the worst old run and the best new one
+constexpr double kClearSlowdown = 1.15;  // the best new time over the worst old time
 
 double median_of(std::vector<double> values) {
   std::ranges::sort(values);
   return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
 }
 
-// Of the median, were the times normal.
+// The standard error of the median, assuming normally distributed times.
 double standard_error(const Measurement& measurement) {
-  if (measurement.seconds.size() < kFewestRepeats)
-    reject("it takes {} repeats or more to tell a slow-down from noise", kFewestRepeats);
+  if (measurement.seconds.size() < kMinRepeats)
+    reject("it takes {} repeats or more to tell a slow-down from noise", kMinRepeats);
   return 1.25 * measurement.spread() / std::sqrt(measurement.seconds.size());
 }
 
@@ -67,13 +67,13 @@ std::vector<SpeedChange> compare_benches(const Bench& before, const Bench& after
     if (old == before.measurements.end()) continue;
     const double noise = kStandardErrors * std::hypot(standard_error(*old), standard_error(now));
     // Noise only ever adds time, so a true slow-down shows in the best runs too.
-    const bool at_best =
+    const bool best_is_slower =
         std::ranges::min(now.seconds) > std::ranges::min(old->seconds) * (1 + tolerance);
-    const bool on_the_whole = now.median() > old->median() * (1 + tolerance) + noise;
-    const bool every_time =
-        std::ranges::min(now.seconds) > std::ranges::max(old->seconds) * (kClearGap + tolerance);
-    changes.push_back(
-        {now.what, now.median() / old->median(), (at_best && on_the_whole) || every_time});
+    const bool median_is_slower = now.median() > old->median() * (1 + tolerance) + noise;
+    const bool all_are_slower = std::ranges::min(now.seconds) >
+                                std::ranges::max(old->seconds) * (kClearSlowdown + tolerance);
+    changes.push_back({now.what, now.median() / old->median(),
+                       (best_is_slower && median_is_slower) || all_are_slower});
   }
   if (changes.empty()) reject("they have no case in common");
   return changes;

@@ -101,7 +101,7 @@ TEST_CASE("a full disk exits 3 and leaves earlier outputs as they were") {
   SECTION("while outputs are written") {
     sandbox.must("vbake bake in.glb --work work -o first.h5");
   }
-  // In blocks of 512 bytes: room for the GLB, and not for the result.
+  // ulimit -f counts blocks of 512 bytes: the limit leaves room for the GLB, but not the result.
   const Ran ran = sandbox.run("ulimit -f 120; vbake bake in.glb --work work -o out.glb -o out.h5");
   CAPTURE(ran.err);
   CHECK(ran.status == 3);

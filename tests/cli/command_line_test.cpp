@@ -163,7 +163,7 @@ TEST_CASE("the samples in data bake") {
   sandbox.must(R"(vbake demo -o car.glb --triangles 2000 && for config in "$SOURCE"/data/*.toml; do
     vbake bake car.glb --config "$config" -o out.h5 || exit; done)");
   sandbox.must(R"(vbake bake "$SOURCE/data/overhang.gltf" -o out.h5 --fit point --samples 8192)");
-  // The middle of its floor lies 1 below the middle of a roof of 2 by 2.
+  // The middle of the asset's floor lies 1 below the middle of a roof of 2 by 2.
   CHECK(read_result(sandbox / "out.h5").data["ao"].values[4] ==
         near(1 - square_form_factor(1, 1), 0.005));
 }

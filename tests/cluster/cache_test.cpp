@@ -8,7 +8,7 @@ namespace vbake::test {
 namespace {
 
 // The still life, with a texture on its floor and an animation that is not played.
-Document make_dressed_document(uint8_t texel = 200, float travel = 1) {
+Document make_textured_document(uint8_t texel = 200, float travel = 1) {
   Document document = gltf::parse_document(encode_glb(make_still_life()));
   Json& json = document.json;
   const size_t vertices = make_still_life().parts[0].vertices.count;
@@ -27,7 +27,7 @@ Document make_dressed_document(uint8_t texel = 200, float travel = 1) {
 
 class WithCache : public Sandbox {
  public:
-  WithCache() { bake(make_dressed_document(), ""); }
+  WithCache() { bake(make_textured_document(), ""); }
 
   Json bake(const Document& document, const std::string& flags) const {
     write("in.glb", gltf::write_glb(document));
@@ -43,7 +43,7 @@ class WithCache : public Sandbox {
 }  // namespace
 
 TEST_CASE_METHOD(WithCache, "an edit that changes no light traces no ray and reaches the output") {
-  Document edited = make_dressed_document(200, 7);
+  Document edited = make_textured_document(200, 7);
   edited.json["nodes"][1]["name"] = "renamed";
   edited.json["materials"][0]["pbrMetallicRoughness"]["roughnessFactor"] = 0.125;
   const Json report = bake(edited, "");
@@ -60,7 +60,7 @@ TEST_CASE_METHOD(WithCache, "an edit that changes no light traces no ray and rea
 }
 
 TEST_CASE_METHOD(WithCache, "an edit that changes the light gives no stale hit and is explained") {
-  Document edited = make_dressed_document();
+  Document edited = make_textured_document();
   std::string flags;
   std::string cause;
   SECTION("one vertex") {
@@ -73,7 +73,7 @@ TEST_CASE_METHOD(WithCache, "an edit that changes the light gives no stale hit a
     cause = "changed: the geometry";
   }
   SECTION("one texel") {
-    edited = make_dressed_document(199);
+    edited = make_textured_document(199);
     cause = "changed: a texture";
   }
   SECTION("a rule") {
@@ -121,7 +121,7 @@ TEST_CASE_METHOD(WithCache, "gc holds a folder to a size by removing passes befo
   CHECK(gc("--max-size 0 --dry-run")["bytes_removed"] == whole);
   CHECK(gc("--max-size " + std::to_string(whole / 3))["bytes_kept"] <= whole / 3);
   CHECK(!files("work").contains("trace-0000-of-0001.h5"));
-  CHECK(bake(make_dressed_document(), "")["tasks_run"] == 0);
+  CHECK(bake(make_textured_document(), "")["tasks_run"] == 0);
   gc("--max-size 0");
   CHECK(files("work") == std::set<std::string>{"notes.txt"});
   check_refused("vbake gc work", {"--max-size"});
@@ -131,13 +131,13 @@ TEST_CASE_METHOD(WithCache, "gc holds a folder to a size by removing passes befo
 }
 
 TEST_CASE_METHOD(WithCache, "gc counts age from the last use") {
-  bake(make_dressed_document(), "--seed 1");
+  bake(make_textured_document(), "--seed 1");
   must("touch -d '3 days ago' work/* work/jobs/*");
-  bake(make_dressed_document(), "");
+  bake(make_textured_document(), "");
   CHECK(gc("--max-age 4d")["folders_removed"] == 0);
   gc("--max-age 2d");
-  CHECK(bake(make_dressed_document(), "")["tasks_run"] == 0);
-  CHECK(bake(make_dressed_document(), "--seed 1")["tasks_reused"] == 0);
+  CHECK(bake(make_textured_document(), "")["tasks_run"] == 0);
+  CHECK(bake(make_textured_document(), "--seed 1")["tasks_reused"] == 0);
 }
 
 TEST_CASE_METHOD(Farm, "gc leaves a planned job alone until it is done") {

@@ -10,9 +10,10 @@ namespace {
 const std::string kLocalBake =
     Farm::kBake + "-o out.h5 --work work --executor local --jobs 2 --shards 3 ";
 
-// Each is a line for sh that harms the file $f.
-const std::vector<std::string> kHarms{R"(rm "$f")", R"(truncate -s -1000 "$f")", R"(: > "$f")",
-                                      R"(/usr/bin/python3 -c 'import sys
+// Shell commands that each remove or damage the file $f.
+const std::vector<std::string> kDamageCommands{R"(rm "$f")", R"(truncate -s -1000 "$f")",
+                                               R"(: > "$f")",
+                                               R"(/usr/bin/python3 -c 'import sys
 b = bytearray(open(sys.argv[1], "rb").read())
 for i in range(len(b) // 8, len(b), 4099): b[i] ^= 4
 open(sys.argv[1], "wb").write(b)' "$f")"};
@@ -42,19 +43,19 @@ TEST_CASE_METHOD(Farm, "a coordinator that is killed at a random moment loses no
 
 TEST_CASE_METHOD(Farm, "a pass file that is harmed in mid-bake is made again") {
   const std::string file = GENERATE(as<std::string>(), "setup", "trace-0000", "bounce1-0001");
-  const std::string harm = GENERATE(from_range(kHarms));
-  CAPTURE(file, harm);
+  const std::string damage = GENERATE(from_range(kDamageCommands));
+  CAPTURE(file, damage);
   write_worker(fmt::format(
       "case $3 in consolidate*) if once harm; then f=$(echo work/*/{}-*.h5); {}; fi; esac", file,
-      harm));
+      damage));
   CHECK(json(kLocalBake + "--worker ./worker --json")["retries"] == 2);
   check_undisturbed("out.h5");
 }
 
 TEST_CASE_METHOD(Farm, "a result that is harmed between bakes is made again") {
   must(kLocalBake);
-  for (const std::string& harm : kHarms) {
-    must("f=$(echo work/*/consolidate-*.h5); " + harm);
+  for (const std::string& damage : kDamageCommands) {
+    must("f=$(echo work/*/consolidate-*.h5); " + damage);
     CHECK(json(kLocalBake + "--json")["tasks_run"] == 1);
     check_undisturbed("out.h5");
   }
@@ -62,7 +63,7 @@ TEST_CASE_METHOD(Farm, "a result that is harmed between bakes is made again") {
 
 TEST_CASE_METHOD(Farm, "under Ninja a harmed file fails one run and is made by the next") {
   must("vbake plan car.glb -o out.h5 --work work --shards 2 --plan build.ninja" + kFlags +
-       "&& ninja trace && f=$(echo work/*/trace-0001-*.h5) && " + kHarms.back());
+       "&& ninja trace && f=$(echo work/*/trace-0001-*.h5) && " + kDamageCommands.back());
   const Ran ran = run("ninja -j1");
   CHECK(ran.status != 0);
   CHECK(has(ran.out, "trace-0001-of-0002.h5"));

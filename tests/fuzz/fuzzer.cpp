@@ -1,4 +1,5 @@
-// For libFuzzer; see scripts/fuzz. VBAKE_PARSER names the parser, and its seed goes to VBAKE_SEED.
+// The libFuzzer entry point; see scripts/fuzz. VBAKE_PARSER names the parser. If VBAKE_SEED is set,
+// the parser's seed input is written to that path.
 #include <cstdlib>
 
 #include "tests/fuzz/parsers.h"

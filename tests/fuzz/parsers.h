@@ -1,4 +1,4 @@
-// Each parser that vbake wrote itself, with what is done next to what it read.
+// Fuzz targets: each of vbake's own parsers, with the code that first uses the parsed data.
 #pragma once
 
 #include "io/files.h"
@@ -11,7 +11,7 @@ inline constexpr std::array<std::string_view, 8> kParsers{"gltf", "glb",    "con
 // Returns false if the input was refused as it should be. Any other exception is a fault.
 bool parse_as(std::string_view parser, std::span<const uint8_t> input, const Path& scratch);
 
-// A sound input, to mutate.
+// A valid input for `parser`, for the fuzzer to mutate.
 Bytes make_seed(std::string_view parser, const Path& scratch);
 
 }  // namespace vbake::test

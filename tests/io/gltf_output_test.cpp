@@ -7,7 +7,7 @@
 namespace vbake::test {
 namespace {
 
-// The output, once the Khronos validator has passed it.
+// Bakes `document` to a GLB, checks that with the Khronos validator, and returns it.
 Document bake_to_glb(const Document& document, const std::string& flags = "") {
   const Sandbox sandbox;
   sandbox.write("in.glb", gltf::write_glb(document));

@@ -60,7 +60,7 @@ TEST_CASE_METHOD(Sandbox, "JSON with any one value replaced or removed is read o
   CHECK(refused > places.size());
 }
 
-// The limit on memory is what shows that the claim was not believed. It is far too low for ASan.
+// The memory limit proves that the claimed size is never allocated. It is far too low for ASan.
 #ifndef __SANITIZE_ADDRESS__
 TEST_CASE_METHOD(Sandbox, "a small file that claims a huge size is refused with little memory") {
   Document document = make_square_document();

@@ -35,8 +35,8 @@ TEST_CASE("packed rows keep eleven bits of each column however bright it is") {
   const std::vector<kernel::Vec4> rows{{1, -2, 0x1p-37F, 1 + 0x1p-11F},
                                        {bright, 0, -bright / 3, bright * 1e-6F}};
   const std::vector<kernel::Half4> halves = kernel::pack_rows(rows, 2);
-  // As IEEE float16, with the largest colour and w at 2^14: exact, negative, the least subnormal,
-  // and a tie.
+  // The first row as IEEE float16, scaled so that the largest colour and w are at 2^14. Its values
+  // are exact, negative, the least subnormal, and a rounding tie.
   CHECK(halves[2] == kernel::Half4{0x7000, 0xF400, 0x0001, 0x7400});
   std::vector<kernel::Vec4> back(2);
   kernel::unpack_rows(halves, 2, back);

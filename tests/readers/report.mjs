@@ -1,5 +1,5 @@
-// Uses the report of a red unit sphere under a white sky, against one under a sky of 0.25.
-// A second argument names a folder for a screenshot of each step.
+// Tests the report of a red unit sphere under a white sky, compared with a bake under a sky of
+// 0.25. A second argument names a folder for a screenshot of each step.
 import assert from 'node:assert/strict';
 import {pathToFileURL} from 'node:url';
 import {PNG} from 'pngjs';

@@ -1,5 +1,4 @@
-// Usage: node three.mjs FILE.glb. Prints the mean of each attribute of each mesh, as three.js has
-// it.
+// Usage: node three.mjs FILE.glb. Prints the mean of each mesh attribute, as three.js loads it.
 import fs from 'fs';
 import {GLTFLoader} from 'three/examples/jsm/loaders/GLTFLoader.js';
 

@@ -4,7 +4,7 @@
 
 namespace vbake::test {
 
-// Of operator new, on this thread so far.
+// The number of calls to operator new on this thread so far.
 size_t count_allocations();
 
 }  // namespace vbake::test

@@ -29,7 +29,7 @@ class Baked {
   Bake bake_;
 };
 
-// With the area fit, where a tiny probe gets as many samples as any vertex.
+// Settings with the area fit, which gives a tiny probe as many samples as any other vertex.
 Settings with_samples(uint32_t samples, uint32_t bounces = 3);
 
 Rule rule_for(const std::string& path);
@@ -39,7 +39,7 @@ double rmse(const std::vector<float>& a, const std::vector<float>& b);
 bool same_bits(const VertexData& a, const VertexData& b);
 bool all_finite(const VertexData& data);
 
-// From the standard library's Legendre functions, and so independent of the kernels'.
+// SH basis function `k`, from std::assoc_legendre and so independent of the kernels' basis.
 double reference_sh(size_t k, dvec3 direction);
 
 }  // namespace vbake::test

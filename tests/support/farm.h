@@ -8,14 +8,14 @@
 
 namespace vbake::test {
 
-// Has car.glb, and its undisturbed bake to compare with.
+// A sandbox with car.glb, and an undisturbed bake of it to compare with.
 class Farm : public Sandbox {
  public:
-  // With an instruction set that every executor is told to use.
+  // The flags fix the instruction set and the device, so that every executor gives the same bits.
   static inline const std::string kFlags = " --samples 16 --bounces 2 --isa baseline --device cpu ";
   static inline const std::string kBake = "vbake bake car.glb" + kFlags;
 
-  // For sh: a folder whose name means something to sh, Ninja and sbatch.
+  // A folder name, quoted for sh, with characters that are special to sh, Ninja and sbatch.
   static inline const std::string kAwkward = R"('a b'\''c"$HOME %j|:\d')";
 
   Farm();
@@ -24,8 +24,8 @@ class Farm : public Sandbox {
   Json json(const std::string& line) const { return Json::parse(must(line).out); }
   void check_undisturbed(const Path& result) const;
 
-  // A --worker that runs `before` ahead of each task, whose name is $3. `once KEY` is true the
-  // first time that it is given a key.
+  // Writes ./worker, a script for --worker that runs `before` ahead of each task. In `before`, $3
+  // is the task's name, and `once KEY` succeeds only the first time that it is given KEY.
   void write_worker(const std::string& before) const;
 
  private:

@@ -8,7 +8,7 @@
 
 namespace vbake::test {
 
-// RGBA.
+// `bytes` holds RGBA pixels.
 Picture make_picture(int width, int height, Bytes bytes);
 
 // Adds an image and a texture over it, and returns the texture's index.

@@ -7,12 +7,12 @@
 namespace vbake::test {
 
 struct Ran {
-  int status = 0;  // 128 + the signal, if one ended it
+  int status = 0;  // 128 + the signal's number, if a signal ended the process
   std::string out;
   std::string err;
 };
 
-// A folder of its own, in which a test runs programs as a user would.
+// A temporary folder in which a test runs programs as a user would.
 class Sandbox {
  public:
   Path operator/(const Path& name) const { return folder_.path() / name; }
@@ -21,13 +21,13 @@ class Sandbox {
   Path write(const Path& name, const std::string& text) const;
   std::string read(const Path& name) const;
 
-  // Names without their folders, from all depths.
+  // The names of the files at any depth under `below`, without their folders.
   std::set<std::string> files(const Path& below = {}) const;
 
-  // A line for sh, in which `vbake` is the binary under test and $SOURCE the repository.
+  // Runs a line of sh, in which `vbake` is the binary under test and $SOURCE the repository.
   Ran run(const std::string& line) const;
 
-  // The same, for a line that must succeed.
+  // Runs a line of sh as `run` does, and fails the test unless it exits 0.
   Ran must(const std::string& line) const;
 
   // Checks for status 2 and for each of `words` in the message.

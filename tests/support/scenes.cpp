@@ -16,7 +16,7 @@ struct SurfacePoint {
   dvec3 normal;
 };
 
-// Of a and b from 0 to 1.
+// A parametric surface over a and b from 0 to 1.
 using Surface = std::function<SurfacePoint(double, double)>;
 
 size_t begin_part(Scene& scene, dvec3 albedo) {

@@ -5,7 +5,7 @@
 
 namespace vbake::test {
 
-// What Baked bakes on.
+// The device that tests bake on: $VBAKE_TEST_DEVICE, or else the CPU.
 inline std::string test_device() {
   const char* name = std::getenv("VBAKE_TEST_DEVICE");
   return name != nullptr ? name : "cpu";

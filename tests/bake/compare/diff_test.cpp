@@ -13,10 +13,10 @@
 namespace vbake::test {
 namespace {
 
-// Has the demo car, baked as a.h5.
-class Gate : public Sandbox {
+// A sandbox with the demo car baked as a.h5.
+class BakedCar : public Sandbox {
  public:
-  Gate() { bake(car, "a.h5", ""); }
+  BakedCar() { bake(car, "a.h5", ""); }
 
   void bake(const Scene& scene, const std::string& output, const std::string& flags) const {
     write("in.glb", encode_glb(scene));
@@ -30,7 +30,7 @@ class Gate : public Sandbox {
     return Json::parse(ran.out)["files"][0];
   }
 
-  // A copy of a.h5 as b.h5.
+  // Writes a changed copy of a.h5 as b.h5.
   void alter(const std::function<void(Result&)>& change) const {
     Result result = read_result(*this / "a.h5");
     change(result);
@@ -75,7 +75,7 @@ TEST_CASE("the stored noise is above the spread over seeds and not far above") {
   }
 }
 
-TEST_CASE_METHOD(Gate, "another seed or device is no change but is other bits") {
+TEST_CASE_METHOD(BakedCar, "another seed or device is no change but is other bits") {
   must("vbake diff a.digest.json a.h5 --accept");
   CHECK(read("a.digest.json").size() < 6000);
   CHECK(diff("a.digest.json a.h5 --exact", 0)["identical"] == true);
@@ -90,7 +90,7 @@ TEST_CASE_METHOD(Gate, "another seed or device is no change but is other bits") 
   }
 }
 
-TEST_CASE_METHOD(Gate, "light that is 3% darker is a change") {
+TEST_CASE_METHOD(BakedCar, "light that is 3% darker is a change") {
   const bool sunny = GENERATE(false, true);
   bake(car, "a.h5", sunny ? "--sky 0.2 --sun 1,1,1 --sun-color 5" : "");
   must("vbake diff a.digest.json a.h5 --accept");
@@ -106,7 +106,7 @@ TEST_CASE_METHOD(Gate, "light that is 3% darker is a change") {
   must("vbake diff a.digest.json b.h5 --accept && vbake diff a.digest.json b.h5 --exact");
 }
 
-TEST_CASE_METHOD(Gate, "a small part that is newly shadowed is named first") {
+TEST_CASE_METHOD(BakedCar, "a small part that is newly shadowed is named first") {
   const Part part =
       *std::ranges::find_if(car.parts, [](const Part& p) { return has(p.path, "headlight"); });
   dvec3 middle(0);
@@ -133,7 +133,7 @@ TEST_CASE_METHOD(Gate, "a small part that is newly shadowed is named first") {
   CHECK(decode_picture(read_file(*this / "heat.png")).width > 600);
 }
 
-TEST_CASE_METHOD(Gate,
+TEST_CASE_METHOD(BakedCar,
                  "the statistics are those of the differences and tolerances override the noise") {
   const Part& part = car.parts[0];
   alter([&](Result& result) { result.data["ao"].values[part.vertices.first + 5] -= 0.25F; });
@@ -152,7 +152,7 @@ TEST_CASE_METHOD(Gate,
   diff("a.h5 b.h5 --max-p99 0.05", 1);
 }
 
-TEST_CASE_METHOD(Gate, "a far noisier bake does not excuse itself") {
+TEST_CASE_METHOD(BakedCar, "a far noisier bake does not excuse itself") {
   bake(car, "b.h5", "--samples 1");
   must("vbake diff a.digest.json a.h5 --accept");
   CHECK(has(run("vbake diff a.digest.json b.h5").out, "far noisier"));
@@ -160,7 +160,7 @@ TEST_CASE_METHOD(Gate, "a far noisier bake does not excuse itself") {
   check_refused("vbake cull in.glb -o a.digest.json", {"digest"});
 }
 
-TEST_CASE_METHOD(Gate, "NaN always fails") {
+TEST_CASE_METHOD(BakedCar, "NaN always fails") {
   alter([](Result& result) { result.data["transfer_sh"].values[20] = NAN; });
   for (const std::string flags : {"", "--exact", "--max-rmse 1e9"}) {
     CHECK(diff("a.h5 b.h5 " + flags, 1)["parts"][0]["test"] == "NaN");
@@ -169,7 +169,7 @@ TEST_CASE_METHOD(Gate, "NaN always fails") {
   check_refused("vbake diff b.json b.h5 --accept", {"NaN"});
 }
 
-TEST_CASE_METHOD(Gate, "parts are matched by path and a remeshed one at its nearest points") {
+TEST_CASE_METHOD(BakedCar, "parts are matched by path and a remeshed one at its nearest points") {
   const auto make = [](int cells, const char* extra) {
     Scene scene;
     if (cells > 8) scene.parts[add_probe(scene, kY * 3.0, kY)].path = extra;
@@ -191,7 +191,7 @@ TEST_CASE_METHOD(Gate, "parts are matched by path and a remeshed one at its near
             "part </script><b>\uFFFD&\""));
 }
 
-TEST_CASE_METHOD(Gate, "folders compare file by file and a missing one fails") {
+TEST_CASE_METHOD(BakedCar, "folders compare file by file and a missing one fails") {
   must(
       "mkdir -p old new/van new/work/jobs; for to in car van/b work/pass; do cp a.h5 new/$to.h5; "
       "done");
@@ -211,7 +211,7 @@ TEST_CASE_METHOD(Gate, "folders compare file by file and a missing one fails") {
   check_refused("vbake diff a.h5 new/car.h5 --accept", {".json"});
 }
 
-TEST_CASE_METHOD(Gate, "a file that is no result or damaged or newer exits 2 and says which") {
+TEST_CASE_METHOD(BakedCar, "a file that is no result or damaged or newer exits 2 and says which") {
   Bytes flipped = read_file(*this / "a.h5");
   flipped[flipped.size() / 2] ^= 1;
   write("flipped.h5", flipped);

@@ -13,10 +13,10 @@
 namespace vbake::test {
 namespace {
 
-// A wall with a crate behind it and one before it, seen from the front and from the back.
-class Yard : public Sandbox {
+// A wall with a crate behind it and another in front, seen from the front and from the back.
+class WallAndCrates : public Sandbox {
  public:
-  Yard() {
+  WallAndCrates() {
     add_square(scene, dvec3(0), kZ, 2, dvec3(1), 2);
     add_box(scene, -kZ * 2.0, dvec3(0.3), dvec3(1), Facing::kOut);
     add_box(scene, kZ * 2.0, dvec3(0.3), dvec3(1), Facing::kOut);
@@ -60,7 +60,7 @@ Corners corners_of(const Scene& scene, const uint32_t* vertices) {
 
 }  // namespace
 
-TEST_CASE_METHOD(Yard, "a file's cameras are the views") {
+TEST_CASE_METHOD(WallAndCrates, "a file's cameras are the views") {
   const Json out = cull(
       GENERATE(as<std::string>(), "", "--display 1920x1080", "--resolution 70x33 --isa baseline"));
   CHECK(out["parts"] == Json{"Wall", "Behind", "Before", "Aside"});
@@ -70,7 +70,7 @@ TEST_CASE_METHOD(Yard, "a file's cameras are the views") {
         Json{{"name", "Back"}, {"visible", {0, 1}}, {"outside_frustum", 1}, {"occluded", 1}});
 }
 
-TEST_CASE_METHOD(Yard, "views come from a list or an orbit too") {
+TEST_CASE_METHOD(WallAndCrates, "views come from a list or an orbit too") {
   write("views.json",
         "\xEF\xBB\xBF[{\"position\": [40, 5, 0], \"target\": [40, 0, 0]},\r\n"
         R"({"name": "\"x\"", "position": [0, 0, 6], "target": [0, 0, 0], "near": 7}])");
@@ -86,7 +86,7 @@ TEST_CASE_METHOD(Yard, "views come from a list or an orbit too") {
   for (const Json& view : orbit) CHECK(view["outside_frustum"] == 0);
 }
 
-TEST_CASE_METHOD(Yard, "glass and cut-outs do not occlude") {
+TEST_CASE_METHOD(WallAndCrates, "glass and cut-outs do not occlude") {
   Document document = gltf::parse_document(encode_glb(scene));
   Json& material = document.json["materials"][0];
   material["alphaMode"] = GENERATE("BLEND", "MASK", "OPAQUE");
@@ -98,7 +98,8 @@ TEST_CASE_METHOD(Yard, "glass and cut-outs do not occlude") {
                    "= 'Wall'\nglass = 'opaque'\noccludes = true") == Json{0, 1, 2});
 }
 
-TEST_CASE_METHOD(Yard, "occluders follow the budget and the rules and the levels of detail") {
+TEST_CASE_METHOD(WallAndCrates,
+                 "occluders follow the budget and the rules and the levels of detail") {
   CHECK(front_with("occluder-budget = 8") == Json{0, 2});
   CHECK(front_with("occluder-budget = 0") == Json{0, 1, 2});
   CHECK(front_with("occluder-budget = 0\n[[rule]]\npath = 'Wall'\noccludes = true") == Json{0, 2});
@@ -113,7 +114,7 @@ TEST_CASE_METHOD(Yard, "occluders follow the budget and the rules and the levels
   CHECK(measure_bounds(occluders).high == dvec3(2, 2, 0));
 }
 
-TEST_CASE_METHOD(Yard, "the HDF5 file and the picture show what the JSON does") {
+TEST_CASE_METHOD(WallAndCrates, "the HDF5 file and the picture show what the JSON does") {
   cull("-o out.h5 -o out.png --view Back");
   CHECK(Hdf5File(*this / "out.h5", Hdf5File::Mode::kRead).read<uint32_t>("visible") ==
         std::vector<uint32_t>{0, 2, 0, 1});
@@ -143,7 +144,7 @@ TEST_CASE_METHOD(Sandbox, "culling is sharded and cached and the same on any exe
   must("for copy in b c d; do cmp a.json $copy.json && cmp a.glb $copy.glb || exit; done");
 }
 
-TEST_CASE_METHOD(Yard, "visibility is the share of the views that see a vertex") {
+TEST_CASE_METHOD(WallAndCrates, "visibility is the share of the views that see a vertex") {
   const std::string bake =
       "vbake bake yard.glb -o out.h5 -o out.glb --samples 2 --work work --json ";
   must(bake + "--outputs ao");
@@ -166,7 +167,7 @@ TEST_CASE_METHOD(Yard, "visibility is the share of the views that see a vertex")
   CHECK(read_result(*this / "out.h5").data.size() == 1);
 }
 
-TEST_CASE_METHOD(Yard, "strip keeps what is seen however small and drops what is not") {
+TEST_CASE_METHOD(WallAndCrates, "strip keeps what is seen however small and drops what is not") {
   add_square(scene, {1, 1, 0.5}, kZ, 1e-5, dvec3(1));
   scene.cameras.pop_back();
   save();
@@ -241,7 +242,7 @@ TEST_CASE_METHOD(Sandbox, "hardly a ray from outside lands on what an orbit stri
   CHECK(lost < 20);
 }
 
-TEST_CASE_METHOD(Yard, "bad views exit 2 with the cause") {
+TEST_CASE_METHOD(WallAndCrates, "bad views exit 2 with the cause") {
   const auto [list, cause] = GENERATE(table<std::string, std::string>(
       {{"[]", "empty"},
        {R"({"views": []})", "empty"},
@@ -259,7 +260,7 @@ TEST_CASE_METHOD(Yard, "bad views exit 2 with the cause") {
   check_refused("vbake cull yard.glb -o out.json --views views.json", {cause});
 }
 
-TEST_CASE_METHOD(Yard, "a bad camera or flag fails a cull and loses nothing") {
+TEST_CASE_METHOD(WallAndCrates, "a bad camera or flag fails a cull and loses nothing") {
   check_refused("vbake cull yard.glb -o out.json --resolution 9000x10", {"--resolution", "8192"});
   check_refused("vbake cull yard.glb -o out.json --display 1080p", {"--display"});
   check_refused("vbake cull yard.glb -o out.json --orbit 0", {"--orbit"});

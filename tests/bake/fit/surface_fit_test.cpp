@@ -12,7 +12,7 @@ Settings with_fit(Fit fit, uint32_t samples = 512) {
   return settings;
 }
 
-// As a renderer shows it, on a level part.
+// An output's value at (x, z) on a horizontal part, interpolated as a renderer would.
 double shown_at(const Scene& scene, const Baked& baked, const char* output, size_t part, double x,
                 double z) {
   const auto side = [&](dvec3 a, dvec3 b) { return (a.z - z) * (b.x - x) - (a.x - x) * (b.z - z); };
@@ -29,7 +29,7 @@ double shown_at(const Scene& scene, const Baked& baked, const char* output, size
   return 0;
 }
 
-// Closed on top, with smooth sides.
+// Adds a cylinder with a closed top and smooth sides.
 void add_cylinder(Scene& scene, double radius, double height) {
   const size_t first = scene.positions.size();
   add_sphere(scene, dvec3(0), Facing::kOut, 12);
@@ -73,7 +73,7 @@ TEST_CASE("a cylinder on a coarse floor leaves no smear around it") {
   const auto beside = [&](Fit fit) {
     return shown_at(scene, Baked(scene, with_fit(fit)), "ao", 0, 0.45, 0.55);
   };
-  // From 0.11 away, an endless wall of that height would hide under a hundredth of the sky.
+  // From 0.11 away, an endless wall as high as the cylinder would hide under 1% of the sky.
   CHECK(beside(Fit::kSurface) == near(0.99, 0.03));
   CHECK(beside(Fit::kArea) < 0.8);
 }
@@ -156,7 +156,8 @@ TEST_CASE("a car's fitted values stay in range and hidden ones stay near the are
   CHECK(std::ranges::min(baked.data().at("illumination").values) >= 0);
   double worst = 0;
   for (size_t v = 0; v < car.positions.size(); ++v) {
-    // The outputs are also cut off at their limits, which this would show.
+    // The outputs are clamped to their ranges too, and this comparison would show any disagreement
+    // that the clamping causes.
     const double ao = baked.at("occlusion_sh", v)[0] / reference_sh(0, kY);
     const double sky = baked.at("illumination", v)[1] - baked.at("illumination_lights", v)[1];
     worst = std::max({worst, std::abs(ao - baked.at("ao", v)[0]),

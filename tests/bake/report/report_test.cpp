@@ -5,7 +5,7 @@
 
 namespace vbake::test {
 
-// The script has the checks, and says what it expects of this scene.
+// The checks are in tests/readers/report.mjs, which also says what it expects of this scene.
 TEST_CASE_METHOD(Sandbox, "the report answers real clicks in Chromium") {
   Scene scene;
   scene.parts[add_sphere(scene, {0.8, 0.1, 0.1}, Facing::kOut, 24)].path = "</script><b>&amp;<!--";

@@ -103,7 +103,7 @@ TEST_CASE_METHOD(BakedSquare, "a .gltf and a .ply hold the same mesh and values"
   check_near(load_asset(*this / "out.ply").scene.positions.at(3), scene.positions[3], 1e-6);
   const std::string ply = read("out.ply");
   CHECK(has(ply, "property uchar alpha\nproperty float ao\nproperty float bent_normal_0\n"));
-  // After the position and the normal: a half in sRGB is 188.
+  // The colour follows the position and the normal. In sRGB, 0.5 is 188 (0xBC).
   CHECK(ply.substr(ply.find("end_header\n") + 11 + 24, 4) == "\xBC\xFF\xFF\xFF");
 }
 
@@ -126,7 +126,7 @@ TEST_CASE("three.js and Blender read the values that were baked") {
       R"(blender -b --python-exit-code 1 -P "$SOURCE/tests/readers/blender.py" -- out.glb blender.json)");
   const Json blender = Json::parse(sandbox.read("blender.json"))["part0"];
   for (const char* attribute : {"red", "u"}) {
-    // It keeps colours in 8 bits.
+    // Blender keeps colours in 8 bits.
     CHECK(blender[attribute][0].get<double>() == near(std::ranges::min(ao), 0.005));
     CHECK(blender[attribute][1].get<double>() == near(std::ranges::max(ao), 0.005));
   }

@@ -10,9 +10,9 @@
 namespace vbake::test {
 namespace {
 
-class Lit : public Sandbox {
+class StillLifeSandbox : public Sandbox {
  public:
-  Lit() { write("in.glb", encode_glb(make_still_life())); }
+  StillLifeSandbox() { write("in.glb", encode_glb(make_still_life())); }
 
   VertexData made_by(const std::string& line) const {
     must("vbake " + line + " -o out.h5");
@@ -34,7 +34,8 @@ glm::ivec3 middle_of(const Picture& picture) {
 
 }  // namespace
 
-TEST_CASE_METHOD(Lit, "a relit sky within the bands matches a fresh bake and keeps the sun") {
+TEST_CASE_METHOD(StillLifeSandbox,
+                 "a relit sky within the bands matches a fresh bake and keeps the sun") {
   must("vbake bake in.glb -o a.h5 --samples 1024 --sun 1,2,3 --sun-color 0.5 --sky 9");
   Settings settings = with_sky({}, make_sky(128, [](dvec3 d) {
                                  return dvec3(1 + 0.8 * d.x, 1 + 0.9 * d.y * d.z, 0.2 + d.z * d.z);
@@ -51,7 +52,7 @@ TEST_CASE_METHOD(Lit, "a relit sky within the bands matches a fresh bake and kee
         0.02 * rmse(fresh, std::vector<float>(fresh.size())));
 }
 
-TEST_CASE_METHOD(Lit, "relight writes a result like any other") {
+TEST_CASE_METHOD(StillLifeSandbox, "relight writes a result like any other") {
   must("vbake bake in.glb -o a.h5 --sun 1,2,3 --outputs transfer_sh,illumination,illumination_sh");
   const VertexData relit = made_by("relight a.h5 --sky 0.5,1,2 -o out.glb -o out.png");
   CHECK(!relit.contains("illumination_sh"));
@@ -68,7 +69,7 @@ TEST_CASE_METHOD(Lit, "relight writes a result like any other") {
   check_refused("vbake relight a.h5 -o b.h5", {"--sky"});
 }
 
-TEST_CASE_METHOD(Lit, "a window takes the ring out of a sharp sky") {
+TEST_CASE_METHOD(StillLifeSandbox, "a window takes the ring out of a sharp sky") {
   Scene scene;
   add_probe(scene, dvec3(0), -kY);
   write("in.glb", encode_glb(scene));
@@ -80,7 +81,7 @@ TEST_CASE_METHOD(Lit, "a window takes the ring out of a sharp sky") {
     relight(result, {zenith, window});
     return result.data.at("illumination").values[0];
   };
-  // Three bands of a clamped cosine leave a sixteenth of it straight behind.
+  // Cut to three SH bands, a clamped cosine rings to 1/16 directly behind the surface.
   CHECK(from_behind(0) == near(1.0 / 16, 0.012));
   CHECK(from_behind(1) == 0);
 }
@@ -94,7 +95,7 @@ TEST_CASE("the bounces alone add up to the illumination") {
   const Baked baked(scene, settings);
   double sum = 0;
   for (uint32_t bounce = 0; bounce <= 3; ++bounce) {
-    // In a sphere, each point sees the opening's share of it, and all else alike.
+    // Inside a sphere, every point sees each piece, the opening too, by its share of the area.
     CHECK(baked.mean(name_of_bounce(bounce), 0) ==
           near(0.2 * std::pow(0.5 * 0.8, bounce), 0.01 * std::pow(0.5, bounce)));
     sum += baked.mean(name_of_bounce(bounce), 0);
@@ -102,7 +103,7 @@ TEST_CASE("the bounces alone add up to the illumination") {
   CHECK(sum == near(baked.mean("illumination", 0), 1e-4));
 }
 
-TEST_CASE_METHOD(Lit, "render shows each output's value") {
+TEST_CASE_METHOD(StillLifeSandbox, "render shows each output's value") {
   Scene scene;
   add_square(scene, dvec3(0), kY, 1, {0.8, 0.2, 0.2});
   scene.cameras.resize(1);
@@ -125,8 +126,8 @@ TEST_CASE_METHOD(Lit, "render shows each output's value") {
   CHECK(color("--show occlusion_sh:1") == glm::ivec3(255));
 
   const Bytes slanted = render("--size 200x200 --show ao --view Above").bytes;
-  CHECK(std::set(slanted.begin(), slanted.end()).size() ==
-        5);  // from none of four subpixels to all
+  // Five levels: a pixel has from 0 to 4 of its subpixels covered.
+  CHECK(std::set(slanted.begin(), slanted.end()).size() == 5);
   CHECK(
       render("--sheet --size 100x50 --show ao,shaded --view top --view left --view Above").height ==
       150);

@@ -185,7 +185,7 @@ TEST_CASE("a wheel keeps its own shadow as it turns") {
   settings.rules[0].spin = true;
   settings.rules[0].axle = kX;
   settings.rules[0].hub = dvec3(0);
-  // One piece that reaches all three makes them one wheel.
+  // A fourth piece that reaches the three spinning parts joins them into one wheel.
   add_rectangle(scene, {0.4, 0.4, 0}, 0.2 * kX, 1e-6 * kY, dvec3(0));
   settings.rules[0].paths.emplace_back("part4");
   const Baked baked(scene, settings);

@@ -23,7 +23,7 @@ TEST_CASE_METHOD(Farm, "local workers give the same bits in processes of their o
   CHECK(processes.size() == 17 + 1);
   CHECK(names["task"].size() == 17 + 2);
   CHECK(names["io"].contains("write links1"));
-  CHECK(names["trees"].size() == 1 + 5);  // setup and trace, and no bounce
+  CHECK(names["trees"].size() == 1 + 5);  // setup and trace build BVHs; bounces do not
 
   const Json& path = report["critical_path"];
   CHECK(path["steps"].front()["task"] == "load");

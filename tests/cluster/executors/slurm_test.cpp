@@ -8,7 +8,7 @@
 namespace vbake::test {
 namespace {
 
-// Its arrays hold four tasks at most.
+// A Farm with a Slurm cluster of its own, whose job arrays hold four tasks at most.
 class SlurmFarm : public Farm {
  public:
   SlurmFarm(const SlurmFarm&) = delete;
@@ -64,7 +64,8 @@ TEST_CASE_METHOD(SlurmFarm, "Slurm runs a bake as split arrays with the options 
   CHECK(must("squeue -h -r -t all -n vbake-trace -o %F | sort -u | wc -l").out == "2\n");
   CHECK(must("squeue -h -r -t all -o %N | sort -u | xargs").out == "n1 n2 n3 n4\n");
 
-  // This cluster has no GPU, so the trace is refused, and what was submitted before it goes too.
+  // This cluster has no GPU, so sbatch refuses the trace stage, and the stage submitted before it
+  // is cancelled.
   const Ran ran = run(kSlurmBake + "--work work --slurm-gpus 1 --slurm-option=--hold");
   CHECK(ran.status == 3);
   CHECK(has(ran.err, "gres"));
@@ -97,7 +98,7 @@ TEST_CASE_METHOD(SlurmFarm, "a bake outlives a Slurm node that is lost in mid-pa
 TEST_CASE_METHOD(SlurmFarm, "Ctrl-C or a task that keeps failing leaves no job in Slurm") {
   if (!is_up) return;
   write_worker("case $3 in trace*) touch started; exec sleep 600; esac");
-  // As a terminal would; a job that sh starts with & ignores SIGINT.
+  // vbake runs in the foreground, since a job that sh starts with & ignores SIGINT.
   CHECK(run("(until [ -e started ]; do sleep 0.1; done; kill -INT $$) & exec " + kSlurmBake +
             "--work work --worker ./worker")
             .status == 128 + SIGINT);

@@ -1,4 +1,4 @@
-// The GPU's traversal, beside Embree's.
+// Compares the GPU's BVH traversal with Embree's.
 #include <glm/geometric.hpp>
 #include <random>
 
@@ -25,7 +25,7 @@ class Prober {
     return scene.mesh.triangles[random() % scene.mesh.triangles.size()];
   }
 
-  // Returns Embree's hits.
+  // Traces `rays` on the GPU device, which stores its hits in them, and returns Embree's hits.
   std::vector<kernel::Hit> cast() {
     const auto device =
         open_devices({test_device() == "cpu" ? "opencl" : test_device()}, kernel::best_isa()).at(0);
@@ -68,7 +68,7 @@ TEST_CASE("random rays meet what Embree's meet in few steps") {
   for (size_t i = 0; i < hits.size(); ++i) {
     const kernel::ProbeRay& ray = prober.rays[i];
     met += ray.blocked;
-    // Where triangles coincide, either may be named.
+    // Distances are compared, since either of two coincident triangles may be the hit.
     if (std::abs(ray.distance - hits[i].distance) > 1e-5 ||
         (ray.blocked != 0) != (hits[i].triangle != VB_NONE))
       ++unlike;
@@ -92,7 +92,7 @@ TEST_CASE("no ray at an edge or a corner gets out of a closed mesh") {
     const float along = i % 2 == 0 ? 0 : sobol_triangle_point(0, i).y;
     const glm::vec3 target = prober.scene.mesh.position(triangle.vertex[i % 3]) +
                              prober.scene.mesh.edge(triangle, i % 3) * along;
-    // From the middle, some run exactly along an axis.
+    // Some of the rays from the centre run exactly along an axis.
     const glm::vec3 origin =
         i % 5 == 0 ? glm::vec3(0) : glm::normalize(prober.random_vector()) * 0.1F;
     prober.add(origin, target - origin);

@@ -1,8 +1,8 @@
 #include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/type_ptr.hpp>
+#include <map>
 #include <random>
 
-#include <map>
 #include "bake/cull/view_culler.h"
 #include "tests/support/allocations.h"
 #include "tests/support/catch.h"
@@ -15,9 +15,9 @@ using raster::DepthRange;
 using raster::Storage;
 using raster::Verdict;
 
-class Dice {
+class SeededRandom {
  public:
-  explicit Dice(uint32_t seed) : engine_(seed) {}
+  explicit SeededRandom(uint32_t seed) : engine_(seed) {}
   double between(double low, double high) {
     return low + (high - low) * static_cast<double>(engine_()) * 0x1p-32;
   }
@@ -31,22 +31,23 @@ class Dice {
 };
 
 // Walls that are larger than the view, boxes to stand in, slivers, decals and much that is small.
-Scene make_clutter(Dice& dice) {
+Scene make_clutter(SeededRandom& random) {
   Scene scene;
   add_square(scene, -kY * 4.0, kY, 9, dvec3(1));
   add_square(scene, -kY * 4.0, kY, 0.3, dvec3(1));
   for (int i = 0; i < 10; ++i)
-    add_rectangle(scene, dice.point(4), dice.point(3), dice.point(3), dvec3(1), 1 + i % 4);
+    add_rectangle(scene, random.point(4), random.point(3), random.point(3), dvec3(1), 1 + i % 4);
   for (int i = 0; i < 8; ++i)
-    add_box(scene, dice.point(4), glm::abs(dice.point(2)) + 0.1, dvec3(1), Facing::kOut, 1 + i % 3);
+    add_box(scene, random.point(4), glm::abs(random.point(2)) + 0.1, dvec3(1), Facing::kOut,
+            1 + i % 3);
   for (int i = 0; i < 20; ++i)
-    add_rectangle(scene, dice.point(4), dice.point(4), dice.point(0.02), dvec3(1));
+    add_rectangle(scene, random.point(4), random.point(4), random.point(0.02), dvec3(1));
   for (int i = 0; i < 150; ++i)
-    add_rectangle(scene, dice.point(5), dice.point(0.15), dice.point(0.15), dvec3(1));
+    add_rectangle(scene, random.point(5), random.point(0.15), random.point(0.15), dvec3(1));
   return scene;
 }
 
-// By GLM, and so independent of CameraView::matrix.
+// A view's matrix as GLM computes it, independently of CameraView::matrix.
 raster::Matrix matrix_by_glm(const CameraView& view, DepthRange range) {
   const glm::dvec2 half = view.half_size * (view.orthographic != 0 ? 1 : view.near);
   glm::dmat4 lens = view.orthographic != 0
@@ -62,10 +63,10 @@ raster::Matrix matrix_by_glm(const CameraView& view, DepthRange range) {
   return matrix;
 }
 
-// Embree's answer for one view.
+// The reference for one view: what Embree hits with a ray through each pixel.
 struct PixelRays {
   std::set<uint32_t> parts;
-  std::vector<double> ahead;  // by pixel, from the bottom left
+  std::vector<double> ahead;  // each pixel's depth, from the bottom left
   glm::ivec2 size;
 
   PixelRays(const CullScene& scene, const kernel::EmbreeBvh& bvh, const CameraView& view,
@@ -150,28 +151,28 @@ TEST_CASE("no part is culled that a ray through a pixel's centre hits") {
   size_t exact_hidden = 0;
   std::map<Storage, size_t> hidden;
   for (uint32_t seed = 0; seed < 10; ++seed) {
-    Dice dice(seed);
-    Scene asset = make_clutter(dice);
+    SeededRandom random(seed);
+    Scene asset = make_clutter(random);
     for (int v = 0; v < 300; ++v) {
       Camera& camera = asset.cameras.emplace_back();
-      camera.position = dice.point(v % 2 == 0 ? 4 : 12);
-      camera.forward =
-          v % 7 == 0 ? std::array{kX, -kY, kZ}.at(dice.below(3)) : dice.point(3) - camera.position;
-      camera.fov = dice.between(10, 140);
-      camera.aspect = dice.between(0.5, 2.5);
-      camera.near = std::pow(10, dice.between(-5, 0.5));
-      if (v % 4 == 0) camera.height = dice.between(1, 15);
-      if (v % 5 == 0) camera.far = dice.between(4, 20);
+      camera.position = random.point(v % 2 == 0 ? 4 : 12);
+      camera.forward = v % 7 == 0 ? std::array{kX, -kY, kZ}.at(random.below(3))
+                                  : random.point(3) - camera.position;
+      camera.fov = random.between(10, 140);
+      camera.aspect = random.between(0.5, 2.5);
+      camera.near = std::pow(10, random.between(-5, 0.5));
+      if (v % 4 == 0) camera.height = random.between(1, 15);
+      if (v % 5 == 0) camera.far = random.between(4, 20);
     }
     const CullScene scene = prepare_cull(asset, {});
     const kernel::EmbreeBvh bvh(scene.vertices, scene.triangles, scene.surfaces, kernel::best_isa(),
                                 1);
     const raster::Occluders occluders = scene.build_occluders(1);
     for (const CameraView& view : scene.views) {
-      const glm::uvec2 size{1 + dice.below(100), 1 + dice.below(60)};
-      const auto range = static_cast<DepthRange>(dice.below(3));
+      const glm::uvec2 size{1 + random.below(100), 1 + random.below(60)};
+      const auto range = static_cast<DepthRange>(random.below(3));
       const auto isa =
-          static_cast<raster::Simd>(dice.below(static_cast<uint32_t>(kernel::best_isa()) + 1));
+          static_cast<raster::Simd>(random.below(static_cast<uint32_t>(kernel::best_isa()) + 1));
       const PixelRays rays(scene, bvh, view, size);
       for (const Storage storage : {Storage::kPixels, Storage::kMasks}) {
         const auto verdicts =
@@ -192,17 +193,17 @@ TEST_CASE("no part is culled that a ray through a pixel's centre hits") {
 }
 
 TEST_CASE("at a display's resolution nothing pops behind railings") {
-  Dice dice(1);
+  SeededRandom random(1);
   Scene asset;
   for (int bar = -40; bar <= 40; ++bar)
     add_rectangle(asset, kX * (bar * 0.1), kX * 0.0485, kY * 3.0, dvec3(1));
   for (int i = 0; i < 400; ++i)
-    add_square(asset, dice.point(1) * dvec3(2, 1, 0.2) - kZ, kZ, 0.012, dvec3(1));
+    add_square(asset, random.point(1) * dvec3(2, 1, 0.2) - kZ, kZ, 0.012, dvec3(1));
   for (int v = 0; v < 5; ++v) {
     Camera& camera = asset.cameras.emplace_back();
-    camera.position = dice.point(0.5) + kZ * 3.0;
+    camera.position = random.point(0.5) + kZ * 3.0;
     camera.forward = -camera.position;
-    camera.up = kY + dice.point(0.2);
+    camera.up = kY + random.point(0.2);
     camera.aspect = 16.0 / 9;
   }
   const CullScene scene = prepare_cull(asset, {});
@@ -262,7 +263,7 @@ TEST_CASE("points and screen boxes are tested in each convention of depth") {
   raster::OcclusionBuffer buffer;
   buffer.clear(matrix, range);
   raster::Matrix moved = raster::kIdentity;
-  moved[12] = -20;  // it covers the left half
+  moved[12] = -20;  // the occluder covers the left half
   moved[14] = -10;
   buffer.draw(make_screen(0, 1, 20), moved);
 

@@ -48,7 +48,7 @@ TEST_CASE("beside a wall the occlusion is that of a quarter of the sphere") {
   const Baked baked(scene, settings);
 
   CHECK(baked.mean("ao", 0) == near(0.5, 0.003));
-  // The mean of x over that quarter is 2 / (3 pi), and that of y is 1 / 3.
+  // The open quarter of the sphere has cosine-weighted moments of 2 / (3 pi) in x and 1 / 3 in y.
   check_near(baked.mean3("bent_normal", 0), glm::normalize(dvec3(2 / (3 * pi), 1.0 / 3, 0)), 0.004);
   constexpr int kSteps = 60;
   for (size_t k = 0; k < 25; ++k) {

@@ -32,7 +32,7 @@ Scene with_lamp(const Json& lamp, Json node) {
 }  // namespace
 
 TEST_CASE("a sky picture has +Y at the top and +X in the middle and turns anticlockwise") {
-  // A radiance of 1 + d gives 1 + 2n/3.
+  // A radiance of 1 + d from direction d gives an illumination of 1 + 2n/3 at normal n.
   const HdrImage sky = make_sky(64, [](dvec3 d) { return 1.0 + d; });
   const Sandbox sandbox;
   const std::string name = GENERATE(as<std::string>(), "SKY.HDR", "sky é.exr");

@@ -22,7 +22,7 @@ struct UnderSheet {
   Scene scene;
 };
 
-// Black, red, green and blue from left to right.
+// A PNG of four texels: black, red, green and blue from left to right.
 Bytes stripes() {
   return encode_png(
       make_picture(4, 1, {0, 0, 0, 255, 255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255}));
@@ -84,7 +84,7 @@ TEST_CASE("bounces take the factor times the sRGB texture times the vertex colou
                                       static_cast<uint8_t*>(data) + size);
     };
     stbi_write_jpg_to_func(append, &file, 1, 1, 4, texel.data(), 100);
-    margin = 0.006;  // a step of its 8 bits
+    margin = 0.006;  // one step of JPEG's 8 bits
   }
   SECTION("WebP") {
     uint8_t* data = nullptr;
@@ -129,7 +129,7 @@ TEST_CASE_METHOD(UnderSheet, "glass tints light and its luminance is the visibil
   const double passed = sheet().transmission;
   const Baked baked(scene, settings);
   CHECK(baked.mean("ao", 0) == near(passed * (0.2126 * 0.2 + 0.7152 * 0.6 + 0.0722 * 0.9), 0.01));
-  // What it does not pass, it reflects from the open sky below.
+  // The opaque share of the sheet reflects light from the open sky below.
   check_near(baked.mean3("illumination", 0), tint * (settings.bounces > 0 ? 1 : passed), 0.01);
 
   settings.glass = Glass::kClear;
@@ -151,7 +151,7 @@ TEST_CASE_METHOD(UnderSheet, "blended sheets pass one minus alpha each and do no
 }
 
 TEST_CASE_METHOD(UnderSheet, "a cut-out follows its texture and stays when glass is clear") {
-  // Of the two halves, the one towards +X is below the cutoff.
+  // The texture's half towards +X has an alpha below the cutoff.
   scene.images.push_back(make_picture(2, 1, {255, 255, 255, 160, 255, 255, 255, 140}));
   sheet().textures[0] = Texture{0, {}, true};
   sheet().alpha_mode = AlphaMode::kMask;
@@ -163,7 +163,7 @@ TEST_CASE_METHOD(UnderSheet, "a cut-out follows its texture and stays when glass
   CHECK(baked.mean("ao", 0) == near(0.5, 0.005));
   CHECK(baked.mean("bent_normal", 0, 0) > 0.5);
 
-  // A wall that it lies on exactly must not vanish behind its holes.
+  // A wall that coincides with the cut-out must still block the rays through the holes.
   add_square(scene, kY, -kY, 40, dvec3(1));
   pad_attributes(scene);
   settings.rules.push_back(rule_for("part1"));
@@ -201,9 +201,9 @@ TEST_CASE_METHOD(UnderSheet, "one albedo replaces every colour but not the tint 
 
 TEST_CASE_METHOD(UnderSheet,
                  "occlusion fades out towards the maximum distance and light does not") {
-  // A ray at cosine c meets the sheet at x = 1 / (2c) of the limit. The mean of 3x^2 - 2x^3 is
-  // the integral of 2c (3 / (4c^2) - 1 / (4c^3)) from 1/2 to 1, and 1/4 for the rays that are past
-  // it.
+  // A ray at cosine c meets the sheet at x = 1 / (2c) of the maximum distance. The mean of 3x^2 -
+  // 2x^3 is the integral of 2c (3 / (4c^2) - 1 / (4c^3)) from 1/2 to 1, plus 1/4 for the rays that
+  // meet the sheet beyond that distance.
   const double open = 1.5 * std::log(2) - 0.5 + 0.25;
   sheet().albedo = dvec3(0);
   Settings settings = with_samples(4096, GENERATE(0U, 2U));
