@@ -37,7 +37,7 @@ inline constexpr size_t kParallelBatchSize = 1024;
 
 // A parallel_for in batches, for iterations that are too cheap to schedule one at a time.
 template <class Body>
-void parallel_for_small(size_t count, const Body& body) {
+void parallel_for_batched(size_t count, const Body& body) {
   parallel_for((count + kParallelBatchSize - 1) / kParallelBatchSize, [&](size_t batch) {
     for (size_t i = batch * kParallelBatchSize; i < count && i < (batch + 1) * kParallelBatchSize;
          ++i)

@@ -17,7 +17,7 @@ struct BakeCommand {
 
 BakeReport bake_with_progress(BakeRequest request, const Verbosity& verbosity) {
   ProgressMeter meter;
-  watch(request.run, meter, verbosity);
+  attach_progress(request.run, meter, verbosity);
   if (!verbosity.quiet)
     request.note = [&](Text note) {
       meter.clear();

@@ -169,7 +169,7 @@ int run(BatchCommand& command) {
   BatchRequest& request = command.request;
   request.assets = list_assets(command.tables);
   std::optional<ProgressMeter> meter;
-  watch(request.run, meter.emplace(), command.verbosity);
+  attach_progress(request.run, meter.emplace(), command.verbosity);
   const BatchReport report = bake_batch(request);
   meter.reset();
 

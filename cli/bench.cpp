@@ -34,7 +34,7 @@ Bench load_bench(const Path& path) {
 Bench measure_with_progress(const BenchFlags& flags) {
   ProgressMeter meter;
   RunOptions watched;
-  watch(watched, meter, flags.verbosity);
+  attach_progress(watched, meter, flags.verbosity);
   BenchRequest request = flags.request;
   request.progress = watched.progress;
   return run_bench(request);

@@ -68,7 +68,7 @@ int run(CullCommand& command) {
     reject("name the asset to cull, as in: vbake cull city.glb -o city.json");
   if (!request.run.plan_files.empty()) request.run.executor = Executor::kPlan;
   std::optional<ProgressMeter> meter;
-  watch(request.run, meter.emplace(), command.verbosity);
+  attach_progress(request.run, meter.emplace(), command.verbosity);
   const CullReport report = cull_file(request);
   meter.reset();
   if (command.verbosity.json) print_json(describe_cull(request, report));

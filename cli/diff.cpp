@@ -144,7 +144,7 @@ int run(const DiffFlags& flags) {
   if (flags.quiet) return status;
   for (const Path& path : flags.request.heat_maps)
     fmt::print(stderr, "wrote {}, where yellow is a difference of {:.3g} in {}\n", path.string(),
-               report.heat_top, report.heat_output);
+               report.heat_scale_max, report.heat_output);
   return status;
 }
 

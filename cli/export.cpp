@@ -33,7 +33,7 @@ Command export_command() {
                        {"output", Syntax::kPaths, "FILE", "A .glb, .gltf or .ply; repeatable",
                         [state](Text t) { state->outputs.emplace_back(t); }, 'o'}},
                       table_flags(export_table(state->options)),
-                      written_flags(state->json, state->quiet)}),
+                      json_and_quiet_flags(state->json, state->quiet)}),
           [state] { return run(*state); },
           true};
 }

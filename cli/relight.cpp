@@ -46,7 +46,7 @@ Command relight_command() {
                 switch_flag("lights", "Keep the light of the sun, lamps and emitters (on)",
                             f.relighting.keep_lights)},
                table_flags(export_table(f.options)),
-               written_flags(f.json, f.quiet)}),
+               json_and_quiet_flags(f.json, f.quiet)}),
           [state] { return run(*state); }};
 }
 

@@ -75,7 +75,7 @@ Command render_command() {
              [&r](Text t) { r.size = parse_resolution(t); }},
             {"exposure", kValue, "V", "Multiplies light (to suit what is seen)",
              [&r](Text t) { r.exposure = parse_number(t); }}},
-           written_flags(f.json, f.quiet)}),
+           json_and_quiet_flags(f.json, f.quiet)}),
       [state] { return run(*state); }};
 }
 

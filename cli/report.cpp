@@ -35,7 +35,7 @@ Command report_command() {
                        {"against", Syntax::kPath, "FILE.h5", "Another result, to wipe to",
                         [&f](Text t) { f.request.against = t; }}},
                       setting_flags(sky_settings, f.request.lights),
-                      written_flags(f.json, f.quiet)}),
+                      json_and_quiet_flags(f.json, f.quiet)}),
           [state] { return run(*state); }};
 }
 

@@ -91,7 +91,7 @@ std::vector<Flag> verbosity_flags(Verbosity& verbosity) {
           switch_flag("quiet", "Print no progress, notes or summary", verbosity.quiet)};
 }
 
-void watch(RunOptions& run, ProgressMeter& meter, const Verbosity& verbosity) {
+void attach_progress(RunOptions& run, ProgressMeter& meter, const Verbosity& verbosity) {
   run.progress = [&meter, quiet = verbosity.quiet](Text pass, double done) {
     throw_if_interrupted();
     if (!quiet) meter.show(pass, done);
@@ -99,7 +99,7 @@ void watch(RunOptions& run, ProgressMeter& meter, const Verbosity& verbosity) {
   defer_interrupts();
 }
 
-Json describe_reasons(const std::vector<Reason>& reasons) {
+Json describe_reasons(const std::vector<RerunReason>& reasons) {
   Json json = Json::array();
   for (const auto& [pass, tasks, cause] : reasons)
     json.push_back({{"pass", pass}, {"tasks", tasks}, {"cause", cause}});
@@ -132,7 +132,7 @@ Json describe_critical_path(const CriticalPath& path) {
   return json;
 }
 
-void print_reasons(const std::vector<Reason>& reasons) {
+void print_reasons(const std::vector<RerunReason>& reasons) {
   if (reasons.empty()) fmt::print(stderr, "no pass has to run: the work folder has the result\n");
   for (const auto& [pass, tasks, cause] : reasons)
     fmt::print(stderr, "{} ({} task{}): {}\n", pass, tasks, tasks == 1 ? "" : "s",

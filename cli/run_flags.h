@@ -23,14 +23,14 @@ Flag plan_flag(RunOptions& run);
 std::vector<Flag> verbosity_flags(Verbosity& verbosity);
 
 // Sets `run.progress` to show progress, and to stop the job cleanly on Ctrl-C.
-void watch(RunOptions& run, ProgressMeter& meter, const Verbosity& verbosity);
+void attach_progress(RunOptions& run, ProgressMeter& meter, const Verbosity& verbosity);
 
-Json describe_reasons(const std::vector<Reason>& reasons);
+Json describe_reasons(const std::vector<RerunReason>& reasons);
 Json describe_execution(const Execution& execution, const RunOptions& run);
 Json describe_critical_path(const CriticalPath& path);
 
 // These functions print to stderr.
-void print_reasons(const std::vector<Reason>& reasons);
+void print_reasons(const std::vector<RerunReason>& reasons);
 void print_critical_path(const CriticalPath& path);
 void print_handover(const Execution& execution, const RunOptions& run);
 

@@ -11,7 +11,7 @@ std::vector<Flag> asset_flags(Path& input, Settings& settings) {
        setting_flags(asset_settings, settings)});
 }
 
-std::vector<Flag> written_flags(bool& json, bool& quiet) {
+std::vector<Flag> json_and_quiet_flags(bool& json, bool& quiet) {
   return {switch_flag("json", "Print the files and notes as one JSON object", json),
           switch_flag("quiet", "Print no notes or summary", quiet)};
 }

@@ -7,7 +7,7 @@
 namespace vbake::cli {
 
 std::vector<Flag> asset_flags(Path& input, Settings& settings);
-std::vector<Flag> written_flags(bool& json, bool& quiet);
+std::vector<Flag> json_and_quiet_flags(bool& json, bool& quiet);
 Flag result_operand(Path& result);
 
 }  // namespace vbake::cli

@@ -14,7 +14,7 @@ struct PassTime {
 };
 
 // Why a pass had to run.
-struct Reason {
+struct RerunReason {
   std::string pass;
   size_t tasks = 0;
   std::string cause;
@@ -41,7 +41,7 @@ struct Execution {
   size_t retries = 0;
   uint64_t rays = 0;
   std::vector<PassTime> times;  // from each pass's first start to its last end
-  std::vector<Reason> reasons;
+  std::vector<RerunReason> reasons;
   std::vector<TaskFailure> failures;
   std::vector<ProcessTimeline> workers;  // if a trace was asked for
 

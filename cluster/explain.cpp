@@ -8,7 +8,7 @@
 namespace vbake {
 namespace {
 
-using KeysByPass = std::map<std::string, CacheKey::Parts>;
+using KeysByPass = std::map<std::string, CacheKey::Entries>;
 
 std::string find_cause(const KeysByPass& before, const KeysByPass& now, const std::string& pass) {
   if (before.empty()) return "this work folder knows no earlier run on this file";
@@ -21,20 +21,20 @@ std::string find_cause(const KeysByPass& before, const KeysByPass& now, const st
 
 }  // namespace
 
-std::vector<Reason> explain_and_remember(const Workload& workload, const Path& work,
-                                         const Stages& missing) {
+std::vector<RerunReason> explain_and_remember(const Workload& workload, const Path& work,
+                                              const Stages& missing) {
   KeysByPass now;
   for (const Stage& stage : workload.stages) {
-    if (stage.key.parts().empty()) continue;
-    now[stage.pass] = stage.key.parts();
+    if (stage.key.entries().empty()) continue;
+    now[stage.pass] = stage.key.entries();
     now[stage.pass]["--shards"] = std::to_string(stage.tasks.size());
   }
   if (now.empty()) return {};
   const Path file =
-      work / CacheKey(CacheKey::Parts{{workload.spec.kind, workload.subject.string()}}).hex() /
+      work / CacheKey(CacheKey::Entries{{workload.spec.kind, workload.subject.string()}}).hex() /
       "latest.json";
   const auto before = read_json_as<KeysByPass>(file).value_or(KeysByPass());
-  std::vector<Reason> reasons;
+  std::vector<RerunReason> reasons;
   for (const Stage& stage : missing) {
     if (now.contains(stage.pass))
       reasons.push_back({stage.pass, stage.tasks.size(), find_cause(before, now, stage.pass)});

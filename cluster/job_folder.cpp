@@ -64,7 +64,7 @@ JobSpec JobFolder::read_spec() const {
   const std::string unreadable = "no job can be read there; is the work folder mounted?";
   if (!manifest) throw fail(unreadable);
   const CacheKey method = CacheKey::of_method();
-  for (const auto& [name, own] : method.parts()) {
+  for (const auto& [name, own] : method.entries()) {
     const auto planned = manifest->method.find(name);
     if (planned != manifest->method.end() && planned->second == own) continue;
     throw fail(fmt::format(

@@ -23,7 +23,7 @@ struct Manifest {
   };
 
   std::string vbake;
-  CacheKey::Parts method;
+  CacheKey::Entries method;
   std::string kind;
   std::string subject;
   std::vector<Entry> tasks{};

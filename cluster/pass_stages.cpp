@@ -15,7 +15,7 @@ double estimate_cost(const BakeJob& job, Pass pass) {
 
 }  // namespace
 
-double guess_core_seconds(const KernelScene& scene, const Settings& settings) {
+double estimate_core_seconds(const KernelScene& scene, const Settings& settings) {
   return static_cast<double>(scene.mesh.vertex_surfaces.size()) * settings.samples /
          kSamplesPerCoreSecond;
 }
@@ -33,7 +33,7 @@ BakeJob plan_bake_job(const KernelScene& scene, const Settings& settings, const 
           .isa = isa,
           .devices = devices,
           .paths = paths,
-          .shards = options.chosen_shards(guess_core_seconds(scene, settings)),
+          .shards = options.chosen_shards(estimate_core_seconds(scene, settings)),
           .scene = digest_scene(scene),
           .constants = scene.constants,
           .group_names = scene.group_names};

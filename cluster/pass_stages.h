@@ -8,7 +8,7 @@
 namespace vbake {
 
 // A rough estimate of a bake's time on one core, for choosing the shard count.
-double guess_core_seconds(const KernelScene& scene, const Settings& settings);
+double estimate_core_seconds(const KernelScene& scene, const Settings& settings);
 
 // Both functions settle what the options leave open: the instruction set, the shard count and, for
 // a bake, the devices.

@@ -23,7 +23,7 @@ Stages keep_missing(const Stages& stages) {
   for (size_t s = stages.size(); s-- > 0;) {
     if (!needed && !stages[s].is_result) continue;
     Stage stage = stages[s];
-    std::erase_if(stage.tasks, [](const Task& task) { return is_whole_pass_file(task.output); });
+    std::erase_if(stage.tasks, [](const Task& task) { return is_intact_pass_file(task.output); });
     if (stage.is_result) needed = !stage.tasks.empty();
     if (!stage.tasks.empty()) missing.insert(missing.begin(), std::move(stage));
   }

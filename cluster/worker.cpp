@@ -45,7 +45,7 @@ TaskRecord run_recorded(const JobFolder& folder, const Stage& stage, const Task&
   record.host = host_name();
   record.process = getpid();
   record.start = microseconds_now();
-  if (is_whole_pass_file(task.output)) {
+  if (is_intact_pass_file(task.output)) {
     record.end = record.start;
     return record;
   }

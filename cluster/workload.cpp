@@ -10,7 +10,7 @@ Workload::Workload(JobSpec job_spec, Path user_file, const Path& work)
     : spec(std::move(job_spec)), subject(std::move(user_file)), folder(JobFolder::of(spec, work)) {}
 
 void Workload::create_folder() const {
-  Manifest manifest{std::string(version()), CacheKey::of_method().parts(), spec.kind, subject};
+  Manifest manifest{std::string(version()), CacheKey::of_method().entries(), spec.kind, subject};
   const auto note_folder = [&](const Path& file) {
     Path relative = file.lexically_relative(folder.work());
     manifest.folders.insert(relative.parent_path());

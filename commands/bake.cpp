@@ -38,7 +38,7 @@ Bake run_bake(const Path& subject, const PreparedScene& scene, const Settings& s
   const BakeSpec spec = plan_bake(subject, scene, settings, folders.paths(), options);
   Bake bake;
   Workload workload = make_bake_workload(spec, scene);
-  workload.collect = [&] { bake = read_bake(spec, scene.lit); };
+  workload.collect = [&] { bake = read_bake(spec, scene.traced); };
   Execution execution = execute(workload, folders.work(), options);
   bake.execution = std::move(execution);
   return bake;
@@ -54,7 +54,7 @@ Bake bake_scene(const Scene& scene, const Settings& settings, const RunOptions& 
   if (options.threads > 0) set_thread_count(static_cast<int>(options.threads));
   const PreparedScene prepared = prepare_bake(scene, settings);
   Bake bake = run_bake({}, prepared, settings, options);
-  bake.notes.insert(bake.notes.begin(), prepared.lit.notes.begin(), prepared.lit.notes.end());
+  bake.notes.insert(bake.notes.begin(), prepared.traced.notes.begin(), prepared.traced.notes.end());
   return bake;
 }
 
@@ -73,10 +73,10 @@ LoadedBake::LoadedBake(BakeRequest request) : request_(std::move(request)) {
   add_notes(notes);
   add_notes(scene.notes);
   scene_ = prepare_bake(scene, request_.settings);
-  add_notes(scene_.lit.notes);
+  add_notes(scene_.traced.notes);
   if (std::ranges::any_of(request_.outputs, is_export_file)) {
     std::set<std::string> names;
-    for (const Dataset& dataset : list_datasets(request_.settings, scene_.lit.group_names))
+    for (const Dataset& dataset : list_datasets(request_.settings, scene_.traced.group_names))
       names.insert(dataset.name);
     validate(request_.export_options, names, scene);
   }
@@ -86,8 +86,8 @@ LoadedBake::LoadedBake(BakeRequest request) : request_(std::move(request)) {
   load_seconds_ = stopwatch_.seconds();
 }
 
-double LoadedBake::guess_core_seconds() const {
-  return vbake::guess_core_seconds(scene_.lit, request_.settings);
+double LoadedBake::estimate_core_seconds() const {
+  return vbake::estimate_core_seconds(scene_.traced, request_.settings);
 }
 
 BakeReport LoadedBake::bake(const RunOptions& options) {
@@ -101,7 +101,7 @@ BakeReport LoadedBake::bake(const RunOptions& options) {
     bake.execution.times.insert(bake.execution.times.begin(), {"load", load_seconds_});
     const Stopwatch stopwatch;
     const Timed writing(SpanKind::kTask, "write");
-    const Written written = write_outputs(request_, asset_, scene_.lit, bake);
+    const Written written = write_outputs(request_, asset_, scene_.traced, bake);
     report_.execution = std::move(bake.execution);
     report_.execution.times.push_back({"write", stopwatch.seconds()});
     report_.device = bake.devices.label();

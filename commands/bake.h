@@ -31,7 +31,7 @@ class LoadedBake {
  public:
   explicit LoadedBake(BakeRequest request);
 
-  double guess_core_seconds() const;
+  double estimate_core_seconds() const;
 
   BakeReport bake(const RunOptions& options);
 

@@ -44,9 +44,9 @@ std::vector<std::string> run_write_task(const BakeSpec& spec, const JobFolder& f
 // A worker has neither `scene` nor `source`, and reads them from the work folder.
 void add_stages(Workload& workload, const BakeSpec& spec, const PreparedScene* scene,
                 const Bytes* source) {
-  workload.stages = make_bake_stages(spec.job, scene != nullptr ? &scene->lit : nullptr);
+  workload.stages = make_bake_stages(spec.job, scene != nullptr ? &scene->traced : nullptr);
   if (spec.cull) {
-    std::ranges::move(make_cull_stages(*spec.cull, scene != nullptr ? &*scene->viewed : nullptr),
+    std::ranges::move(make_cull_stages(*spec.cull, scene != nullptr ? &*scene->culled : nullptr),
                       std::back_inserter(workload.stages));
   }
   if (spec.to_write) {
@@ -61,7 +61,7 @@ void add_stages(Workload& workload, const BakeSpec& spec, const PreparedScene* s
 
 PreparedScene prepare_bake(const Scene& asset, const Settings& settings) {
   PreparedScene scene{prepare_scene(asset, settings), {}};
-  if (settings.wants(kVisibility)) scene.viewed = prepare_cull(asset, settings);
+  if (settings.wants(kVisibility)) scene.culled = prepare_cull(asset, settings);
   return scene;
 }
 
@@ -73,10 +73,10 @@ void BakeSpec::add_write_task(const BakeRequest& request, const Bytes& source) {
 
 BakeSpec plan_bake(const Path& subject, const PreparedScene& scene, const Settings& settings,
                    const JobPaths& paths, const RunOptions& options) {
-  BakeJob job = plan_bake_job(scene.lit, settings, paths, options);
+  BakeJob job = plan_bake_job(scene.traced, settings, paths, options);
   BakeSpec spec{subject, std::move(job)};
-  if (scene.viewed)
-    spec.cull = plan_cull_job(*scene.viewed, settings, paths, options, {.vertices = true});
+  if (scene.culled)
+    spec.cull = plan_cull_job(*scene.culled, settings, paths, options, {.vertices = true});
   return spec;
 }
 

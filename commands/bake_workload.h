@@ -12,8 +12,8 @@ inline constexpr const char* kBakeKind = "bake";
 
 // The scenes that a bake's passes read.
 struct PreparedScene {
-  KernelScene lit;
-  std::optional<CullScene> viewed;  // only if visibility is asked for
+  KernelScene traced;
+  std::optional<CullScene> culled;  // only if visibility is asked for
 };
 
 // Throws BadInput.

@@ -20,7 +20,7 @@ struct BatchSpec {
 
 VBAKE_SPEC_FIELDS(vbake::BatchRequest, file, assets, run, shard_above);
 VBAKE_SPEC_FIELDS(vbake::BatchSpec, request, run_name);
-VBAKE_SPEC_FIELDS(vbake::Reason, pass, tasks, cause);
+VBAKE_SPEC_FIELDS(vbake::RerunReason, pass, tasks, cause);
 VBAKE_SPEC_FIELDS(vbake::AssetReport, outcome, triangles, rays, seconds, host, job, notes, reasons,
                   failure, is_bad_input);
 
@@ -50,7 +50,7 @@ AssetReport bake_asset(const BatchRequest& batch, BakeRequest asset, const Path&
     std::filesystem::create_directories(file.parent_path(), ignored);
   }
   LoadedBake loaded(asset);
-  const double relative_cost = loaded.guess_core_seconds() / batch.shard_above;
+  const double relative_cost = loaded.estimate_core_seconds() / batch.shard_above;
   const bool is_sharded = relative_cost > 1 && batch.run.executor != Executor::kInline;
   if (is_sharded) {
     options.executor = batch.run.executor;

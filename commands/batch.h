@@ -24,7 +24,7 @@ struct AssetReport {
   std::string host;
   std::string job;  // the name of the job's folder, if the bake was sharded
   std::vector<std::string> notes;
-  std::vector<Reason> reasons;
+  std::vector<RerunReason> reasons;
   std::string failure;
   bool is_bad_input = false;
 };

@@ -66,12 +66,12 @@ void write_heat_maps(const DiffRequest& request, const Baseline& after, DiffRepo
   };
   const Difference shown = std::ranges::max(comparison.outputs, {}, rank);
   report.heat_output = shown.output;
-  report.heat_top = std::max(
+  report.heat_scale_max = std::max(
       {after.summary.outputs.at(shown.output).level / 2, 2 * shown.errors.value().p99, 1e-30});
   for (const Path& path : request.heat_maps)
     save_file(path, as_text(encode_heat_map(path, after.result.value(),
                                             comparison.vertex_errors.at(shown.output).values,
-                                            report.heat_top)));
+                                            report.heat_scale_max)));
 }
 
 }  // namespace

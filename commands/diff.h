@@ -27,7 +27,7 @@ struct FileDiff {
 struct DiffReport {
   std::vector<FileDiff> files;
   std::string heat_output;  // the output that the heat maps show
-  double heat_top = 0;
+  double heat_scale_max = 0;
 };
 
 // Throws BadInput, except that a bad file in a folder is reported in its FileDiff.

@@ -88,9 +88,11 @@ struct nlohmann::adl_serializer<vbake::JobPaths> {
 
 template <>
 struct nlohmann::adl_serializer<vbake::CacheKey> {
-  static void to_json(vbake::SpecJson& packed, const vbake::CacheKey& key) { packed = key.parts(); }
+  static void to_json(vbake::SpecJson& packed, const vbake::CacheKey& key) {
+    packed = key.entries();
+  }
   static void from_json(const vbake::SpecJson& packed, vbake::CacheKey& key) {
-    key = vbake::CacheKey(packed.get<vbake::CacheKey::Parts>());
+    key = vbake::CacheKey(packed.get<vbake::CacheKey::Entries>());
   }
 };
 

@@ -20,7 +20,7 @@ TaskStatus read_task_status(const JobFolder& folder, const Manifest::Entry& task
     if (is_alive) status.state = TaskState::kRunning;
     if (!status.failure.empty()) status.state = TaskState::kFailed;
   }
-  if (is_whole_pass_file(folder.work() / task.output)) {
+  if (is_intact_pass_file(folder.work() / task.output)) {
     status.state = TaskState::kDone;
     status.failure.clear();
   }

@@ -28,7 +28,7 @@ void add_write_stage(Workload& workload, const std::string& source_key, const By
   if (source != nullptr) {
     stage.publish = [source, source_file] {
       touch(source_file.parent_path());
-      if (!is_whole_pass_file(source_file)) write_bytes_as_pass_file(source_file, *source);
+      if (!is_intact_pass_file(source_file)) write_bytes_as_pass_file(source_file, *source);
     };
   }
   stage.add_tasks(1, folder.path());

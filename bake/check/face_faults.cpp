@@ -54,7 +54,7 @@ void count_coincident_triangles(Mesh& mesh, std::vector<FaceFaults>& faults) {
   double area = 0;
   for (const kernel::Triangle& triangle : mesh.triangles) area += mesh.area(triangle);
   std::vector<uint32_t> coincident(mesh.triangles.size());
-  parallel_for_small(coincident.size(), [&](size_t t) {
+  parallel_for_batched(coincident.size(), [&](size_t t) {
     const double extra = std::min(kExtraPoints * mesh.area(mesh.triangles[t]) / area, 256.0);
     coincident[t] = find_coincident_triangle(mesh, bvh, static_cast<uint32_t>(t),
                                              1 + static_cast<uint32_t>(extra));

@@ -45,7 +45,7 @@ std::vector<Blend> find_blends(const Result& from, const PartRecord& old, const 
   const kernel::NearestPoints surface(positions, std::span(from.normals).subspan(first, count),
                                       triangles, kNormalSlack, 1);
   std::vector<Blend> blends(vertices.count);
-  parallel_for_small(blends.size(), [&](size_t v) {
+  parallel_for_batched(blends.size(), [&](size_t v) {
     const auto [triangle, weights] = surface.find(
         space.to_kernel(onto.positions[vertices.first + v]), onto.normals[vertices.first + v]);
     blends[v] = {triangles[triangle] + old.vertices.first, weights};

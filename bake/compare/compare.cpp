@@ -311,10 +311,10 @@ Baseline load_baseline(const Path& path) {
     const Bytes text = read_file(path);
     return {with_error_context(path.string(), [&] { return decode_digest(as_text(text)); }), {}};
   }
-  return load_whole_baseline(path);
+  return load_result_baseline(path);
 }
 
-Baseline load_whole_baseline(const Path& result) {
+Baseline load_result_baseline(const Path& result) {
   Baseline baseline{{}, read_result(result)};
   baseline.summary = summarize(*baseline.result);
   return baseline;

@@ -67,10 +67,10 @@ struct Baseline {
   std::optional<Result> result;
 };
 
-// `load_baseline` reads a .json as a digest and any other file as a result; `load_whole_baseline`
+// `load_baseline` reads a .json as a digest and any other file as a result; `load_result_baseline`
 // reads only results. Both throw BadInput.
 Baseline load_baseline(const Path& path);
-Baseline load_whole_baseline(const Path& result);
+Baseline load_result_baseline(const Path& result);
 
 // Throws BadInput if the options conflict, or ask for data that the two baselines lack.
 Comparison compare(const Baseline& before, const Baseline& after, const CompareOptions& options);

@@ -150,7 +150,7 @@ CullPasses::CullPasses(CullJob job, const CullScene* scene) : job_(std::move(job
 CullPasses::~CullPasses() = default;
 
 void CullPasses::publish_scene() const {
-  if (scene_ == nullptr || is_whole_pass_file(job_.scene_file())) return;
+  if (scene_ == nullptr || is_intact_pass_file(job_.scene_file())) return;
   PassWriter file(job_.scene_file());
   CullScene::for_each_array(*scene_,
                             [&](const char* name, const auto& array) { file.add(name, 0, array); });

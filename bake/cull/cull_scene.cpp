@@ -99,7 +99,7 @@ void pick_occluders(const Scene& asset, const std::vector<Role>& roles,
     const double area = glm::length(area_vector(asset, asset.triangles[t]));
     if (!may_occlude(role) || (role.levels & level) == 0 || area == 0) continue;
     if (role.occludes) {
-      scene.drawn[t] |= level;
+      scene.occluder_levels[t] |= level;
       left -= std::min<size_t>(left, 1);
     } else {
       by_size.emplace_back(-area, t);
@@ -110,13 +110,13 @@ void pick_occluders(const Scene& asset, const std::vector<Role>& roles,
                      by_size.end());
     by_size.resize(left);
   }
-  for (const auto& [size, t] : by_size) scene.drawn[t] |= level;
+  for (const auto& [size, t] : by_size) scene.occluder_levels[t] |= level;
 }
 
 }  // namespace
 
 size_t CullScene::count_occluders() const {
-  return drawn.size() - static_cast<size_t>(std::ranges::count(drawn, 0U));
+  return occluder_levels.size() - static_cast<size_t>(std::ranges::count(occluder_levels, 0U));
 }
 
 raster::Occluders CullScene::build_occluders(uint32_t level) const {
@@ -126,7 +126,7 @@ raster::Occluders CullScene::build_occluders(uint32_t level) const {
     positions.insert(positions.end(), vertex.position, vertex.position + 3);
   std::vector<uint32_t> indices;
   for (size_t t = 0; t < triangles.size(); ++t) {
-    if ((drawn[t] & level) != 0)
+    if ((occluder_levels[t] & level) != 0)
       indices.insert(indices.end(), triangles[t].vertex, triangles[t].vertex + 3);
   }
   return {positions, indices};
@@ -148,7 +148,7 @@ CullScene prepare_cull(const Scene& asset, const Settings& settings, bool for_st
     add_cull_part(asset, asset.parts[p], roles.parts[p], scene);
   if (for_stripping) keep_moving_parts(asset, roles.parts, scene);
   scene.levels = list_distinct_levels(roles.parts);
-  scene.drawn.resize(scene.triangles.size());
+  scene.occluder_levels.resize(scene.triangles.size());
   for (const uint32_t level : scene.levels)
     pick_occluders(asset, roles.parts, settings.occluder_budget, level, scene);
   return scene;
@@ -172,7 +172,7 @@ Scene extract_occluders(const Scene& asset, const CullScene& scene) {
       return renumbered[vertex] = part.vertices.first + part.vertices.count++;
     };
     for (size_t t = 0; t < asset.triangles.size(); ++t) {
-      if ((scene.drawn[t] & level) == 0) continue;
+      if ((scene.occluder_levels[t] & level) == 0) continue;
       const glm::uvec3 corners = asset.triangles[t];
       occluders.triangles.push_back(
           {renumber(corners.x), renumber(corners.y), renumber(corners.z)});

@@ -16,8 +16,8 @@ struct CullScene {
   std::vector<raster::Box> boxes;
   // A one-bit mask for each level of detail whose set of parts differs from all earlier levels'.
   std::vector<uint32_t> levels;
-  std::vector<uint32_t> drawn;       // by triangle: the levels in which it is an occluder
-  std::vector<uint32_t> kept_parts;  // parts that --strip keeps whole, whether seen or not
+  std::vector<uint32_t> occluder_levels;  // by triangle: the levels in which it is an occluder
+  std::vector<uint32_t> kept_parts;       // parts that --strip keeps whole, whether seen or not
   std::vector<CameraView> views;
 
   bool orbits = false;
@@ -33,7 +33,7 @@ struct CullScene {
     visit("the parts", scene.part_vertices);
     visit("the boxes", scene.boxes);
     visit("the levels of detail", scene.levels);
-    visit("the occluders", scene.drawn);
+    visit("the occluders", scene.occluder_levels);
     visit("the parts that move", scene.kept_parts);
     visit("the views", scene.views);
   }

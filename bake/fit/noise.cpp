@@ -53,7 +53,7 @@ SiteVariance estimate_variance(const kernel::RowLayout& layout, const kernel::Ve
 }
 
 SiteVariance combine_variances(const SiteVariance& area, const SiteVariance& seen) {
-  const auto trust = static_cast<float>(most_trust_in_seen(seen.samples));
+  const auto trust = static_cast<float>(max_seen_weight(seen.samples));
   SiteVariance both = seen;
   for (const auto kind : {&SiteVariance::open, &SiteVariance::white, &SiteVariance::transfer,
                           &SiteVariance::sky, &SiteVariance::groups})

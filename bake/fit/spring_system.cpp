@@ -143,8 +143,8 @@ void solve_springs(std::span<const double> masses, std::span<const Spring> sprin
           return matrix.diagonal[n] * dot_rows(&residual[n * columns], &residual[n * columns]);
         }));
     const auto beta = static_cast<float>(squared_residual / before);
-    parallel_for_small(direction.size(),
-                       [&](size_t i) { direction[i] = residual[i] + direction[i] * beta; });
+    parallel_for_batched(direction.size(),
+                         [&](size_t i) { direction[i] = residual[i] + direction[i] * beta; });
   }
 }
 

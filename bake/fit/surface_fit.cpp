@@ -67,7 +67,7 @@ double trust_in_seen(const SeenSite& site, double area_samples, double differenc
   const double evidence = difference * difference * site.samples / (site.variance + 1e-4);
   const double pooled = site.samples / (site.samples + area_samples);
   return (pooled + (1 - pooled) * evidence / (evidence + kHalfTrustEvidence)) *
-         most_trust_in_seen(site.samples);
+         max_seen_weight(site.samples);
 }
 
 // The weight of the smoothness prior between two sites: the number of samples that it takes to tell
@@ -109,9 +109,7 @@ void keep_in_range(const kernel::RowLayout& layout, const Vec4* area, Vec4* row)
 
 }  // namespace
 
-double most_trust_in_seen(double samples) {
-  return 1 - 1 / (1 + std::pow(samples / kFewSamples, 2));
-}
+double max_seen_weight(double samples) { return 1 - 1 / (1 + std::pow(samples / kFewSamples, 2)); }
 
 void fit_surface(const kernel::RowLayout& layout, std::span<const kernel::FitSums> fit_sums,
                  std::span<const glm::vec3> normals, double area_samples,
@@ -122,7 +120,7 @@ void fit_surface(const kernel::RowLayout& layout, std::span<const kernel::FitSum
   for (size_t s = 0; s < sites.size(); ++s) {
     const auto seen = static_cast<float>(trust_in_seen(
         sites[s], area_samples, difference(layout, &area[s * columns], &means[s * columns])));
-    masses[s] = sites[s].mass / std::max(most_trust_in_seen(sites[s].samples), 0.1);
+    masses[s] = sites[s].mass / std::max(max_seen_weight(sites[s].samples), 0.1);
     for (size_t i = s * columns; i < (s + 1) * columns; ++i)
       means[i] = means[i] * seen + area[i] * (1 - seen);
   }

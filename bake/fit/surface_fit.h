@@ -12,6 +12,6 @@ void fit_surface(const kernel::RowLayout& layout, std::span<const kernel::FitSum
                  std::span<const kernel::Vec4> area, std::span<kernel::Vec4> means);
 
 // The greatest weight that a seen mean of `samples` samples can get against the area mean.
-double most_trust_in_seen(double samples);
+double max_seen_weight(double samples);
 
 }  // namespace vbake

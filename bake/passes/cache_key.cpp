@@ -24,7 +24,7 @@ void CacheKey::set_digest(const std::string& name, const Digest& digest) {
 }
 
 void CacheKey::add(const CacheKey& other) {
-  for (const auto& [name, value] : other.parts_) set(name, value);
+  for (const auto& [name, value] : other.entries_) set(name, value);
 }
 
 void CacheKey::add_settings(Settings settings, KeyedFrom pass) {
@@ -44,13 +44,13 @@ void CacheKey::set_catch_all(const Digest& digest) { set_digest(kCatchAllName, d
 
 std::string CacheKey::hex() const {
   Digest digest;
-  for (const auto& [name, value] : parts_) digest.add(name).add(value);
+  for (const auto& [name, value] : entries_) digest.add(name).add(value);
   return digest.hex();
 }
 
 std::vector<std::string> CacheKey::list_changes_since(const CacheKey& earlier) const {
-  Parts before = earlier.parts_;
-  Parts now = parts_;
+  Entries before = earlier.entries_;
+  Entries now = entries_;
   for (const auto& [name, value] : before) now.try_emplace(name);
   std::vector<std::string> changes;
   for (const auto& [name, value] : now) {

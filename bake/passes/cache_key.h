@@ -12,17 +12,17 @@ namespace vbake {
 // --explain can say which entry changed.
 class CacheKey {
  public:
-  using Parts = std::map<std::string, std::string>;
+  using Entries = std::map<std::string, std::string>;
 
   CacheKey() = default;
-  explicit CacheKey(Parts stored) : parts_(std::move(stored)) {}
+  explicit CacheKey(Entries stored) : entries_(std::move(stored)) {}
 
   // What every key starts from: the versions of vbake's method and of Embree.
   static CacheKey of_method();
 
   // These replace any earlier entry of the same name. --explain shows the value of a plain entry,
   // but only the name of a digest.
-  void set(const std::string& name, std::string_view value) { parts_[name] = value; }
+  void set(const std::string& name, std::string_view value) { entries_[name] = value; }
   void set_digest(const std::string& name, const Digest& digest);
   void add(const CacheKey& other);
 
@@ -40,10 +40,10 @@ class CacheKey {
   // geometry".
   std::vector<std::string> list_changes_since(const CacheKey& earlier) const;
 
-  const Parts& parts() const { return parts_; }
+  const Entries& entries() const { return entries_; }
 
  private:
-  Parts parts_;
+  Entries entries_;
 };
 
 }  // namespace vbake

@@ -53,7 +53,7 @@ class Consolidator {
     array.shape = dataset.shape;
     const size_t width = array.width();
     array.values.resize(sites_.size() * width);
-    parallel_for_small(sites_.size(), [&](size_t v) {
+    parallel_for_batched(sites_.size(), [&](size_t v) {
       dataset.output->fill(light_at(v, output_rows_, dataset),
                            std::span(array.values).subspan(v * width, width));
     });
@@ -63,7 +63,7 @@ class Consolidator {
     const Output& output = *dataset.output;
     const size_t width = array.width();
     std::vector<float> variances(uses_.size());
-    parallel_for_small(uses_.size(), [&](size_t u) {
+    parallel_for_batched(uses_.size(), [&](size_t u) {
       const SiteUse& use = uses_[u];
       const SiteVariance& variance = variances_[output_rows_.first + use.site];
       variances[u] = output.variance(light_at(use.vertex, output_rows_, dataset), variance);
@@ -109,7 +109,7 @@ class Consolidator {
     }
     const auto samples = read_from_trace<float>(inputs_, stored::kSamples);
     variances_.resize(row_count_);
-    parallel_for_small(row_count_, [&](size_t s) {
+    parallel_for_batched(row_count_, [&](size_t s) {
       variances_[s] =
           estimate_variance(layout_, row_of(s), bounced.data() + s * lights, samples[s]);
     });

@@ -44,7 +44,7 @@ void PassWriter::commit() {
   file_.close();
   // Keep the file if a duplicate task has already written it: on NFS, replacing it would break its
   // readers.
-  if (!is_whole_pass_file(path_)) staged_.commit();
+  if (!is_intact_pass_file(path_)) staged_.commit();
 }
 
 PassReader::PassReader(const Path& path) : path_(path) {
@@ -91,7 +91,7 @@ void PassReader::verify() const {
   }
 }
 
-bool is_whole_pass_file(const Path& path) {
+bool is_intact_pass_file(const Path& path) {
   if (!is_present(path)) return false;
   try {
     PassReader(path).verify();
@@ -103,7 +103,7 @@ bool is_whole_pass_file(const Path& path) {
 
 void discard(const LostFile& lost) {
   std::error_code ignored;
-  if (!is_whole_pass_file(lost.path)) std::filesystem::remove(lost.path, ignored);
+  if (!is_intact_pass_file(lost.path)) std::filesystem::remove(lost.path, ignored);
 }
 
 void write_bytes_as_pass_file(const Path& path, const Bytes& bytes) {

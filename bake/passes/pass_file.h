@@ -84,7 +84,7 @@ class PassReader {
 };
 
 // True if the file is there and every checksum holds.
-bool is_whole_pass_file(const Path& path);
+bool is_intact_pass_file(const Path& path);
 
 // Removes a damaged file, unless another task has rewritten it meanwhile, so that even a farm
 // manager that checks only file names will make it again.

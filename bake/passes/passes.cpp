@@ -3,7 +3,7 @@
 namespace vbake {
 
 void BakePasses::publish_scene() const {
-  if (scene_ == nullptr || is_whole_pass_file(job_.scene_file())) return;
+  if (scene_ == nullptr || is_intact_pass_file(job_.scene_file())) return;
   PassWriter file(job_.scene_file());
   add_scene(file, *scene_);
   file.commit();

@@ -16,7 +16,7 @@ Picture make_blank(Resolution panel, size_t columns, size_t rows) {
 }  // namespace
 
 std::vector<NamedCameraView> standard_views(const Renderer& renderer, Resolution size) {
-  const glm::dvec3 corner = renderer.usual_direction();
+  const glm::dvec3 corner = renderer.default_view_direction();
   const std::vector<std::pair<std::string, glm::dvec3>> directions{
       {"corner", corner},   {"far-corner", corner * glm::dvec3(-1, 1, -1)},
       {"front", {0, 0, 1}}, {"back", {0, 0, -1}},
@@ -57,7 +57,7 @@ Picture render_sheet(const Renderer& renderer, const std::vector<VertexColors>& 
 Picture render_preview(KernelScene scene, const VertexData& data, const Settings& settings) {
   const Resolution size{800, 520};
   const Renderer renderer(std::move(scene), settings);
-  const CameraView view = renderer.frame_asset(renderer.usual_direction(), size);
+  const CameraView view = renderer.frame_asset(renderer.default_view_direction(), size);
   VertexColors coloring = color_vertices(data, kShaded);
   const float exposure = renderer.measure_exposure(coloring, {&view, 1});
   Picture picture = make_blank(size, 2, 1);

@@ -53,7 +53,7 @@ GroundShadow::GroundShadow(KernelScene scene, const Settings& settings, double m
     return glm::ivec2(static_cast<int>(i) % size_.x, static_cast<int>(i) / size_.x);
   };
   open_.resize(static_cast<size_t>(size_.x) * static_cast<size_t>(size_.y));
-  parallel_for_small(open_.size(), [&](size_t i) {
+  parallel_for_batched(open_.size(), [&](size_t i) {
     const glm::vec2 p = low_ + (glm::vec2(pixel_of(i)) + 0.5F) * step_;
     open_[i] = trace_openness(world, {p.x, height_, p.y}, max_distance, static_cast<uint32_t>(i));
   });

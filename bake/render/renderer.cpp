@@ -52,7 +52,7 @@ Renderer::Renderer(KernelScene scene, const Settings& settings)
   if (settings.ground) ground_.emplace(scene_, settings, 2.5, 110);
 }
 
-glm::dvec3 Renderer::usual_direction() const {
+glm::dvec3 Renderer::default_view_direction() const {
   const glm::dvec3 back = glm::normalize(glm::dvec3(0.72, 0.34, 0.8));
   double facing = 0;
   for (const kernel::Triangle& triangle : scene_.mesh.triangles)

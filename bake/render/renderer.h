@@ -19,7 +19,7 @@ class Renderer {
   CameraView frame_asset(glm::dvec3 back, Resolution size) const;
   // The default `back` direction: above the front left, or the opposite if a flat asset mostly
   // faces away.
-  glm::dvec3 usual_direction() const;
+  glm::dvec3 default_view_direction() const;
 
   // An exposure that fits nearly all visible values into the picture's range, ignoring outliers
   // such as a lamp's bright housing.

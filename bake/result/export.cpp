@@ -43,7 +43,7 @@ VertexArray transform_output(const Scene& scene, const VertexArray& world, bool 
       const auto to =
           std::span(transformed.values).subspan((part.vertices.first + v) * width, width);
       if (sh) {
-        space.turn_sh(from, width / coefficients, to);
+        space.rotate_sh(from, width / coefficients, to);
       } else {
         const glm::vec3 normal = space.normal(glm::make_vec3(from.data()));
         std::copy_n(&normal.x, 3, to.begin());

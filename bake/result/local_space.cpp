@@ -86,8 +86,8 @@ glm::vec3 LocalSpace::normal(glm::vec3 world) const {
   return glm::normalize(for_normals_ * glm::dvec3(world));
 }
 
-void LocalSpace::turn_sh(std::span<const float> world, size_t channels,
-                         std::span<float> local) const {
+void LocalSpace::rotate_sh(std::span<const float> world, size_t channels,
+                           std::span<float> local) const {
   for (size_t j = 0; j < coefficients_; ++j) {
     for (size_t channel = 0; channel < channels; ++channel) {
       float sum = 0;

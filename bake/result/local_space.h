@@ -19,7 +19,7 @@ class LocalSpace {
 
   // Transforms SH by the rotation or reflection nearest to `to_world`, since SH cannot be
   // stretched. Each coefficient has `channels` floats.
-  void turn_sh(std::span<const float> world, size_t channels, std::span<float> local) const;
+  void rotate_sh(std::span<const float> world, size_t channels, std::span<float> local) const;
 
  private:
   glm::dmat3 for_normals_{1};

@@ -63,7 +63,7 @@ std::vector<std::string> relight(Result& result, const Relighting& relighting) {
   VertexArray light = has_lights
                           ? result.data.at(kIlluminationLights)
                           : VertexArray{{3}, std::vector<float>(3 * result.positions.size())};
-  parallel_for_small(result.positions.size(), [&](size_t v) {
+  parallel_for_batched(result.positions.size(), [&](size_t v) {
     glm::vec3 sum(0);
     for (size_t k = 0; k < sky.size(); ++k)
       sum += from_kernel(&transfer.values[3 * (v * sky.size() + k)]) * sky[k];

@@ -68,7 +68,7 @@ std::vector<Emitter> find_emitters(const KernelScene& scene, uint32_t group) {
       emitters.push_back({t});
   }
   const kernel::World world = scene.world();
-  parallel_for_small(emitters.size(), [&](size_t e) {
+  parallel_for_batched(emitters.size(), [&](size_t e) {
     const kernel::Triangle& triangle = mesh.triangles[emitters[e].triangle];
     const uint32_t samples = count_emission_samples(mesh, triangle);
     double sum = 0;

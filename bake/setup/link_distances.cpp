@@ -28,7 +28,7 @@ std::vector<std::atomic<bool>> find_crossed_triangles(const Mesh& mesh,
   const bool has_layers =
       std::ranges::count(mesh.surfaces, kernel::kCastsLayer, &kernel::Surface::casting) > 0;
   std::vector<std::atomic<bool>> crossed(mesh.triangles.size());
-  parallel_for_small(mesh.triangles.size(), [&](size_t t) {
+  parallel_for_batched(mesh.triangles.size(), [&](size_t t) {
     const kernel::Triangle& triangle = mesh.triangles[t];
     const uint32_t levels = mesh.surfaces[triangle.surface].levels;
     uint64_t traced = 0;

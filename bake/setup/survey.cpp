@@ -25,7 +25,7 @@ std::vector<SurveyTally> trace_survey_rays(const Mesh& mesh, const kernel::World
   const double extra =
       std::max(kRaysPerTriangle * static_cast<double>(mesh.triangles.size()), kMinExtraRays);
   std::vector<SurveyTally> tallies(mesh.triangles.size());
-  parallel_for_small(tallies.size(), [&](size_t t) {
+  parallel_for_batched(tallies.size(), [&](size_t t) {
     const kernel::Triangle& triangle = mesh.triangles[t];
     if (!mesh.has_sites(triangle) || kernel::is_point(&triangle)) return;
     const auto count = static_cast<uint32_t>(

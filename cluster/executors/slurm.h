@@ -20,7 +20,7 @@ struct SlurmState {
   bool is_over() const;
 };
 
-// The destructor cancels every submitted array, unless let_go has been called.
+// The destructor cancels every submitted array, unless release has been called.
 class SlurmSubmission {
  public:
   explicit SlurmSubmission(const RunOptions& options);
@@ -36,7 +36,7 @@ class SlurmSubmission {
   // The tasks' states, keyed by "ARRAYID_INDEX". Slurm forgets a task some minutes after it ends.
   std::map<std::string, SlurmState> query() const;
 
-  void let_go() { arrays_.clear(); }
+  void release() { arrays_.clear(); }
 
  private:
   Argv sbatch_words(const Stage& stage, size_t tasks) const;

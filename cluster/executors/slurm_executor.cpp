@@ -96,7 +96,7 @@ std::vector<std::string> submit_to_slurm(const PendingJob& job, const RunOptions
   submission.submit(job, 0);
   std::vector<std::string> ids;
   for (const SlurmArray& array : submission.arrays()) ids.push_back(array.id);
-  submission.let_go();
+  submission.release();
   return ids;
 }
 

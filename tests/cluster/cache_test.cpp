@@ -109,7 +109,7 @@ TEST_CASE("every pass's key has the version of the method") {
   for (const Pass pass : job.passes()) {
     CacheKey key = job.key_of(pass);
     CHECK(job.file_of(pass).parent_path() == key.hex());
-    CHECK(key.parts().at("vbake's method") == method_version());
+    CHECK(key.entries().at("vbake's method") == method_version());
     key.set("vbake's method", "another");
     CHECK(job.file_of(pass).parent_path() != key.hex());
   }
