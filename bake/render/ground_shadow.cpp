@@ -28,7 +28,7 @@ float trace_openness(const kernel::World& world, glm::vec3 point, float max_dist
 
 GroundShadow::GroundShadow(KernelScene scene, const Settings& settings, double margin,
                            uint32_t pixels)
-    : height_(scene.space.ground_height(settings.ground ? settings.ground_height : std::nullopt)) {
+    : height_(settings.ground ? scene.constants.ground_height : scene.space.ground_height({})) {
   Mesh& mesh = scene.mesh;
   std::erase_if(mesh.triangles, [&](const kernel::Triangle& t) { return !mesh.has_sites(t); });
   glm::vec3 half(0);

@@ -1,5 +1,5 @@
 // The table of outputs. --outputs, what is traced, the result, exports, pictures, the report and
-// the gate are all derived from its rows.
+// `diff` are all derived from its rows.
 #pragma once
 
 #include "bake/settings/settings.h"
@@ -67,7 +67,7 @@ struct Output {
   // The variance over seeds of the noisiest of those values.
   float (*variance)(const VertexLight& vertex, const SiteVariance& site) = nullptr;
 
-  // The three values that a digest keeps the means of, and that the gate tests for bias.
+  // The three values whose means `diff` tests, and keeps in a digest file. A scalar ignores this.
   std::array<size_t, 3> features{0, 1, 2};
 
   // An output with several datasets names each by this prefix and a suffix from `list_suffixes`.
@@ -99,7 +99,8 @@ std::vector<std::string> default_outputs();
 std::vector<std::string> sort_outputs(const std::set<std::string>& names);
 std::vector<std::string> traced_outputs(const Settings& settings);
 
-// What all of the outputs that are asked for need together. Its `bands` counts in `all_bands`.
+// What all of the outputs that are asked for need together. Its `bands` is --bands if any needs
+// all.
 TraceNeeds trace_needs(const Settings& settings);
 
 // --bounces, or 0 if no output needs them.

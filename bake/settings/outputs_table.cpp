@@ -34,7 +34,7 @@ void fill_ao(const VertexLight& v, Values out) {
   out[0] = kernel::saturate(v.row[0].w / VB_SH_CONSTANT);
 }
 
-// The first band of the occlusion is the mean open direction, in the order y, z, x.
+// The mean open direction times 0.4886, the factor of the first band. Its order is y, z, x.
 glm::dvec3 open_direction(const VertexLight& v) { return {v.row[3].w, v.row[1].w, v.row[2].w}; }
 
 void fill_bent_normal(const VertexLight& v, Values out) {

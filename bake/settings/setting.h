@@ -17,7 +17,7 @@ enum class KeyedFrom {
 };
 
 struct KeyPart {
-  KeyedFrom from = KeyedFrom::kSetup;  // never stale, though it may bake again without need
+  KeyedFrom from = KeyedFrom::kSetup;  // the default is safe, but reruns every pass
   std::string label{};                 // what --explain calls it, if not its flag
   std::optional<Datum> datum{};        // what is keyed, if not the setting's own value
 };
@@ -32,7 +32,7 @@ struct Setting {
   std::string help{};        // {} stands for the default
   KeyPart key{};
   Recorded recorded = Recorded::kAlways;
-  bool restored = false;    // export and render read it back from a result, to rebuild the asset
+  bool restored = false;    // render and export read it back from a result, to rebuild the scene
   bool applies = true;      // if false, it is neither checked, keyed nor recorded
   std::string implies{};    // a switch that giving this setting turns on, unless that is given too
   std::string overrules{};  // a config key that is ignored when this setting's flag is given

@@ -30,7 +30,7 @@ struct Settings {
   uint32_t bounces{};
   uint32_t bands{};
   Fit fit{};
-  std::set<std::string> outputs;  // names from the table in outputs.cpp
+  std::set<std::string> outputs;  // names from the table in outputs_table.cpp
   uint32_t seed{};
   Glass glass{};
   std::optional<glm::dvec3> albedo;
