@@ -10,7 +10,6 @@ add_custom_command(OUTPUT version.cpp
   COMMENT "Hashing the method"
   VERBATIM)
 
-
 file(GLOB page CONFIGURE_DEPENDS report/*.html report/*.mjs)
 add_custom_command(OUTPUT page.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${CMAKE_CURRENT_SOURCE_DIR}/report "-DFILES=${page}"
@@ -21,8 +20,15 @@ add_custom_command(OUTPUT page.cpp
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/version.cpp ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)
 set_source_files_properties(${generated} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
+# The tables hold many small functions that are seldom run, and build in half the time at -O1.
+file(GLOB settings_sources CONFIGURE_DEPENDS settings/*.cpp)
+add_library(vbake_settings STATIC ${settings_sources})
+target_link_libraries(vbake_settings PUBLIC vbake_io PRIVATE nlohmann_json::nlohmann_json)
+target_compile_options(vbake_settings PRIVATE $<$<CONFIG:Release>:-O1>)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM sources ${settings_sources})
 add_library(vbake_bake STATIC ${sources} ${generated})
 target_link_libraries(vbake_bake
-  PUBLIC vbake_io vbake_kernels OpenMP::OpenMP_CXX
+  PUBLIC vbake_settings vbake_kernels OpenMP::OpenMP_CXX
   PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json)
