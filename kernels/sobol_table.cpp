@@ -12,7 +12,7 @@ constexpr uint kIndexBits = 16;
 struct Polynomial {
   uint degree;
   uint inner_terms;
-  std::array<uint, 5> first_numbers;
+  std::array<uint, 4> first_numbers;
 };
 
 constexpr std::array<Polynomial, VB_SOBOL_DIMENSIONS> kPolynomials{{{0, 0, {}},
@@ -21,10 +21,7 @@ constexpr std::array<Polynomial, VB_SOBOL_DIMENSIONS> kPolynomials{{{0, 0, {}},
                                                                     {3, 1, {1, 3, 1}},
                                                                     {3, 2, {1, 1, 1}},
                                                                     {4, 1, {1, 1, 3, 3}},
-                                                                    {4, 4, {1, 3, 5, 13}},
-                                                                    {5, 2, {1, 1, 5, 5, 17}},
-                                                                    {5, 4, {1, 1, 5, 5, 5}},
-                                                                    {5, 7, {1, 1, 7, 11, 19}}}};
+                                                                    {4, 4, {1, 3, 5, 13}}}};
 
 std::array<uint, kIndexBits> direction_numbers(const Polynomial& polynomial) {
   const auto& [degree, inner_terms, first_numbers] = polynomial;

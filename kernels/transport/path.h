@@ -2,8 +2,8 @@
 #ifndef VBAKE_KERNELS_TRANSPORT_PATH_H
 #define VBAKE_KERNELS_TRANSPORT_PATH_H
 
+#include "kernels/transport/decisions.h"
 #include "kernels/transport/records.h"
-#include "kernels/transport/sampling.h"
 
 VB_BEGIN_KERNEL
 
@@ -102,35 +102,38 @@ VB_FUNCTION Vec3 patch_point(const World* world, VB_GLOBAL const Patch* patch, u
                 patch->share[1] > 0.0F ? own : patch->inset,
                 patch->share[2] > 0.0F ? own : patch->inset);
   }
-  const float a = sobol_number(world->sobol, seed, index, 2);
-  const float b = sobol_number(world->sobol, seed, index, 3);
+  const float a = sobol_number(world->sobol, seed, index, kPositionA);
+  const float b = sobol_number(world->sobol, seed, index, kPositionB);
   // Stay a little inside the edges, so that rounding cannot put the point behind the next face.
   return sample_triangle(a, b) * 0.9997F + grey(1e-4F);
 }
 
-// Component `which` (0 or 1) of a 2D sample for the path's depth, stratified over the patch's
-// samples. Each `purpose` has a scramble of its own.
-VB_FUNCTION float path_sobol(const World* world, const LightPath* path, uint purpose, uint which) {
-  const uint dimension = path->depth == 0 ? 0 : 2 + 2 * path->depth;
-  return sobol_number(world->sobol, path->seed + purpose * 0x632BE5ABU, path->index,
-                      dimension + which);
+VB_FUNCTION float start_number(const World* world, const LightPath* path, uint dimension) {
+  return sobol_number(world->sobol, path->seed, path->index, dimension);
 }
 
-// An unstratified random number, different for each `purpose` and each ray of the path.
-VB_FUNCTION float path_random(const LightPath* path, uint purpose) {
-  return random_number(~path->seed, path->index, 4 * path->rays + purpose);
+// Numbers for a Decision at the path's depth, stratified over the patch's samples.
+VB_FUNCTION Vec3 path_sobol(const World* world, const LightPath* path, uint decision) {
+  return stratified_numbers(world->sobol, seed_of_decision(path->seed, path->depth, decision),
+                            path->index);
+}
+
+// A cheaper number for a Decision that gains little from stratification.
+VB_FUNCTION float path_random(const LightPath* path, uint decision) {
+  return random_number(seed_of_decision(path->seed, path->depth, decision), path->index);
 }
 
 VB_FUNCTION void choose_direction(const World* world, LightPath* path) {
-  const float a = path_sobol(world, path, 0, 0);
-  const float b = path_sobol(world, path, 0, 1);
+  const Vec3 numbers = path->depth == 0 ? vec3(start_number(world, path, kDirectionA),
+                                               start_number(world, path, kDirectionB), 0.0F)
+                                        : path_sobol(world, path, kBounceDirection);
   path->direction = local_to_world(path->normal, frame_side(path->face_normal, path->normal),
-                                   sample_cosine_hemisphere(a, b));
+                                   sample_cosine_hemisphere(numbers.x, numbers.y));
 }
 
 // Draws a uniform angle: the concentric map takes a point on a square's edge to one on a circle.
 VB_FUNCTION void choose_wheel_angle(const World* world, LightPath* path) {
-  const float around = 4.0F * sobol_number(world->sobol, ~path->seed, path->index, 4);
+  const float around = 4.0F * start_number(world, path, kWheelAngle);
   const uint side = (uint)around;
   const Vec3 p = sample_cosine_hemisphere(0.75F, 0.25F + 0.5F * (around - (float)side)) * 2.0F;
   const float half_turn = side >= 2 ? -1.0F : 1.0F;

@@ -7,7 +7,7 @@
 
 // The Sobol table has, for each dimension, 256 points by an index's low byte and 256 by its next
 // byte. The points are stored with their bits reversed, as the Owen scramble needs them.
-#define VB_SOBOL_DIMENSIONS 10U
+#define VB_SOBOL_DIMENSIONS 7U
 #define VB_SOBOL_ROW 512U
 
 VB_BEGIN_KERNEL
@@ -28,22 +28,35 @@ VB_FUNCTION uint reverse_bits(uint x) {
 // Maps random bits to a float strictly between 0 and 1.
 VB_FUNCTION float unit_interval(uint bits) { return ((float)(int)(bits >> 9) + 0.5F) * 0x1p-23F; }
 
-VB_FUNCTION float random_number(uint seed, uint index, uint dimension) {
-  return unit_interval(mix_bits(mix_bits(seed + index) + dimension));
+VB_FUNCTION float random_number(uint seed, uint index) {
+  return unit_interval(mix_bits(mix_bits(seed + index) + seed));
 }
 
-// A scrambled Sobol number. Any run of indices is stratified, and each seed is independent.
-VB_FUNCTION float sobol_number(VB_GLOBAL const uint* table, uint seed, uint index, uint dimension) {
-  if (dimension >= VB_SOBOL_DIMENSIONS) return random_number(seed, index, dimension);
-  const uint row = dimension * VB_SOBOL_ROW;
-  uint x = table[row + (index & 255U)] ^ table[row + 256U + ((index >> 8) & 255U)];
-  // The scramble changes each bit by lower bits alone. Every 65,536 points get a new key.
-  const uint key = mix_bits(seed + dimension * 0x9E3779B9U + (index >> 16));
+// An Owen scramble of a number whose bits are reversed: each bit is changed by lower bits alone.
+VB_FUNCTION uint scramble_reversed(uint x, uint key) {
   x ^= x * 0x3D20ADEAU;
   x = (x + key) * ((key >> 16) | 1U);
   x ^= x * 0x05526C56U;
-  x ^= x * 0x53A22864U;
-  return unit_interval(reverse_bits(x));
+  return x ^ (x * 0x53A22864U);
+}
+
+// Unscrambled, and with its bits reversed. The sequence repeats after 65,536 points.
+VB_FUNCTION uint sobol_bits(VB_GLOBAL const uint* table, uint index, uint dimension) {
+  const uint row = dimension * VB_SOBOL_ROW;
+  return table[row + (index & 255U)] ^ table[row + 256U + ((index >> 8) & 255U)];
+}
+
+// A scrambled Sobol number. Any run of indices is stratified, and each seed is independent. Two
+// seeds give correlated numbers for one index and dimension, unless one index is shuffled.
+VB_FUNCTION float sobol_number(VB_GLOBAL const uint* table, uint seed, uint index, uint dimension) {
+  const uint key = mix_bits(seed + dimension * 0x9E3779B9U + (index >> 16));
+  return unit_interval(reverse_bits(scramble_reversed(sobol_bits(table, index, dimension), key)));
+}
+
+// A permutation of the indices under which a run of them stays as well stratified.
+VB_FUNCTION uint shuffle_index(uint seed, uint index) {
+  const uint low = reverse_bits(scramble_reversed(reverse_bits(index << 16), seed)) >> 16;
+  return (index & 0xFFFF0000U) | low;
 }
 
 // Maps the unit square to barycentrics, uniformly by area. `a` runs away from the first corner.

@@ -32,7 +32,7 @@ VB_FUNCTION float seen_weight(const World* world, LightPath* path) {
 VB_FUNCTION bool keeps_point(const World* world, VB_GLOBAL const Patch* patch, Vec3 at, uint seed,
                              uint index, uint* rays) {
   LightPath path = start_path(world, &world->triangles[patch->triangle], at, mix_bits(seed), index);
-  const bool kept = path_random(&path, 3) * patch->ceiling < seen_weight(world, &path);
+  const bool kept = path_random(&path, kKeepPoint) * patch->ceiling < seen_weight(world, &path);
   *rays += path.rays;
   return kept;
 }

@@ -26,20 +26,21 @@ VB_FUNCTION void add_light_sample(const World* world, LightPath* path, uint colu
 // when it is switched on alone.
 VB_FUNCTION void sample_lights(const World* world, LightPath* path, VB_GLOBAL Vec4* sums) {
   if (world->constants.sky_spots > 0) {
-    const float pick = path_sobol(world, path, 1, 0);
+    const float pick = path_sobol(world, path, kPickSkySpot).x;
     add_light_sample(world, path, world->constants.row.sky, sample_sky_spots(world, path, pick),
                      sums);
   }
   for (uint g = 0; g < world->constants.row.groups; ++g) {
     VB_GLOBAL const LightGroup* group = &world->groups[g];
     const uint column = world->constants.row.first_group + g;
-    const float pick = path_sobol(world, path, 2, 0);
-    if (group->lamps > 0)
+    if (group->lamps > 0) {
+      const float pick = group->lamps > 1 ? path_sobol(world, path, kPickLamp + 2 * g).x : 0.0F;
       add_light_sample(world, path, column, sample_lamps(world, group, path, pick), sums);
+    }
     if (group->emitters == 0) continue;
-    const float a = path_sobol(world, path, 2, 1);
-    const float b = sobol_number(world->sobol, ~path->seed, path->index, 5 + 5 * path->depth);
-    add_light_sample(world, path, column, sample_emitters(world, group, path, pick, a, b), sums);
+    const Vec3 numbers = path_sobol(world, path, kPickEmitter + 2 * g);
+    add_light_sample(world, path, column,
+                     sample_emitters(world, group, path, numbers.x, numbers.y, numbers.z), sums);
   }
 }
 
@@ -70,7 +71,7 @@ VB_FUNCTION void add_hit_emission(const World* world, LightPath* path, const Ray
 // Picks a corner of the hit triangle by its barycentric weight, so links interpolate on average.
 VB_FUNCTION VB_GLOBAL const Vertex* pick_corner(const World* world, const LightPath* path,
                                                 const Hit* hit) {
-  const float pick = path_random(path, 1);
+  const float pick = path_random(path, kLinkCorner);
   const uint corner = (pick < hit->u + hit->v ? 1U : 0U) + (pick < hit->v ? 1U : 0U);
   return &world->vertices[world->triangles[hit->triangle].vertex[corner]];
 }
@@ -109,7 +110,7 @@ VB_FUNCTION bool survives_roulette(LightPath* path) {
   const float survival_probability =
       max_component(path->throughput) * (1.0F / VB_ROULETTE_THROUGHPUT);
   if (survival_probability >= 1.0F) return true;
-  if (path_random(path, 2) >= survival_probability) return false;
+  if (path_random(path, kRoulette) >= survival_probability) return false;
   path->throughput = path->throughput * (1.0F / survival_probability);
   return true;
 }

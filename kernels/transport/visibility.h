@@ -112,7 +112,7 @@ VB_FUNCTION Arrival follow_ray(const World* world, LightPath* path, Ray ray, boo
   Arrival arrival = {find_hit(world, path, kCastsSolid, ray), true, 0.0F};
   const bool to_sky = arrival.hit.triangle == VB_NONE && ray.end == VB_FAR;
   ray.end = arrival.hit.distance;
-  float pick = path_random(path, 0);
+  float pick = world->constants.has_layers != 0 ? path_random(path, kPassLayer) : 0.0F;
   for (uint layer = 0; world->constants.has_layers != 0; ++layer) {
     const Hit hit = find_hit(world, path, kCastsLayer, ray);
     if (hit.triangle == VB_NONE) break;
