@@ -14,7 +14,7 @@ namespace {
 constexpr float kVertexSkip = 1e-4F;
 // A surface that lies closer than this over a triangle may lose the depth test, so it does not
 // count as hiding the triangle.
-constexpr float kTriangleSkip = 10 * VB_RAY_OFFSET;
+constexpr float kTriangleSkip = 10 * kHairline;
 constexpr uint32_t kPointsPerTriangle = 12;
 // Every triangle gets this many escape rays, plus as many again for each mean triangle area that it
 // covers.
@@ -92,7 +92,7 @@ void VisibilityTracer::mark_through_pixels(const CameraView& view, Resolution pi
              (layer = kernel::closest_hit(bvh_.bvhs(), kernel::kCastsLayer, &ray)).triangle !=
              VB_NONE;) {
           mark(layer.triangle);
-          ray.start = layer.distance * (1 + 1e-6F) + VB_RAY_OFFSET;
+          ray.start = layer.distance * (1 + 1e-6F) + kHairline;
         }
       }
     });
@@ -133,7 +133,7 @@ void VisibilityTracer::mark_if_seen_from_outside(uint32_t triangle) {
     const kernel::Vec3 local_direction = kernel::sample_cosine_hemisphere(
         kernel::sobol_number(table, seed, index, 2), kernel::sobol_number(table, seed, index, 3));
     const kernel::Vec3 origin =
-        to_kernel(point_on(triangle, sobol_triangle_point(seed, index))) + side * VB_RAY_OFFSET;
+        to_kernel(point_on(triangle, sobol_triangle_point(seed, index))) + side * kHairline;
     if (is_unoccluded(
             {origin, 0, kernel::local_to_world(side, side.z < 0 ? -1 : 1, local_direction), VB_FAR,
              level},

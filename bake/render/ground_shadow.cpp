@@ -42,7 +42,7 @@ GroundShadow::GroundShadow(KernelScene scene, const Settings& settings, double m
   size_ = glm::max(glm::ivec2(glm::round(2.0F * reach / step_)), 2);
   low_ = glm::vec2(size_) * (-step_ / 2);
   const glm::dvec3 level =
-      scene.space.centre + glm::dvec3(0, height_ + VB_RAY_OFFSET / 2, 0) / scene.space.scale;
+      scene.space.centre + glm::dvec3(0, height_ + kHairline / 2, 0) / scene.space.scale;
   const glm::dvec3 corner = glm::dvec3(low_.x, 0, low_.y) / scene.space.scale;
   rectangle_ = {level + corner, level - corner};
 

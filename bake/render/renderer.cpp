@@ -139,12 +139,12 @@ Renderer::Shade Renderer::shade(const VertexColors& coloring, bool with_albedo,
   Shade found;
   glm::vec3 transmitted(1);
   // A decal may lie exactly on its surface.
-  ray.end = solid.distance + 10 * VB_RAY_OFFSET;
+  ray.end = solid.distance * (1 + VB_ROUNDING) + 10 * kHairline;
   for (uint32_t layer = 0; layer < VB_MAX_LAYERS; ++layer) {
     const kernel::Hit hit = kernel::closest_hit(world_.bvhs, kernel::kCastsLayer, &ray);
     if (hit.triangle == VB_NONE) break;
     found.surface += shade_hit(coloring, with_albedo, hit, transmitted);
-    kernel::step_past(&ray, &hit);
+    kernel::step_past(&world_, &ray, &hit);
   }
   if (solid.triangle != VB_NONE) {
     found.surface += shade_hit(coloring, with_albedo, solid, transmitted);

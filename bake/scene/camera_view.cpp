@@ -54,7 +54,7 @@ CameraView::CameraView(const Camera& camera, const KernelSpace& space, double as
           "it has no extent: its far distance must be a number above the near one");
   // Pull the far plane in to just behind the asset: orthographic depth spreads its precision over
   // the whole range.
-  far = std::min(far, std::max(glm::length(eye), near) + 1);
+  far = std::min(far, std::max(glm::length(eye), near) + 2 * space.reach);
 }
 
 raster::Matrix CameraView::matrix() const {

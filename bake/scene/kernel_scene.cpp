@@ -115,7 +115,7 @@ KernelScene prepare_scene(const Scene& asset, const Settings& settings) {
   const Wheels wheels = find_wheels(whole, roles.parts);
 
   KernelScene scene;
-  scene.space = KernelSpace(bounds);
+  scene.space = fit_kernel_space(asset, bounds);
   scene.mesh = build_mesh(whole, asset.parts.size(), roles, wheels, scene.space);
   if (trace_needs(settings).lights) {
     add_lights(scene, roles, settings);

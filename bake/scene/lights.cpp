@@ -99,7 +99,7 @@ void add_emitter_nodes(const Mesh& mesh, std::span<Emitter> emitters,
   const glm::vec3 centre = (low + high) / 2.0F;
   const glm::vec3 size = high - low;
   nodes.push_back({{centre.x, centre.y, centre.z},
-                   glm::length(size) / 2 + VB_RAY_OFFSET,
+                   glm::length(size) / 2 + kHairline,
                    power,
                    static_cast<uint32_t>(emitters.size())});
   if (emitters.size() == 1) return;

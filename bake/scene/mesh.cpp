@@ -6,7 +6,7 @@
 
 #include "bake/scene/surfaces.h"
 #include "kernels/sobol_table.h"
-#include "kernels/transport/sampling.h"
+#include "kernels/transport/path.h"
 
 namespace vbake {
 namespace {
@@ -38,21 +38,11 @@ std::vector<kernel::VertexUvColor> gather_uv_colors(const Scene& scene) {
 
 }  // namespace
 
-KernelSpace::KernelSpace(const Bounds& bounds)
-    : centre(bounds.centre()), scale(1 / bounds.diagonal()), lowest(bounds.low.y) {}
-
-float KernelSpace::max_distance(std::optional<double> distance) const {
-  return distance ? static_cast<float>(std::clamp(*distance * scale, 1e-20, double{VB_FAR}))
-                  : VB_FAR;
-}
-
-// The result is clamped because unused vertices and the ground may lie anywhere.
-glm::vec3 KernelSpace::to_kernel(glm::dvec3 position) const {
-  return glm::clamp((position - centre) * scale, -double{VB_HORIZON}, double{VB_HORIZON});
-}
-
-float KernelSpace::ground_height(std::optional<double> height) const {
-  return to_kernel({0, height.value_or(lowest), 0}).y - VB_RAY_OFFSET / 2;
+float Mesh::ray_offset(const kernel::Triangle& triangle) const {
+  const glm::vec3 first = position(triangle.vertex[0]);
+  return kernel::offset_for(glm::dot(glm::abs(from_kernel(triangle.normal)), glm::abs(first)) +
+                                glm::length(edge(triangle, 0)) / 2,
+                            to_kernel(edge(triangle, 0)));
 }
 
 double Mesh::area(const kernel::Triangle& triangle) const {
@@ -74,7 +64,7 @@ Mesh build_mesh(const Scene& scene, size_t own_parts, const Roles& roles, const 
     kernel::Wheel& wheel = mesh.wheels.emplace_back();
     store(space.to_kernel(found.hub), wheel.hub);
     store(found.axle, wheel.axle);
-    wheel.radius = static_cast<float>(found.reach * space.scale) + VB_RAY_OFFSET;
+    wheel.radius = static_cast<float>(found.reach * space.scale) + kHairline;
   }
 
   SurfaceTable surfaces(scene, own_parts, roles, space, mesh);

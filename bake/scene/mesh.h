@@ -2,31 +2,12 @@
 
 #include <algorithm>
 
+#include "bake/scene/kernel_space.h"
 #include "bake/scene/wheels.h"
 #include "bake/vectors.h"
 #include "kernels/transport/records.h"
 
 namespace vbake {
-
-// The map from world space to kernel space, where the asset is centred and has a diagonal of 1.
-// Recentring in double, before rounding, makes results independent of the asset's units and of
-// where its nodes put it.
-struct KernelSpace {
-  glm::dvec3 centre{0};
-  double scale = 1;
-  double lowest = 0;  // the asset's lowest y, in world space
-
-  KernelSpace() = default;
-  explicit KernelSpace(const Bounds& bounds);
-
-  glm::vec3 to_kernel(glm::dvec3 position) const;
-
-  float max_distance(std::optional<double> distance) const;
-
-  // The ground's y in kernel space: just below `height`, or else just below the lowest vertex, so
-  // that the ground does not hide a floor that lies on it.
-  float ground_height(std::optional<double> height) const;
-};
 
 // A see-through surface whose triangles stop casting shadows where they lie close over a solid one.
 struct DecalCandidate {
@@ -67,6 +48,9 @@ struct Mesh {
   glm::vec3 point(const kernel::Triangle& triangle, kernel::Vec3 at) const {
     return position(triangle.vertex[0]) + edge(triangle, 0) * at.y + edge(triangle, 0, 2) * at.z;
   }
+
+  // About how far off the triangle a ray starts.
+  float ray_offset(const kernel::Triangle& triangle) const;
 
   // Never zero, even where rounding has flattened the triangle.
   double area(const kernel::Triangle& triangle) const;

@@ -26,9 +26,9 @@ double corner_angle_weight(const Mesh& mesh, const kernel::Triangle& triangle, s
 // The point fit samples a vertex from just inside each of its triangles, clear of any wall that
 // meets the vertex. Returns that offset as a barycentric weight.
 float corner_inset(const Mesh& mesh, const kernel::Triangle& triangle, size_t corner) {
-  constexpr float kClearance = 10 * VB_RAY_OFFSET;
+  const float clearance = 20 * mesh.ray_offset(triangle);
   const float inward = glm::length(mesh.edge(triangle, corner) + mesh.edge(triangle, corner, 2));
-  return kClearance / std::max(inward, 3 * kClearance);
+  return clearance / std::max(inward, 3 * clearance);
 }
 
 // Scales each site's shares, which start as areas or corner angles, to sum to 1.

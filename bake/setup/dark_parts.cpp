@@ -36,7 +36,7 @@ std::vector<SeenPoint> find_seen_points(const Mesh& mesh, const kernel::EmbreeBv
     kernel::Ray ray = make_probe_ray(i);
     kernel::Hit hit = kernel::closest_hit(bvh.bvhs(), kernel::kCastsSolid, &ray);
     while (hit.triangle != VB_NONE && !mesh.has_sites(mesh.triangles[hit.triangle])) {
-      ray.start = hit.distance + 10 * VB_RAY_OFFSET;
+      ray.start = hit.distance + 10 * kHairline;
       hit = kernel::closest_hit(bvh.bvhs(), kernel::kCastsSolid, &ray);
     }
     if (hit.triangle == VB_NONE) continue;

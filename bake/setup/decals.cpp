@@ -19,8 +19,9 @@ bool lies_on_solid(const Mesh& mesh, const kernel::EmbreeBvh& bvh, const kernel:
   const glm::vec3 normal = from_kernel(triangle.normal);
   const uint32_t levels = mesh.surfaces[triangle.surface].levels;
   for (const glm::vec3 direction : {-normal, normal}) {
-    const kernel::Ray ray{to_kernel(mesh.point(triangle, at) - direction * VB_RAY_OFFSET), 0,
-                          to_kernel(direction), kDecalDistance, levels};
+    const kernel::Ray ray{
+        to_kernel(mesh.point(triangle, at) - direction * (2 * mesh.ray_offset(triangle))), 0,
+        to_kernel(direction), kDecalDistance, levels};
     const kernel::Hit hit = kernel::closest_hit(bvh.bvhs(), kernel::kCastsSolid, &ray);
     if (hit.triangle != VB_NONE &&
         std::abs(glm::dot(normal, from_kernel(mesh.triangles[hit.triangle].normal))) >

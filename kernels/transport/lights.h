@@ -35,11 +35,13 @@ VB_FUNCTION LightSample light_of_lamp(VB_GLOBAL const Lamp* lamp, const LightPat
   LightSample sample = {load_vec3(lamp->light), load_vec3(lamp->position), VB_FAR};
   if (lamp->distant == 0) {
     const Vec3 offset = sample.direction - path->origin;
-    const float squared = larger(dot(offset, offset), VB_RAY_OFFSET * VB_RAY_OFFSET);
+    const float squared = larger(dot(offset, offset), VB_MIN_SQUARED_DISTANCE);
     const float distance = square_root(squared);
     const float reach = distance / lamp->range;
     sample.direction = offset * (1.0F / distance);
-    sample.distance = distance - VB_RAY_OFFSET;
+    // A lamp may lie exactly on a surface.
+    sample.distance =
+        distance - 2.0F * offset_for(max_component(magnitudes(load_vec3(lamp->position))), offset);
     const float cone = saturate(lamp->cone_offset -
                                 lamp->cone_scale * dot(sample.direction, load_vec3(lamp->axis)));
     sample.light =
@@ -117,7 +119,7 @@ VB_FUNCTION float pdf_ratio(const World* world, const LightPath* path,
                             VB_GLOBAL const Triangle* triangle, Vec3 direction, float distance) {
   const float emitter_cosine = magnitude(dot(face_normal_of(world, path, triangle), direction));
   return direction_pdf(path, direction) * 0.5F * doubled_area(world, triangle) * emitter_cosine /
-         larger(distance * distance, VB_RAY_OFFSET * VB_RAY_OFFSET);
+         larger(distance * distance, VB_MIN_SQUARED_DISTANCE);
 }
 
 // Samples a point on one of the group's emitters. The path's own ray can hit a solid emitter too,
@@ -134,7 +136,8 @@ VB_FUNCTION LightSample sample_emitters(const World* world, VB_GLOBAL const Ligh
 
   const Vec3 at = sample_triangle(a, b);
   const Vec3 face = face_normal_of(world, path, triangle);
-  const Vec3 offset = surface_point(world, path, triangle, at) - path->origin;
+  const Vec3 point = surface_point(world, path, triangle, at);
+  const Vec3 offset = point - path->origin;
   const float distance = square_root(larger(dot(offset, offset), 1e-20F));
   const Vec3 direction = offset * (1.0F / distance);
   const float ratio =
@@ -142,7 +145,7 @@ VB_FUNCTION LightSample sample_emitters(const World* world, VB_GLOBAL const Ligh
   if (!(ratio > 0.0F)) return no_light();
   const bool uses_mis = surface->casting == kCastsSolid && path->mask != VB_MASK_NOTHING;
   // The shadow ray stops as far from the triangle's plane as any ray starts from its own.
-  const float clearance = 0.5F * ray_offset_of(world, triangle) / magnitude(dot(face, direction));
+  const float clearance = ray_offset_of(world, triangle, point) / magnitude(dot(face, direction));
   const LightSample sample = {
       emission_at(world, triangle, at) * (uses_mis ? ratio / (1.0F + ratio * ratio) : ratio),
       direction, larger(distance * 0.99999F - clearance, 0.0F)};

@@ -76,12 +76,31 @@ VB_FUNCTION Vec3 face_normal_of(const World* world, const LightPath* path,
   return spins_with(world, path, triangle) ? spin_vector(world, path, normal, 1.0F) : normal;
 }
 
-// The ray offset grows for a blocker that reaches far beyond the asset, where floats are coarser.
-VB_FUNCTION float ray_offset_of(const World* world, VB_GLOBAL const Triangle* triangle) {
-  const Vec3 a = corner_of(world, triangle, 0);
-  const Vec3 b = corner_of(world, triangle, 1);
-  const float squared_extent = larger(dot(a, a), dot(b, b));
-  return squared_extent > 1.0F ? VB_RAY_OFFSET * square_root(squared_extent) : VB_RAY_OFFSET;
+VB_FUNCTION Vec3 magnitudes(Vec3 v) { return vec3(magnitude(v.x), magnitude(v.y), magnitude(v.z)); }
+
+// How far off a triangle a ray must start, so that rounding cannot put it behind. `coordinates`
+// bounds the point's distance from the origin along the normal. The hit test's error grows with the
+// triangle's size. Small triangles get more than that, to clear faces that nearly coincide.
+VB_FUNCTION float offset_for(float coordinates, Vec3 long_edge) {
+  const float size = max_component(magnitudes(long_edge));
+  return VB_ROUNDING * (coordinates + larger(0.5F * size, smaller(64.0F * size, 0.5F)));
+}
+
+VB_FUNCTION float ray_offset_of(const World* world, VB_GLOBAL const Triangle* triangle,
+                                Vec3 point) {
+  // A turning wheel mixes the axes.
+  const Vec3 axes = world->surfaces[triangle->surface].wheel != 0
+                        ? grey(1.0F)
+                        : magnitudes(load_vec3(triangle->normal));
+  return offset_for(dot(axes, magnitudes(point)),
+                    corner_of(world, triangle, 1) - corner_of(world, triangle, 0));
+}
+
+// Puts the path's origin just off a point of the triangle, on the side of its `face_normal`.
+VB_FUNCTION void move_to_triangle(const World* world, LightPath* path,
+                                  VB_GLOBAL const Triangle* triangle, Vec3 at) {
+  const Vec3 point = surface_point(world, path, triangle, at);
+  path->origin = point + path->face_normal * ray_offset_of(world, triangle, point);
 }
 
 VB_FUNCTION Vec3 shading_normal(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at) {
@@ -166,7 +185,7 @@ VB_FUNCTION LightPath start_path(const World* world, VB_GLOBAL const Triangle* t
   const Vec3 face = face_normal_of(world, &path, triangle);
   path.normal = spin_vector(world, &path, shading_normal(world, triangle, at), 1.0F);
   path.face_normal = face * (dot(face, path.normal) < 0.0F ? -1.0F : 1.0F);
-  path.origin = surface_point(world, &path, triangle, at) + path.face_normal * VB_RAY_OFFSET;
+  move_to_triangle(world, &path, triangle, at);
   path.packed_uv[0] = (uchar)(at.y * 254.999F);
   path.packed_uv[1] = (uchar)(at.z * 254.999F);
   choose_direction(world, &path);

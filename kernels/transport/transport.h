@@ -93,8 +93,7 @@ VB_FUNCTION uint land_on_triangle(const World* world, LightPath* path, const Ray
     if (path->length > corner->link_distance) return corner->site;
   }
   path->face_normal = face * (front ? 1.0F : -1.0F);
-  path->origin =
-      surface_point(world, path, triangle, at) + path->face_normal * ray_offset_of(world, triangle);
+  move_to_triangle(world, path, triangle, at);
   return VB_NONE;
 }
 

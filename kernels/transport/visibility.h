@@ -57,8 +57,10 @@ VB_FUNCTION Hit find_hit(const World* world, const LightPath* path, uint casting
 }
 
 // Moves the ray's start past a layer. Layers that coincide count once.
-VB_FUNCTION void step_past(Ray* ray, const Hit* hit) {
-  ray->start = hit->distance * 1.000001F + VB_RAY_OFFSET;
+VB_FUNCTION void step_past(const World* world, Ray* ray, const Hit* hit) {
+  const Vec3 point = ray->origin + ray->direction * hit->distance;
+  ray->start = hit->distance * (1.0F + VB_ROUNDING) +
+               2.0F * ray_offset_of(world, &world->triangles[hit->triangle], point);
 }
 
 // The fraction of light that passes along the whole ray.
@@ -78,7 +80,7 @@ VB_FUNCTION Vec3 transmittance(const World* world, LightPath* path, Ray ray) {
     transmitted =
         transmitted *
         scatter_at(world, &world->triangles[hit.triangle], barycentrics_of_hit(&hit)).transmitted;
-    step_past(&ray, &hit);
+    step_past(world, &ray, &hit);
   }
   return grey(0.0F);
 }
@@ -133,7 +135,7 @@ VB_FUNCTION Arrival follow_ray(const World* world, LightPath* path, Ray ray, boo
     pick /= pass_probability;
     path->throughput = path->throughput * scatter.transmitted * (1.0F / pass_probability);
     arrival.open += (before - luminance(path->throughput)) * occlusion_fade(path, hit.distance);
-    step_past(&ray, &hit);
+    step_past(world, &ray, &hit);
   }
   arrival.open += luminance(path->throughput) * (to_sky ? 1.0F : occlusion_fade(path, ray.end));
   return arrival;

@@ -1,5 +1,5 @@
-// The scene and its lights as the kernels read them. Space is centred on the asset and scaled to a
-// diagonal of 1.
+// The scene and its lights as the kernels read them, in kernel space: the bulk of the asset is
+// centred there, and has a diagonal of 1.
 #ifndef VBAKE_KERNELS_TRANSPORT_WORLD_H
 #define VBAKE_KERNELS_TRANSPORT_WORLD_H
 
@@ -7,8 +7,9 @@
 
 #define VB_NONE 0xFFFFFFFFU
 #define VB_FAR 1e30F
-#define VB_RAY_OFFSET 2e-6F  // how far off its triangle a ray starts
-#define VB_HORIZON 1e6F      // a ray hits the ground no further away than this
+#define VB_ROUNDING 0x1p-20F  // bounds the rounding of a length, as a share of what it came from
+#define VB_MIN_SQUARED_DISTANCE 1e-16F  // keeps the light of a lamp on a surface finite
+#define VB_HORIZON 1e6F                 // a ray hits the ground no further away than this
 
 // A ray mask says which surfaces a ray can hit: those of one level of detail, or none at all. A
 // path from a wheel traces that wheel and the rest with separate rays, since the wheel has turned.

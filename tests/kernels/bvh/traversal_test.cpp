@@ -56,9 +56,9 @@ TEST_CASE("random rays meet what Embree's meet in few steps") {
   for (uint32_t i = 0; i < 100000; ++i) {
     const kernel::Triangle& triangle = prober.random_triangle();
     const glm::vec3 normal = from_kernel(triangle.normal);
-    prober.add(
-        prober.scene.mesh.point(triangle, sobol_triangle_point(0, i)) + normal * VB_RAY_OFFSET,
-        normal * 1.001F + glm::normalize(prober.random_vector()));
+    prober.add(prober.scene.mesh.point(triangle, sobol_triangle_point(0, i)) +
+                   normal * prober.scene.mesh.ray_offset(triangle),
+               normal * 1.001F + glm::normalize(prober.random_vector()));
   }
   const std::vector<kernel::Hit> hits = prober.cast();
   size_t met = 0;
