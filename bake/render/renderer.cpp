@@ -27,6 +27,7 @@ KernelScene prepare_for_camera_rays(KernelScene scene) {
     const bool solid =
         surface.transmission == 0 && (surface.flags & (kernel::kBlended | kernel::kCutOut)) == 0;
     surface.casting = solid ? kernel::kCastsSolid : kernel::kCastsLayer;
+    if ((surface.flags & kernel::kNotDrawn) != 0) surface.casting = kernel::kCastsNothing;
   }
   return scene;
 }

@@ -87,7 +87,7 @@ PageJson describe_mesh(const Result& result, Attachments& attachments) {
          {"firstVertex", part.vertices.first},
          {"first", part.triangles.first},
          {"count", part.triangles.count},
-         {"shown", (roles.parts[p].levels & 1) != 0},
+         {"shown", roles.parts[p].is_drawn && (roles.parts[p].levels & 1) != 0},
          {"isGlass", material.transmission > 0 || material.alpha_mode == AlphaMode::kBlend}});
   }
   return mesh;

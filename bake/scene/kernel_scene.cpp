@@ -63,6 +63,22 @@ kernel::Constants make_constants(const KernelScene& scene, const Settings& setti
   return constants;
 }
 
+// A collision shape that reaches below the asset must not lower its ground.
+std::optional<double> find_lowest_drawn(const Scene& asset, const Roles& roles) {
+  std::optional<double> lowest;
+  for (size_t p = 0; p < asset.parts.size(); ++p) {
+    const Range own = asset.parts[p].triangles;
+    for (const glm::uvec3 t : std::span(asset.triangles).subspan(own.first, own.count)) {
+      const double y =
+          std::min({asset.positions[t.x].y, asset.positions[t.y].y, asset.positions[t.z].y});
+      if (roles.parts[p].is_drawn && y < lowest.value_or(HUGE_VAL) &&
+          area_vector(asset, t) != glm::dvec3(0))
+        lowest = y;
+    }
+  }
+  return lowest;
+}
+
 }  // namespace
 
 kernel::World KernelScene::world(const kernel::EmbreeBvh* bvh) const {
@@ -116,6 +132,7 @@ KernelScene prepare_scene(const Scene& asset, const Settings& settings) {
 
   KernelScene scene;
   scene.space = fit_kernel_space(asset, bounds);
+  scene.space.lowest = find_lowest_drawn(asset, roles).value_or(bounds.low.y);
   scene.mesh = build_mesh(whole, asset.parts.size(), roles, wheels, scene.space);
   if (trace_needs(settings).lights) {
     add_lights(scene, roles, settings);

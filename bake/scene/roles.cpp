@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "bake/scene/engine_names.h"
 #include "io/glob.h"
+#include "io/notes.h"
 
 namespace vbake {
 namespace {
@@ -88,6 +90,13 @@ void apply_rule(const Rule& rule, Role& role, std::optional<Glass>& glass) {
   for (const uint32_t level : rule.lods) role.levels |= 1U << level;
 }
 
+void hide_collision_shape(Role& role) {
+  role.is_drawn = false;
+  role.casts = false;
+  role.occludes = role.occludes.value_or(false);
+  role.material.emission = glm::vec3(0);
+}
+
 }  // namespace
 
 uint32_t Roles::index_of_group(const std::string& name) const {
@@ -97,13 +106,17 @@ uint32_t Roles::index_of_group(const std::string& name) const {
 Roles assign_roles(const Scene& scene, const Settings& settings) {
   const std::vector<Material> materials = simplify_alpha_modes(scene);
   std::set<const Rule*> used;
+  const std::vector<uint32_t> levels = find_levels_by_name(scene);
+  std::vector<std::string> named_levels;
+  std::vector<std::string> collision_shapes;
   Roles roles;
   for (const Part& part : scene.parts) {
+    const uint32_t own_levels = levels[roles.parts.size()];
     Role& role = roles.parts.emplace_back();
     role.material = materials[part.material];
     role.albedo = settings.albedo;
     role.max_distance = settings.max_distance;
-    role.levels = part.levels;
+    role.levels = own_levels;
     if (!settings.emissive) role.material.emission = glm::vec3(0);
     std::optional<Glass> glass;
     if (is_glass(role.material)) glass = settings.glass;
@@ -113,7 +126,16 @@ Roles assign_roles(const Scene& scene, const Settings& settings) {
       apply_rule(rule, role, glass);
     }
     if (glass) make_glass(role, *glass);
+    if (own_levels != part.levels && role.levels == own_levels) named_levels.push_back(part.path);
+    if (role.casts || !is_named_as_collision_shape(part)) continue;
+    hide_collision_shape(role);
+    collision_shapes.push_back(part.path);
   }
+  add_note(roles.notes,
+           "parts named as levels of detail do not shade each other, unless a rule sets lod",
+           named_levels);
+  add_note(roles.notes, "parts named as collision shapes cast no shadow, unless a rule sets casts",
+           collision_shapes);
   for (const Lamp& lamp : scene.lamps) {
     LampRole role{lamp, ""};
     for (const Rule& rule : settings.rules) {

@@ -12,6 +12,7 @@ struct Role {
   bool receives = true;
   std::optional<bool> occludes;  // if unset, culling may pick the part as an occluder
   bool clear = false;
+  bool is_drawn = true;  // false for a collision shape
   std::optional<double> max_distance;
   double sample_factor = 1;
   std::string group;
@@ -34,7 +35,7 @@ struct Roles {
   std::vector<Role> parts;
   std::vector<LampRole> lamps;
   std::vector<std::string> groups;  // light group names; the first is "", for ungrouped lights
-  std::vector<std::string> notes;   // one for each rule that matches nothing
+  std::vector<std::string> notes;   // on parts known by name, and rules that match nothing
 
   uint32_t index_of_group(const std::string& name) const;
 };

@@ -46,6 +46,7 @@ kernel::Surface SurfaceTable::make_surface(uint32_t part, uint32_t wheel) {
   if (material.alpha_mode == AlphaMode::kBlend) surface.flags |= kernel::kBlended;
   if (material.alpha_mode == AlphaMode::kMask) surface.flags |= kernel::kCutOut;
   if (role.albedo) surface.flags |= kernel::kFixedAlbedo;
+  if (!role.is_drawn) surface.flags |= kernel::kNotDrawn;
 
   surface.casting = solid ? kernel::kCastsSolid : kernel::kCastsLayer;
   if (role.clear || !role.casts.value_or(true)) surface.casting = kernel::kCastsNothing;

@@ -25,7 +25,7 @@ Table rule_keys(Rule& rule) {
       {.name = "path", .value = texts_value(rule.paths, "GLOB"), .restored = true},
       {.name = "mesh", .value = texts_value(rule.meshes, "GLOB"), .restored = true},
       {.name = "material", .value = texts_value(rule.materials, "GLOB"), .restored = true},
-      {.name = "casts", .value = switch_value(rule.casts)},
+      {.name = "casts", .value = switch_value(rule.casts), .restored = true},
       {.name = "receives", .value = switch_value(rule.receives)},
       {.name = "occludes", .value = switch_value(rule.occludes)},
       {.name = "glass", .value = choice_value<Glass>(rule.glass, kGlassNames), .restored = true},

@@ -49,7 +49,8 @@ enum SurfaceFlag {
   kVaryingColor = 2,  // has a texture or vertex colours
   kBlended = 4,
   kCutOut = 8,
-  kFixedAlbedo = 16
+  kFixedAlbedo = 16,
+  kNotDrawn = 32  // left out of pictures
 };
 
 // Which BVH holds a surface. See-through surfaces (layers) have their own, so that passing through

@@ -1,0 +1,95 @@
+#include "bake/scene/engine_names.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include "io/files.h"
+
+namespace vbake {
+namespace {
+
+constexpr const char* kDigits = "0123456789";
+constexpr std::array<std::string_view, 5> kUnrealPrefixes{"UCX_", "UBX_", "USP_", "UCP_", "MCDCX_"};
+// Godot takes each after a -, a _ or a $, in either case. Its -col and -convcol are drawn.
+constexpr std::array<std::string_view, 4> kGodotSuffixes{"colonly", "convcolonly", "navmesh",
+                                                         "occonly"};
+
+// Drops the numbers that make a name unique: vbake's own, and Blender's .001.
+std::string_view without_copy_numbers(std::string_view name) {
+  for (;;) {
+    const size_t mark = name.find_last_not_of(kDigits);
+    if (mark == std::string_view::npos || mark + 1 == name.size() ||
+        std::string_view("#@:.").find(name[mark]) == std::string_view::npos)
+      return name;
+    name = name.substr(0, mark);
+  }
+}
+
+struct NamedLevel {
+  std::string set;  // what the levels of one object have in common
+  uint32_t level = 0;
+};
+
+// Reads the last node of `path`, which may be a mesh's name.
+std::optional<NamedLevel> read_level(std::string_view path) {
+  const std::string name = to_lower(std::string(without_copy_numbers(path)));
+  const size_t digits = name.find_last_not_of(kDigits) + 1;
+  const std::string stem = name.substr(0, digits);
+  if (digits == name.size() || name.size() - digits > 2 ||
+      !(stem.ends_with("_lod") || stem.ends_with("/lod") || stem == "lod"))
+    return {};
+  const auto level = static_cast<uint32_t>(std::stoul(name.substr(digits)));
+  if (level >= kLevels) return {};
+  return NamedLevel{stem, level};
+}
+
+std::optional<NamedLevel> find_level(const Part& part) {
+  for (size_t end = part.path.size(); end != std::string::npos && end > 0;
+       end = part.path.rfind('/', end - 1)) {
+    if (auto found = read_level(std::string_view(part.path).substr(0, end))) return found;
+  }
+  return read_level(part.mesh);
+}
+
+bool is_collision_name(std::string_view name) {
+  const std::string lower = to_lower(std::string(without_copy_numbers(name)));
+  const auto has_suffix = [&](std::string_view suffix) {
+    return lower.size() > suffix.size() && lower.ends_with(suffix) &&
+           std::string_view("-_$").find(lower[lower.size() - suffix.size() - 1]) !=
+               std::string_view::npos;
+  };
+  return std::ranges::any_of(kUnrealPrefixes,
+                             [&](std::string_view prefix) { return name.starts_with(prefix); }) ||
+         std::ranges::any_of(kGodotSuffixes, has_suffix);
+}
+
+}  // namespace
+
+std::vector<uint32_t> find_levels_by_name(const Scene& scene) {
+  std::vector<std::optional<NamedLevel>> named;
+  std::map<std::string, uint32_t> present;
+  for (const Part& part : scene.parts) {
+    const bool may_have_level = part.levels == kAllLevels && !is_named_as_collision_shape(part);
+    if (const auto& own = named.emplace_back(may_have_level ? find_level(part) : std::nullopt))
+      present[own->set] |= 1U << own->level;
+  }
+  std::vector<uint32_t> levels;
+  for (size_t p = 0; p < named.size(); ++p) {
+    uint32_t& bits = levels.emplace_back(scene.parts[p].levels);
+    const std::optional<NamedLevel>& own = named[p];
+    if (!own) continue;
+    const uint32_t finer = (1U << own->level) - 1;
+    const uint32_t coarser = present[own->set] >> (own->level + 1) << (own->level + 1);
+    if ((present[own->set] & finer) != 0) bits &= ~finer;
+    if (coarser != 0) bits &= (1U << std::countr_zero(coarser)) - 1;
+  }
+  return levels;
+}
+
+bool is_named_as_collision_shape(const Part& part) {
+  return is_collision_name(std::string_view(part.path).substr(part.path.rfind('/') + 1)) ||
+         is_collision_name(part.mesh);
+}
+
+}  // namespace vbake
