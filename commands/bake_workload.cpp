@@ -7,7 +7,6 @@
 #include "commands/bake_files.h"
 #include "commands/spec_codec.h"
 #include "commands/write_stage.h"
-#include "io/notes.h"
 
 VBAKE_SPEC_FIELDS(vbake::DeviceChoice, names, kernel_dir, identity, is_by_kind);
 VBAKE_SPEC_FIELDS(vbake::BakeJob, settings, isa, devices, paths, shards, scene, constants,
@@ -16,13 +15,6 @@ VBAKE_SPEC_FIELDS(vbake::BakeSpec, subject, job, cull, to_write, source_key);
 
 namespace vbake {
 namespace {
-
-std::vector<std::string> paths_of(const KernelScene& scene, const std::vector<uint32_t>& parts) {
-  std::vector<std::string> paths;
-  paths.reserve(parts.size());
-  for (const uint32_t part : parts) paths.push_back(scene.part_paths.at(part));
-  return paths;
-}
 
 // The body of a bake's write task. Returns the notes for the user.
 std::vector<std::string> run_write_task(const BakeSpec& spec, const JobFolder& folder,
@@ -106,12 +98,12 @@ Bake read_bake(const BakeSpec& spec, const KernelScene& scene) {
   if (bake.devices.mixes_unlike_devices())
     bake.notes.emplace_back(
         "unlike devices share the work, so the last bits may differ from run to run");
-  add_note(bake.notes,
-           "see-through layers that hug a surface cast no shadow, unless a rule sets casts",
-           paths_of(scene, result.decal_parts));
-  add_note(bake.notes,
-           "parts that can be seen bake nearly black; if they are behind glass, try --glass clear",
-           paths_of(scene, result.dark_parts));
+  // Whoever has switched the sky off does not miss it.
+  const Settings& settings = spec.job.settings;
+  if (!settings.sky_picture && settings.sky * settings.sky_intensity == glm::dvec3(0))
+    std::erase_if(result.findings, [](PartFinding f) { return f.cause == Cause::kShutsOutSky; });
+  std::ranges::move(describe_findings(result.findings, scene.part_paths),
+                    std::back_inserter(bake.notes));
   return bake;
 }
 

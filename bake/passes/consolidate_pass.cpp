@@ -192,24 +192,24 @@ void run_consolidate(PassInputs& inputs) {
   const Consolidator consolidator(inputs);
   const char* shown = job.settings.wants(kIllumination) ? kIllumination : kAo;
   PassWriter file(job.file_of({PassKind::kConsolidate}));
+  auto findings = inputs.setup().read<PartFinding>(stored::kFindings);
   VertexArray array;
   for (const Dataset& dataset : list_traced_datasets(job)) {
     consolidator.fill(dataset, array);
     file.add(dataset.name, 0, array.values);
     file.add(noise_array_name(dataset.name), 0, consolidator.estimate_noise(dataset, array));
     if (dataset.name != shown) continue;
-    file.add(stored::kDarkParts, 0,
-             find_dark_parts(inputs.setup().read<SeenPoint>(stored::kSeenPoints), array));
+    add_findings(findings, Cause::kDark,
+                 find_dark_parts(inputs.setup().read<SeenPoint>(stored::kSeenPoints), array));
   }
-  file.add(stored::kDecalParts, 0, inputs.setup().read<uint32_t>(stored::kDecalParts));
+  file.add(stored::kFindings, 0, findings);
   file.commit();
 }
 
 Consolidated read_consolidated(const BakeJob& job) {
   if (job.passes().empty()) return {};
   const PassReader file(job.file_of({PassKind::kConsolidate}));
-  Consolidated result{
-      {}, {}, file.read<uint32_t>(stored::kDecalParts), file.read<uint32_t>(stored::kDarkParts)};
+  Consolidated result{{}, {}, file.read<PartFinding>(stored::kFindings)};
   for (const Dataset& dataset : list_traced_datasets(job)) {
     result.data[dataset.name] = {dataset.shape, file.read<float>(dataset.name)};
     result.noise[dataset.name] = file.read<PartNoise>(noise_array_name(dataset.name));

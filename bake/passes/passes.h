@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "bake/passes/pass_inputs.h"
+#include "bake/setup/findings.h"
 #include "bake/vertex_data.h"
 
 namespace vbake {
@@ -29,8 +30,7 @@ void run_consolidate(PassInputs& inputs);
 struct Consolidated {
   VertexData data;
   NoiseData noise;
-  std::vector<uint32_t> decal_parts;
-  std::vector<uint32_t> dark_parts;
+  std::vector<PartFinding> findings;
 };
 
 Consolidated read_consolidated(const BakeJob& job);

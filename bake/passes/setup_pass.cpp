@@ -1,4 +1,5 @@
 #include "bake/passes/passes.h"
+#include "bake/setup/blocked_light.h"
 #include "bake/setup/dark_parts.h"
 #include "bake/setup/decals.h"
 #include "bake/setup/link_distances.h"
@@ -12,19 +13,23 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   Mesh& mesh = scene.mesh;
   const uint32_t sites = assign_sites(mesh);
   auto bvh = scene.build_bvh(job.isa);
-  const std::vector<uint32_t> decal_parts = stop_decals_casting(mesh, sites, *bvh);
+  std::vector<PartFinding> findings;
+  add_findings(findings, Cause::kDecal, stop_decals_casting(mesh, sites, *bvh));
+  const kernel::World world = scene.world(bvh.get());
+  add_findings(findings, Cause::kShutsInLight, find_housings(scene, world));
+  add_findings(findings, Cause::kShutsOutSky, find_domes(mesh, world));
+  add_findings(findings, Cause::kPastLayerLimit, find_deep_layers(mesh, world));
   const bool bounces = job.constants.bounces > 0;
   const uint64_t rays = bounces ? assign_link_distances(mesh, sites, *bvh) : 0;
   const Fit fit = job.settings.fit;
-  const Survey survey =
-      fit == Fit::kSurface ? survey_surface(mesh, sites, scene.world(bvh.get())) : Survey();
+  const Survey survey = fit == Fit::kSurface ? survey_surface(mesh, sites, world) : Survey();
   const BlockedMesh blocked = cut_blocks(mesh, sites, fit, bounces, survey);
-  const BlockCosts estimate = estimate_costs(blocked, fit, scene.world(bvh.get()), job.isa);
+  const BlockCosts estimate = estimate_costs(blocked, fit, world, job.isa);
 
   PassWriter file(job.file_of({PassKind::kSetup}));
   add_scene(file, scene);
   file.add(stored::kCosts, 0, estimate.costs);
-  file.add(stored::kDecalParts, 0, decal_parts);
+  file.add(stored::kFindings, 0, findings);
   file.add(stored::kSeenPoints, 0, find_seen_points(mesh, *bvh));
   file.add(stored::kBlocks, 0, blocked.table.blocks);
   for (size_t b = 0; b < blocked.patches.size(); ++b)

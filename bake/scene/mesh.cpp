@@ -98,4 +98,19 @@ kernel::Vec3 sobol_triangle_point(uint32_t seed, uint32_t index) {
                                  kernel::sobol_number(table, seed, index, 1));
 }
 
+std::vector<MeshPoint> spread_points(const Mesh& mesh, std::span<const uint32_t> triangles,
+                                     uint32_t count) {
+  double total_area = 0;
+  for (const uint32_t t : triangles) total_area += mesh.area(mesh.triangles[t]);
+  double cumulative_area = 0;
+  std::vector<MeshPoint> points;
+  uint32_t next = 0;
+  for (const uint32_t t : triangles) {
+    cumulative_area += mesh.area(mesh.triangles[t]);
+    for (; next + 0.5 < count * cumulative_area / total_area; ++next)
+      points.push_back({t, sobol_triangle_point(0, next)});
+  }
+  return points;
+}
+
 }  // namespace vbake

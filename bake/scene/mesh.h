@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 
 #include "bake/scene/kernel_space.h"
 #include "bake/scene/wheels.h"
@@ -63,5 +64,14 @@ Mesh build_mesh(const Scene& scene, size_t own_parts, const Roles& roles, const 
 
 // The barycentrics of point `index` in a sequence that covers a triangle evenly.
 kernel::Vec3 sobol_triangle_point(uint32_t seed, uint32_t index);
+
+struct MeshPoint {
+  uint32_t triangle = 0;
+  kernel::Vec3 at{};  // barycentrics
+};
+
+// Spreads `count` points evenly by area over some triangles, however they are meshed.
+std::vector<MeshPoint> spread_points(const Mesh& mesh, std::span<const uint32_t> triangles,
+                                     uint32_t count);
 
 }  // namespace vbake

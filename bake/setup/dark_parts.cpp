@@ -17,12 +17,8 @@ kernel::Ray make_probe_ray(uint32_t index) {
   const auto number = [&](uint32_t dimension) {
     return kernel::sobol_number(kernel::sobol_table().data(), 0, index, dimension);
   };
-  // The squared height of a cosine-weighted direction is uniform, so using it as the height gives a
-  // uniform hemisphere.
-  const kernel::Vec3 lobe = kernel::sample_cosine_hemisphere(number(0), number(1));
-  const float rise = lobe.z * lobe.z;
-  const float widen = std::sqrt(1 + rise);
-  const kernel::Vec3 back{lobe.x * widen, rise, lobe.y * widen};
+  const kernel::Vec3 up = kernel::sample_uniform_hemisphere(number(0), number(1));
+  const kernel::Vec3 back{up.x, up.z, up.y};
   kernel::Vec3 disc = kernel::sample_cosine_hemisphere(number(2), number(3));
   disc.z = 1;
   return {kernel::local_to_world(back, back.z < 0 ? -1 : 1, disc) * 0.501F, 0, back * -1, 1.01F, 1};

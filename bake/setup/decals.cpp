@@ -12,7 +12,7 @@ namespace {
 constexpr float kDecalDistance = 0.003F;  // in asset diagonals: 15 mm on a car
 constexpr float kDecalCosine = 0.8F;
 constexpr double kDecalShare = 0.8;  // the share of a piece's area that must lie on a solid
-constexpr double kPointsPerPiece = 64;
+constexpr uint32_t kPointsPerPiece = 64;
 
 bool lies_on_solid(const Mesh& mesh, const kernel::EmbreeBvh& bvh, const kernel::Triangle& triangle,
                    kernel::Vec3 at) {
@@ -33,19 +33,11 @@ bool lies_on_solid(const Mesh& mesh, const kernel::EmbreeBvh& bvh, const kernel:
 }
 
 bool is_decal(const Mesh& mesh, const kernel::EmbreeBvh& bvh, const std::vector<uint32_t>& piece) {
-  double total_area = 0;
-  for (const uint32_t t : piece) total_area += mesh.area(mesh.triangles[t]);
-  // Test points are spaced evenly by area, however the piece is meshed.
-  double cumulative_area = 0;
-  uint32_t points = 0;
-  uint32_t on_solid = 0;
-  for (const uint32_t t : piece) {
-    cumulative_area += mesh.area(mesh.triangles[t]);
-    for (; points + 0.5 < kPointsPerPiece * cumulative_area / total_area; ++points)
-      on_solid +=
-          lies_on_solid(mesh, bvh, mesh.triangles[t], sobol_triangle_point(0, points)) ? 1U : 0U;
-  }
-  return on_solid >= kDecalShare * points;
+  const auto on_solid = std::ranges::count_if(
+      spread_points(mesh, piece, kPointsPerPiece), [&](const MeshPoint& point) {
+        return lies_on_solid(mesh, bvh, mesh.triangles[point.triangle], point.at);
+      });
+  return static_cast<double>(on_solid) >= kDecalShare * kPointsPerPiece;
 }
 
 }  // namespace

@@ -81,6 +81,14 @@ VB_FUNCTION Vec3 sample_cosine_hemisphere(float a, float b) {
               square_root(1.0F - radius * radius));
 }
 
+// A uniform direction about +Z. The squared height of a cosine-weighted one is uniform.
+VB_FUNCTION Vec3 sample_uniform_hemisphere(float a, float b) {
+  const Vec3 lobe = sample_cosine_hemisphere(a, b);
+  const float rise = lobe.z * lobe.z;
+  const float widen = square_root(1.0F + rise);
+  return vec3(lobe.x * widen, lobe.y * widen, rise);
+}
+
 // Rotates `v` by a frame that takes +Z to `normal` (Duff et al. 2017). `side` is 1 or -1, and picks
 // one of two frames; each is singular where normal.z is -side. Samples that share a frame stay
 // stratified as the normal varies.

@@ -1,0 +1,222 @@
+#include "bake/setup/blocked_light.h"
+
+#include <map>
+
+#include "bake/parallel.h"
+#include "kernels/transport/lights.h"
+
+namespace vbake {
+namespace {
+
+using kernel::Hit;
+using kernel::Ray;
+using kernel::Vec3;
+using kernel::World;
+
+constexpr uint32_t kRaysPerLight = 256;
+constexpr float kHousingSize = 0.05F;  // in kernel space; a front face further off is a room's
+constexpr double kShutShare = 0.98;
+constexpr uint32_t kProbes = 4096;
+constexpr uint32_t kMinProbesPerPart = 4;
+constexpr size_t kMaxDomeParts = 6;  // the faces of a sky box
+constexpr double kDomePartShare = 0.02;
+constexpr int kMaxSolidsPerRay = 64;
+constexpr float kVisibleLight = 0.01F;
+
+uint32_t part_of(const Mesh& mesh, uint32_t triangle) {
+  return mesh.surface_parts[mesh.triangles[triangle].surface];
+}
+
+bool hits_front(const Mesh& mesh, const Ray& ray, const Hit& hit) {
+  return kernel::dot(kernel::load_vec3(mesh.triangles[hit.triangle].normal), ray.direction) < 0;
+}
+
+// Uniform over the upper half of the sphere for an even index, and the lower for an odd one.
+Vec3 spread_direction(const World& world, uint32_t index) {
+  const Vec3 numbers = kernel::stratified_numbers(world.sobol, 0, index / 2);
+  const Vec3 up = kernel::sample_uniform_hemisphere(numbers.x, numbers.y);
+  return {up.x, index % 2 == 0 ? up.z : -up.z, up.y};
+}
+
+// Counts the rays from one light, and those that end in each part of a housing.
+class HousingTally {
+ public:
+  HousingTally(const Mesh& mesh, const World& world) : mesh_(mesh), world_(world) {}
+
+  // A ray that ends in the light's own part does not count.
+  void trace(const Ray& ray, uint32_t own_part = VB_NONE) {
+    const Hit hit = kernel::closest_hit(world_.bvhs, kernel::kCastsSolid, &ray);
+    if (hit.triangle != VB_NONE && part_of(mesh_, hit.triangle) == own_part) return;
+    ++rays_;
+    if (hit.triangle == VB_NONE || (hit.distance > kHousingSize && hits_front(mesh_, ray, hit)))
+      return;
+    ++shut_;
+    ++hits_[part_of(mesh_, hit.triangle)];
+  }
+
+  void add_housing(std::set<uint32_t>& parts) const {
+    if (shut_ < kShutShare * rays_) return;
+    for (const auto [part, count] : hits_) {
+      if (count * 8 >= shut_) parts.insert(part);
+    }
+  }
+
+ private:
+  const Mesh& mesh_;
+  const World& world_;
+  uint32_t rays_ = 0;
+  uint32_t shut_ = 0;
+  std::map<uint32_t, uint32_t> hits_;
+};
+
+// Points on each of the asset's parts that receives shadows.
+std::vector<MeshPoint> place_probes(const Mesh& mesh) {
+  std::vector<std::vector<uint32_t>> by_surface(mesh.surfaces.size());
+  for (uint32_t t = 0; t < mesh.triangles.size(); ++t) {
+    const uint32_t surface = mesh.triangles[t].surface;
+    if (mesh.surfaces[surface].mask != VB_MASK_NOTHING) by_surface[surface].push_back(t);
+  }
+  const auto each = static_cast<uint32_t>(kMinProbesPerPart + kProbes / by_surface.size());
+  std::vector<MeshPoint> probes;
+  for (const std::vector<uint32_t>& triangles : by_surface)
+    std::ranges::copy(spread_points(mesh, triangles, each), std::back_inserter(probes));
+  return probes;
+}
+
+// The last solid that a ray meets on its way to the sky.
+struct Outermost {
+  uint32_t part = VB_NONE;
+  bool faces_inwards = false;
+  float distance = 0;
+};
+
+Outermost find_outermost(const Mesh& mesh, const World& world, Ray ray) {
+  Outermost outermost;
+  for (int solids = 0; solids < kMaxSolidsPerRay; ++solids) {
+    const Hit hit = kernel::closest_hit(world.bvhs, kernel::kCastsSolid, &ray);
+    if (hit.triangle == VB_NONE) break;
+    outermost = {part_of(mesh, hit.triangle), hits_front(mesh, ray, hit), hit.distance};
+    kernel::step_past(&world, &ray, &hit);
+  }
+  return outermost;
+}
+
+kernel::LightPath start_probe(const World& world, const MeshPoint& probe, size_t index) {
+  return kernel::start_path(&world, &world.triangles[probe.triangle], probe.at, 0,
+                            static_cast<uint32_t>(index));
+}
+
+}  // namespace
+
+std::set<uint32_t> find_housings(const KernelScene& scene, const World& world) {
+  const Mesh& mesh = scene.mesh;
+  std::set<uint32_t> parts;
+  for (const kernel::Lamp& lamp : scene.lights.lamps) {
+    HousingTally tally(mesh, world);
+    for (uint32_t i = 0; i < kRaysPerLight && lamp.distant == 0; ++i) {
+      // A spot's rays are bent into its cone, whose cosine is -cone_offset / cone_scale.
+      Vec3 direction = spread_direction(world, i);
+      if (lamp.cone_scale > 0) {
+        const float sine = std::sqrt(kernel::saturate(1 - lamp.cone_offset * lamp.cone_offset /
+                                                              (lamp.cone_scale * lamp.cone_scale)));
+        direction =
+            to_kernel(glm::normalize(from_kernel(lamp.axis) + from_kernel(direction) * sine));
+      }
+      tally.trace({kernel::load_vec3(lamp.position), kHairline, direction, VB_FAR, 1});
+    }
+    tally.add_housing(parts);
+  }
+  std::map<uint32_t, std::vector<uint32_t>> emitters;
+  for (const uint32_t t : scene.lights.emitters) emitters[part_of(mesh, t)].push_back(t);
+  for (const auto& [part, triangles] : emitters) {
+    HousingTally tally(mesh, world);
+    uint32_t index = 0;
+    for (const auto [t, at] : spread_points(mesh, triangles, kRaysPerLight)) {
+      const kernel::Triangle& triangle = mesh.triangles[t];
+      const Vec3 direction = spread_direction(world, index++);
+      const glm::vec3 normal = from_kernel(triangle.normal);
+      const float lift =
+          std::copysign(mesh.ray_offset(triangle), glm::dot(normal, from_kernel(direction)));
+      const uint32_t levels = mesh.surfaces[triangle.surface].levels;
+      tally.trace({to_kernel(mesh.point(triangle, at) + normal * lift), 0, direction, VB_FAR,
+                   levels & (0 - levels)},
+                  part);
+    }
+    tally.add_housing(parts);
+  }
+  return parts;
+}
+
+std::set<uint32_t> find_domes(const Mesh& mesh, const World& world) {
+  const std::vector<MeshPoint> probes = place_probes(mesh);
+  std::vector<Outermost> outermost(probes.size());
+  parallel_for_batched(probes.size(), [&](size_t i) {
+    const kernel::LightPath path = start_probe(world, probes[i], i);
+    const Vec3 up = spread_direction(world, 2 * static_cast<uint32_t>(i));
+    outermost[i] =
+        find_outermost(mesh, world, {path.origin, 0, up, VB_FAR, path.mask & VB_MASK_LEVELS});
+  });
+  std::map<uint32_t, size_t> hits;
+  for (const Outermost& last : outermost) ++hits[last.part];
+  std::set<uint32_t> shell;
+  for (const auto [part, count] : hits) {
+    if (part != VB_NONE &&
+        static_cast<double>(count) >= kDomePartShare * static_cast<double>(probes.size()))
+      shell.insert(part);
+  }
+  if (shell.size() > kMaxDomeParts) return {};
+
+  // A part is inside if the shell stops all of its rays. A floor may reach out from under it.
+  std::map<uint32_t, bool> is_inside;
+  for (size_t i = 0; i < probes.size(); ++i) {
+    const uint32_t part = part_of(mesh, probes[i].triangle);
+    if (!shell.contains(part))
+      is_inside.try_emplace(part, true).first->second &= outermost[i].part != VB_NONE;
+  }
+  glm::vec3 low(VB_FAR);
+  glm::vec3 high(-VB_FAR);
+  std::vector<Outermost> from_inside;
+  for (size_t i = 0; i < probes.size(); ++i) {
+    const auto found = is_inside.find(part_of(mesh, probes[i].triangle));
+    if (found == is_inside.end() || !found->second) continue;
+    const glm::vec3 point = mesh.point(mesh.triangles[probes[i].triangle], probes[i].at);
+    low = glm::min(low, point);
+    high = glm::max(high, point);
+    from_inside.push_back(outermost[i]);
+  }
+  // A casing faces outwards and fits what it holds, and is meant to hide it.
+  const auto like_a_dome = std::ranges::count_if(from_inside, [&](const Outermost& last) {
+    return shell.contains(last.part) &&
+           (last.faces_inwards || last.distance > glm::distance(low, high) / 3);
+  });
+  const auto inside = std::ranges::count_if(is_inside, [](auto entry) { return entry.second; });
+  const bool is_dome = 2 * static_cast<size_t>(like_a_dome) > from_inside.size() &&
+                       2 * static_cast<size_t>(inside) >= is_inside.size();
+  return is_dome ? shell : std::set<uint32_t>();
+}
+
+std::set<uint32_t> find_deep_layers(const Mesh& mesh, const World& world) {
+  if (world.constants.has_layers == 0) return {};
+  const std::vector<MeshPoint> probes = place_probes(mesh);
+  std::vector<uint32_t> stopped_at(probes.size(), VB_NONE);
+  parallel_for_batched(probes.size(), [&](size_t i) {
+    const kernel::LightPath path = start_probe(world, probes[i], i);
+    Ray ray = kernel::make_ray(&world, &path, path.direction);
+    ray.end = kernel::find_hit(&world, &path, kernel::kCastsSolid, ray).distance;
+    Vec3 carried = kernel::grey(1);
+    for (uint32_t layer = 0; layer <= VB_MAX_LAYERS; ++layer) {
+      const Hit hit = kernel::find_hit(&world, &path, kernel::kCastsLayer, ray);
+      if (hit.triangle == VB_NONE) return;
+      carried = carried * kernel::scatter_at(&world, &world.triangles[hit.triangle],
+                                             kernel::barycentrics_of_hit(&hit))
+                              .transmitted;
+      if (kernel::max_component(carried) < kVisibleLight) return;
+      if (layer == VB_MAX_LAYERS) stopped_at[i] = part_of(mesh, hit.triangle);
+      kernel::step_past(&world, &ray, &hit);
+    }
+  });
+  std::erase(stopped_at, VB_NONE);
+  return {stopped_at.begin(), stopped_at.end()};
+}
+
+}  // namespace vbake
