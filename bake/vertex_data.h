@@ -24,10 +24,15 @@ using VertexData = std::map<std::string, VertexArray>;
 // The standard deviations over seeds of an output's noisiest component, in one part.
 struct PartNoise {
   float vertex = 0;  // the root mean square over the part's vertices
-  float mean = 0;    // the deviation of the mean over the part's vertices
+  float mean = 0;    // a bound on the deviation of the mean over the part's vertices
 };
 
-// Noise estimates by output name and part, as under /noise in a result.
-using NoiseData = std::map<std::string, std::vector<PartNoise>>;
+struct Noise {
+  std::vector<PartNoise> parts;
+  std::vector<float> vertices{};  // each one's deviation; empty for `visibility` and older results
+};
+
+// By output name, as under /noise and /vertex_noise in a result.
+using NoiseData = std::map<std::string, Noise>;
 
 }  // namespace vbake

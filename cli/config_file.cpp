@@ -35,6 +35,13 @@ void set_flag(const Flag& flag, const toml::node& value, const Path& folder) {
     if (!value.is_boolean()) reject("it must be true or false");
     return flag.set(value.as_boolean()->get() ? "true" : "false");
   }
+  // A list of points has lists or texts in it, where one point has numbers.
+  if (const toml::array* points = value.as_array();
+      flag.syntax == Syntax::kPoints && points != nullptr &&
+      (points->empty() || !points->front().is_number())) {
+    for (const toml::node& point : *points) set_flag(flag, point, folder);
+    return;
+  }
   std::vector<std::string> items;
   if (value.is_array()) {
     for (const toml::node& item : *value.as_array()) items.push_back(text_of_toml(item));
@@ -43,6 +50,7 @@ void set_flag(const Flag& flag, const toml::node& value, const Path& folder) {
   }
   const std::string joined = fmt::format("{}", fmt::join(items, ","));
   if (flag.syntax == Syntax::kValue || flag.syntax == Syntax::kList ||
+      flag.syntax == Syntax::kPoints ||
       (flag.syntax == Syntax::kValueOrSky && !is_hdr_file(joined)))
     return flag.set(joined);
   if (flag.syntax == Syntax::kValues)

@@ -41,6 +41,8 @@ Json describe_file_diff(const FileDiff& file) {
   }
   const Comparison& found = *file.comparison;
   json.update({{"identical", found.identical},
+               {"method_revision",
+                {{"before", found.method_revisions[0]}, {"after", found.method_revisions[1]}}},
                {"settings", Json::object()},
                {"added_parts", found.added_parts},
                {"removed_parts", found.removed_parts},
@@ -80,6 +82,8 @@ std::vector<Difference> list_worst_parts(const Comparison& found) {
 }
 
 void print_comparison(const Comparison& found, size_t max_parts) {
+  if (const std::string change = found.describe_method_change(); !change.empty())
+    fmt::print("  {}\n", change);
   for (const auto& [key, before, after] : found.settings)
     fmt::print("  setting {}: {} to {}\n", printable(key), printable(before), printable(after));
   for (const std::string& path : found.added_parts)

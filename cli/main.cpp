@@ -37,7 +37,7 @@ void declare(CLI::App& parser, const Flag& flag) {
   CLI::Option* option = parser.add_option(letter + long_name(flag))
                             ->description(flag.help)
                             ->type_name(flag.placeholder);
-  if (flag.syntax == Syntax::kPaths || flag.syntax == Syntax::kValues) {
+  if (is_repeatable(flag.syntax)) {
     option->take_all();
   } else if (flag.syntax == Syntax::kList) {
     option->join(',');

@@ -9,14 +9,14 @@ constexpr double kSamplesPerCoreSecond = 600e3;
 
 // A pass's rough cost, in units of tracing one sample from every site.
 double estimate_cost(const BakeJob& job, Pass pass) {
-  if (pass.kind == PassKind::kTrace) return job.settings.samples + 1;
-  return pass.kind == PassKind::kBounce ? 0.5 + job.settings.samples / 100.0 : 3;
+  if (pass.kind == PassKind::kTrace) return job.settings.samples.value() + 1;
+  return pass.kind == PassKind::kBounce ? 0.5 + job.settings.samples.value() / 100.0 : 3;
 }
 
 }  // namespace
 
 double estimate_core_seconds(const KernelScene& scene, const Settings& settings) {
-  return static_cast<double>(scene.mesh.vertex_surfaces.size()) * settings.samples /
+  return static_cast<double>(scene.mesh.vertex_surfaces.size()) * settings.samples.value() /
          kSamplesPerCoreSecond;
 }
 

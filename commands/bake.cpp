@@ -48,10 +48,11 @@ Bake run_bake(const Path& subject, const PreparedScene& scene, const Settings& s
 
 BakeReport bake_file(const BakeRequest& request) { return LoadedBake(request).bake(request.run); }
 
-Bake bake_scene(const Scene& scene, const Settings& settings, const RunOptions& options) {
+Bake bake_scene(const Scene& scene, Settings settings, const RunOptions& options) {
   validate(options);
   if (options.hands_over()) reject("only a bake of a file can be detached or planned");
   if (options.threads > 0) set_thread_count(static_cast<int>(options.threads));
+  choose_samples(settings, scene.positions.size());
   const PreparedScene prepared = prepare_bake(scene, settings);
   Bake bake = run_bake({}, prepared, settings, options);
   bake.notes.insert(bake.notes.begin(), prepared.traced.notes.begin(), prepared.traced.notes.end());
@@ -72,6 +73,7 @@ LoadedBake::LoadedBake(BakeRequest request) : request_(std::move(request)) {
   const Scene& scene = asset_.scene;
   add_notes(notes);
   add_notes(scene.notes);
+  choose_samples(request_.settings, scene.positions.size());
   scene_ = prepare_bake(scene, request_.settings);
   add_notes(scene_.traced.notes);
   if (std::ranges::any_of(request_.outputs, is_export_file)) {

@@ -24,7 +24,7 @@ BakeReport bake_file(const BakeRequest& request);
 
 // Bakes a scene that is in memory, and returns the outputs. Throws BadInput, or another
 // std::exception where the machine fails.
-Bake bake_scene(const Scene& scene, const Settings& settings, const RunOptions& options = {});
+Bake bake_scene(const Scene& scene, Settings settings, const RunOptions& options = {});
 
 // bake_file in two steps, so that a batch can load an asset before deciding whether to shard it.
 class LoadedBake {

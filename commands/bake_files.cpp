@@ -20,6 +20,7 @@ ResultHeader make_header(const BakeRequest& request, const Bake& bake) {
   const nlohmann::ordered_json provenance = {
       {"vbake", version()},
       {"method", method_version()},
+      {"method_revision", kMethodRevision},
       {"embree", kernel::embree_version()},
       {"device", bake.devices.label()},
       {"device_identity", bake.devices.identity},

@@ -93,7 +93,7 @@ Bake read_bake(const BakeSpec& spec, const KernelScene& scene) {
   if (spec.cull) {
     const Culled culled = read_culled(spec.cull->result_file());
     bake.data[kVisibility] = culled.visibility();
-    bake.noise[kVisibility] = culled.visibility_noise();
+    bake.noise[kVisibility] = {culled.visibility_noise()};
   }
   if (bake.devices.mixes_unlike_devices())
     bake.notes.emplace_back(

@@ -27,6 +27,10 @@ Failures list_cases(const FileDiff& file) {
       if (difference.fails()) failures.push_back(describe_failure(difference));
     }
   }
+  const std::string method_change = comparison.describe_method_change();
+  for (auto& [name, failures] : cases) {
+    if (!failures.empty() && !method_change.empty()) failures.push_back(method_change);
+  }
   return cases;
 }
 

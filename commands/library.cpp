@@ -15,7 +15,7 @@ glm::dvec3 to_vector(const Triple& xyz) { return {xyz[0], xyz[1], xyz[2]}; }
 BakeRequest request_of(const Options& options) {
   BakeRequest request;
   Settings& settings = request.settings;
-  settings.samples = options.samples;
+  if (options.samples > 0) settings.samples = options.samples;
   settings.bounces = options.bounces;
   settings.bands = options.bands;
   settings.seed = options.seed;

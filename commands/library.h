@@ -17,9 +17,10 @@ namespace vbake::library {
 
 using Triple = std::array<double, 3>;
 
-// Each option matches the `vbake bake` flag of the same name, and has the same default.
+// Each option matches the `vbake bake` flag of the same name, and but for `samples` has the same
+// default.
 struct Options {
-  uint32_t samples = 64;
+  uint32_t samples = 64;  // 0 chooses by the size of the mesh, as leaving the flag out does
   uint32_t bounces = 3;
   uint32_t bands = 3;
   uint32_t seed = 0;

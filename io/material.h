@@ -27,6 +27,7 @@ struct Material {
   float alpha = 1;
   AlphaMode alpha_mode = AlphaMode::kOpaque;
   float alpha_cutoff = 0.5F;
+  bool double_sided = false;
   float transmission = 0;
   glm::vec3 emission{0};
   std::array<std::optional<Texture>, kTextureSlots> textures;

@@ -18,14 +18,25 @@ struct BlockToTrace {
   uint seed = 0;      // different for each block, unless `seen` is set
 };
 
+struct SiteSamples {
+  float count = 0;      // that many independent samples of equal weight would be as noisy
+  float imbalance = 0;  // the weight of one half of the samples less that of the other, out of 1
+};
+
+// What the surface fit needs to know of a triangle's samples.
+struct FitSums {
+  uint triangle = 0;
+  float weight = 0;  // the seen area that each sample stands for
+  HatSums hat_sums{};
+};
+
 struct TracedBlock {
   std::vector<PatchWeights> patch_weights;  // by patch
   // light[b] has the sites' rows of the light that paths reached, with no link, after b bounces.
   std::vector<std::vector<Vec4>> light;
   // links[b] has the links that span b + 1 bounces, ordered by patch within each round.
   std::vector<std::vector<Link>> links;
-  // Each site's effective sample count: that many samples of equal weight would be as noisy.
-  std::vector<float> samples;
+  std::vector<SiteSamples> samples;
   std::vector<FitSums> fit_sums;
   uint64_t rays = 0;
 

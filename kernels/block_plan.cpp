@@ -1,6 +1,7 @@
 #include "kernels/block_plan.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "kernels/transport/budget.h"
@@ -11,10 +12,19 @@ namespace vbake::kernel {
 
 namespace {
 
+constexpr float kMaxPoints = 0x1p28F;  // so that the index of each of their samples fits
+
+uint samples_per_point(const Patch& patch) { return patch.tries != 0 ? VB_SAMPLES_PER_POINT : 1; }
+
 // Rounds to two or three times a power of two, where a run of Sobol points is best stratified.
 uint round_count(uint count) {
   const uint step = std::max(std::bit_floor(count) / 2, 1U);
   return (count + step * 2 / 5) / step * step;
+}
+
+// The patches around one site share a sequence, so that their directions are stratified together.
+uint site_of_point_patch(const Patch& patch) {
+  return patch.site[std::max_element(patch.share, patch.share + 3) - patch.share];
 }
 
 }  // namespace
@@ -22,51 +32,79 @@ uint round_count(uint count) {
 BlockPlan::BlockPlan(const World& world, const BlockToTrace& block)
     : world_(world),
       block_(block),
-      needs_(block.sites, VB_PILOT_NEED),
+      needs_(block.patches.size(), grey(VB_PILOT_NEED)),
       taken_at_point_(block.sites),
+      middle_at_point_(block.sites),
       taken_(block.patches.size()),
       sample_weights_(block.patches.size()),
-      moments_(3 * block.patches.size()) {}
+      moments_(3 * block.patches.size()),
+      hat_sums_(block.patches.size()) {}
 
 bool BlockPlan::next_round() {
   if (++round_ > (block_.seen ? 1 : 2)) return false;
-  if (round_ == 2) std::ranges::transform(sum_moments(weigh_patches()), needs_.begin(), site_need);
+  if (round_ == 2) measure_needs();
+  std::vector<uint> ends = taken_at_point_;
+  for (uint p = 0; p < block_.patches.size(); ++p) {
+    if (block_.patches[p].inset > 0)
+      ends[site_of_point_patch(block_.patches[p])] += count_new_samples(p);
+  }
+  for (uint site = 0; site < block_.sites; ++site)
+    middle_at_point_[site] = (taken_at_point_[site] + ends[site]) / 2;
   return true;
+}
+
+// A patch's needs come from the pilots of the patches around it, and never from its own. Otherwise
+// a pilot that found rare light would be diluted by more samples, while one that missed it would
+// stand, and a dim room would come out too dark.
+void BlockPlan::measure_needs() {
+  constexpr float kOtherCorners = 0.2F;                     // their weight in a corner's moments
+  constexpr Vec4 kGuess{1e-3F, 0.5e-3F, 0.3e-3F, 1.5e-3F};  // for a patch with none around it
+  const std::vector<PatchWeights> patch_weights = weigh_patches();
+  const std::vector<Vec4> totals = sum_moments(patch_weights);
+  for (size_t p = 0; p < needs_.size(); ++p) {
+    std::array<Vec4, 3> others{};
+    for (size_t corner = 0; corner < 3; ++corner) {
+      if (const float scale = patch_weights[p].scale[corner]; scale > 0)
+        others[corner] = totals[patch_weights[p].site[corner]] + moments_[3 * p + corner] * -scale;
+    }
+    const Vec4 shared = (others[0] + others[1] + others[2]) * kOtherCorners + kGuess;
+    needs_[p] = vec3(site_need(others[0] + shared), site_need(others[1] + shared),
+                     site_need(others[2] + shared));
+  }
+}
+
+uint BlockPlan::count_new_samples(uint p) const {
+  const Patch& patch = block_.patches[p];
+  const uint count =
+      patch_samples(&patch, needs_[p], block_.samples * surface_of(patch).sample_factor);
+  return std::max(round_count(count), taken_[p]) - taken_[p];
 }
 
 Run BlockPlan::plan_run(uint p) {
   const Patch& patch = block_.patches[p];
-  const float budget = block_.samples * surface_of(patch).sample_factor;
   if (block_.seen) {
-    const uint points = patch_points(&patch, budget);
-    sample_weights_[p] = patch.ceiling / static_cast<float>(points);
-    return {mix_bits(block_.seed + patch.triangle), 0, 0, 0, points};
+    // All depends on the triangle alone, so that every block that has it draws the same points.
+    const uint seed = mix_bits(block_.seed + patch.triangle);
+    const float wanted = patch.points * block_.samples * surface_of(patch).sample_factor;
+    uint points = static_cast<uint>(std::clamp(wanted + 0.5F, 1.0F, kMaxPoints));
+    if (patch.tries == 0) points = round_count(points);
+    sample_weights_[p] = patch.ceiling / static_cast<float>(points * samples_per_point(patch));
+    if (patch.tries == 0) return {.seed = seed, .end = points, .middle = points / 2};
+    return {.seed = seed, .points = points, .middle = points / 2};
   }
-  const Vec3 need = vec3(needs_[patch.site[0]], needs_[patch.site[1]], needs_[patch.site[2]]);
-  const uint count =
-      std::max(round_count(patch_samples(&patch, need, budget)), taken_[p]) - taken_[p];
-  uint sequence = p;
-  uint first = taken_[p];
-  // The patches around one site share a sequence, so that their directions are stratified together.
+  const uint count = count_new_samples(p);
+  Run run{.seed = mix_bits(block_.seed + p), .next = taken_[p], .middle = taken_[p] + count / 2};
   if (patch.inset > 0) {
-    sequence = patch.site[std::max_element(patch.share, patch.share + 3) - patch.share];
-    first = taken_at_point_[sequence];
-    taken_at_point_[sequence] += count;
+    const uint site = site_of_point_patch(patch);
+    run = {.seed = mix_bits(block_.seed + site),
+           .next = taken_at_point_[site],
+           .middle = middle_at_point_[site]};
+    taken_at_point_[site] += count;
   }
+  run.end = run.next + count;
   taken_[p] += count;
   sample_weights_[p] = 1 / static_cast<float>(taken_[p]);
-  return {mix_bits(block_.seed + sequence), first, first + count};
-}
-
-// Keeps a triangle's fit sums only once: in the block of its first corner.
-void BlockPlan::keep_fit_sums(uint p, FitSums fit_sums, TracedBlock& result) const {
-  const Patch& patch = block_.patches[p];
-  if (!block_.seen || fit_sums.hats[0] == 0 || patch.share[0] == 0) return;
-  const Triangle& triangle = world_.triangles[patch.triangle];
-  for (size_t corner = 0; corner < 3; ++corner)
-    fit_sums.site[corner] = world_.vertices[triangle.vertex[corner]].site;
-  fit_sums.weight = sample_weights_[p] * doubled_area(&world_, &triangle);
-  if (fit_sums.weight > 1e-30F) result.fit_sums.push_back(fit_sums);
+  return run;
 }
 
 // Normalising by the weights that were drawn, not by their expected sum, makes uniform light exact.
@@ -79,17 +117,35 @@ void BlockPlan::finish(TracedBlock& result) const {
       weights.scale[corner] = total > 1e-30F ? weights.scale[corner] / total : 0;
     }
   }
-  // A hat function's mean square is half of its mean, unless all samples lie at its peak.
-  result.samples.assign(block_.sites, 0);
-  for (size_t p = 0; p < patch_weights.size(); ++p) {
+  count_samples(result);
+  if (block_.seen) list_fit_sums(result);
+}
+
+void BlockPlan::count_samples(TracedBlock& result) const {
+  result.samples.assign(block_.sites, {});
+  for (size_t p = 0; p < block_.patches.size(); ++p) {
+    // A hat function's mean square is half of its mean, unless all samples lie at its peak.
     const float squared_hat = block_.patches[p].inset > 0 ? 1 : 0.5F;
     for (size_t corner = 0; corner < 3; ++corner) {
-      const float scale = patch_weights[p].scale[corner];
-      result.samples[patch_weights[p].site[corner]] +=
-          scale * scale * squared_hat * moments_[3 * p + corner].x;
+      const float scale = result.patch_weights[p].scale[corner];
+      SiteSamples& site = result.samples[result.patch_weights[p].site[corner]];
+      site.count += scale * scale * squared_hat * moments_[3 * p + corner].x;
+      site.imbalance += scale * hat_sums_[p].imbalances[corner];
     }
   }
-  for (float& squares : result.samples) squares = squares > 0 ? larger(1 / squares, 1) : 0;
+  for (SiteSamples& site : result.samples)
+    site.count = site.count > 0 ? larger(1 / site.count, 1) : 0;
+}
+
+// Lists a triangle only once: in the block of its first corner.
+void BlockPlan::list_fit_sums(TracedBlock& result) const {
+  for (size_t p = 0; p < block_.patches.size(); ++p) {
+    const Patch& patch = block_.patches[p];
+    if (patch.share[0] == 0) continue;
+    const float area = doubled_area(&world_, &world_.triangles[patch.triangle]) / 2;
+    const FitSums sums{patch.triangle, sample_weights_[p] * area, hat_sums_[p]};
+    if (sums.weight > 1e-30F && sums.hat_sums.hats[0] > 0) result.fit_sums.push_back(sums);
+  }
 }
 
 std::vector<bool> BlockPlan::spinning_sites() const {
@@ -124,6 +180,19 @@ std::vector<Vec4> BlockPlan::sum_moments(const std::vector<PatchWeights>& patch_
   for (size_t p = 0; p < patch_weights.size(); ++p)
     add_patch_to_sites(&patch_weights[p], &moments_[3 * p], 1, moments.data());
   return moments;
+}
+
+void balance_differences(const RowLayout& layout, std::span<const SiteSamples> samples,
+                         std::span<Vec4> rows) {
+  for (size_t site = 0; site < samples.size(); ++site) {
+    Vec4* row = &rows[site * layout.columns];
+    for (uint i = 0; i < count_differences(&layout); ++i) {
+      Vec4 light = row[light_of_difference(&layout, i)];
+      if (i > 0) light.w = 0;  // it holds squares
+      Vec4& difference = row[layout.first_difference + i];
+      difference = difference + light * -samples[site].imbalance;
+    }
+  }
 }
 
 }  // namespace vbake::kernel

@@ -20,8 +20,7 @@ constexpr std::array<Polynomial, VB_SOBOL_DIMENSIONS> kPolynomials{{{0, 0, {}},
                                                                     {2, 1, {1, 3}},
                                                                     {3, 1, {1, 3, 1}},
                                                                     {3, 2, {1, 1, 1}},
-                                                                    {4, 1, {1, 1, 3, 3}},
-                                                                    {4, 4, {1, 3, 5, 13}}}};
+                                                                    {4, 1, {1, 1, 3, 3}}}};
 
 std::array<uint, kIndexBits> direction_numbers(const Polynomial& polynomial) {
   const auto& [degree, inner_terms, first_numbers] = polynomial;

@@ -1,6 +1,5 @@
 #include "bake/check/face_faults.h"
 
-#include <bit>
 #include <glm/geometric.hpp>
 
 #include "bake/parallel.h"
@@ -11,15 +10,6 @@ namespace {
 constexpr float kCoincident = 1e-6F;  // in asset diagonals
 // Test points shared out among the triangles by area, in addition to each one's centroid.
 constexpr double kExtraPoints = 65536;
-
-uint64_t hash_position(const kernel::Vertex& vertex) {
-  uint64_t hash = 0;
-  for (const float coordinate : vertex.position) {
-    hash = (hash ^ std::bit_cast<uint32_t>(coordinate + 0.0F)) * 0x9E3779B97F4A7C15;
-    hash ^= hash >> 29;
-  }
-  return hash;
-}
 
 bool have_same_corners(const Mesh& mesh, const kernel::Triangle& a, const kernel::Triangle& b) {
   return std::ranges::is_permutation(a.vertex, b.vertex, [&](uint32_t x, uint32_t y) {

@@ -14,7 +14,8 @@ constexpr double kFalseAlarmRate = 1e-3;
 // The relative change that always passes, whatever the noise. It allows for rounding, for other
 // devices, and for the error that whole regions share through the bounces.
 constexpr double kMinRelativeChange = 0.004;
-constexpr double kNoiseMargin = 1.5;    // a few samples can dominate a noise estimate
+constexpr double kNoiseMargin = 1.5;  // a few samples can dominate a noise estimate
+constexpr double kMeasuredNoiseMargin = 2;
 constexpr double kMaxNoiseRatio = 2.5;  // the limit on new noise over the baseline's
 constexpr double kMaxScore = 1e9;       // the highest score, given when a test allows no difference
 
@@ -25,6 +26,12 @@ double allowed_deviations(size_t tests) {
   while (std::erfc(deviations / std::sqrt(2)) * static_cast<double>(tests) > kFalseAlarmRate)
     deviations += 0.01;
   return deviations;
+}
+
+// A vertex's noise as the RMSE test counts it. Revision 1 stored a bound. What is stored now is
+// measured, and so is too low as often as too high.
+double vertex_noise_of(const Summary& summary, const PartSummary& part) {
+  return part.noise.vertex * (summary.method_revision > 1 ? kMeasuredNoiseMargin : 1);
 }
 
 double largest_by_magnitude(glm::dvec3 v) {
@@ -71,8 +78,8 @@ float percentile_99(std::vector<float> errors) {
   return *place;
 }
 
-// The stored noise estimate errs high. Returns the share of it that is real, measured from how the
-// parts' changes scatter about one common scale factor.
+// The stored noise of a part's mean errs high. Returns the share of it that is real, measured from
+// how the parts' changes scatter about one common scale factor.
 double measure_noise_share(std::vector<Totals> parts, double deviations) {
   std::erase_if(parts, [](const Totals& part) { return !(part.mean_variance > 0); });
   if (parts.size() < 3) return 1;
@@ -98,6 +105,8 @@ class Comparer {
       : before_(before), after_(after), options_(options) {}
 
   Comparison compare() {
+    comparison_.method_revisions = {before_.summary.method_revision,
+                                    after_.summary.method_revision};
     comparison_.settings = compare_settings(before_.summary.settings, after_.summary.settings);
     match_parts();
     const std::vector<std::string> outputs = match_outputs();
@@ -209,7 +218,10 @@ class Comparer {
             fresh.means * count,
             (fresh.means - old.means) * count,
             std::pow(std::hypot(old.noise.mean, fresh.noise.mean) * count, 2),
-            std::pow(std::hypot(old.noise.vertex, fresh.noise.vertex), 2) * count,
+            std::pow(std::hypot(vertex_noise_of(before_.summary, old),
+                                vertex_noise_of(after_.summary, fresh)),
+                     2) *
+                count,
             1,
             old.is_finite && fresh.is_finite,
             !difference.remeshed};
@@ -278,12 +290,10 @@ class Comparer {
         kMinRelativeChange *
         std::max(std::abs(largest_by_magnitude(sums.means)) / sums.vertices, level / 4);
     if (difference.errors) {
-      // The spread of an RMSE depends on how many vertices have independent errors.
-      const double independent =
-          std::max(sums.vertex_variance * sums.vertices / sums.mean_variance, 1.0);
-      const double spread = sums.mean_variance > 0 ? deviations_ / std::sqrt(independent) : 0;
+      // The fewer vertices have independent errors, the noisier are both their mean and their RMSE.
       test("rmse", errors.rmse,
-           (kNoiseMargin + spread) * std::sqrt(sums.vertex_variance / sums.vertices) + least);
+           kNoiseMargin * std::sqrt(sums.vertex_variance / sums.vertices) +
+               deviations_ * std::sqrt(sums.mean_variance) / sums.vertices + least);
     }
     test("bias", difference.bias,
          deviations_ * sums.noise_share * std::sqrt(sums.mean_variance) / sums.vertices + least);
@@ -304,6 +314,15 @@ bool Comparison::changed() const {
   return !added_parts.empty() || !removed_parts.empty() || !unmatched_outputs.empty() ||
          std::ranges::any_of(outputs, &Difference::fails) ||
          std::ranges::any_of(parts, &Difference::fails);
+}
+
+std::string Comparison::describe_method_change() const {
+  if (method_revisions[0] == method_revisions[1]) return {};
+  return fmt::format(
+      "the bakes come from releases whose method differs (revisions {} and {}), so the light may "
+      "differ though the asset does not; bake the baseline's asset with this release, and accept "
+      "that",
+      method_revisions[0], method_revisions[1]);
 }
 
 Baseline load_baseline(const Path& path) {

@@ -48,6 +48,7 @@ struct SettingChange {
 };
 
 struct Comparison {
+  std::array<int, 2> method_revisions{};  // before and after
   std::vector<SettingChange> settings;
   std::vector<std::string> added_parts;
   std::vector<std::string> removed_parts;
@@ -59,6 +60,9 @@ struct Comparison {
   VertexData vertex_errors;
 
   bool changed() const;
+
+  // What to tell the user if the bakes come from releases whose methods differ, or else nothing.
+  std::string describe_method_change() const;
 };
 
 // One side of a comparison: a result with its summary, or a digest, which is a summary alone.

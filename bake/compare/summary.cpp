@@ -26,7 +26,7 @@ OutputSummary summarize_output(const Result& result, const std::string& name) {
     const Range vertices = result.parts[p].vertices;
     const auto values =
         std::span(array.values).subspan(vertices.first * width, vertices.count * width);
-    const PartNoise noise = result.noise.at(name)[p];
+    const PartNoise noise = result.noise.at(name).parts[p];
     const bool is_finite = std::isfinite(noise.vertex + noise.mean) &&
                            std::ranges::all_of(values, [](float x) { return std::isfinite(x); });
     summary.parts.push_back({mean_features(name, array, vertices), noise, is_finite});
@@ -39,8 +39,13 @@ OutputSummary summarize_output(const Result& result, const std::string& name) {
   return summary;
 }
 
+int read_revision(const OrderedJson& json) {
+  const auto found = json.find("method_revision");
+  return found != json.end() && found->is_number_integer() ? found->get<int>() : 1;
+}
+
 Summary read_digest(const OrderedJson& json) {
-  Summary summary{to_text(json.at("settings")), {}, {}, {}};
+  Summary summary{to_text(json.at("settings")), {}, {}, {}, read_revision(json)};
   if (!json["settings"].is_object()) reject("its settings are not an object");
   for (const auto& [name, output] : json.at("outputs").items())
     summary.outputs[name] = {
@@ -75,7 +80,11 @@ glm::dvec3 mean_features(const std::string& output, const VertexArray& array, Ra
 }
 
 Summary summarize(const Result& result) {
-  Summary summary{result.header.settings, {}, {}, {}};
+  Summary summary{result.header.settings,
+                  {},
+                  {},
+                  {},
+                  read_revision(OrderedJson::parse(result.header.provenance))};
   for (const PartRecord& part : result.parts) {
     summary.paths.push_back(part.path);
     summary.vertex_counts.push_back(part.vertices.count);
@@ -100,9 +109,10 @@ std::string encode_digest(const Summary& summary) {
   OrderedJson outputs;
   for (const auto& [name, output] : summary.outputs)
     outputs[name] = {{"shape", output.shape}, {"hash", output.hash}, {"level", output.level}};
-  std::string text =
-      fmt::format("{{\"vbake_digest\": {},\n\"settings\": {},\n\"outputs\": {},\n\"parts\": {{",
-                  kDigestFormatVersion, summary.settings, to_text(outputs));
+  std::string text = fmt::format(
+      "{{\"vbake_digest\": {},\n\"method_revision\": {},\n\"settings\": {},\n\"outputs\": "
+      "{},\n\"parts\": {{",
+      kDigestFormatVersion, summary.method_revision, summary.settings, to_text(outputs));
   for (size_t p = 0; p < summary.paths.size(); ++p) {
     OrderedJson numbers = {summary.vertex_counts[p]};
     for (const auto& [name, output] : summary.outputs) {

@@ -26,6 +26,7 @@ struct Summary {
   std::vector<std::string> paths;
   std::vector<uint32_t> vertex_counts;
   std::map<std::string, OutputSummary> outputs;
+  int method_revision = 1;
 };
 
 // The means over `vertices` of the output's three features (see Output::features).

@@ -3,14 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bake/fit/surface_fit.h"
 #include "kernels/transport/gather.h"
 
 namespace vbake {
 namespace {
 
-constexpr float kFitGain = 2;  // least squares sharpens, which amplifies noise
-constexpr float kFewSeenSamples = 4;
 // Neighbouring sites' errors are correlated: a sample serves three corners, whose squared hat
 // weights sum to a half on average.
 constexpr double kCorrelationFactor = 2;
@@ -32,13 +29,30 @@ float measured_variance(kernel::Vec4 all, kernel::Vec4 bounced, float samples) {
 
 }  // namespace
 
-SiteVariance estimate_variance(const kernel::RowLayout& layout, const kernel::Vec4* row,
-                               const kernel::Vec4* bounced, float samples) {
+SiteVariance variance_of_row(const kernel::RowLayout& layout, const kernel::Vec4* row,
+                             glm::vec4 variances, glm::vec4 units) {
+  // A signal is the mean of three colours, of which the brightest is the noisiest.
+  const auto of_brightest = [&](Signal signal, kernel::Vec3 light) {
+    const float sum = light.x + light.y + light.z;
+    const float gain = sum > 0 ? std::min(3 * kernel::max_component(light) / sum, 3.0F) : 1;
+    return variances[signal] * (units[signal] * gain) * (units[signal] * gain);
+  };
+  SiteVariance variance;
+  variance.open = of_brightest(kOpen, kernel::grey(1));
+  variance.white = of_brightest(kWhiteSky, kernel::rgb_of(row[0]));
+  variance.transfer = std::max(variance.white, variance.open);
+  if (layout.sky != VB_NONE)
+    variance.sky = of_brightest(kSkyPicture, kernel::rgb_of(row[layout.sky]));
+  variance.groups = of_brightest(kGroups, kernel::light_of_groups(&layout, row));
+  return variance;
+}
+
+SiteVariance bound_variance(const kernel::RowLayout& layout, const kernel::Vec4* row,
+                            const kernel::Vec4* bounced, float samples) {
   if (samples == 0) return {};
   const float open = row[0].w / VB_SH_CONSTANT;
   const kernel::Vec3 white = kernel::rgb_of(row[0]) * (1 / VB_SH_CONSTANT);
   SiteVariance variance;
-  variance.samples = samples;
   variance.open = bounded_variance(open, samples);
   for (const float channel : {white.x, white.y, white.z})
     variance.white = std::max(variance.white, bounded_variance(channel, samples));
@@ -50,19 +64,6 @@ SiteVariance estimate_variance(const kernel::RowLayout& layout, const kernel::Ve
   if (layout.sky != VB_NONE) variance.sky = of_column(layout.sky);
   for (uint32_t g = 0; g < layout.groups; ++g) variance.groups += of_column(layout.first_group + g);
   return variance;
-}
-
-SiteVariance combine_variances(const SiteVariance& area, const SiteVariance& seen) {
-  const auto trust = static_cast<float>(max_seen_weight(seen.samples));
-  SiteVariance both = seen;
-  for (const auto kind : {&SiteVariance::open, &SiteVariance::white, &SiteVariance::transfer,
-                          &SiteVariance::sky, &SiteVariance::groups})
-    both.*kind = (1 - trust) * area.*kind + trust * trust * kFitGain * seen.*kind;
-  return both;
-}
-
-float chance_in_fit(float seen_samples) {
-  return kFewSeenSamples / (kFewSeenSamples + seen_samples);
 }
 
 std::vector<SiteUse> list_site_uses(std::span<const uint32_t> vertex_parts,
@@ -80,7 +81,8 @@ std::vector<SiteUse> list_site_uses(std::span<const uint32_t> vertex_parts,
   return uses;
 }
 
-std::vector<PartNoise> sum_noise(std::span<const SiteUse> uses, std::span<const float> variances) {
+std::vector<PartNoise> sum_noise(std::span<const SiteUse> uses, std::span<const float> variances,
+                                 std::span<const float> bounds) {
   std::vector<PartNoise> noise;
   for (size_t u = 0; u < uses.size();) {
     double vertices = 0;
@@ -90,13 +92,11 @@ std::vector<PartNoise> sum_noise(std::span<const SiteUse> uses, std::span<const 
       const double count = uses[u].count;
       vertices += count;
       each += count * variances[u];
-      together += count * count * variances[u];
+      together += count * count * (variances[u] + bounds[u]);
     }
     vertices = std::max(vertices, 1.0);
-    const double vertex = std::sqrt(each / vertices);
-    noise.push_back({static_cast<float>(vertex),
-                     static_cast<float>(
-                         std::min(std::sqrt(kCorrelationFactor * together) / vertices, vertex))});
+    noise.push_back({static_cast<float>(std::sqrt(each / vertices)),
+                     static_cast<float>(std::sqrt(kCorrelationFactor * together) / vertices)});
   }
   return noise;
 }

@@ -1,27 +1,24 @@
-// Estimates how much a bake's values would change with another seed. A site's variance is taken as
-// that of independent samples, which is more than Sobol points leave: the estimate errs high.
+// The noise of a bake's outputs, from that of its sites.
 #pragma once
 
 #include <span>
 
+#include "bake/fit/signals.h"
 #include "bake/settings/outputs.h"
 #include "bake/vertex_data.h"
-#include "kernels/transport/world.h"
 
 namespace vbake {
 
+// The variances in a site's row, from those of its signals. `units` are the signals'.
+SiteVariance variance_of_row(const kernel::RowLayout& layout, const kernel::Vec4* row,
+                             glm::vec4 variances, glm::vec4 units);
+
+// What the variances in a row would be at most, if its samples were independent. One bake holds too
+// few draws of noise to measure that of a part's mean, so that is bounded by these.
 // `bounced` holds only the row's columns for the sky picture and the light groups, without their
 // direct light.
-SiteVariance estimate_variance(const kernel::RowLayout& layout, const kernel::Vec4* row,
-                               const kernel::Vec4* bounced, float samples);
-
-// The variance of a site's fitted value, from those of its area mean and its seen mean. The
-// result's `samples` is that of `seen`.
-SiteVariance combine_variances(const SiteVariance& area, const SiteVariance& seen);
-
-// With few seen samples, chance decides whether the fit follows a site's seen mean or its area
-// mean. Returns the weight of that extra variance: 1 with no samples, and towards 0 with many.
-float chance_in_fit(float seen_samples);
+SiteVariance bound_variance(const kernel::RowLayout& layout, const kernel::Vec4* row,
+                            const kernel::Vec4* bounced, float samples);
 
 // The vertices of one part that share one site.
 struct SiteUse {
@@ -34,7 +31,8 @@ struct SiteUse {
 std::vector<SiteUse> list_site_uses(std::span<const uint32_t> vertex_parts,
                                     std::span<const uint32_t> vertex_sites);
 
-// The noise of each part. `variances` has one entry for each of `uses`.
-std::vector<PartNoise> sum_noise(std::span<const SiteUse> uses, std::span<const float> variances);
+// The noise of each part. `variances` and `bounds` have one entry for each of `uses`.
+std::vector<PartNoise> sum_noise(std::span<const SiteUse> uses, std::span<const float> variances,
+                                 std::span<const float> bounds);
 
 }  // namespace vbake

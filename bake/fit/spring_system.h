@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -7,17 +8,44 @@
 
 namespace vbake {
 
-struct Spring {
-  uint32_t a = 0;
-  uint32_t b = 0;
-  float stiffness = 0;
-};
+using SpringEnds = std::array<uint32_t, 2>;
 
-// Moves each row u from its start s to where mass * (u - s), plus stiffness * (u - other end) for
-// each of its springs, is zero. That system must be positive definite. A row with no mass stays
-// fixed, and must have no spring. Every column goes through the same linear map, with the same bits
-// on any number of threads.
-void solve_springs(std::span<const double> masses, std::span<const Spring> springs, size_t columns,
-                   std::span<kernel::Vec4> rows);
+// Masses joined by springs. Its solution moves each row u from its start s to where mass * (u - s),
+// plus stiffness * (u - other end) for each of its springs, is zero. A row with no mass stays
+// fixed, and must have no spring.
+class SpringSystem {
+ public:
+  SpringSystem(std::span<const double> masses, std::span<const SpringEnds> springs);
+
+  // One for each spring. Some may be negative, but the system must stay positive definite.
+  void set_stiffness(std::span<const double> stiffness);
+
+  // The row's mass as a share of its mass and stiffness together.
+  std::vector<float> list_mass_shares() const;
+
+  // Improves `rows` for `steps` steps at the most. An empty `starts` means the rows as they come.
+  // Every column goes through the same linear map, with the same bits on any number of threads.
+  void solve(size_t columns, std::span<kernel::Vec4> rows, int steps,
+             std::span<const kernel::Vec4> starts = {}) const;
+
+ private:
+  struct Neighbour {
+    uint32_t node = 0;
+    float weight = 0;  // the spring's stiffness over the node's diagonal
+  };
+
+  std::span<const Neighbour> neighbours_of(size_t node) const {
+    return std::span(neighbours_).subspan(firsts_[node], firsts_[node + 1] - firsts_[node]);
+  }
+
+  // A sparse (CSR) matrix whose nodes are the rows that have mass.
+  size_t row_count_;
+  std::vector<uint32_t> rows_;
+  std::vector<double> masses_;
+  std::vector<double> diagonal_;
+  std::vector<size_t> firsts_;
+  std::vector<Neighbour> neighbours_;
+  std::vector<uint32_t> springs_;  // by entry of `neighbours_`
+};
 
 }  // namespace vbake

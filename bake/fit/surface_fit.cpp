@@ -1,14 +1,16 @@
 // Least squares over the seen surface (after Kavan, Bargteil and Sloan 2011). The normal equations
-// are written as each site's mass, and a spring along each edge. Least squares alone makes those
-// springs negative, which sharpens; a prior of smoothness makes them positive where the difference
-// across an edge is no more than noise. One matrix serves every column, so that sums of outputs
+// are written as each site's mass and springs between sites. Least squares alone makes the springs
+// negative, which sharpens; the prior in smoothness.h stiffens them against noise. The prior is
+// adapted to the four signals alone. One matrix then serves every column, so that sums of outputs
 // are fitted as those outputs are.
 #include "bake/fit/surface_fit.h"
 
-#include <glm/geometric.hpp>
+#include <bit>
 
-#include "bake/fit/spring_system.h"
-#include "kernels/transport/gather.h"
+#include "bake/fit/site_noise.h"
+#include "bake/fit/smoothness.h"
+#include "bake/parallel.h"
+#include "kernels/transport/sh.h"
 
 namespace vbake {
 namespace {
@@ -16,131 +18,199 @@ namespace {
 using kernel::Vec4;
 
 constexpr double kDamping = 0.03;  // keeps a triangle that is seen at one point solvable
-constexpr double kFewSamples = 6;
-// The squared number of standard errors at which a difference is taken to be half real.
-constexpr double kHalfTrustEvidence = 2;
-// The least that neighbours are assumed to differ by, as a share of their mean signal.
-constexpr double kMinRelativeStep = 0.02;
-constexpr double kStepWeight = 8;          // above 1, since noise hides some of a true step
-constexpr double kNormalChangeWeight = 2;  // SH differ where normals do, whatever the signal
+constexpr float kFewSamples = 10;
+// The squared number of standard errors at which a gap between two means is taken to be half real.
+constexpr float kHalfRealGap = 25;
+constexpr float kOpenImportance = 0.25F;  // a white sky's light has most of `ao` in it already
+constexpr int kRounds = 3;
+constexpr int kStepsPerRound = 8;
+constexpr int kFinalSteps = 24;
+// The fit's choices depend on the samples, which adds noise that no linear map carries. Measured.
+constexpr float kNoiseOfChoices = 1.2F;
 
-struct SeenSite {
-  double mass = 0;     // the sum of hat weights, each times its sample's seen area
-  double samples = 0;  // the plain sum of hat weights
-  double signal = 0;   // the samples' mean signal, once sum_sites has divided by `samples`
-  double variance = 0;
+// Glm's vectors are not aligned as the solver's are.
+void solve_field(const SpringSystem& system, SiteField& field, int steps,
+                 const SiteField& starts = {}) {
+  const auto aligned = [](const SiteField& from) {
+    std::vector<Vec4> to(from.size());
+    std::ranges::transform(from, to.begin(), [](glm::vec4 v) { return std::bit_cast<Vec4>(v); });
+    return to;
+  };
+  std::vector<Vec4> rows = aligned(field);
+  system.solve(1, rows, steps, aligned(starts));
+  std::ranges::transform(rows, field.begin(), [](Vec4 v) { return std::bit_cast<glm::vec4>(v); });
+}
+
+// An error counts against the light around it plus the mean of all that is seen.
+SiteField weigh_signals(const SiteMesh& mesh, std::span<const TrianglePlan> plans,
+                        const SiteField& means) {
+  glm::dvec4 sum(0);
+  double total = 1e-100;
+  for (size_t t = 0; t < plans.size(); ++t) {
+    if (plans[t].seen == 0) continue;
+    const double weight = plans[t].seen * mesh.area(t);
+    for (int corner = 0; corner < 3; ++corner)
+      sum += glm::dvec4(means[mesh.triangles[t][corner]]) * weight;
+    total += 3 * weight;
+  }
+  SiteField importance = mesh.mean_around(means);
+  for (glm::vec4& own : importance) {
+    const glm::vec4 level = glm::abs(own) + glm::vec4(glm::abs(sum) / total) + 1e-3F;
+    own = glm::vec4(1, 1, 1, kOpenImportance) / (level * level);
+  }
+  return importance;
+}
+
+// Each site's seen mean and area mean, pooled into one.
+struct Pooled {
+  std::vector<float> trust;  // the weight of the seen mean
+  SiteField means;
+  MeanNoise noise;
+  SiteField importance;
 };
 
-std::vector<SeenSite> sum_sites(std::span<const kernel::FitSums> fit_sums, size_t count) {
-  std::vector<SeenSite> sites(count);
-  for (const kernel::FitSums& sums : fit_sums) {
-    const double samples = sums.hats[0] + sums.hats[1] + sums.hats[2];
-    for (size_t corner = 0; corner < 3; ++corner) {
-      SeenSite& site = sites[sums.site[corner]];
-      site.mass += double{sums.weight} * sums.hats[corner];
-      site.samples += sums.hats[corner];
-      site.signal += sums.signals[corner];
-      site.variance += sums.squared_signal * sums.hats[corner] / samples;
+// The two means are pooled by their noise. Where some of the site's surface may be hidden, the gap
+// between them counts against the area mean, as far as noise does not explain it.
+Pooled pool_means(const SiteMesh& mesh, std::span<const TrianglePlan> plans, glm::vec4 units,
+                  const SiteRows& area_rows, const SiteRows& seen_rows) {
+  Signals area = read_signals(area_rows, units);
+  Signals seen = read_signals(seen_rows, units);
+  Pooled pooled{std::vector<float>(mesh.size()), SiteField(mesh.size()), {}, {}};
+  SiteField spreads(mesh.size());
+  for (size_t site = 0; site < mesh.size(); ++site) {
+    const float count = seen_rows.samples[site].count;
+    const float share = count > 0 ? count / (count + area_rows.samples[site].count) : 0;
+    pooled.trust[site] = share;
+    pooled.means[site] = glm::mix(area.means[site], seen.means[site], share);
+    spreads[site] = glm::mix(area.spreads[site], seen.spreads[site], share);
+  }
+  pooled.importance = weigh_signals(mesh, plans, pooled.means);
+  const MeanNoise of_seen =
+      measure_noise_of_means(mesh, spreads, seen_rows.samples, std::move(seen.differences));
+  pooled.noise =
+      measure_noise_of_means(mesh, spreads, area_rows.samples, std::move(area.differences));
+
+  parallel_for_batched(mesh.size(), [&](size_t site) {
+    float& trust = pooled.trust[site];
+    if (trust == 0) return;
+    const glm::vec4 importance = pooled.importance[site];
+    const float area_noise = glm::dot(pooled.noise.variances[site], importance) + 1e-12F * trust;
+    const float seen_noise = glm::dot(of_seen.variances[site], importance) + 1e-12F * (1 - trust);
+    trust = area_noise / (area_noise + seen_noise);
+    const auto may_hide = [&](uint32_t t) { return plans[t].tries != 0 || plans[t].seen == 0; };
+    if (std::ranges::any_of(mesh.triangles_of(site), may_hide)) {
+      const glm::vec4 difference = area.means[site] - seen.means[site];
+      const float gap = glm::dot(difference * difference, importance);
+      const float bias = gap * (gap / (gap + kHalfRealGap * (area_noise + seen_noise)));
+      const float enough = seen_rows.samples[site].count / kFewSamples;
+      trust =
+          (area_noise + bias) / (area_noise + bias + seen_noise) * (1 - 1 / (1 + enough * enough));
     }
-  }
-  for (SeenSite& site : sites) {
-    if (site.samples == 0) continue;
-    site.signal /= site.samples;
-    site.variance = std::max(site.variance / site.samples - site.signal * site.signal, 0.0);
-  }
-  return sites;
+    pooled.means[site] = glm::mix(area.means[site], seen.means[site], trust);
+    pooled.noise.draws[site] = glm::mix(pooled.noise.draws[site], of_seen.draws[site], trust);
+    pooled.noise.variances[site] = pooled.noise.variances[site] * ((1 - trust) * (1 - trust)) +
+                                   of_seen.variances[site] * (trust * trust);
+  });
+  return pooled;
 }
 
-// The difference between two rows, on the scale of a path's signal.
-double difference(const kernel::RowLayout& layout, const Vec4* a, const Vec4* b) {
-  const auto light = [&](const Vec4* row) {
-    return kernel::luminance(kernel::light_of_sky(&layout, kernel::grey(1), row) +
-                             kernel::light_of_groups(&layout, row));
+// The Gram matrix of the hat functions. As far as the seen means are trusted, it is that of the
+// very samples that were taken, so that linear light is fitted exactly. The rest is its mean.
+void add_least_squares(const SiteMesh& mesh, const SeenSurface& surface,
+                       const std::vector<float>& trust, const SmoothnessPrior& prior,
+                       std::span<double> masses, std::span<double> stiffness) {
+  const auto trust_in = [&](size_t t) {
+    const glm::uvec3 sites = mesh.triangles[t];
+    return (double{trust[sites.x]} + trust[sites.y] + trust[sites.z]) / 3;
   };
-  return std::max(std::abs(a->w - b->w) / VB_SH_CONSTANT,
-                  std::abs(light(a) - light(b)) / std::max({light(a), light(b), 1e-20F}) / 2);
-}
-
-// The weight of the seen mean against the area mean. The two are pooled where they agree within
-// noise, since then nothing there is hidden. With very few seen samples, the area mean is used.
-double trust_in_seen(const SeenSite& site, double area_samples, double difference) {
-  const double evidence = difference * difference * site.samples / (site.variance + 1e-4);
-  const double pooled = site.samples / (site.samples + area_samples);
-  return (pooled + (1 - pooled) * evidence / (evidence + kHalfTrustEvidence)) *
-         max_seen_weight(site.samples);
-}
-
-// The weight of the smoothness prior between two sites: the number of samples that it takes to tell
-// them apart.
-double smoothness(const SeenSite& a, const SeenSite& b, glm::vec3 normal_change) {
-  const double level = (a.signal + b.signal) / 2;
-  // Sobol samples have less variance than random ones, and their advantage grows with their number.
-  const double gain = std::min(0.5, 3 / std::sqrt(std::min(a.samples, b.samples)));
-  const double variance = gain * std::min(a.variance, b.variance);
-  const double noise = variance * (1 / a.samples + 1 / b.samples);
-  const double step = std::max(std::pow(a.signal - b.signal, 2) - noise, 0.0);
-  const double expected =
-      kStepWeight * step + level * level *
-                               (kMinRelativeStep * kMinRelativeStep +
-                                kNormalChangeWeight * glm::dot(normal_change, normal_change));
-  return expected > 0 ? variance / expected : 0;
-}
-
-// Brings a fitted row back into range. Each correction is one factor for the whole row, which keeps
-// the outputs consistent with each other. A negative row is blended towards the area mean. A row
-// with ao above 1 is scaled down instead: an open panel's area mean is at the limit too, and would
-// add its noise. Sun, lamps and emitters are no part of the transfer, so each group is clamped at
-// zero on its own, and a shadow's edge in one group does not undo the fit of the other columns.
-void keep_in_range(const kernel::RowLayout& layout, const Vec4* area, Vec4* row) {
-  float step = 1;
-  for (const uint32_t column : {0U, layout.sky == VB_NONE ? 0U : layout.sky}) {
-    for (const auto channel : {&Vec4::x, &Vec4::y, &Vec4::z, &Vec4::w}) {
-      const float from = std::max(area[column].*channel, 0.0F);
-      if (row[column].*channel < 0) step = std::min(step, from / (from - row[column].*channel));
+  const auto add = [&](size_t t, double weight, const kernel::HatSums& sums) {
+    for (int corner = 0; corner < 3; ++corner) {
+      masses[mesh.triangles[t][corner]] += weight * sums.hats[corner];
+      if (const uint32_t spring = prior.springs_of(t)[corner]; spring != VB_NONE)
+        stiffness[spring] -= weight * (1 - kDamping) * sums.pairs[corner];
     }
+  };
+  constexpr kernel::HatSums kTwelveEvenSamples{{4, 4, 4}, {1, 1, 1}, {}};
+  for (size_t t = 0; t < surface.plans.size(); ++t) {
+    if (surface.plans[t].seen == 0) continue;
+    const double seen_area = surface.plans[t].seen * mesh.area(t);
+    add(t, std::max((1 - trust_in(t)) * seen_area / 12, 1e-40), kTwelveEvenSamples);
   }
-  for (uint32_t c = 0; c < layout.columns && step < 1; ++c)
-    row[c] = area[c] * (1 - step) + row[c] * step;
+  for (const kernel::FitSums& sums : surface.fit_sums)
+    add(sums.triangle, trust_in(sums.triangle) * sums.weight, sums.hat_sums);
+}
+
+// Brings a fitted row back into range. A channel of the SH is corrected in all coefficients alike,
+// which keeps the outputs in step with each other.
+void keep_in_range(const kernel::RowLayout& layout, Vec4* row) {
   const float scale = VB_SH_CONSTANT / std::max(row[0].w, VB_SH_CONSTANT);
-  for (uint32_t c = 0; c < layout.columns; ++c) row[c] = row[c] * scale;
-  for (Vec4& light : std::span(row + layout.first_group, layout.groups))
-    light = {std::max(light.x, 0.0F), std::max(light.y, 0.0F), std::max(light.z, 0.0F), 0};
+  const auto factor = [&](float value) { return value > 0 ? scale : 0; };
+  const Vec4 factors{factor(row[0].x), factor(row[0].y), factor(row[0].z), factor(row[0].w)};
+  for (uint32_t c = 0; c < layout.coefficients; ++c) row[c] = row[c] * factors;
+  if (layout.sky != VB_NONE) row[layout.sky] = row[layout.sky] * scale;
+  for (uint32_t c = layout.coefficients; c < layout.first_group + layout.groups; ++c)
+    row[c] = {std::max(row[c].x, 0.0F), std::max(row[c].y, 0.0F), std::max(row[c].z, 0.0F), 0};
+}
+
+// Fits the pooled rows, and puts them in `seen`. The columns of differences need no fit.
+void fit_rows(const SpringSystem& system, const std::vector<float>& trust, const SiteRows& area,
+              const SiteRows& seen) {
+  const kernel::RowLayout& layout = seen.layout;
+  std::vector<uint32_t> fitted;
+  for (uint32_t c = 0; c < layout.columns; ++c) {
+    if (c - layout.first_difference >= kernel::count_differences(&layout)) fitted.push_back(c);
+  }
+  std::vector<Vec4> rows(trust.size() * fitted.size());
+  parallel_for_batched(trust.size(), [&](size_t site) {
+    for (size_t i = 0; i < fitted.size(); ++i) {
+      Vec4& value = rows[site * fitted.size() + i];
+      value = seen[site][fitted[i]] * trust[site] + area[site][fitted[i]] * (1 - trust[site]);
+      // The lights' mean squares would outweigh the light in the solver.
+      if (fitted[i] >= layout.coefficients) value.w = 0;
+    }
+  });
+  system.solve(fitted.size(), rows, kFinalSteps);
+  parallel_for_batched(trust.size(), [&](size_t site) {
+    for (size_t i = 0; i < fitted.size(); ++i)
+      seen[site][fitted[i]] = rows[site * fitted.size() + i];
+    keep_in_range(layout, seen[site]);
+  });
 }
 
 }  // namespace
 
-double max_seen_weight(double samples) { return 1 - 1 / (1 + std::pow(samples / kFewSamples, 2)); }
+SiteField fit_surface(const SiteMesh& mesh, const SeenSurface& surface, glm::vec4 units,
+                      const SiteRows& area, const SiteRows& seen) {
+  Pooled pooled = pool_means(mesh, surface.plans, units, area, seen);
+  std::vector<bool> is_fitted;
+  for (const TrianglePlan& plan : surface.plans) is_fitted.push_back(plan.seen > 0);
+  const SmoothnessPrior prior(mesh, is_fitted);
+  Evidence evidence{std::vector<double>(mesh.size()), std::move(pooled.noise.variances),
+                    std::move(pooled.importance)};
+  std::vector<double> least_squares(prior.springs().size());
+  add_least_squares(mesh, surface, pooled.trust, prior, evidence.masses, least_squares);
 
-void fit_surface(const kernel::RowLayout& layout, std::span<const kernel::FitSums> fit_sums,
-                 std::span<const glm::vec3> normals, double area_samples,
-                 std::span<const Vec4> area, std::span<Vec4> means) {
-  const size_t columns = layout.columns;
-  const std::vector<SeenSite> sites = sum_sites(fit_sums, normals.size());
-  std::vector<double> masses(sites.size());
-  for (size_t s = 0; s < sites.size(); ++s) {
-    const auto seen = static_cast<float>(trust_in_seen(
-        sites[s], area_samples, difference(layout, &area[s * columns], &means[s * columns])));
-    masses[s] = sites[s].mass / std::max(max_seen_weight(sites[s].samples), 0.1);
-    for (size_t i = s * columns; i < (s + 1) * columns; ++i)
-      means[i] = means[i] * seen + area[i] * (1 - seen);
+  // Iteratively reweighted least squares: each fit of the signals sets the prior for the next.
+  SpringSystem system(evidence.masses, prior.springs());
+  std::vector<double> stiffness = least_squares;
+  prior.add_even(evidence, stiffness);
+  SiteField signals = pooled.means;
+  for (int round = 0; round < kRounds; ++round) {
+    system.set_stiffness(stiffness);
+    solve_field(system, signals, kStepsPerRound, pooled.means);
+    stiffness = least_squares;
+    prior.add_adapted(evidence, signals, stiffness);
   }
-  std::vector<Spring> springs;
-  springs.reserve(3 * fit_sums.size());
-  for (const kernel::FitSums& sums : fit_sums) {
-    for (size_t corner = 0; corner < 3; ++corner) {
-      const uint32_t a = sums.site[corner];
-      const uint32_t b = sums.site[(corner + 1) % 3];
-      // Cap this triangle's sample weight at the mean sample weight of either end of the edge.
-      const double sample_weight = std::min({double{sums.weight}, sites[a].mass / sites[a].samples,
-                                             sites[b].mass / sites[b].samples});
-      const double smooth = sample_weight * smoothness(sites[a], sites[b], normals[a] - normals[b]);
-      springs.push_back(
-          {a, b, static_cast<float>(smooth - sums.weight * (1 - kDamping) * sums.pairs[corner])});
-    }
+  system.set_stiffness(stiffness);
+  fit_rows(system, pooled.trust, area, seen);
+
+  solve_field(system, pooled.noise.draws, kFinalSteps);
+  const std::vector<float> mass_shares = system.list_mass_shares();
+  for (size_t site = 0; site < mesh.size(); ++site) {
+    evidence.variances[site] *= mass_shares[site];
+    if (evidence.masses[site] > 0) pooled.noise.draws[site] *= kNoiseOfChoices;
   }
-  solve_springs(masses, springs, columns, means);
-  for (size_t s = 0; s < sites.size(); ++s)
-    keep_in_range(layout, &area[s * columns], &means[s * columns]);
+  return calibrate_variances(mesh, std::move(evidence.variances), pooled.noise.draws);
 }
 
 }  // namespace vbake

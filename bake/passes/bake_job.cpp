@@ -16,6 +16,8 @@ std::string explain_label_of(const std::string& name) {
                                                         {"textures", "a texture"},
                                                         {"texels", "a texture"},
                                                         {"wheels", "the wheels"},
+                                                        {"eyes", "--eye"},
+                                                        {"lamp_places", "lamps or emitters"},
                                                         {"groups", "lamps or emitters"},
                                                         {"lamps", "lamps or emitters"},
                                                         {"emitters", "lamps or emitters"},
@@ -57,12 +59,11 @@ CacheKey BakeJob::key_of(Pass pass) const {
   key.set("pass", pass.name());
   key.set("--isa", kernel::name_of(isa));
   key.set("--bounces", constants.bounces > 0 ? "some" : "0");
-  if (settings.fit == Fit::kSurface) set_constant("the ground", ground);
+  set_constant("the ground", ground);
   key.add_settings(settings, KeyedFrom::kSetup);
   if (pass.kind == PassKind::kSetup) return key;
 
   key.set("--device", devices.identity);
-  set_constant("the ground", ground);
   set_constant("--ground-albedo", constants.ground_albedo);
   set_constant("what is computed", constants.row);
   set_constant("the sky", constants.sky_color);

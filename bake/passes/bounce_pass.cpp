@@ -1,5 +1,6 @@
 #include "bake/passes/chunks.h"
 #include "bake/passes/passes.h"
+#include "kernels/block_plan.h"
 #include "kernels/cpu/half.h"
 #include "kernels/timeline.h"
 
@@ -56,6 +57,9 @@ void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard) {
       }
       for (uint32_t i = 0; i < chunk.count; ++i) {
         if (last_span == bounce) {
+          kernel::balance_differences(
+              job.constants.row, trace.read<kernel::SiteSamples>(stored::kSamples, chunk.first + i),
+              work[i].rows);
           file.add(stored::light(bounce), chunk.first + i,
                    kernel::pack_rows(work[i].rows, columns));
         } else {

@@ -31,7 +31,7 @@ void for_each_lane(const kernel::Devices& devices, const BakeJob& job, Range blo
       [&](size_t l) {
         try {
           const auto size = static_cast<uint32_t>(std::min(
-              lanes[l]->blocks_per_chunk(job.constants, job.settings.samples), fair_share));
+              lanes[l]->blocks_per_chunk(job.constants, job.settings.samples.value()), fair_share));
           ChunkQueue queue(*lanes[l], size, next, blocks.end());
           work(queue);
         } catch (...) {

@@ -1,4 +1,5 @@
 #include "bake/fit/noise.h"
+#include "bake/fit/site_noise.h"
 #include "bake/fit/surface_fit.h"
 #include "bake/parallel.h"
 #include "bake/passes/passes.h"
@@ -14,6 +15,9 @@ namespace {
 using kernel::Vec4;
 
 std::string noise_array_name(const std::string& output) { return "noise of " + output; }
+std::string vertex_noise_array_name(const std::string& output) {
+  return "vertex noise of " + output;
+}
 
 // Joins the pieces that all blocks wrote to one array of the trace, in order.
 template <class T>
@@ -43,7 +47,8 @@ class Consolidator {
     std::vector<uint32_t> parts = inputs.setup().read<uint32_t>(stored::kVertexSurfaces);
     for (size_t v = 0; v < parts.size(); ++v) sites_.push_back(vertices_[v].site);
     sum_bounces();
-    if (is_fitted()) fit_seen_sites();
+    fit_and_measure_noise();
+    if (trace_needs(job_.settings).each_bounce) make_bounces_add_up();
     const auto surface_parts = inputs.setup().read<uint32_t>(stored::kSurfaceParts);
     for (uint32_t& part : parts) part = surface_parts[part];
     uses_ = list_site_uses(parts, sites_);
@@ -54,33 +59,30 @@ class Consolidator {
     const size_t width = array.width();
     array.values.resize(sites_.size() * width);
     parallel_for_batched(sites_.size(), [&](size_t v) {
-      dataset.output->fill(light_at(v, output_rows_, dataset),
-                           std::span(array.values).subspan(v * width, width));
+      dataset.output->fill(light_at(v, dataset), std::span(array.values).subspan(v * width, width));
     });
   }
 
-  std::vector<PartNoise> estimate_noise(const Dataset& dataset, const VertexArray& array) const {
+  Noise estimate_noise(const Dataset& dataset) const {
     const Output& output = *dataset.output;
-    const size_t width = array.width();
-    std::vector<float> variances(uses_.size());
-    parallel_for_batched(uses_.size(), [&](size_t u) {
-      const SiteUse& use = uses_[u];
-      const SiteVariance& variance = variances_[output_rows_.first + use.site];
-      variances[u] = output.variance(light_at(use.vertex, output_rows_, dataset), variance);
-      if (!is_fitted()) return;
-      std::array<float, size_t{3} * VB_MAX_COEFFICIENTS> by_area;
-      output.fill(light_at(use.vertex, area_rows_, dataset), std::span(by_area).first(width));
-      float gap = 0;
-      for (size_t i = 0; i < std::min<size_t>(width, 4); ++i)
-        gap = std::max(gap, std::abs(by_area[i] - array.values[use.vertex * width + i]));
-      variances[u] += chance_in_fit(variance.samples) * gap * gap;
+    Noise noise{{}, std::vector<float>(sites_.size())};
+    parallel_for_batched(sites_.size(), [&](size_t v) {
+      noise.vertices[v] = std::sqrt(output.variance(light_at(v, dataset), variances_[sites_[v]]));
     });
-    std::vector<PartNoise> noise = sum_noise(uses_, variances);
-    // In a fully occluded part, the fit spreads one stray ray over many vertices, and normalising a
-    // direction magnifies that error.
-    for (PartNoise& part : noise)
-      part.mean =
-          std::hypot(part.mean, output.form == Form::kDirection ? part.vertex * part.vertex : 0);
+    std::vector<float> variances(uses_.size());
+    std::vector<float> bounds(uses_.size());
+    parallel_for_batched(uses_.size(), [&](size_t u) {
+      const uint32_t vertex = uses_[u].vertex;
+      variances[u] = noise.vertices[vertex] * noise.vertices[vertex];
+      bounds[u] = output.variance(light_at(vertex, dataset), bounds_[uses_[u].site]);
+    });
+    noise.parts = sum_noise(uses_, variances, bounds);
+    for (PartNoise& part : noise.parts) {
+      // In a fully occluded part, the fit spreads one stray ray over many vertices, and normalising
+      // a direction magnifies that error.
+      const float shared = output.form == Form::kDirection ? part.vertex : output.shared_noise;
+      part.mean = std::hypot(part.mean, shared * part.vertex);
+    }
     return noise;
   }
 
@@ -88,9 +90,16 @@ class Consolidator {
   bool is_fitted() const { return job_.settings.fit == Fit::kSurface; }
   const Vec4* row_of(size_t row) const { return &rows_[row * layout_.columns]; }
 
-  VertexLight light_at(size_t vertex, Range rows, const Dataset& dataset) const {
-    return {context_, row_of(rows.first + sites_[vertex]), from_kernel(vertices_[vertex].normal),
-            dataset.member};
+  SiteRows rows_in(Range rows) {
+    return {layout_,
+            std::span(rows_).subspan(size_t{rows.first} * layout_.columns,
+                                     size_t{rows.count} * layout_.columns),
+            std::span(samples_).subspan(rows.first, rows.count)};
+  }
+
+  VertexLight light_at(size_t vertex, const Dataset& dataset) const {
+    return {context_, row_of(output_rows_.first + sites_[vertex]), variances_[sites_[vertex]],
+            from_kernel(vertices_[vertex].normal), dataset.member};
   }
 
   // Adds the last bounce first, since the smallest terms lose least to rounding that way.
@@ -107,11 +116,15 @@ class Consolidator {
       if (trace_needs(job_.settings).each_bounce)
         from_bounce_on.insert(from_bounce_on.begin(), list_light());
     }
-    const auto samples = read_from_trace<float>(inputs_, stored::kSamples);
-    variances_.resize(row_count_);
-    parallel_for_batched(row_count_, [&](size_t s) {
-      variances_[s] =
-          estimate_variance(layout_, row_of(s), bounced.data() + s * lights, samples[s]);
+    samples_ = read_from_trace<kernel::SiteSamples>(inputs_, stored::kSamples);
+    bounds_.resize(output_rows_.count);
+    parallel_for_batched(bounds_.size(), [&](size_t site) {
+      // The surface fit pools two rows, and so is no noisier than that with more samples.
+      size_t row = output_rows_.first + site;
+      if (is_fitted() && samples_[area_rows_.first + site].count > samples_[row].count)
+        row = area_rows_.first + site;
+      bounds_[site] =
+          bound_variance(layout_, row_of(row), bounced.data() + row * lights, samples_[row].count);
     });
     if (!from_bounce_on.empty()) add_bounce_columns(from_bounce_on);
   }
@@ -140,29 +153,47 @@ class Consolidator {
     layout_.columns += static_cast<uint32_t>(bounces);
   }
 
-  void fit_seen_sites() {
-    const auto fit_sums = read_from_trace<kernel::FitSums>(inputs_, stored::kFitSums);
-    std::vector<glm::vec3> normals(output_rows_.count);
-    for (size_t v = 0; v < sites_.size(); ++v)
-      normals[vertices_[v].site] = from_kernel(vertices_[v].normal);
-    for (size_t site = 0; site < output_rows_.count; ++site) {
-      SiteVariance& seen = variances_[output_rows_.first + site];
-      seen = combine_variances(variances_[area_rows_.first + site], seen);
-    }
-    for (size_t s = 0; s < row_count_; ++s) {
-      // The lights' mean squares were needed only for the variances, and would outweigh the light
-      // in the fit.
-      for (size_t c = layout_.coefficients; c < layout_.columns; ++c)
-        rows_[s * layout_.columns + c].w = 0;
-    }
+  void fit_and_measure_noise() {
     const Timed timed(SpanKind::kCompute, "fit");
-    const auto values_of = [&](Range rows) {
-      return std::span(rows_).subspan(size_t{rows.first} * layout_.columns,
-                                      size_t{rows.count} * layout_.columns);
-    };
-    fit_surface(layout_, fit_sums, normals,
-                (1 - kSeenShare) * static_cast<float>(job_.settings.samples), values_of(area_rows_),
-                values_of(output_rows_));
+    const PassReader& setup = inputs_.setup();
+    const SiteMesh mesh(vertices_, sites_.size(), setup.read<kernel::Triangle>(stored::kTriangles),
+                        output_rows_.count);
+    const SiteRows rows = rows_in(output_rows_);
+    const glm::vec4 units = choose_units(is_fitted() ? rows_in(area_rows_) : rows);
+    SiteField variances;
+    if (is_fitted()) {
+      variances = fit_surface(mesh,
+                              {setup.read<TrianglePlan>(stored::kTrianglePlans),
+                               read_from_trace<kernel::FitSums>(inputs_, stored::kFitSums)},
+                              units, rows_in(area_rows_), rows);
+    } else {
+      const Signals signals = read_signals(rows, units);
+      variances = measure_noise_of_means(mesh, signals.spreads, rows.samples, signals.differences)
+                      .variances;
+    }
+    variances_.resize(mesh.size());
+    parallel_for_batched(mesh.size(), [&](size_t site) {
+      variances_[site] = variance_of_row(layout_, rows[site], variances[site], units);
+    });
+  }
+
+  // Keeping a fitted row in range can change its light, and one bounce can still be negative.
+  void make_bounces_add_up() {
+    const SiteRows rows = rows_in(output_rows_);
+    parallel_for_batched(output_rows_.count, [&](size_t site) {
+      const std::span bounces(rows[site] + context_.first_bounce_column,
+                              rows[site] + layout_.columns);
+      const kernel::Vec4 light =
+          kernel::with_w(kernel::light_of_sky(&layout_, context_.sky, rows[site]) +
+                             kernel::light_of_groups(&layout_, rows[site]),
+                         0);
+      for (const auto color : {&Vec4::x, &Vec4::y, &Vec4::z}) {
+        float sum = 0;
+        for (Vec4& bounce : bounces) sum += bounce.*color = std::max(bounce.*color, 0.0F);
+        for (Vec4& bounce : bounces) bounce.*color *= sum > 0 ? light.*color / sum : 0;
+        if (sum == 0) bounces.front().*color = light.*color;
+      }
+    });
   }
 
   PassInputs& inputs_;
@@ -175,7 +206,9 @@ class Consolidator {
   std::vector<uint32_t> sites_;  // by vertex
   std::vector<kernel::Vertex> vertices_;
   std::vector<Vec4> rows_;
-  std::vector<SiteVariance> variances_;  // by row
+  std::vector<kernel::SiteSamples> samples_;  // by row
+  std::vector<SiteVariance> variances_;       // by site
+  std::vector<SiteVariance> bounds_;          // by site
   std::vector<SiteUse> uses_;
 };
 
@@ -197,7 +230,9 @@ void run_consolidate(PassInputs& inputs) {
   for (const Dataset& dataset : list_traced_datasets(job)) {
     consolidator.fill(dataset, array);
     file.add(dataset.name, 0, array.values);
-    file.add(noise_array_name(dataset.name), 0, consolidator.estimate_noise(dataset, array));
+    const Noise noise = consolidator.estimate_noise(dataset);
+    file.add(noise_array_name(dataset.name), 0, noise.parts);
+    file.add(vertex_noise_array_name(dataset.name), 0, noise.vertices);
     if (dataset.name != shown) continue;
     add_findings(findings, Cause::kDark,
                  find_dark_parts(inputs.setup().read<SeenPoint>(stored::kSeenPoints), array));
@@ -212,7 +247,8 @@ Consolidated read_consolidated(const BakeJob& job) {
   Consolidated result{{}, {}, file.read<PartFinding>(stored::kFindings)};
   for (const Dataset& dataset : list_traced_datasets(job)) {
     result.data[dataset.name] = {dataset.shape, file.read<float>(dataset.name)};
-    result.noise[dataset.name] = file.read<PartNoise>(noise_array_name(dataset.name));
+    result.noise[dataset.name] = {file.read<PartNoise>(noise_array_name(dataset.name)),
+                                  file.read<float>(vertex_noise_array_name(dataset.name))};
   }
   return result;
 }

@@ -1,9 +1,11 @@
 #include "bake/passes/passes.h"
 #include "bake/setup/blocked_light.h"
+#include "bake/setup/crossings.h"
 #include "bake/setup/dark_parts.h"
 #include "bake/setup/decals.h"
 #include "bake/setup/link_distances.h"
 #include "bake/setup/shard_costs.h"
+#include "bake/setup/sides.h"
 #include "bake/setup/sites.h"
 
 namespace vbake {
@@ -11,18 +13,24 @@ namespace vbake {
 uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   const BakeJob& job = inputs.job();
   Mesh& mesh = scene.mesh;
-  const uint32_t sites = assign_sites(mesh);
   auto bvh = scene.build_bvh(job.isa);
   std::vector<PartFinding> findings;
+  add_findings(findings, Cause::kTurned, turn_to_baked_sides(scene, scene.world(bvh.get())));
+  const uint32_t sites = assign_sites(mesh);
+  bvh->follow_triangles(mesh.triangles);
   add_findings(findings, Cause::kDecal, stop_decals_casting(mesh, sites, *bvh));
   const kernel::World world = scene.world(bvh.get());
   add_findings(findings, Cause::kShutsInLight, find_housings(scene, world));
   add_findings(findings, Cause::kShutsOutSky, find_domes(mesh, world));
   add_findings(findings, Cause::kPastLayerLimit, find_deep_layers(mesh, world));
   const bool bounces = job.constants.bounces > 0;
-  const uint64_t rays = bounces ? assign_link_distances(mesh, sites, *bvh) : 0;
   const Fit fit = job.settings.fit;
-  const Survey survey = fit == Fit::kSurface ? survey_surface(mesh, sites, world) : Survey();
+  const Crossings crossings =
+      bounces || fit == Fit::kSurface ? find_crossings(mesh, *bvh) : Crossings();
+  if (bounces) assign_link_distances(mesh, sites, crossings.crossed);
+  const Survey survey =
+      fit == Fit::kSurface ? survey_surface(scene, sites, crossings.crossed, world) : Survey();
+  add_findings(findings, Cause::kBlindEye, survey.blind_eyes);
   const BlockedMesh blocked = cut_blocks(mesh, sites, fit, bounces, survey);
   const BlockCosts estimate = estimate_costs(blocked, fit, world, job.isa);
 
@@ -30,13 +38,14 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   add_scene(file, scene);
   file.add(stored::kCosts, 0, estimate.costs);
   file.add(stored::kFindings, 0, findings);
+  file.add(stored::kTrianglePlans, 0, survey.triangles);
   file.add(stored::kSeenPoints, 0, find_seen_points(mesh, *bvh));
   file.add(stored::kBlocks, 0, blocked.table.blocks);
   for (size_t b = 0; b < blocked.patches.size(); ++b)
     file.add(stored::kPatches, b, blocked.patches[b]);
   file.commit();
   inputs.keep_scene(std::move(scene), std::move(bvh));
-  return rays + survey.rays + estimate.rays;
+  return crossings.rays + survey.rays + estimate.rays;
 }
 
 }  // namespace vbake

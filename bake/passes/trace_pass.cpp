@@ -1,16 +1,19 @@
 #include "bake/passes/chunks.h"
 #include "bake/passes/passes.h"
+#include "kernels/block_plan.h"
 #include "kernels/cpu/half.h"
 #include "kernels/timeline.h"
 
 namespace vbake {
 namespace {
 
-void write_block(PassWriter& file, size_t block, const kernel::TracedBlock& traced,
-                 size_t columns) {
+void write_block(PassWriter& file, size_t block, kernel::TracedBlock& traced,
+                 const kernel::RowLayout& layout) {
+  kernel::balance_differences(layout, traced.samples, traced.light[0]);
   file.add(stored::light(0), block, traced.light[0]);
   for (uint32_t bounces = 1; bounces < traced.light.size(); ++bounces) {
-    file.add(stored::light(bounces), block, kernel::pack_rows(traced.light[bounces], columns));
+    file.add(stored::light(bounces), block,
+             kernel::pack_rows(traced.light[bounces], layout.columns));
     file.add(stored::links(bounces), block, traced.links[bounces - 1]);
   }
   file.add(stored::kSamples, block, traced.samples);
@@ -44,7 +47,7 @@ uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progr
         lane.trace(planned, traced);
       }
       for (uint32_t i = 0; i < chunk->count; ++i)
-        write_block(file, chunk->first + i, traced[i], job.constants.row.columns);
+        write_block(file, chunk->first + i, traced[i], job.constants.row);
 
       const std::lock_guard lock(mutex);
       for (const kernel::TracedBlock& block : traced) rays += block.rays;

@@ -74,12 +74,16 @@ std::vector<std::string> relight(Result& result, const Relighting& relighting) {
   glm::dvec3 power(0);
   for (const glm::dvec3 coefficient : sky) power += coefficient * coefficient;
   const auto gain = static_cast<float>(std::sqrt(std::max({power.r, power.g, power.b})));
-  std::vector<PartNoise>& noise = result.noise[kIllumination] = result.noise.at(kTransferSh);
-  for (size_t p = 0; p < noise.size(); ++p) {
-    const PartNoise kept = has_lights ? result.noise.at(kIlluminationLights)[p] : PartNoise();
-    noise[p] = {std::hypot(gain * noise[p].vertex, kept.vertex),
-                std::hypot(gain * noise[p].mean, kept.mean)};
+  Noise& noise = result.noise[kIllumination] = result.noise.at(kTransferSh);
+  const Noise none{std::vector<PartNoise>(noise.parts.size())};
+  const Noise& kept = has_lights ? result.noise.at(kIlluminationLights) : none;
+  for (size_t p = 0; p < noise.parts.size(); ++p) {
+    noise.parts[p] = {std::hypot(gain * noise.parts[p].vertex, kept.parts[p].vertex),
+                      std::hypot(gain * noise.parts[p].mean, kept.parts[p].mean)};
   }
+  for (size_t v = 0; v < noise.vertices.size(); ++v)
+    noise.vertices[v] =
+        std::hypot(gain * noise.vertices[v], kept.vertices.empty() ? 0 : kept.vertices[v]);
   record_relighting(result, relighting);
   return notes;
 }

@@ -90,6 +90,8 @@ bool has_shape_of(const Output& output, const Shape& shape) {
 
 // Other tools may add datasets of their own, which are skipped.
 void read_outputs(const Hdf5File& file, Result& result) {
+  const Texts with_vertex_noise =
+      std::ranges::count(file.list("/"), "vertex_noise") > 0 ? file.list("vertex_noise") : Texts();
   for (const std::string& name : file.list("vertex")) {
     const Output* output = find_output(name);
     if (output == nullptr) continue;
@@ -98,7 +100,12 @@ void read_outputs(const Hdf5File& file, Result& result) {
         !has_shape_of(*output, {shape.begin() + 1, shape.end()}))
       reject("/vertex/{} has the wrong shape", name);
     result.data[name] = {{shape.begin() + 1, shape.end()}, file.read<float>("vertex/" + name)};
-    result.noise[name] = read_rows<PartNoise, float>(file, "noise/" + name, result.parts.size());
+    Noise& noise = result.noise[name];
+    noise.parts = read_rows<PartNoise, float>(file, "noise/" + name, result.parts.size());
+    if (std::ranges::count(with_vertex_noise, name) == 0) continue;
+    if (file.shape("vertex_noise/" + name) != Shape{result.positions.size()})
+      reject("/vertex_noise/{} has the wrong shape", name);
+    noise.vertices = file.read<float>("vertex_noise/" + name);
   }
   if (result.data.empty()) reject("it has no output");
 }
@@ -173,8 +180,10 @@ void write_result(const Path& path, const ResultContent& content) {
     Shape shape = array.shape;
     shape.insert(shape.begin(), vertices);
     file.write("vertex/" + name, array.values.data(), shape);
-    file.write("noise/" + name, &content.noise.at(name).at(0).vertex,
-               {content.noise.at(name).size(), 2});
+    const Noise& noise = content.noise.at(name);
+    file.write("noise/" + name, &noise.parts.at(0).vertex, {noise.parts.size(), 2});
+    if (!noise.vertices.empty())
+      file.write("vertex_noise/" + name, noise.vertices.data(), {vertices});
   }
   file.write("source", content.source.data(), {content.source.size()});
   file.close();

@@ -28,7 +28,7 @@ kernel::RowLayout lay_out_row(const KernelScene& scene, const Settings& settings
   const TraceNeeds needs = trace_needs(settings);
   // The control variate for a sky picture needs three bands.
   const uint32_t bands = std::max(needs.bands, scene.sky.map.empty() ? 1U : 3U);
-  kernel::RowLayout row{bands * bands, VB_NONE, 0, 0, VB_NONE, bands * bands};
+  kernel::RowLayout row{bands * bands, VB_NONE, 0, 0, VB_NONE, 0, bands * bands};
   if (!scene.sky.map.empty()) row.sky = row.columns++;
   row.first_group = row.columns;
   row.groups = static_cast<uint32_t>(scene.lights.groups.size());
@@ -37,6 +37,8 @@ kernel::RowLayout lay_out_row(const KernelScene& scene, const Settings& settings
     row.directional = row.columns;
     row.columns += 3;
   }
+  row.first_difference = row.columns;
+  row.columns += kernel::count_differences(&row);
   return row;
 }
 
@@ -50,6 +52,7 @@ kernel::Constants make_constants(const KernelScene& scene, const Settings& setti
     store(settings.sky * settings.sky_intensity, constants.sky_color);
   constants.brightness = scene.sky.mean > 0 ? scene.sky.mean : 1;
   constants.sky_spots = static_cast<uint32_t>(scene.sky.spots.size());
+  constants.eyes = static_cast<uint32_t>(scene.eyes.size());
   if (settings.ground) {
     constants.has_ground = 1;
     constants.ground_height = scene.space.ground_height(settings.ground_height);
@@ -99,6 +102,7 @@ kernel::World KernelScene::world(const kernel::EmbreeBvh* bvh) const {
           sky.map.data(),
           sky.map_sh.data(),
           sky.spots.data(),
+          eyes.data(),
           kernel::sobol_table().data()};
 }
 
@@ -110,7 +114,7 @@ kernel::SizedWorld KernelScene::sized_world(const kernel::EmbreeBvh* bvh) const 
           bytes(mesh.vertices, mesh.uv_colors, mesh.triangles, mesh.surfaces, mesh.textures,
                 mesh.texels, std::span(srgb_to_linear_table(), 256), mesh.wheels, lights.groups,
                 lights.lamps, lights.emitters, lights.emitter_nodes, sky.map, sky.map_sh, sky.spots,
-                kernel::sobol_table())};
+                eyes, kernel::sobol_table())};
 }
 
 std::unique_ptr<kernel::EmbreeBvh> KernelScene::build_bvh(kernel::Isa isa) const {
@@ -140,6 +144,8 @@ KernelScene prepare_scene(const Scene& asset, const Settings& settings) {
       scene.sky =
           split_sky(*settings.sky_picture->content, settings.sky_rotation, settings.sky_intensity);
   }
+  for (const glm::dvec3 eye : settings.eyes)
+    store(scene.space.to_kernel(eye), scene.eyes.emplace_back().position);
   scene.constants = make_constants(scene, settings);
   for (const Part& part : whole.parts) scene.part_paths.push_back(part.path);
   scene.notes.insert(scene.notes.begin(), roles.notes.begin(), roles.notes.end());

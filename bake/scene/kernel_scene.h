@@ -21,6 +21,7 @@ struct KernelScene {
   Mesh mesh;
   Lights lights;
   SplitSky sky;
+  std::vector<kernel::Eye> eyes;
 
   std::vector<std::string> group_names;
   std::vector<std::string> part_paths;
@@ -39,6 +40,8 @@ struct KernelScene {
     visit("vertex_surfaces", scene.mesh.vertex_surfaces);
     visit("decal_candidates", scene.mesh.decal_candidates);
     visit("surface_parts", scene.mesh.surface_parts);
+    visit("lamp_places", scene.mesh.lamp_places);
+    visit("eyes", scene.eyes);
     visit("groups", scene.lights.groups);
     visit("lamps", scene.lights.lamps);
     visit("emitters", scene.lights.emitters);

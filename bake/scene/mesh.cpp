@@ -1,6 +1,7 @@
 #include "bake/scene/mesh.h"
 
 #include <algorithm>
+#include <bit>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
@@ -87,9 +88,23 @@ Mesh build_mesh(const Scene& scene, size_t own_parts, const Roles& roles, const 
           {{t.x, t.y, t.z}, mesh.vertex_surfaces[t.x], {n.x, n.y, n.z}, VB_NONE});
     }
   }
+  if (std::ranges::count(roles.parts, Side::kAuto, &Role::side) > 0) {
+    for (const Lamp& lamp : scene.lamps) {
+      if (!lamp.distant) mesh.lamp_places.push_back(space.to_kernel(lamp.position));
+    }
+  }
   mesh.vertex_surfaces.resize(scene.parts[own_parts - 1].vertices.end());
   if (!mesh.textures.empty() || !scene.colors.empty()) mesh.uv_colors = gather_uv_colors(scene);
   return mesh;
+}
+
+uint64_t hash_position(const kernel::Vertex& vertex) {
+  uint64_t hash = 0;
+  for (const float coordinate : vertex.position) {
+    hash = (hash ^ std::bit_cast<uint32_t>(coordinate + 0.0F)) * 0x9E3779B97F4A7C15;
+    hash ^= hash >> 29;
+  }
+  return hash;
 }
 
 kernel::Vec3 sobol_triangle_point(uint32_t seed, uint32_t index) {

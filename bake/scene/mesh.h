@@ -34,6 +34,9 @@ struct Mesh {
 
   std::vector<uint32_t> surface_parts;
 
+  // Where the asset's lamps are, lit or not, if any surface has kOpenSide: they mark rooms.
+  std::vector<glm::vec3> lamp_places;
+
   bool has_sites(const kernel::Triangle& triangle) const {
     return triangle.vertex[0] < vertex_surfaces.size();
   }
@@ -61,6 +64,9 @@ struct Mesh {
 // distances and emitter indices are filled in later.
 Mesh build_mesh(const Scene& scene, size_t own_parts, const Roles& roles, const Wheels& wheels,
                 const KernelSpace& space);
+
+// Equal for vertices at exactly one place.
+uint64_t hash_position(const kernel::Vertex& vertex);
 
 // The barycentrics of point `index` in a sequence that covers a triangle evenly.
 kernel::Vec3 sobol_triangle_point(uint32_t seed, uint32_t index);

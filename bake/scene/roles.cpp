@@ -78,6 +78,7 @@ void apply_rule(const Rule& rule, Role& role, std::optional<Glass>& glass) {
   take(rule.receives, role.receives);
   take(rule.occludes, role.occludes);
   take(rule.glass, glass);
+  take(rule.side, role.side);
   take(rule.albedo, role.albedo);
   take(rule.max_distance, role.max_distance);
   take(rule.emit, role.material.emission);
@@ -115,6 +116,7 @@ Roles assign_roles(const Scene& scene, const Settings& settings) {
     Role& role = roles.parts.emplace_back();
     role.material = materials[part.material];
     role.albedo = settings.albedo;
+    role.side = settings.side;
     role.max_distance = settings.max_distance;
     role.levels = own_levels;
     if (!settings.emissive) role.material.emission = glm::vec3(0);
@@ -126,6 +128,7 @@ Roles assign_roles(const Scene& scene, const Settings& settings) {
       apply_rule(rule, role, glass);
     }
     if (glass) make_glass(role, *glass);
+    if (role.side == Side::kAuto && !role.material.double_sided) role.side = Side::kFront;
     if (own_levels != part.levels && role.levels == own_levels) named_levels.push_back(part.path);
     if (role.casts || !is_named_as_collision_shape(part)) continue;
     hide_collision_shape(role);

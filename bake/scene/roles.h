@@ -10,6 +10,7 @@ struct Role {
   std::optional<glm::dvec3> albedo;  // overrides the base colour for reflected light
   std::optional<bool> casts;         // if unset, the part casts shadows unless it is a decal
   bool receives = true;
+  Side side = Side::kFront;      // kAuto only for a double-sided material
   std::optional<bool> occludes;  // if unset, culling may pick the part as an occluder
   bool clear = false;
   bool is_drawn = true;  // false for a collision shape

@@ -47,6 +47,11 @@ kernel::Surface SurfaceTable::make_surface(uint32_t part, uint32_t wheel) {
   if (material.alpha_mode == AlphaMode::kMask) surface.flags |= kernel::kCutOut;
   if (role.albedo) surface.flags |= kernel::kFixedAlbedo;
   if (!role.is_drawn) surface.flags |= kernel::kNotDrawn;
+  if (part < own_parts_) {
+    if (role.side == Side::kBoth) surface.flags |= kernel::kBothSides;
+    if (role.side == Side::kBack) surface.flags |= kernel::kBackSide;
+    if (role.side == Side::kAuto) surface.flags |= kernel::kOpenSide;
+  }
 
   surface.casting = solid ? kernel::kCastsSolid : kernel::kCastsLayer;
   if (role.clear || !role.casts.value_or(true)) surface.casting = kernel::kCastsNothing;

@@ -42,13 +42,13 @@ struct SiteVariance {
   float transfer = 0;  // of that light's higher SH coefficients, times 4 pi
   float sky = 0;       // of the light of a sky picture
   float groups = 0;    // of the light of suns, lamps and emitters
-  float samples = 0;   // not a variance: the effective number of samples
 };
 
 // All that an output's values at one vertex are computed from.
 struct VertexLight {
   const RowContext& context;
-  const kernel::Vec4* row;  // of the vertex's site; see kernel::RowLayout
+  const kernel::Vec4* row;       // of the vertex's site; see kernel::RowLayout
+  const SiteVariance& variance;  // of that row
   glm::vec3 normal;
   uint32_t member;  // which of the output's datasets is being filled, if it has several
 };
@@ -66,6 +66,8 @@ struct Output {
   void (*fill)(const VertexLight& vertex, std::span<float> values) = nullptr;
   // The variance over seeds of the noisiest of those values.
   float (*variance)(const VertexLight& vertex, const SiteVariance& site) = nullptr;
+  // The share of a vertex's noise that all of its part has in common.
+  float shared_noise = 0;
 
   // The three values whose means `diff` tests, and keeps in a digest file. A scalar ignores this.
   std::array<size_t, 3> features{0, 1, 2};

@@ -149,6 +149,13 @@ const std::vector<Output>& output_table() {
        .variance = light_variance,
        .prefix = "illumination_bounce_",
        .list_suffixes = list_bounce_suffixes},
+      {.name = "noise",
+       .form = Form::kScalar,
+       .is_light = true,
+       .needs = {.bounces = true, .lights = true},
+       .fill = [](auto& v, Values out) { out[0] = std::sqrt(light_variance(v, v.variance)); },
+       .variance = light_variance,
+       .shared_noise = 0.1F},
       {.name = kVisibility, .form = Form::kScalar},
   };
   return table;

@@ -29,6 +29,7 @@ Table rule_keys(Rule& rule) {
       {.name = "receives", .value = switch_value(rule.receives)},
       {.name = "occludes", .value = switch_value(rule.occludes)},
       {.name = "glass", .value = choice_value<Glass>(rule.glass, kGlassNames), .restored = true},
+      {.name = "side", .value = choice_value<Side>(rule.side, kSideNames)},
       {.name = "albedo", .value = color_value(rule.albedo, 1), .restored = true},
       {.name = "max-distance", .value = distance_value(rule.max_distance)},
       {.name = "emit", .value = color_value(rule.emit, kMaxRadiance), .restored = true},

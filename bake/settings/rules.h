@@ -10,6 +10,10 @@ namespace vbake {
 enum class Glass { kTinted, kClear, kOpaque };
 inline constexpr std::array<std::string_view, 3> kGlassNames{"tinted", "clear", "opaque"};
 
+// Which side of a surface is baked. The front is the side that its normals face.
+enum class Side : uint32_t { kFront, kBack, kBoth, kAuto };
+inline constexpr std::array<std::string_view, 4> kSideNames{"front", "back", "both", "auto"};
+
 // Changes the parts that match one pattern from each list that is not empty. Later rules win.
 struct Rule {
   std::string origin;  // for messages, such as car.toml:12
@@ -21,6 +25,7 @@ struct Rule {
   std::optional<bool> receives;
   std::optional<bool> occludes;
   std::optional<Glass> glass;
+  std::optional<Side> side;
   std::optional<glm::dvec3> albedo;
   std::optional<double> max_distance;
   std::optional<glm::dvec3> emit;

@@ -4,6 +4,9 @@
 #include "io/bad_input.h"
 #include "io/view_list.h"
 
+#include <algorithm>
+#include <bit>
+
 namespace vbake {
 
 Settings::Settings() { apply_defaults(settings_table(*this)); }
@@ -26,6 +29,14 @@ void validate(Settings settings) {
 void require_companions(const Settings& settings) {
   if (settings.given.contains("sun-color") && !settings.sun)
     reject("--sun-color needs --sun, the direction towards it");
+}
+
+void choose_samples(Settings& settings, size_t vertices) {
+  constexpr size_t kSmallBudget = size_t{1} << 20;  // about a second of one core
+  constexpr size_t kMostSamples = 4096;
+  if (settings.samples) return;
+  settings.samples = static_cast<uint32_t>(std::clamp<size_t>(
+      std::bit_floor(kSmallBudget / std::max<size_t>(vertices, 1)), kUsualSamples, kMostSamples));
 }
 
 void load_sky_picture(Settings& settings) {

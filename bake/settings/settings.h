@@ -19,6 +19,7 @@ struct InputFile {
   std::shared_ptr<const T> content{};
 };
 
+inline constexpr uint32_t kUsualSamples = 64;
 inline constexpr uint32_t kDefaultOrbit = 64;  // views, for an asset with no camera
 inline constexpr uint32_t kMaxViews = 1'000'000;
 
@@ -26,13 +27,15 @@ inline constexpr uint32_t kMaxViews = 1'000'000;
 struct Settings {
   LoadOptions load;
 
-  uint32_t samples{};
+  std::optional<uint32_t> samples;  // a bake chooses, if it is unset
   uint32_t bounces{};
   uint32_t bands{};
   Fit fit{};
+  std::vector<glm::dvec3> eyes;
   std::set<std::string> outputs;  // names from the table in outputs_table.cpp
   uint32_t seed{};
   Glass glass{};
+  Side side{};
   std::optional<glm::dvec3> albedo;
   std::optional<double> max_distance;
   std::vector<Rule> rules;
@@ -74,6 +77,9 @@ void validate(Settings settings);
 
 // The part of `validate` that refuses a setting that was given without one that it needs.
 void require_companions(const Settings& settings);
+
+// Sets `samples`, unless that is given: a small mesh gets more, since they cost it so little.
+void choose_samples(Settings& settings, size_t vertices);
 
 // These read the file that the settings name, if there is one. They throw BadInput.
 void load_sky_picture(Settings& settings);

@@ -31,6 +31,10 @@ Record json_of(const Datum& datum, Audience audience) {
           Record names;
           for (const Path& path : value) names.push_back(spell_path(path, audience));
           return names;
+        } else if constexpr (std::is_same_v<T, std::vector<glm::dvec3>>) {
+          Record points;
+          for (const glm::dvec3 point : value) points.push_back({point.x, point.y, point.z});
+          return points;
         } else {
           return value;
         }
@@ -63,14 +67,14 @@ Record write_table(const Table& table, Audience audience) {
 
 // Values are read back through their parsers, as if they had been typed.
 void read_value(const Record& json, const Value& value) {
-  std::vector<std::string> items;
-  for (const Record& item : json)
-    items.push_back(item.is_string() ? item.get<std::string>() : to_text(item));
-  if (value.syntax == Syntax::kValues || value.syntax == Syntax::kPaths) {
-    for (const std::string& item : items) value.parse(item);
-  } else {
-    value.parse(fmt::format("{}", fmt::join(items, ",")));
-  }
+  const auto as_typed = [](const Record& items) {
+    std::vector<std::string> texts;
+    for (const Record& item : items)
+      texts.push_back(item.is_string() ? item.get<std::string>() : to_text(item));
+    return fmt::format("{}", fmt::join(texts, ","));
+  };
+  if (!is_repeatable(value.syntax)) return value.parse(as_typed(json));
+  for (const Record& item : json) value.parse(as_typed(item));
 }
 
 void read_table(const Record& json, const Table& table, Audience audience) {

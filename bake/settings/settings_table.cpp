@@ -11,6 +11,7 @@ namespace vbake {
 namespace {
 
 constexpr double kMaxLength = 1e60;
+constexpr size_t kMaxEyes = 64;
 
 Value up_value(bool& z_up) {
   static constexpr std::array<std::string_view, 2> kAxes{"y", "z"};
@@ -143,8 +144,8 @@ Table bake_settings(Settings& s) {
        .key = {KeyedFrom::kScene}},
       {.name = "samples",
        .value = count_value(s.samples, {1, 65536}),
-       .by_default = "64",
-       .help = "Mean budget of samples for a vertex ({})",
+       .help = fmt::format("Mean budget of samples for a vertex ({}, and more for a small mesh)",
+                           kUsualSamples),
        .key = {KeyedFrom::kTrace}},
       {.name = "bounces",
        .value = count_value(s.bounces, {0, 64}),
@@ -162,6 +163,10 @@ Table bake_settings(Settings& s) {
        .by_default = "surface",
        .help = "The value at a vertex, the mean around it, or the best fit to what is seen ({})",
        .key = {KeyedFrom::kSetup}},
+      {.name = "eye",
+       .value = points_value(s.eyes, kMaxEyes),
+       .help = "A place that the asset is seen from, where the fit works hardest; repeatable",
+       .key = {KeyedFrom::kScene}},
       {.name = "outputs",
        .value = outputs_value(s.outputs),
        .by_default = text_of(default_outputs()),
@@ -178,6 +183,12 @@ Table bake_settings(Settings& s) {
        .help = "What glass does to light ({})",
        .key = {KeyedFrom::kScene},
        .restored = true},
+      {.name = "side",
+       .value = choice_value<Side>(s.side, kSideNames),
+       .by_default = "auto",
+       .help = "Which side is baked; auto is the front, or a double-sided piece's open side ({})",
+       .key = {KeyedFrom::kScene},
+       .recorded = Recorded::kUnlessDefault},
       {.name = "albedo",
        .value = color_value(s.albedo, 1),
        .help = "What every part reflects, in place of its base colour",

@@ -21,17 +21,17 @@ Datum datum_of(Resolution size) { return fmt::format("{}x{}", size.width, size.h
 // `check` is called with the label and the variable's content, unless the variable is unset.
 template <class T, class Parse, class Check>
 Value make_value(Variable<T> variable, std::string placeholder, Parse parse, Check check) {
-  return {.placeholder = std::move(placeholder),
-          .parse = [=](Text text) { variable.set(parse(text)); },
-          .read =
-              [=] {
-                const std::optional<T> content = variable.get();
-                return content ? datum_of(*content) : Datum();
-              },
-          .check =
-              [=](Text label) {
-                if (const std::optional<T> content = variable.get()) check(label, *content);
-              }};
+  Value value;
+  value.placeholder = std::move(placeholder);
+  value.parse = [=](Text text) { variable.set(parse(text)); };
+  value.read = [=] {
+    const std::optional<T> content = variable.get();
+    return content ? datum_of(*content) : Datum();
+  };
+  value.check = [=](Text label) {
+    if (const std::optional<T> content = variable.get()) check(label, *content);
+  };
+  return value;
 }
 
 constexpr auto kAnyValue = [](Text /*label*/, const auto& /*content*/) {};
@@ -115,6 +115,20 @@ Value counts_value(std::vector<uint32_t>& variable, Interval range) {
           .check =
               [&variable, range](Text label) {
                 for (const uint32_t count : variable) require_range(label, count, range);
+              }};
+}
+
+Value points_value(std::vector<glm::dvec3>& variable, size_t most) {
+  return {.syntax = Syntax::kPoints,
+          .placeholder = "X,Y,Z",
+          .parse = [&variable](Text text) { variable.push_back(parse_vector(text)); },
+          .read = read_unless_empty(variable),
+          .check =
+              [&variable, most](Text label) {
+                if (variable.size() > most) reject("{} may be given {} times at most", label, most);
+                for (const glm::dvec3 point : variable) {
+                  if (!std::isfinite(glm::length(point))) reject("{} must be finite", label);
+                }
               }};
 }
 

@@ -18,6 +18,7 @@ enum class Syntax {
   kValue,
   kList,        // items between commas; a repeated flag adds more
   kValues,      // one item for each repeat of the flag
+  kPoints,      // one X,Y,Z for each repeat of the flag
   kPath,        // in a config file, relative to that file
   kPaths,       // one path for each repeat of the flag
   kValueOrSky,  // a path if it names a sky picture, and else a value
@@ -26,9 +27,14 @@ enum class Syntax {
   kTables       // [[name]] tables, which only a config file can hold
 };
 
+inline bool is_repeatable(Syntax syntax) {
+  return syntax == Syntax::kValues || syntax == Syntax::kPoints || syntax == Syntax::kPaths;
+}
+
 // A copy of a variable's content. std::monostate stands for one that is unset or empty.
 using Datum = std::variant<std::monostate, bool, uint32_t, double, glm::dvec3, std::string, Path,
-                           std::vector<uint32_t>, std::vector<std::string>, std::vector<Path>>;
+                           std::vector<uint32_t>, std::vector<std::string>, std::vector<Path>,
+                           std::vector<glm::dvec3>>;
 
 struct Setting;
 using Table = std::vector<Setting>;
@@ -87,6 +93,7 @@ Value path_value(Variable<Path> variable, std::string placeholder);
 Value text_value(std::string& variable, std::string placeholder);
 Value texts_value(std::vector<std::string>& variable, std::string placeholder);
 Value counts_value(std::vector<uint32_t>& variable, Interval range);
+Value points_value(std::vector<glm::dvec3>& variable, size_t most);
 
 // One of `names`, which must outlive the value.
 Value choice_value(std::span<const std::string_view> names,

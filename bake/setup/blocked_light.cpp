@@ -27,7 +27,7 @@ uint32_t part_of(const Mesh& mesh, uint32_t triangle) {
   return mesh.surface_parts[mesh.triangles[triangle].surface];
 }
 
-bool hits_front(const Mesh& mesh, const Ray& ray, const Hit& hit) {
+bool meets_front(const Mesh& mesh, const Ray& ray, const Hit& hit) {
   return kernel::dot(kernel::load_vec3(mesh.triangles[hit.triangle].normal), ray.direction) < 0;
 }
 
@@ -48,7 +48,7 @@ class HousingTally {
     const Hit hit = kernel::closest_hit(world_.bvhs, kernel::kCastsSolid, &ray);
     if (hit.triangle != VB_NONE && part_of(mesh_, hit.triangle) == own_part) return;
     ++rays_;
-    if (hit.triangle == VB_NONE || (hit.distance > kHousingSize && hits_front(mesh_, ray, hit)))
+    if (hit.triangle == VB_NONE || (hit.distance > kHousingSize && meets_front(mesh_, ray, hit)))
       return;
     ++shut_;
     ++hits_[part_of(mesh_, hit.triangle)];
@@ -56,7 +56,7 @@ class HousingTally {
 
   void add_housing(std::set<uint32_t>& parts) const {
     if (shut_ < kShutShare * rays_) return;
-    for (const auto [part, count] : hits_) {
+    for (const auto& [part, count] : hits_) {
       if (count * 8 >= shut_) parts.insert(part);
     }
   }
@@ -95,7 +95,7 @@ Outermost find_outermost(const Mesh& mesh, const World& world, Ray ray) {
   for (int solids = 0; solids < kMaxSolidsPerRay; ++solids) {
     const Hit hit = kernel::closest_hit(world.bvhs, kernel::kCastsSolid, &ray);
     if (hit.triangle == VB_NONE) break;
-    outermost = {part_of(mesh, hit.triangle), hits_front(mesh, ray, hit), hit.distance};
+    outermost = {part_of(mesh, hit.triangle), meets_front(mesh, ray, hit), hit.distance};
     kernel::step_past(&world, &ray, &hit);
   }
   return outermost;
@@ -159,7 +159,7 @@ std::set<uint32_t> find_domes(const Mesh& mesh, const World& world) {
   std::map<uint32_t, size_t> hits;
   for (const Outermost& last : outermost) ++hits[last.part];
   std::set<uint32_t> shell;
-  for (const auto [part, count] : hits) {
+  for (const auto& [part, count] : hits) {
     if (part != VB_NONE &&
         static_cast<double>(count) >= kDomePartShare * static_cast<double>(probes.size()))
       shell.insert(part);

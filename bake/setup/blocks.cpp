@@ -10,6 +10,9 @@
 namespace vbake {
 namespace {
 
+// The share of the surface fit's samples that goes to seen points. The rest give area means.
+constexpr float kSeenShare = 0.7F;
+
 // Large blocks sample fewer triangles twice; a small scene needs small blocks to keep threads busy.
 uint32_t sites_per_block(uint32_t sites) {
   return std::clamp(sites / 128, 32U, kernel::kMaxSitesPerBlock);
@@ -57,9 +60,9 @@ void add_blocks(const Mesh& mesh, uint32_t count, Fit fit, const Survey& survey,
       const uint32_t site = mesh.vertices[triangle.vertex[corner]].site;
       std::vector<kernel::Patch>& own = by_block[site / size];
       if (fit == Fit::kPoint) {
-        own.push_back({t, {}, {}, corner_inset(mesh, triangle, corner), 0, 0});
+        own.push_back({t, {}, {}, corner_inset(mesh, triangle, corner), 0, 0, 0});
       } else if (own.empty() || own.back().triangle != t) {
-        own.push_back({t, {}, {}, 0, plan.points, plan.ceiling});
+        own.push_back({t, {}, {}, 0, plan.tries, plan.points, plan.ceiling});
       }
       own.back().site[corner] = site % size;
       own.back().share[corner] = static_cast<float>(
@@ -105,8 +108,8 @@ kernel::BlockToTrace plan_block(const Settings& settings, const BlockTable& tabl
   // both.
   const uint32_t seed =
       kernel::mix_bits(kernel::mix_bits(~settings.seed) + (seen ? VB_NONE : index));
-  return {std::move(patches), block.rows.count, share * static_cast<float>(settings.samples), seen,
-          seed};
+  return {std::move(patches), block.rows.count,
+          share * static_cast<float>(settings.samples.value()), seen, seed};
 }
 
 }  // namespace vbake

@@ -37,9 +37,6 @@ struct BlockedMesh {
 BlockedMesh cut_blocks(const Mesh& mesh, uint32_t sites, Fit fit, bool has_bounces,
                        const Survey& survey);
 
-// The share of the surface fit's samples that goes to seen points. The rest give area means.
-inline constexpr float kSeenShare = 0.6F;
-
 kernel::BlockToTrace plan_block(const Settings& settings, const BlockTable& table, uint32_t index,
                                 std::vector<kernel::Patch> patches);
 

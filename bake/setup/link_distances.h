@@ -1,12 +1,10 @@
 #pragma once
 
 #include "bake/scene/mesh.h"
-#include "kernels/bvh/embree_bvh.h"
 
 namespace vbake {
 
-// Sets how long a path must be before it may end as a link to each vertex's site. Returns the
-// number of rays traced.
-uint64_t assign_link_distances(Mesh& mesh, uint32_t sites, const kernel::EmbreeBvh& bvh);
+// Sets how long a path must be to end in a link at each vertex. `crossed` is from find_crossings.
+void assign_link_distances(Mesh& mesh, uint32_t sites, const std::vector<bool>& crossed);
 
 }  // namespace vbake

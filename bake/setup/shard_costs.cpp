@@ -46,11 +46,13 @@ BlockCosts estimate_costs(const BlockedMesh& blocked, Fit fit, kernel::World wor
                           kernel::Isa isa) {
   Settings defaults;
   defaults.fit = fit;
+  defaults.samples = kUsualSamples;
   kernel::Constants plain{};
-  plain.row = {1, VB_NONE, 1, 0, VB_NONE, 1};
+  plain.row = {1, VB_NONE, 1, 0, VB_NONE, 1, 2};
   plain.bounces = world.constants.bounces > 0 ? defaults.bounces : 0;
   plain.brightness = 1;
   plain.has_layers = world.constants.has_layers;
+  plain.eyes = world.constants.eyes;
   world.constants = plain;
 
   std::vector<float> costs(blocked.patches.size());

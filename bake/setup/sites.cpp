@@ -59,13 +59,15 @@ class SiteGrid {
     return heads_[hash & (heads_.size() - 1)];
   }
 
-  uint32_t mask_of(uint32_t vertex) const {
-    return mesh_.surfaces[mesh_.vertex_surfaces[vertex]].mask;
+  // Vertices that differ in this get other light, even at one place.
+  std::pair<uint32_t, uint32_t> kind_of(uint32_t vertex) const {
+    const kernel::Surface& surface = mesh_.surfaces[mesh_.vertex_surfaces[vertex]];
+    return {surface.mask, surface.flags & kernel::kBothSides};
   }
 
   bool agree(uint32_t a, uint32_t b) const {
     return glm::distance(mesh_.position(a), mesh_.position(b)) <= kWeldDistance &&
-           glm::dot(mesh_.normal(a), mesh_.normal(b)) >= kWeldCosine && mask_of(a) == mask_of(b);
+           glm::dot(mesh_.normal(a), mesh_.normal(b)) >= kWeldCosine && kind_of(a) == kind_of(b);
   }
 
   const Mesh& mesh_;

@@ -4,9 +4,9 @@
 
 namespace vbake {
 
-// Welds vertices that agree in position, normal and ray mask into sites, and returns the number of
-// sites. Sites are numbered so that a run of them is a compact piece of connected surface. A site
-// with no triangle gets a zero-area triangle, so that it is baked at its point.
+// Welds vertices that agree in position, normal, ray mask and sides into sites, and returns the
+// number of sites. Sites are numbered so that a run of them is a compact piece of connected
+// surface. A site with no triangle gets a zero-area triangle, so that it is baked at its point.
 uint32_t assign_sites(Mesh& mesh);
 
 // For each site, the representative site of its island: its connected component in the mesh.

@@ -2,95 +2,184 @@
 
 #include "bake/parallel.h"
 #include "kernels/transport/survey.h"
-#include "kernels/transport/world.h"
 
 namespace vbake {
 namespace {
 
 constexpr double kRaysPerTriangle = 2;  // plus as many again, shared out by area
 constexpr double kMinExtraRays = 16384;
-constexpr double kSizePadding = 0.5;   // as a share of the mean triangle size
+constexpr float kMinSeen = 0.001F;
+constexpr double kSizePadding = 0.25;  // as a share of the mean triangle size
+constexpr double kMaxSize = 0.5;       // more samples than this needs are lost on one triangle
 constexpr double kMinKeptShare = 0.2;  // bounds the survey rays that one kept point can cost
+constexpr double kWeightOfEyes = 9;    // together, as a multiple of all other viewers
+constexpr double kMinVariance = 0.1;   // of a sample; lamps add some that a survey cannot see
 
+// Means over a triangle's survey rays.
 struct SurveyTally {
-  float seen = 0;     // the mean of the rays' seen_weight
+  float seen = 0;     // from around
   float escaped = 0;  // the share of rays that escaped
-  uint32_t rays = 0;
+  float near = 0;     // the share that ended within the triangle's own length
+  float eyed = 0;     // the seen weight that the eyes add
+  float eyed_most = 0;
+  uint32_t points = 0;
 };
 
-std::vector<SurveyTally> trace_survey_rays(const Mesh& mesh, const kernel::World& world) {
-  double area = 0;
-  for (const kernel::Triangle& triangle : mesh.triangles)
-    area += mesh.has_sites(triangle) ? mesh.area(triangle) : 0;
-  const double extra =
-      std::max(kRaysPerTriangle * static_cast<double>(mesh.triangles.size()), kMinExtraRays);
-  std::vector<SurveyTally> tallies(mesh.triangles.size());
-  parallel_for_batched(tallies.size(), [&](size_t t) {
-    const kernel::Triangle& triangle = mesh.triangles[t];
-    if (!mesh.has_sites(triangle) || kernel::is_point(&triangle)) return;
-    const auto count = static_cast<uint32_t>(
-        kRaysPerTriangle + std::min(extra * mesh.area(triangle) / area + 0.5, 4096.0));
-    const kernel::Patch whole{};
-    const uint32_t seed = kernel::mix_bits(static_cast<uint32_t>(t));
-    for (uint32_t i = 0; i < count; ++i) {
-      kernel::LightPath path = kernel::start_path(
-          &world, &triangle, kernel::patch_point(&world, &whole, seed, i), seed, i);
-      const float weight = kernel::seen_weight(&world, &path);
-      tallies[t].seen += weight / static_cast<float>(count);
-      tallies[t].escaped += weight == 1 ? 1 / static_cast<float>(count) : 0;
-      tallies[t].rays += path.rays;
+class Surveyor {
+ public:
+  Surveyor(const Mesh& mesh, const kernel::World& world)
+      : mesh_(mesh), world_(world), tallies_(mesh.triangles.size()) {
+    double area = 0;
+    for (const kernel::Triangle& triangle : mesh.triangles)
+      area += mesh.has_sites(triangle) ? capped_area(triangle) : 0;
+    const double extra =
+        std::max(kRaysPerTriangle * static_cast<double>(mesh.triangles.size()), kMinExtraRays);
+    for (size_t t = 0; t < tallies_.size(); ++t) {
+      const kernel::Triangle& triangle = mesh.triangles[t];
+      if (!mesh.has_sites(triangle) || kernel::is_point(&triangle)) continue;
+      tallies_[t].points = static_cast<uint32_t>(
+          kRaysPerTriangle + std::min(extra * capped_area(triangle) / area + 0.5, 4096.0));
     }
-  });
-  return tallies;
-}
+  }
 
-// A triangle's own few rays give a noisy estimate, so it is blended with its neighbours' mean.
-void blend_with_neighbours(const Mesh& mesh, uint32_t sites, std::vector<SurveyTally>& tallies) {
-  std::vector<glm::vec3> around(sites, glm::vec3(0));
-  for (size_t t = 0; t < tallies.size(); ++t) {
-    if (!mesh.has_sites(mesh.triangles[t])) continue;
-    for (const uint32_t vertex : mesh.triangles[t].vertex)
-      around[mesh.vertices[vertex].site] += glm::vec3(tallies[t].seen, tallies[t].escaped, 1);
+  double capped_area(const kernel::Triangle& triangle) const {
+    return std::min(mesh_.area(triangle), kMaxSize * kMaxSize);
   }
-  for (size_t t = 0; t < tallies.size(); ++t) {
-    if (!mesh.has_sites(mesh.triangles[t])) continue;
-    glm::vec3 sum(0);
-    for (const uint32_t vertex : mesh.triangles[t].vertex)
-      sum += around[mesh.vertices[vertex].site];
-    const float own =
-        static_cast<float>(tallies[t].rays) / static_cast<float>(tallies[t].rays + 16);
-    tallies[t].seen = glm::mix(sum.x / sum.z, tallies[t].seen, own);
-    tallies[t].escaped = glm::mix(sum.y / sum.z, tallies[t].escaped, own);
+
+  void look_from_around() {
+    for_each_point([&](size_t t, kernel::LightPath& path, float share) {
+      float distance = 0;
+      tallies_[t].seen += share * kernel::seen_from_around(&world_, &path, &distance);
+      if (distance == VB_FAR) tallies_[t].escaped += share;
+      if (distance < glm::length(mesh_.edge(mesh_.triangles[t], 0))) tallies_[t].near += share;
+    });
   }
+
+  // Gives the eye the weight at which all that it sees counts `multiple` times as much as all that
+  // is seen from around, or 0 if it sees nothing.
+  void look_from_eye(kernel::Eye& eye, double multiple) {
+    std::vector<glm::vec2> mean_and_most(tallies_.size(), glm::vec2(0));
+    for_each_point([&](size_t t, kernel::LightPath& path, float share) {
+      const float angle = kernel::solid_angle_from_eye(&world_, &path, &eye);
+      mean_and_most[t] = {mean_and_most[t].x + share * angle, std::max(mean_and_most[t].y, angle)};
+    });
+    double around = 1e-12;
+    double from_eye = 0;
+    for (size_t t = 0; t < tallies_.size(); ++t) {
+      around += capped_area(mesh_.triangles[t]) * tallies_[t].seen;
+      from_eye += capped_area(mesh_.triangles[t]) * mean_and_most[t].x;
+    }
+    eye.weight = from_eye > 1e-20 ? static_cast<float>(multiple * around / from_eye) : 0;
+    for (size_t t = 0; t < tallies_.size(); ++t) {
+      tallies_[t].eyed += eye.weight * mean_and_most[t].x;
+      tallies_[t].eyed_most += eye.weight * mean_and_most[t].y;
+    }
+  }
+
+  // A triangle's own few rays give a noisy estimate, so it is blended with its neighbours' mean.
+  void blend_with_neighbours(uint32_t sites) {
+    for (const auto field :
+         {&SurveyTally::seen, &SurveyTally::escaped, &SurveyTally::near, &SurveyTally::eyed}) {
+      std::vector<glm::vec2> around(sites, glm::vec2(0));
+      for (size_t t = 0; t < tallies_.size(); ++t) {
+        if (tallies_[t].points == 0) continue;
+        for (const uint32_t vertex : mesh_.triangles[t].vertex)
+          around[mesh_.vertices[vertex].site] += glm::vec2(tallies_[t].*field, 1);
+      }
+      parallel_for_batched(tallies_.size(), [&](size_t t) {
+        if (tallies_[t].points == 0) return;
+        glm::vec2 sum(0);
+        for (const uint32_t vertex : mesh_.triangles[t].vertex)
+          sum += around[mesh_.vertices[vertex].site];
+        const auto points = static_cast<float>(tallies_[t].points);
+        tallies_[t].*field = glm::mix(sum.x / sum.y, tallies_[t].*field, points / (points + 16));
+      });
+    }
+  }
+
+  const std::vector<SurveyTally>& tallies() const { return tallies_; }
+  uint64_t rays() const { return rays_; }
+
+ private:
+  // Calls visit(triangle, a new path, the share of the triangle that its point stands for).
+  template <class Visit>
+  void for_each_point(const Visit& visit) {
+    rays_ += static_cast<uint64_t>(parallel_sum(tallies_.size(), [&](size_t t) {
+      const kernel::Patch whole{};
+      const uint32_t seed = kernel::mix_bits(static_cast<uint32_t>(t));
+      uint32_t rays = 0;
+      for (uint32_t i = 0; i < tallies_[t].points; ++i) {
+        kernel::LightPath path = kernel::start_path(
+            &world_, &mesh_.triangles[t], kernel::patch_point(&world_, &whole, seed, i), seed, i);
+        visit(t, path, 1 / static_cast<float>(tallies_[t].points));
+        rays += path.rays;
+      }
+      return rays;
+    }));
+  }
+
+  const Mesh& mesh_;
+  const kernel::World& world_;
+  std::vector<SurveyTally> tallies_;
+  uint64_t rays_ = 0;
+};
+
+// The error, a sum of area * seen * variance / samples, is least with samples in proportion to the
+// root of area * seen * variance. Sizes are padded, since small parts are looked at closely.
+std::vector<double> share_out_samples(const Mesh& mesh, const Surveyor& surveyor) {
+  const std::vector<SurveyTally>& tallies = surveyor.tallies();
+  std::vector<double> shares(tallies.size());
+  double sizes = 0;
+  double weights = 1e-30;
+  for (size_t t = 0; t < tallies.size(); ++t) {
+    const SurveyTally& tally = tallies[t];
+    if (tally.seen + tally.eyed < kMinSeen) continue;
+    const double variance = kMinVariance + tally.escaped * (1 - tally.escaped);
+    shares[t] = std::sqrt((tally.seen + tally.eyed) * variance);
+    sizes += shares[t] * std::sqrt(surveyor.capped_area(mesh.triangles[t]));
+    weights += shares[t];
+  }
+  const double padding = kSizePadding * sizes / weights;
+  for (size_t t = 0; t < tallies.size(); ++t)
+    shares[t] *= std::sqrt(surveyor.capped_area(mesh.triangles[t])) + padding;
+  return shares;
 }
 
 }  // namespace
 
-Survey survey_surface(const Mesh& mesh, uint32_t sites, const kernel::World& world) {
-  std::vector<SurveyTally> tallies = trace_survey_rays(mesh, world);
-  blend_with_neighbours(mesh, sites, tallies);
-
-  // The error, a sum of area * seen / samples, is least with samples in proportion to sqrt(area *
-  // seen). Each triangle's size is padded, since small parts are looked at closely.
-  double sizes = 0;
-  double weights = 1e-30;
-  for (size_t t = 0; t < tallies.size(); ++t) {
-    sizes += std::sqrt(mesh.area(mesh.triangles[t]) * tallies[t].seen);
-    weights += std::sqrt(tallies[t].seen);
+Survey survey_surface(KernelScene& scene, uint32_t sites, const std::vector<bool>& crossed,
+                      const kernel::World& world) {
+  Survey survey;
+  Surveyor surveyor(scene.mesh, world);
+  surveyor.look_from_around();
+  for (uint32_t e = 0; e < scene.eyes.size(); ++e) {
+    surveyor.look_from_eye(scene.eyes[e], kWeightOfEyes / static_cast<double>(scene.eyes.size()));
+    if (scene.eyes[e].weight == 0) survey.blind_eyes.push_back(e);
   }
-  const double padding = kSizePadding * sizes / weights;
-  Survey survey{std::vector<TrianglePlan>(tallies.size()), 0};
+  surveyor.blend_with_neighbours(sites);
+  survey.rays = surveyor.rays();
+
+  const std::vector<double> shares = share_out_samples(scene.mesh, surveyor);
+  survey.triangles.resize(shares.size());
   double total = 0;
-  for (size_t t = 0; t < tallies.size(); ++t) {
-    const auto [seen, escaped, rays] = tallies[t];
-    survey.rays += rays;
-    if (seen < 0.01F * VB_SEEN_INDOORS || kernel::is_point(&mesh.triangles[t])) continue;
+  for (size_t t = 0; t < shares.size(); ++t) {
+    if (shares[t] == 0) continue;
+    const SurveyTally& tally = surveyor.tallies()[t];
+    const float seen = tally.seen + tally.eyed;
+    // With nothing near it, a triangle is seen alike all over, and its points need no trials.
+    if (!crossed[t] && tally.near == 0) {
+      survey.triangles[t] = {0, static_cast<float>(shares[t]), seen, seen};
+      total += shares[t];
+      continue;
+    }
     // Where few survey rays escape, the ceiling is lowered so that indoor points are still kept.
-    const float ceiling = std::clamp(10 * escaped, VB_SEEN_INDOORS, 1.0F);
-    const double kept = (escaped * ceiling + (seen - escaped)) / ceiling;
-    const double samples = (std::sqrt(mesh.area(mesh.triangles[t])) + padding) * std::sqrt(seen);
-    const double points = samples / std::max(kept, kMinKeptShare) / VB_SAMPLES_PER_POINT;
-    survey.triangles[t] = {static_cast<float>(points), ceiling};
+    const float ceiling = std::clamp(10 * tally.escaped, VB_SEEN_INDOORS, 1.0F) +
+                          std::max(tally.eyed, tally.eyed_most);
+    const double kept =
+        (tally.escaped * std::min(ceiling, 1.0F) + tally.seen - tally.escaped + tally.eyed) /
+        ceiling;
+    const double points = shares[t] / std::max(kept, kMinKeptShare) / VB_SAMPLES_PER_POINT;
+    survey.triangles[t] = {1, static_cast<float>(points), ceiling, seen};
     total += points * kept * VB_SAMPLES_PER_POINT;
   }
   for (TrianglePlan& plan : survey.triangles) {

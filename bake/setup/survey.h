@@ -4,19 +4,23 @@
 
 namespace vbake {
 
-// How the surface fit samples a triangle. kernel::Patch describes the fields.
+// How the surface fit samples a triangle. kernel::Patch describes the first three fields.
 struct TrianglePlan {
+  uint32_t tries = 0;
   float points = 0;
   float ceiling = 0;
+  float seen = 0;  // the mean seen weight of its points
 };
 
 struct Survey {
   std::vector<TrianglePlan> triangles;
+  std::vector<uint32_t> blind_eyes;  // those that see nothing
   uint64_t rays = 0;
 };
 
 // Traces a few survey rays from each triangle to find what can be seen, and shares out a budget of
-// one sample per site where it lowers the visible error most.
-Survey survey_surface(const Mesh& mesh, uint32_t sites, const kernel::World& world);
+// one sample per site where it lowers the visible error most. Sets the weights of the scene's eyes.
+Survey survey_surface(KernelScene& scene, uint32_t sites, const std::vector<bool>& crossed,
+                      const kernel::World& world);
 
 }  // namespace vbake

@@ -97,6 +97,7 @@ void MaterialReader::read(const Json& source) {
   if (mode == "BLEND") material.alpha_mode = AlphaMode::kBlend;
   if (mode == "MASK") material.alpha_mode = AlphaMode::kMask;
   material.alpha_cutoff = source.value("alphaCutoff", 0.5F);
+  material.double_sided = source.value("doubleSided", false);
 
   // An unlit material's other properties are only a fallback for viewers without that extension.
   if (find_extension(source, "KHR_materials_unlit") != nullptr) return;

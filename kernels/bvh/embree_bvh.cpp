@@ -123,6 +123,10 @@ EmbreeBvh::EmbreeBvh(std::span<const Vertex> vertices, std::span<const Triangle>
 
 EmbreeBvh::~EmbreeBvh() = default;
 
+void EmbreeBvh::follow_triangles(std::span<const Triangle> triangles) {
+  bvhs_->triangles = triangles;
+}
+
 void EmbreeBvh::rebuild_layers(std::span<const Vertex> vertices) {
   bvhs_->by_casting[kCastsLayer] = build_bvh(*bvhs_, vertices, kCastsLayer);
 }

@@ -27,6 +27,9 @@ class EmbreeBvh {
   // Rebuilds the BVH of see-through surfaces. Call it after decals have stopped casting.
   void rebuild_layers(std::span<const Vertex> vertices);
 
+  // Call it when the array of triangles has moved. Those that were added are not traced.
+  void follow_triangles(std::span<const Triangle> triangles);
+
   const Bvhs* bvhs() const { return bvhs_.get(); }
 
  private:

@@ -21,7 +21,8 @@ void gather(const Constants& constants, std::span<const Link> links,
     const uint patch = patch_of_link(&links[i]);
     std::fill_n(sums.begin(), 3 * columns, Vec4{});
     for (; i < links.size() && patch_of_link(&links[i]) == patch; ++i) {
-      const size_t prefetch_target = links[std::min(i + kPrefetchAhead, links.size() - 1)].target;
+      const size_t prefetch_target =
+          target_of_link(&links[std::min(i + kPrefetchAhead, links.size() - 1)]);
       for (uint c = 0; c < columns; c += kColumnsPerCacheLine)
         __builtin_prefetch(&earlier[prefetch_target * columns + c]);
       gather_link(&constants, &links[i], earlier.data(), sums.data());

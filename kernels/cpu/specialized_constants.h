@@ -9,11 +9,11 @@ namespace vbake::kernel {
 template <class Work>
 void with_specialized_constants(Constants constants, Work work) {
   if (constants.row.coefficients != 9) return work(constants);
-  if (constants.row.columns != 9) {
+  if (constants.row.columns != 10) {
     constants.row.coefficients = 9;
     return work(constants);
   }
-  constants.row = {9, VB_NONE, 9, 0, VB_NONE, 9};
+  constants.row = {9, VB_NONE, 9, 0, VB_NONE, 9, 10};
   constants.sky_spots = 0;
   constants.has_emitters = 0;
   work(constants);

@@ -17,6 +17,14 @@ namespace {
 constexpr uint kPathsAtOnce = 16;
 constexpr uint kSamplesPerFlush = 256;  // longer float sums would lose precision
 
+void add_hats(const HatSums& more, HatSums& sums) {
+  for (size_t corner = 0; corner < 3; ++corner) {
+    sums.hats[corner] += more.hats[corner];
+    sums.pairs[corner] += more.pairs[corner];
+    sums.imbalances[corner] += more.imbalances[corner];
+  }
+}
+
 class BlockTracer {
  public:
   BlockTracer(const World& world, const BlockToTrace& block, std::vector<Vec4>& sums,
@@ -55,22 +63,22 @@ class BlockTracer {
     return &sh_error_[(3 * patch + corner) * world_.constants.row.coefficients];
   }
 
-  // Fills `barycentrics_` with the start points of the next samples, and returns how many.
-  uint place_samples(const World& world, const Patch& patch, Run& run) {
+  // Starts the paths of the run's next samples, and returns how many.
+  uint start_paths(const World& world, const Patch& patch, Run& run) {
     uint count = 0;
-    if (!block_.seen) {
-      count = std::min(run.end - run.next, kPathsAtOnce);
-      for (uint i = 0; i < count; ++i)
-        barycentrics_[i] = patch_point(&world, &patch, run.seed, run.next + i);
-    }
+    const auto start = [&](Vec3 at, uint point) {
+      LightPath& path = paths_[count++];
+      path = start_path(&world, &world.triangles[patch.triangle], at, run.seed, run.next++);
+      path.half_sign = half_sign_of(run.seed, run.middle, point);
+    };
+    while (run.next < run.end && count < kPathsAtOnce)
+      start(patch_point(&world, &patch, run.seed, run.next), run.next);
     for (; run.next_point < run.points && count + VB_SAMPLES_PER_POINT <= kPathsAtOnce;
          ++run.next_point) {
       const Vec3 at = patch_point(&world, &patch, run.seed, run.next_point);
       uint rays = 0;
-      if (keeps_point(&world, &patch, at, run.seed, run.next_point, &rays)) {
-        std::fill_n(&barycentrics_[count], VB_SAMPLES_PER_POINT, at);
-        count += VB_SAMPLES_PER_POINT;
-      }
+      const bool kept = keeps_point(&world, &patch, at, run.seed, run.next_point, &rays);
+      for (uint i = 0; kept && i < VB_SAMPLES_PER_POINT; ++i) start(at, run.next_point);
       result_.rays += rays;
     }
     return count;
@@ -78,25 +86,21 @@ class BlockTracer {
 
   void trace_patch(const World& world, uint p) {
     const Patch& patch = block_.patches[p];
-    const Triangle& triangle = world.triangles[patch.triangle];
     Run run = plan_.plan_run(p);
-    FitSums fit_sums{};
     bool has_flushed = false;
     uint unflushed = 0;
-    while (const uint count = place_samples(world, patch, run)) {
-      for (uint i = 0; i < count; ++i)
-        paths_[i] = start_path(&world, &triangle, barycentrics_[i], run.seed, run.next + i);
+    while (const uint count = start_paths(world, patch, run)) {
       for (uint i = 0; i < count; ++i) tally_sh_error(&world, &paths_[i], sh_error_of(p, 0));
       for (uint i = 0; i < count; ++i) follow_path(world, p, paths_[i]);
-      for (uint i = 0; i < count && block_.seen; ++i) tally_fit_sums(&paths_[i], &fit_sums);
-      run.next += count;
+      HatSums hats{};
+      for (uint i = 0; i < count; ++i) tally_hats(&paths_[i], &hats);
+      add_hats(hats, plan_.hat_sums_of(p));
       if ((unflushed += count) < kSamplesPerFlush) continue;
       flush_sums(p);
       has_flushed = true;
       unflushed = 0;
     }
     if (has_flushed) restore_flushed_sums(p);
-    plan_.keep_fit_sums(p, fit_sums, result_);
   }
 
   void follow_path(const World& world, uint p, LightPath& path) {
@@ -156,7 +160,6 @@ class BlockTracer {
   std::vector<float> sh_error_;
   std::vector<Vec4> flushed_;
 
-  std::array<Vec3, kPathsAtOnce> barycentrics_{};
   std::array<LightPath, kPathsAtOnce> paths_{};
 };
 

@@ -25,13 +25,14 @@ using namespace vbake::kernel;
       IN(Surface) surfaces, IN(Texture) textures, IN(uint) texels, IN(float) linear_of_srgb,       \
       IN(Wheel) wheels, IN(LightGroup) groups, IN(Lamp) lamps, IN(uint) emitters,                  \
       IN(EmitterNode) emitter_nodes, IN(Vec4) sky_map, IN(Vec4) sky_map_sh, IN(SkySpot) sky_spots, \
-      IN(uint) sobol
+      IN(Eye) eyes, IN(uint) sobol
 
-#define DECLARE_WORLD                                                                             \
-  const struct Bvhs bvhs = {nodes, leaves, surfaces, has_masks};                                  \
-  const World world = {constants, &bvhs,         vertices,       uv_colors,  triangles, surfaces, \
-                       textures,  texels,        linear_of_srgb, wheels,     groups,    lamps,    \
-                       emitters,  emitter_nodes, sky_map,        sky_map_sh, sky_spots, sobol}
+#define DECLARE_WORLD                                                              \
+  const struct Bvhs bvhs = {nodes, leaves, surfaces, has_masks};                   \
+  const World world = {constants,  &bvhs,     vertices, uv_colors,      triangles, \
+                       surfaces,   textures,  texels,   linear_of_srgb, wheels,    \
+                       groups,     lamps,     emitters, emitter_nodes,  sky_map,   \
+                       sky_map_sh, sky_spots, eyes,     sobol}
 
 VB_FUNCTION void clear_sums(OUT(Vec4) sums, uint count) {
   for (uint i = 0; i < count; ++i) sums[i] = splat(0.0F);
@@ -76,15 +77,17 @@ ENTRY trace_items(uint count, WORLD_PARAMETERS, IN(Patch) patches, IN(WorkItem) 
   IN(Patch) patch = &patches[item.patch];
   OUT(Vec4) sums = partial_sums + (size_t)THREAD * sums_size;
   ItemResult result = {0, 0, 0};
-  FitSums fit_sums = {{0, 0, 0}, 0, {0, 0, 0}, {0, 0, 0}, {0, 0, 0}, 0};
+  HatSums hat_sums = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
   LinkWithDepth found[VB_ITEM_SAMPLES];
   LightPath path;
   bool under_way = false;
   for (uint sample = 0; sample < item.samples;) {
     if (!under_way) {
-      const Vec3 at = patch_point(&world, patch, item.seed, point_of_sample(&item, sample));
+      const uint point = point_of_sample(&item, sample);
+      const Vec3 at = patch_point(&world, patch, item.seed, point);
       path = start_path(&world, &triangles[patch->triangle], at, item.seed,
                         item.first_sample + sample);
+      path.half_sign = half_sign_of(item.seed, item.middle, point);
       tally_sh_error(&world, &path, (OUT(float))(sums + VB_SUMS_SH_ERROR));
     }
     uint target = VB_NONE;
@@ -97,11 +100,11 @@ ENTRY trace_items(uint count, WORLD_PARAMETERS, IN(Patch) patches, IN(WorkItem) 
     }
     add_to_corners(corner_weights(path.packed_uv[0], path.packed_uv[1]), pilot_moments(&path), 1,
                    sums);
-    tally_fit_sums(&path, &fit_sums);
+    tally_hats(&path, &hat_sums);
     result.rays += path.rays;
     ++sample;
   }
-  *(OUT(FitSums))(sums + VB_SUMS_FIT) = fit_sums;
+  *(OUT(HatSums))(sums + VB_SUMS_HATS) = hat_sums;
   if (result.links > 0) result.first_link = ATOMIC_ADD(link_count, result.links);
   for (uint i = 0; i < result.links; ++i) links[result.first_link + i] = found[i];
   results[THREAD] = result;

@@ -18,7 +18,7 @@ struct GpuState {
   std::vector<Buffer> earlier;
 };
 
-// The layout of one array of partial sums, counted in Vec4. See VB_SUMS_FIT.
+// The layout of one array of partial sums, counted in Vec4. See VB_SUMS_HATS.
 struct SumsLayout {
   uint first_light = 0;
   uint size = 0;

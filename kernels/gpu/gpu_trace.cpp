@@ -14,7 +14,7 @@ namespace {
 
 constexpr double kWaveSeconds = 0.1;  // a desktop's GPU watchdog allows 2 seconds
 
-static_assert(sizeof(FitSums) <= (VB_SUMS_SH_ERROR - VB_SUMS_FIT) * sizeof(Vec4));
+static_assert(sizeof(HatSums) <= (VB_SUMS_SH_ERROR - VB_SUMS_HATS) * sizeof(Vec4));
 
 class ChunkTracer {
  public:
@@ -48,12 +48,9 @@ class ChunkTracer {
         std::copy_n(&heads[size_t{p} * VB_SUMS_HEAD], 3,
                     plans_[patch_blocks_[p]].moments_of(index_in_block(p)));
     }
-    for (uint p = 0; p < patch_blocks_.size(); ++p) {
-      FitSums fit_sums{};
-      std::memcpy(&fit_sums, &heads[size_t{p} * VB_SUMS_HEAD + VB_SUMS_FIT], sizeof fit_sums);
-      plans_[patch_blocks_[p]].keep_fit_sums(index_in_block(p), fit_sums,
-                                             results_[patch_blocks_[p]]);
-    }
+    for (uint p = 0; p < patch_blocks_.size(); ++p)
+      std::memcpy(&plans_[patch_blocks_[p]].hat_sums_of(index_in_block(p)),
+                  &heads[size_t{p} * VB_SUMS_HEAD + VB_SUMS_HATS], sizeof(HatSums));
     make_rows();
   }
 
@@ -70,11 +67,11 @@ class ChunkTracer {
       for (uint p = 0; p < blocks_[b].patches.size(); ++p) {
         const Run run = plans_[b].plan_run(p);
         for (uint i = run.next; i < run.end; i += VB_ITEM_SAMPLES)
-          items.push_back(
-              {first_patches_[b] + p, run.seed, i, std::min(run.end - i, VB_ITEM_SAMPLES), 0, 0});
+          items.push_back({first_patches_[b] + p, run.seed, i,
+                           std::min(run.end - i, VB_ITEM_SAMPLES), run.middle, 0, 0});
         for (uint i = 0; i < run.points; i += VB_TRIAL_POINTS)
-          trials.push_back(
-              {first_patches_[b] + p, run.seed, i, std::min(run.points - i, VB_TRIAL_POINTS)});
+          trials.push_back({first_patches_[b] + p, run.seed, i,
+                            std::min(run.points - i, VB_TRIAL_POINTS), run.middle});
       }
     }
     in_waves<PointTrial>(trials,
@@ -111,7 +108,7 @@ class ChunkTracer {
       for (uint left = outcomes[t].kept; left != 0;) {
         const bool same_patch = !items.empty() && items.back().patch == trial.patch;
         const uint first_sample = same_patch ? items.back().first_sample + items.back().samples : 0;
-        WorkItem item{trial.patch, trial.seed, first_sample, 0, trial.first_point, 0};
+        WorkItem item{trial.patch, trial.seed, first_sample, 0, trial.middle, trial.first_point, 0};
         for (; left != 0 && item.samples < VB_ITEM_SAMPLES; left &= left - 1) {
           item.kept |= 1U << std::countr_zero(left);
           item.samples += VB_SAMPLES_PER_POINT;

@@ -9,9 +9,9 @@
 #define VB_TRIAL_POINTS 32U  // one for each bit of TrialResult::kept
 
 // The partial sums of a work item or of a patch are an array of Vec4: three pilot moments, a
-// FitSums, the SH error, and then the light of each depth. These are offsets into that array.
-#define VB_SUMS_FIT 3U
-#define VB_SUMS_SH_ERROR 7U
+// HatSums, the SH error, and then the light of each depth. These are offsets into that array.
+#define VB_SUMS_HATS 3U
+#define VB_SUMS_SH_ERROR 6U
 #define VB_SUMS_HEAD VB_SUMS_SH_ERROR  // how much of the array the host reads back
 
 VB_BEGIN_KERNEL
@@ -22,6 +22,7 @@ typedef struct PointTrial {
   uint seed;
   uint first_point;
   uint points;
+  uint middle;
 } PointTrial;
 
 typedef struct TrialResult {
@@ -35,7 +36,9 @@ typedef struct WorkItem {
   uint seed;
   uint first_sample;
   uint samples;
-  // For the surface fit, the samples start from the points of a trial whose bits are in `kept`.
+  uint middle;  // the first point of the second half
+  // For a patch with `tries`, the samples start from the points of a trial whose bits are in
+  // `kept`.
   uint first_point;
   uint kept;
 } WorkItem;

@@ -8,15 +8,7 @@
 VB_BEGIN_KERNEL
 
 // How a path starts is one Sobol point, so that these decisions are stratified together.
-enum StartDimension {
-  kDirectionA,
-  kDirectionB,
-  kPositionA,
-  kPositionB,
-  kWhichHalf,
-  kWheelAngle,
-  kWhichSide
-};
+enum StartDimension { kDirectionA, kDirectionB, kPositionA, kPositionB, kWheelAngle, kWhichSide };
 
 // Each of these has a sequence of its own at each depth. Light group g has the last two, plus 2 g.
 enum Decision {

@@ -25,13 +25,19 @@ VB_FUNCTION void gather_link(const Constants* constants, VB_GLOBAL const Link* l
   const Vec4 throughput =
       vec4(link->throughput[0], link->throughput[1], link->throughput[2], 0.0F) * (1.0F / 65535.0F);
   const Vec3 weights = corner_weights(link->packed_uv[0], link->packed_uv[1]);
-  VB_GLOBAL const Vec4* target = earlier + (size_t)link->target * layout->columns;
+  VB_GLOBAL const Vec4* target = earlier + (size_t)target_of_link(link) * layout->columns;
   const bool directional = layout->directional != VB_NONE;
   for (uint c = 0; c < layout->coefficients; ++c)
     add_to_corners(weights, target[c] * throughput, layout->columns, &sums[c]);
-  for (uint c = layout->coefficients; c < (directional ? layout->directional : layout->columns);
-       ++c)
+  for (uint c = layout->coefficients; c < layout->first_group + layout->groups; ++c)
     add_to_corners(weights, with_square(rgb_of(target[c] * throughput)), layout->columns, &sums[c]);
+  // A link passes on its target's noise, and adds that of having picked this target.
+  const float half_sign = (link->target & VB_SECOND_HALF) != 0 ? -1.0F : 1.0F;
+  for (uint i = 0; i < count_differences(layout); ++i) {
+    const uint c = layout->first_difference + i;
+    const Vec4 light = target[light_of_difference(layout, i)] * half_sign + target[c];
+    add_to_corners(weights, light * throughput, layout->columns, &sums[c]);
+  }
   if (!directional) return;
 
   const Vec3 light =

@@ -18,12 +18,14 @@ typedef struct LightPath {
   float max_distance;
   float spin_cosine, spin_sine;  // the rotation of the wheel that the path began on
   float signal;                  // see budget.h
+  float half_sign;               // 1 or -1, by which half of the samples the path is in
   uint mask;
   uint seed;
   uint index;
   uint depth;  // bounces so far
   uint rays;
   uchar packed_uv[2];
+  uchar has_both_sides;  // whether the path's start was drawn from the two sides of its surface
 } LightPath;
 
 VB_FUNCTION bool is_spinning(const LightPath* path) { return path->mask > VB_MASK_LEVELS; }
@@ -169,6 +171,7 @@ VB_FUNCTION LightPath new_path(uint mask, float max_distance, uint seed, uint in
   path.spin_cosine = 1.0F;
   path.spin_sine = 0.0F;
   path.signal = 0.0F;
+  path.half_sign = 1.0F;
   path.mask = mask;
   path.seed = seed;
   path.index = index;
@@ -184,6 +187,9 @@ VB_FUNCTION LightPath start_path(const World* world, VB_GLOBAL const Triangle* t
   if (is_spinning(&path)) choose_wheel_angle(world, &path);
   const Vec3 face = face_normal_of(world, &path, triangle);
   path.normal = spin_vector(world, &path, shading_normal(world, triangle, at), 1.0F);
+  path.has_both_sides = (surface->flags & kBothSides) != 0 ? 1 : 0;
+  if (path.has_both_sides != 0 && start_number(world, &path, kWhichSide) < 0.5F)
+    path.normal = path.normal * -1.0F;
   path.face_normal = face * (dot(face, path.normal) < 0.0F ? -1.0F : 1.0F);
   move_to_triangle(world, &path, triangle, at);
   path.packed_uv[0] = (uchar)(at.y * 254.999F);
@@ -191,6 +197,12 @@ VB_FUNCTION LightPath start_path(const World* world, VB_GLOBAL const Triangle* t
   choose_direction(world, &path);
   path.first_direction = path.direction;
   return path;
+}
+
+// The half_sign of a run's sample, from the index of its point. Each half of a run is stratified.
+// Which is the positive one is random, since a run of an odd length has more of one.
+VB_FUNCTION float half_sign_of(uint seed, uint middle, uint point) {
+  return (point < middle) == ((mix_bits(seed + middle) & 1U) == 0) ? 1.0F : -1.0F;
 }
 
 VB_END_KERNEL

@@ -5,6 +5,7 @@
 #include "kernels/transport/world.h"
 
 #define VB_PATCH_BITS 20U
+#define VB_SECOND_HALF 0x80000000U
 
 VB_BEGIN_KERNEL
 
@@ -16,19 +17,20 @@ typedef struct Patch {
   // Zero to sample the whole triangle. Otherwise all samples start from one point near the served
   // corner, and this is the barycentric weight of each of the other two corners.
   float inset;
-  float points;   // surface fit only: points to try for each sample of the budget
-  float ceiling;  // surface fit only: a point with this seen_weight is always kept
+  // The rest is for the surface fit. Where `tries` is 0, all points are taken to be seen alike, and
+  // each gives one sample. Otherwise a survey ray tries each point, and one that is kept gives
+  // four.
+  uint tries;
+  float points;   // for each sample of the budget
+  float ceiling;  // the seen weight that a point stands for; one with more is always kept
 } Patch;
 
-// Sums over the samples that the surface fit took from a triangle.
-typedef struct FitSums {
-  uint site[3];
-  float weight;  // the seen area that each sample stands for
+// Sums of the hat functions over a patch's samples.
+typedef struct HatSums {
   float hats[3];
-  float pairs[3];  // products of a corner's hat and the next one's
-  float signals[3];
-  float squared_signal;
-} FitSums;
+  float pairs[3];       // products of a corner's hat and the next one's
+  float imbalances[3];  // the hats of one half of the samples, less those of the other
+} HatSums;
 
 // How a patch's samples add to its sites, once their number is known.
 typedef struct PatchWeights {
@@ -41,13 +43,17 @@ typedef struct Link {
   // Low VB_PATCH_BITS: the patch, counted from the block's first. High bits: the octahedral cell of
   // the path's first direction, if the row has directional columns.
   uint source;
-  uint target;
+  uint target;           // with VB_SECOND_HALF, if the path is in that half of the samples
   ushort throughput[3];  // in 65535ths, the target's albedo included
   uchar packed_uv[2];    // the barycentrics of the path's start: see corner_weights
 } Link;
 
 VB_FUNCTION uint patch_of_link(VB_GLOBAL const Link* link) {
   return link->source & ((1U << VB_PATCH_BITS) - 1U);
+}
+
+VB_FUNCTION uint target_of_link(VB_GLOBAL const Link* link) {
+  return link->target & ~VB_SECOND_HALF;
 }
 
 // A sample's weight for each corner, from barycentrics u and v in 255ths. Never zero, so that a

@@ -7,7 +7,7 @@
 
 // The Sobol table has, for each dimension, 256 points by an index's low byte and 256 by its next
 // byte. The points are stored with their bits reversed, as the Owen scramble needs them.
-#define VB_SOBOL_DIMENSIONS 7U
+#define VB_SOBOL_DIMENSIONS 6U
 #define VB_SOBOL_ROW 512U
 
 VB_BEGIN_KERNEL
@@ -40,17 +40,14 @@ VB_FUNCTION uint scramble_reversed(uint x, uint key) {
   return x ^ (x * 0x53A22864U);
 }
 
-// Unscrambled, and with its bits reversed. The sequence repeats after 65,536 points.
-VB_FUNCTION uint sobol_bits(VB_GLOBAL const uint* table, uint index, uint dimension) {
-  const uint row = dimension * VB_SOBOL_ROW;
-  return table[row + (index & 255U)] ^ table[row + 256U + ((index >> 8) & 255U)];
-}
-
 // A scrambled Sobol number. Any run of indices is stratified, and each seed is independent. Two
 // seeds give correlated numbers for one index and dimension, unless one index is shuffled.
 VB_FUNCTION float sobol_number(VB_GLOBAL const uint* table, uint seed, uint index, uint dimension) {
+  const uint row = dimension * VB_SOBOL_ROW;
+  const uint x = table[row + (index & 255U)] ^ table[row + 256U + ((index >> 8) & 255U)];
+  // Every 65,536 points get a new key.
   const uint key = mix_bits(seed + dimension * 0x9E3779B9U + (index >> 16));
-  return unit_interval(reverse_bits(scramble_reversed(sobol_bits(table, index, dimension), key)));
+  return unit_interval(reverse_bits(scramble_reversed(x, key)));
 }
 
 // A permutation of the indices under which a run of them stays as well stratified.

@@ -11,21 +11,39 @@
 
 VB_BEGIN_KERNEL
 
-// `sh_error` has a row for each corner, with one float for each coefficient. It sums how far each
-// sampled Y_k is from its exact mean: the error that these directions would give under an open sky.
+// How far each sampled Y_k is from its exact mean: the error that the path's first direction would
+// give under an open sky.
+VB_FUNCTION void measure_sh_error(const World* world, const LightPath* path, float* errors) {
+  const uint coefficients = world->constants.row.coefficients;
+  float exact[VB_MAX_COEFFICIENTS];
+  evaluate_sh(spin_vector(world, path, path->direction, -1.0F), coefficients, errors);
+  evaluate_sh(spin_vector(world, path, path->normal, -1.0F), coefficients, exact);
+  // The lobes of two sides cancel in the odd bands, of which only the first has a lobe.
+  for (uint k = 1; k < coefficients; ++k)
+    errors[k] -= (path->has_both_sides != 0 && k < 4 ? 0.0F : cosine_lobe(k)) * exact[k];
+}
+
+// `sh_error` has a row for each corner, with one float for each coefficient.
 VB_FUNCTION void tally_sh_error(const World* world, const LightPath* path,
                                 VB_GLOBAL float* sh_error) {
   const uint coefficients = world->constants.row.coefficients;
-  float sampled[VB_MAX_COEFFICIENTS];
-  float exact[VB_MAX_COEFFICIENTS];
-  evaluate_sh(spin_vector(world, path, path->direction, -1.0F), coefficients, sampled);
-  evaluate_sh(spin_vector(world, path, path->normal, -1.0F), coefficients, exact);
+  float errors[VB_MAX_COEFFICIENTS];
+  measure_sh_error(world, path, errors);
   const Vec3 weights = corner_weights(path->packed_uv[0], path->packed_uv[1]);
   for (uint k = 1; k < coefficients; ++k) {
-    const float value = sampled[k] - cosine_lobe(k) * exact[k];
-    sh_error[k] += weights.x * value;
-    sh_error[coefficients + k] += weights.y * value;
-    sh_error[2 * coefficients + k] += weights.z * value;
+    sh_error[k] += weights.x * errors[k];
+    sh_error[coefficients + k] += weights.y * errors[k];
+    sh_error[2 * coefficients + k] += weights.z * errors[k];
+  }
+}
+
+VB_FUNCTION void tally_hats(const LightPath* path, HatSums* sums) {
+  const Vec3 w = corner_weights(path->packed_uv[0], path->packed_uv[1]);
+  const float hats[3] = {w.x, w.y, w.z};
+  for (uint corner = 0; corner < 3; ++corner) {
+    sums->hats[corner] += hats[corner];
+    sums->pairs[corner] += hats[corner] * hats[(corner + 1) % 3];
+    sums->imbalances[corner] += hats[corner] * path->half_sign;
   }
 }
 
@@ -52,13 +70,35 @@ VB_FUNCTION void add_directional(const RowLayout* row, Vec3 weights, Vec3 light,
                    &sums[row->directional + k - 1]);
 }
 
+VB_FUNCTION void tally_difference(const World* world, const LightPath* path, uint column,
+                                  Vec4 light, VB_GLOBAL Vec4* sums) {
+  const RowLayout* row = &world->constants.row;
+  add_to_corners(corner_weights(path->packed_uv[0], path->packed_uv[1]), light * path->half_sign,
+                 row->columns, &sums[difference_of_light(row, column)]);
+}
+
+// Takes out of a sky picture's differences what the control variate will take out of its light.
+VB_FUNCTION void discount_smooth_sky(const World* world, const LightPath* path,
+                                     VB_GLOBAL Vec4* sums) {
+  const uint coefficients = world->constants.row.coefficients;
+  float errors[VB_MAX_COEFFICIENTS];
+  measure_sh_error(world, path, errors);
+  Vec3 excess = grey(0.0F);
+  for (uint k = 1; k < coefficients; ++k)
+    excess = excess + rgb_of(world->sky_map_sh[k]) * errors[k];
+  tally_difference(world, path, world->constants.row.sky,
+                   with_w(excess * path->throughput * -1.0F, 0.0F), sums);
+}
+
 // Adds light that reaches the path's end from `direction`. `column` is VB_NONE for a plain sky.
 VB_FUNCTION void tally_light(const World* world, const LightPath* path, uint column, Vec3 light,
                              Vec3 direction, VB_GLOBAL Vec4* sums) {
   const Vec3 weights = corner_weights(path->packed_uv[0], path->packed_uv[1]);
   const Vec3 carried = light * path->throughput;
-  if (column != VB_NONE)
+  if (column != VB_NONE) {
     add_to_corners(weights, with_square(carried), world->constants.row.columns, &sums[column]);
+    tally_difference(world, path, column, with_w(carried, 0.0F), sums);
+  }
   if (world->constants.row.directional == VB_NONE) return;
   const Vec3 first = path->depth == 0 ? direction : path->first_direction;
   add_directional(&world->constants.row, weights, carried, spin_vector(world, path, first, -1.0F),
@@ -73,6 +113,7 @@ VB_FUNCTION void tally_transfer(const World* world, const LightPath* path, Vec4 
   const Vec3 weights = corner_weights(path->packed_uv[0], path->packed_uv[1]);
   for (uint k = 0; k < world->constants.row.coefficients; ++k)
     add_to_corners(weights, light * sh[k], world->constants.row.columns, &sums[k]);
+  tally_difference(world, path, 0, light * VB_SH_CONSTANT, sums);
 }
 
 // Adds a patch's three rows of sums to the rows of its block.

@@ -52,6 +52,7 @@ VB_FUNCTION void add_sky_light(const World* world, LightPath* path, float open,
     const Vec4 sky = world->sky_map[cell_of_direction(path->direction, VB_SKY_SIDE)];
     path->signal += light_signal(world, path, rgb_of(sky)) - 0.5F * escape_signal(path);
     tally_light(world, path, world->constants.row.sky, rgb_of(sky), path->direction, sums);
+    if (path->depth == 0 && !is_spinning(path)) discount_smooth_sky(world, path, sums);
   } else if (world->constants.row.directional != VB_NONE) {
     const Vec3 sky = sky_color_of(&world->constants);
     tally_light(world, path, VB_NONE, sky, path->direction, sums);
@@ -176,7 +177,7 @@ VB_FUNCTION Link make_link(const World* world, const LightPath* path, uint patch
     patch |= cell_of_direction(path->first_direction, VB_LINK_DIRECTIONS) << VB_PATCH_BITS;
   const Vec3 t = path->throughput;
   const Link link = {patch,
-                     target,
+                     path->half_sign < 0.0F ? target | VB_SECOND_HALF : target,
                      {pack_throughput(t.x), pack_throughput(t.y), pack_throughput(t.z)},
                      {path->packed_uv[0], path->packed_uv[1]}};
   return link;

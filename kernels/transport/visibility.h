@@ -56,6 +56,11 @@ VB_FUNCTION Hit find_hit(const World* world, const LightPath* path, uint casting
   return other.triangle != VB_NONE ? other : hit;
 }
 
+VB_FUNCTION bool hits_front(const World* world, const LightPath* path, const Ray* ray,
+                            const Hit* hit) {
+  return dot(face_normal_of(world, path, &world->triangles[hit->triangle]), ray->direction) < 0.0F;
+}
+
 // Moves the ray's start past a layer. Layers that coincide count once.
 VB_FUNCTION void step_past(const World* world, Ray* ray, const Hit* hit) {
   const Vec3 point = ray->origin + ray->direction * hit->distance;

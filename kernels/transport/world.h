@@ -50,7 +50,10 @@ enum SurfaceFlag {
   kBlended = 4,
   kCutOut = 8,
   kFixedAlbedo = 16,
-  kNotDrawn = 32  // left out of pictures
+  kNotDrawn = 32,   // left out of pictures
+  kBothSides = 64,  // each sample starts from either side
+  kBackSide = 128,  // setup turns its normals round
+  kOpenSide = 256   // setup turns the pieces that are open only at the back
 };
 
 // Which BVH holds a surface. See-through surfaces (layers) have their own, so that passing through
@@ -124,15 +127,25 @@ typedef struct SkySpot {
   float light[3];  // divided by the probability of picking the spot
 } SkySpot;
 
+// A place that the asset is seen from.
+typedef struct Eye {
+  float position[3];
+  float weight;  // what a point's solid angle from it adds to its seen weight; setup fills this in
+} Eye;
+
 // A site's light is a row of Vec4. x, y and z are red, green and blue; w is visibility, and is zero
 // after a bounce. First comes the sky's SH transfer, then the columns below that are not VB_NONE.
 // In the sky picture's and the groups' columns, w is the samples' mean square, to estimate noise.
+//
+// A patch's samples are two halves. A column of differences takes the light of one half as
+// negative, so it holds nothing but noise, of about the size that the light has.
 typedef struct RowLayout {
   uint coefficients;  // bands squared
   uint sky;           // the column for the light of a sky picture
   uint first_group;   // the first of one column for each light group
   uint groups;
-  uint directional;  // the first of three columns: all light, times each linear Y_k
+  uint directional;       // the first of three columns: all light, times each linear Y_k
+  uint first_difference;  // for the first column, then for the sky picture and for each group
   uint columns;
 } RowLayout;
 
@@ -148,6 +161,7 @@ typedef struct Constants {
   float ground_albedo[3];
   uint has_layers;
   uint has_emitters;
+  uint eyes;
 } Constants;
 
 struct Bvhs;  // each kind of device defines its own
@@ -170,11 +184,26 @@ typedef struct World {
   VB_GLOBAL const Vec4* sky_map;     // the sky's radiance with the spots taken out
   VB_GLOBAL const Vec4* sky_map_sh;  // the SH coefficients of sky_map
   VB_GLOBAL const SkySpot* sky_spots;
+  VB_GLOBAL const Eye* eyes;
   VB_GLOBAL const uint* sobol;  // see sampling.h
 } World;
 
 VB_FUNCTION Vec3 sky_color_of(const Constants* constants) {
   return vec3(constants->sky_color[0], constants->sky_color[1], constants->sky_color[2]);
+}
+
+// The number of columns of light that have a column of differences.
+VB_FUNCTION uint count_differences(const RowLayout* row) {
+  return 1 + row->first_group + row->groups - row->coefficients;
+}
+
+// The column of light that the column of differences number `index` belongs to.
+VB_FUNCTION uint light_of_difference(const RowLayout* row, uint index) {
+  return index == 0 ? 0 : row->coefficients + index - 1;
+}
+
+VB_FUNCTION uint difference_of_light(const RowLayout* row, uint column) {
+  return row->first_difference + (column == 0 ? 0 : column - row->coefficients + 1);
 }
 
 // Whether the triangle is a stand-in of no size, for a vertex that has no triangle.

@@ -20,7 +20,7 @@ TEST_CASE("each output can be baked alone, and then exported, drawn, reported an
     ++datasets;
     const auto [least, most] = std::ranges::minmax(array.values);
     CHECK(most > least);
-    CHECK(result.noise.at(name).size() == result.parts.size());
+    CHECK(result.noise.at(name).parts.size() == result.parts.size());
     if (output.is_light) continue;
     CHECK(least >= (output.is_directional() ? -1 : 0));
     CHECK(most <= 1);

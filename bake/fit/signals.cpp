@@ -1,0 +1,66 @@
+#include "bake/fit/signals.h"
+
+#include "bake/parallel.h"
+#include "kernels/transport/sh.h"
+
+namespace vbake {
+namespace {
+
+using kernel::Vec4;
+
+float mean_of_colors(Vec4 light) { return (light.x + light.y + light.z) / 3; }
+
+// `lights` is the sky picture's column, or else the first group's.
+glm::vec4 signals_of(const kernel::RowLayout& layout, Vec4 transfer, const Vec4* lights) {
+  glm::vec4 signals(mean_of_colors(transfer) / VB_SH_CONSTANT, 0, 0, transfer.w / VB_SH_CONSTANT);
+  if (layout.sky != VB_NONE) signals[kSkyPicture] = mean_of_colors(*lights++);
+  for (const Vec4 light : std::span(lights, layout.groups))
+    signals[kGroups] += mean_of_colors(light);
+  return signals;
+}
+
+glm::vec4 means_of(const SiteRows& rows, size_t site) {
+  return signals_of(rows.layout, rows[site][0], rows[site] + rows.layout.coefficients);
+}
+
+// A sample of `ao` or of a white sky lies from 0 to 1, which bounds its variance. The lights'
+// columns hold their mean squares.
+glm::dvec4 spreads_of(const SiteRows& rows, size_t site) {
+  const glm::dvec4 means = means_of(rows, site);
+  glm::dvec4 squares = means;
+  squares[kSkyPicture] = rows.layout.sky != VB_NONE ? rows[site][rows.layout.sky].w : 0;
+  squares[kGroups] = 0;
+  for (const Vec4 light : std::span(rows[site] + rows.layout.first_group, rows.layout.groups))
+    squares[kGroups] += light.w;
+  // The squares leave out the products of a path's lights, so their spread has a floor.
+  const glm::dvec4 least = squares * glm::dvec4(0, 0.02, 0.02, 0);
+  return glm::max(glm::max(squares - means * means, least), 0.0);
+}
+
+}  // namespace
+
+glm::vec4 choose_units(const SiteRows& rows) {
+  glm::dvec4 sum(0);
+  for (size_t site = 0; site < rows.samples.size(); ++site) sum += glm::abs(means_of(rows, site));
+  return glm::max(sum / static_cast<double>(rows.samples.size()), 1e-12);
+}
+
+Signals read_signals(const SiteRows& rows, glm::vec4 units) {
+  const size_t sites = rows.samples.size();
+  Signals signals{SiteField(sites), SiteField(sites), SiteField(sites)};
+  parallel_for_batched(sites, [&](size_t site) {
+    constexpr float kLimit = 1e7F;  // so that squares and their sums stay finite
+    const Vec4* differences = rows[site] + rows.layout.first_difference;
+    // Halves of unequal weight differ less, once they are balanced.
+    const float imbalance = rows.samples[site].imbalance;
+    const float gain = 1 / std::sqrt(1 - std::min(imbalance * imbalance, 0.5F));
+    signals.means[site] = glm::clamp(means_of(rows, site) / units, -kLimit, kLimit);
+    signals.differences[site] = glm::clamp(
+        signals_of(rows.layout, differences[0], differences + 1) * gain / units, -kLimit, kLimit);
+    signals.spreads[site] = glm::min(spreads_of(rows, site) / glm::dvec4(units) / glm::dvec4(units),
+                                     double{kLimit} * kLimit);
+  });
+  return signals;
+}
+
+}  // namespace vbake

@@ -1,0 +1,55 @@
+// The surface fit's prior: that the light bends little across an edge (Kavan, Bargteil and Sloan
+// 2011), and, far more weakly, that it changes little along one. A straight gradient costs next to
+// nothing. Each term's weight is the noise over the size that the term seems to have, so it is
+// strong where the light is smooth, and gives way at a shadow's edge.
+#pragma once
+
+#include "bake/fit/signals.h"
+#include "bake/fit/spring_system.h"
+
+namespace vbake {
+
+// A weighted sum of N sites' values that is zero for smooth light. Its square is a spring between
+// each pair of the sites.
+template <size_t N>
+struct Stencil {
+  std::array<uint32_t, N> sites{};
+  std::array<float, N> weights{};                 // they sum to 0, and their squares to 1
+  std::array<uint32_t, N*(N - 1) / 2> springs{};  // for the pairs 01, 02, 03, 12 and so on
+};
+
+// What the prior's weights are chosen from, for each site.
+struct Evidence {
+  std::vector<double> masses;
+  SiteField variances;   // of the signals' means
+  SiteField importance;  // what a squared error in each signal counts for
+};
+
+class SmoothnessPrior {
+ public:
+  // `is_fitted` says which triangles take part.
+  SmoothnessPrior(const SiteMesh& mesh, const std::vector<bool>& is_fitted);
+
+  const std::vector<SpringEnds>& springs() const { return springs_; }
+
+  // The spring from each corner of a triangle to the next, or VB_NONE if they are one site.
+  glm::uvec3 springs_of(size_t triangle) const { return sides_[triangle]; }
+
+  // Adds a prior that smooths everywhere alike, for a first look at the light.
+  void add_even(const Evidence& evidence, std::span<double> stiffness) const;
+
+  // Adds the prior that suits `signals`, an earlier fit.
+  void add_adapted(const Evidence& evidence, const SiteField& signals,
+                   std::span<double> stiffness) const;
+
+ private:
+  void add_bend(uint32_t first, int first_side, uint32_t second, int second_side);
+
+  const SiteMesh& mesh_;
+  std::vector<SpringEnds> springs_;
+  std::vector<glm::uvec3> sides_;
+  std::vector<Stencil<2>> steps_;
+  std::vector<Stencil<4>> bends_;
+};
+
+}  // namespace vbake

@@ -1,0 +1,167 @@
+// A piece keeps its front unless that is shut and its back is clearly open. A room's walls are more
+// open outside than inside, so space counts as open too, if front faces bound it.
+#include "bake/setup/sides.h"
+
+#include "bake/parallel.h"
+#include "bake/setup/pieces.h"
+#include "kernels/transport/survey.h"
+
+namespace vbake {
+namespace {
+
+constexpr uint32_t kFirstPoints = 16;  // settle a piece whose front is plainly open
+constexpr uint32_t kPoints = 128;
+constexpr float kOpenSpace = 0.02F;  // in kernel space; a nearer surface counts in proportion
+constexpr float kMinOpenness = 0.15F;
+constexpr float kClearRatio = 4;
+
+struct Box {
+  glm::vec3 low{VB_FAR};
+  glm::vec3 high{-VB_FAR};
+
+  void add(glm::vec3 point) {
+    low = glm::min(low, point);
+    high = glm::max(high, point);
+  }
+  bool holds(glm::vec3 point) const {
+    return glm::all(glm::lessThanEqual(low - kHairline, point)) &&
+           glm::all(glm::lessThanEqual(point, high + kHairline));
+  }
+};
+
+// Each is a share of the rays from one side of a piece.
+struct SideView {
+  float open = 0;
+  float escaped = 0;
+  float on_itself = 0;
+  float seen_by_eyes = 0;
+};
+
+class SideChooser {
+ public:
+  SideChooser(const KernelScene& scene, const kernel::World& world,
+              const std::vector<std::vector<uint32_t>>& pieces)
+      : scene_(scene),
+        mesh_(scene.mesh),
+        world_(world),
+        pieces_(pieces),
+        owners_(mesh_.triangles.size()),
+        boxes_(pieces.size() + mesh_.surfaces.size()) {
+    for (size_t t = 0; t < owners_.size(); ++t)
+      owners_[t] = static_cast<uint32_t>(pieces.size()) + mesh_.triangles[t].surface;
+    for (uint32_t piece = 0; piece < pieces.size(); ++piece) {
+      for (const uint32_t t : pieces[piece]) owners_[t] = piece;
+    }
+    for (size_t t = 0; t < owners_.size(); ++t) {
+      for (const uint32_t vertex : mesh_.triangles[t].vertex)
+        boxes_[owners_[t]].add(mesh_.position(vertex));
+    }
+  }
+
+  bool should_turn(uint32_t piece) const {
+    if (scene_.eyes.empty() && look_from(piece, 1, kFirstPoints).escaped > 0.5F) return false;
+    const SideView back = look_from(piece, -1, kPoints);
+    if (back.open < kMinOpenness && back.seen_by_eyes == 0) return false;
+    const SideView front = look_from(piece, 1, kPoints);
+    if (back.seen_by_eyes > std::max(kClearRatio * front.seen_by_eyes, kMinOpenness)) return true;
+    if (back.open < kMinOpenness || front.seen_by_eyes > back.seen_by_eyes) return false;
+    return back.open > kClearRatio * front.open ||
+           (front.escaped == 0 && front.on_itself > 1.0F / 3 && !is_room(piece));
+  }
+
+ private:
+  // `side` is 1 for the front and -1 for the back.
+  SideView look_from(uint32_t piece, float side, uint32_t count) const {
+    SideView view;
+    const float share = 1 / static_cast<float>(count);
+    uint32_t index = 0;
+    for (const auto [t, at] : spread_points(mesh_, pieces_[piece], count)) {
+      const kernel::Triangle& triangle = mesh_.triangles[t];
+      kernel::LightPath path = kernel::start_path(&world_, &triangle, at, 1, index++);
+      path.normal = path.face_normal = path.face_normal * side;
+      kernel::move_to_triangle(&world_, &path, &triangle, at);
+      kernel::choose_direction(&world_, &path);
+      const auto is_seen_by = [&](const kernel::Eye& eye) {
+        return kernel::solid_angle_from_eye(&world_, &path, &eye) > 0;
+      };
+      if (std::ranges::any_of(scene_.eyes, is_seen_by)) view.seen_by_eyes += share;
+
+      const kernel::Ray ray = kernel::make_ray(&world_, &path, path.direction);
+      const kernel::Hit hit = kernel::find_hit(&world_, &path, kernel::kCastsSolid, ray);
+      if (hit.distance == VB_FAR) view.escaped += share;
+      if (hit.triangle == VB_NONE) continue;
+      if (owners_[hit.triangle] == piece) view.on_itself += share;
+      if (kernel::hits_front(&world_, &path, &ray, &hit))
+        view.open += share * std::min(hit.distance / kOpenSpace, 1.0F);
+    }
+    view.open += view.escaped;
+    return view;
+  }
+
+  // A closed piece that faces inwards is a room if it shines or holds something, and else a solid
+  // that is inside out.
+  bool is_room(uint32_t piece) const {
+    const Box& own = boxes_[piece];
+    const auto shines = [&](uint32_t t) {
+      return from_kernel(mesh_.surfaces[mesh_.triangles[t].surface].emission) != glm::vec3(0);
+    };
+    const auto is_inside = [&](const Box& box) {
+      return &box != &own && own.holds(box.low) && own.holds(box.high);
+    };
+    return std::ranges::any_of(pieces_[piece], shines) || std::ranges::any_of(boxes_, is_inside) ||
+           std::ranges::any_of(mesh_.lamp_places, [&](glm::vec3 p) { return own.holds(p); });
+  }
+
+  const KernelScene& scene_;
+  const Mesh& mesh_;
+  const kernel::World& world_;
+  const std::vector<std::vector<uint32_t>>& pieces_;
+  std::vector<uint32_t> owners_;  // by triangle: its piece, or else its surface after the pieces
+  std::vector<Box> boxes_;        // by owner
+};
+
+void negate(float* xyz) { store(-from_kernel(xyz), xyz); }
+
+}  // namespace
+
+std::set<uint32_t> turn_to_baked_sides(KernelScene& scene, const kernel::World& world) {
+  Mesh& mesh = scene.mesh;
+  const auto has_flag = [&](uint32_t surface, uint32_t flag) {
+    return (mesh.surfaces[surface].flags & flag) != 0;
+  };
+  for (size_t v = 0; v < mesh.vertex_surfaces.size(); ++v) {
+    if (has_flag(mesh.vertex_surfaces[v], kernel::kBackSide)) negate(mesh.vertices[v].normal);
+  }
+  std::vector<uint32_t> candidates;
+  for (uint32_t t = 0; t < mesh.triangles.size(); ++t) {
+    if (has_flag(mesh.triangles[t].surface, kernel::kBackSide)) negate(mesh.triangles[t].normal);
+    if (has_flag(mesh.triangles[t].surface, kernel::kOpenSide)) candidates.push_back(t);
+  }
+  if (candidates.empty()) return {};
+
+  const std::vector<std::vector<uint32_t>> pieces = find_oriented_pieces(mesh, candidates);
+  const SideChooser chooser(scene, world, pieces);
+  std::vector<uint8_t> turns(pieces.size());
+  parallel_for(pieces.size(), [&](size_t piece) {
+    turns[piece] = chooser.should_turn(static_cast<uint32_t>(piece)) ? 1 : 0;
+  });
+
+  // A flat part's vertex can be in several pieces, and follows the most of its triangles.
+  std::set<uint32_t> parts;
+  std::vector<int> votes(mesh.vertex_surfaces.size());
+  for (size_t piece = 0; piece < pieces.size(); ++piece) {
+    for (const uint32_t t : pieces[piece]) {
+      kernel::Triangle& triangle = mesh.triangles[t];
+      for (const uint32_t vertex : triangle.vertex) votes[vertex] += turns[piece] != 0 ? 1 : -1;
+      if (turns[piece] == 0) continue;
+      negate(triangle.normal);
+      parts.insert(mesh.surface_parts[triangle.surface]);
+    }
+  }
+  for (size_t v = 0; v < votes.size(); ++v) {
+    if (votes[v] > 0) negate(mesh.vertices[v].normal);
+  }
+  return parts;
+}
+
+}  // namespace vbake
