@@ -35,10 +35,17 @@ endif()
 catch_discover_tests(vbake_tests PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600
                                             SKIP_REGULAR_EXPRESSION NOT_RUN)
 
+# The closed forms that give a number of samples run on the area fit, and again on the default one.
+foreach(area bounce direct_light lights materials rules)
+  add_test(NAME "${area} on the surface fit" COMMAND vbake_tests "-#" "[#${area}_test]")
+  set_tests_properties("${area} on the surface fit" PROPERTIES TIMEOUT 900
+    ENVIRONMENT "OMP_WAIT_POLICY=passive;VBAKE_TEST_FIT=surface")
+endforeach()
+
 # On each other kind of device, the closed forms run again, and a bake is compared with the CPU's.
 # CUDA is skipped where there is none.
 foreach(device opencl cuda)
-  foreach(area agreement bounce direct_light invariance lights materials rules surface_fit traversal)
+  foreach(area agreement bounce direct_light invariance lights materials rules sides surface_fit traversal)
     add_test(NAME "${area} on ${device}" COMMAND vbake_tests "-#" "[#${area}_test],[${area}]")
     set_tests_properties("${area} on ${device}" PROPERTIES TIMEOUT 900
       ENVIRONMENT "OMP_WAIT_POLICY=passive;VBAKE_TEST_DEVICE=${device}")

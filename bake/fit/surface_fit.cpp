@@ -140,14 +140,16 @@ void add_least_squares(const SiteMesh& mesh, const SeenSurface& surface,
     add(sums.triangle, trust_in(sums.triangle) * sums.weight, sums.hat_sums);
 }
 
-// Brings a fitted row back into range. A channel of the SH is corrected in all coefficients alike,
-// which keeps the outputs in step with each other.
+// Brings a fitted row back into range: `ao` and the light of a white sky lie from 0 to 1. A channel
+// of the SH is corrected in all coefficients alike, which keeps the outputs in step with each
+// other.
 void keep_in_range(const kernel::RowLayout& layout, Vec4* row) {
-  const float scale = VB_SH_CONSTANT / std::max(row[0].w, VB_SH_CONSTANT);
-  const auto factor = [&](float value) { return value > 0 ? scale : 0; };
+  const auto factor = [](float value) {
+    return value > 0 ? VB_SH_CONSTANT / std::max(value, VB_SH_CONSTANT) : 0;
+  };
   const Vec4 factors{factor(row[0].x), factor(row[0].y), factor(row[0].z), factor(row[0].w)};
   for (uint32_t c = 0; c < layout.coefficients; ++c) row[c] = row[c] * factors;
-  if (layout.sky != VB_NONE) row[layout.sky] = row[layout.sky] * scale;
+  if (layout.sky != VB_NONE) row[layout.sky] = row[layout.sky] * factors;
   for (uint32_t c = layout.coefficients; c < layout.first_group + layout.groups; ++c)
     row[c] = {std::max(row[c].x, 0.0F), std::max(row[c].y, 0.0F), std::max(row[c].z, 0.0F), 0};
 }

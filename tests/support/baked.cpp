@@ -44,9 +44,16 @@ dvec3 Baked::mean3(const std::string& output, size_t part) const {
   return {mean(output, part, 0), mean(output, part, 1), mean(output, part, 2)};
 }
 
+std::string Baked::note_with(const std::string& words) const {
+  const auto found =
+      std::ranges::find_if(bake_.notes, [&](const std::string& note) { return has(note, words); });
+  return found == bake_.notes.end() ? "" : *found;
+}
+
 Settings with_samples(uint32_t samples, uint32_t bounces) {
   Settings settings;
-  settings.fit = Fit::kArea;
+  const char* fit = std::getenv("VBAKE_TEST_FIT");
+  set_setting(settings, "fit", fit != nullptr ? fit : "area");
   settings.samples = samples;
   settings.bounces = bounces;
   return settings;

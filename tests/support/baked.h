@@ -22,6 +22,9 @@ class Baked {
   double most(const std::string& output, size_t part, size_t column = 0) const;
   dvec3 mean3(const std::string& output, size_t part) const;
 
+  // The note that has `words` in it, or else nothing.
+  std::string note_with(const std::string& words) const;
+
  private:
   std::vector<float> column_of(const std::string& output, size_t part, size_t column) const;
 
@@ -29,7 +32,7 @@ class Baked {
   Bake bake_;
 };
 
-// Settings with the area fit, which gives a tiny probe as many samples as any other vertex.
+// Settings with the fit that $VBAKE_TEST_FIT names, or else the area fit.
 Settings with_samples(uint32_t samples, uint32_t bounces = 3);
 
 Rule rule_for(const std::string& path);

@@ -5,6 +5,7 @@
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 #include <numbers>
+#include <span>
 
 namespace vbake::test {
 namespace {
@@ -103,6 +104,25 @@ size_t add_sphere(Scene& scene, dvec3 albedo, Facing facing, int rings, double o
     return SurfacePoint{p, p * side};
   });
   return part;
+}
+
+void roughen(Scene& scene, size_t part, int cells) {
+  const auto points =
+      std::span(scene.positions)
+          .subspan(scene.parts[part].vertices.first, scene.parts[part].vertices.count);
+  const dvec3 centre = (points.front() + points.back()) / 2.0;
+  const double half = std::abs(points.front().x - centre.x);
+  double phase = 0;
+  for (dvec3& point : points) {
+    for (const int axis : {0, 2}) {
+      const double place = (point[axis] - centre[axis]) / half;
+      const double jitter =
+          std::abs(place) < 0.999 ? std::sin(phase += 1 + phase / 7) * 0.45 / cells : 0;
+      phase = std::fmod(phase, 1000);
+      // Cells shrink to a third of their size towards one side, and grow towards the other.
+      point[axis] = centre[axis] + half * (place + jitter + (1 - std::pow(place + jitter, 2)) / 3);
+    }
+  }
 }
 
 void transform(Scene& scene, const glm::dmat4& matrix) {

@@ -29,6 +29,9 @@ size_t add_box(Scene& scene, dvec3 centre, dvec3 half_size, dvec3 albedo, Facing
 // A unit sphere with smooth normals. `opening` is the share of its area that is cut away at +Y.
 size_t add_sphere(Scene& scene, dvec3 albedo, Facing facing, int rings, double opening = 0);
 
+// Moves the inner vertices of a square that faces along Y, so that no two triangles are alike.
+void roughen(Scene& scene, size_t part, int cells);
+
 void transform(Scene& scene, const glm::dmat4& matrix);
 
 // A floor, a coloured box on it and a shelf over it: shadows, bounces and contact.

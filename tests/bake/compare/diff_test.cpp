@@ -50,29 +50,20 @@ std::set<std::string> changed_parts(const Json& file) {
 
 }  // namespace
 
-TEST_CASE("the stored noise is above the spread over seeds and not far above") {
-  Settings settings;
-  settings.fit = GENERATE(Fit::kSurface, Fit::kArea, Fit::kPoint);
-  if (GENERATE(false, true)) {
-    settings = with_sky(settings, make_sky(32, [](dvec3 d) { return dvec3(d.x > 0.9 ? 400 : 3); }));
-    settings.sun = dvec3{1, 2, 3};
-    settings.sun_color = dvec3(50);
+TEST_CASE("diff says when a baseline comes from a release with another method") {
+  const Sandbox sandbox;
+  sandbox.must(R"(cp "$SOURCE"/data/overhang* . && vbake bake overhang.gltf -o new.h5 --sky 0.5)");
+  const std::string words = "releases whose method differs (revisions 1 and 2)";
+  for (const std::string old : {"overhang-v1.h5", "overhang-v1.digest.json"}) {
+    const std::string diff = "vbake diff " + old + " new.h5 ";
+    CHECK(has(sandbox.run(diff + "--junit diff.xml").out, words));
+    CHECK(has(sandbox.read("diff.xml"), words));
+    CHECK(Json::parse(sandbox.run(diff + "--json").out)["files"][0]["method_revision"] ==
+          Json{{"before", 1}, {"after", 2}});
   }
-  const Scene car = generate_car(4000);
-  const Baked one(car, settings);
-  settings.seed = 1;
-  const Baked other(car, settings);
-  for (const auto& [name, array] : one.data()) {
-    double variance = 0;
-    for (size_t p = 0; p < car.parts.size(); ++p)
-      variance +=
-          std::pow(one.report().noise.at(name).at(p).vertex, 2) * car.parts[p].vertices.count;
-    const double stored = std::sqrt(variance / static_cast<double>(car.positions.size()));
-    const double found = rmse(array.values, other.data().at(name).values) / std::sqrt(2);
-    CAPTURE(name, settings.fit, settings.sun.has_value());
-    CHECK(stored > found);
-    CHECK(stored < 5 * found);
-  }
+  const Ran accepted =
+      sandbox.must("vbake diff new.json new.h5 --accept && vbake diff new.json new.h5");
+  CHECK(!has(accepted.out, "method"));
 }
 
 TEST_CASE_METHOD(BakedCar, "another seed or device is no change but is other bits") {

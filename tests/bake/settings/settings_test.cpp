@@ -41,6 +41,10 @@ const std::vector<Trial> kTrials{
     {"outputs", "outputs = 'ao,transfer_sh,illumination'"},
     {"seed", "seed = 1"},
     {"glass", "glass = 'opaque'"},
+    {"side", "side = 'both'"},
+    {"side", "side = 'back'"},
+    {"eye", "eye = [0.5, 0.5, 0.8]"},
+    {"eye", "eye = [[0.5, 0.5, 0.8], '0,2,0']"},
     {"albedo", "albedo = 0.2"},
     {"max-distance", "max-distance = 0.3"},
     {"sky", "sky = 2"},
@@ -90,6 +94,7 @@ const std::vector<Trial> kTrials{
     {"rule.occludes", "occludes = false", kWithVisibility + kOfBox},
     {"rule.occludes", "occludes = false", kOfBox, Light::kStays},
     {"rule.glass", "glass = 'clear'", kOfBox},
+    {"rule.side", "side = 'back'", kOfBox},
     {"rule.albedo", "albedo = 0.1", kOfBox},
     {"rule.max-distance", "max-distance = 0.1", kOfBox},
     {"rule.emit", "emit = 3", kOfBox},
@@ -158,6 +163,7 @@ class TrialBench : public Sandbox {
     request.input = *this / "in.glb";
     request.outputs = {*this / "out.h5"};
     request.run.devices = {"cpu"};
+    request.settings.samples = 64;
     cli::apply_config(write("trial.toml", config), cli::bake_flags(request), {});
     return request;
   }
@@ -211,12 +217,15 @@ TEST_CASE_METHOD(TrialBench, "every setting reaches a worker unchanged") {
 }
 
 TEST_CASE_METHOD(TrialBench, "the library's defaults are those of the table") {
-  library::bake(*this / "in.glb", {*this / "library.h5"}, {.sun = {{1, 1, 0}}, .ground = true});
+  library::bake(*this / "in.glb", {*this / "library.h5"},
+                {.samples = 0, .sun = {{1, 1, 0}}, .ground = true});
   must("vbake bake in.glb -o command.h5 --sun 1,1,0 --ground");
   CHECK(read_result(*this / "library.h5").header.settings ==
         read_result(*this / "command.h5").header.settings);
   library::bake(*this / "in.glb", {*this / "library.h5"});
-  CHECK(read_result(*this / "library.h5").header.settings == record_settings({}));
+  Settings released;
+  released.samples = 64;
+  CHECK(read_result(*this / "library.h5").header.settings == record_settings(released));
 }
 
 }  // namespace vbake::test

@@ -11,8 +11,8 @@
 namespace vbake::test {
 namespace {
 
-Settings at_night(uint32_t samples = Settings().samples) {
-  Settings settings = samples == Settings().samples ? Settings() : with_samples(samples);
+Settings at_night(std::optional<uint32_t> samples = {}) {
+  Settings settings = samples ? with_samples(*samples) : Settings();
   settings.sky = dvec3(0);
   return settings;
 }
