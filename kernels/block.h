@@ -13,9 +13,10 @@ inline constexpr uint kMaxSitesPerBlock = 2048;
 struct BlockToTrace {
   std::vector<Patch> patches;
   uint sites = 0;
-  float samples = 0;  // the mean sample count for a site
-  bool seen = false;  // whether the block is sampled for the surface fit
-  uint seed = 0;      // different for each block, unless `seen` is set
+  float samples = 0;       // the mean sample count for a site
+  bool seen = false;       // whether the block is sampled for the surface fit
+  uint seed = 0;           // different for each block, unless `seen` is set
+  bool has_pilot = false;  // whether a first round decides where the other samples go
 };
 
 struct SiteSamples {

@@ -32,24 +32,29 @@ uint site_of_point_patch(const Patch& patch) {
 BlockPlan::BlockPlan(const World& world, const BlockToTrace& block)
     : world_(world),
       block_(block),
-      needs_(block.patches.size(), grey(VB_PILOT_NEED)),
+      needs_(block.patches.size(), grey(block.has_pilot ? VB_PILOT_NEED : 1)),
       taken_at_point_(block.sites),
       middle_at_point_(block.sites),
+      second_halves_(block.patches.size()),
       taken_(block.patches.size()),
       sample_weights_(block.patches.size()),
       moments_(3 * block.patches.size()),
       hat_sums_(block.patches.size()) {}
 
+// The patches around a point each have a run in both halves of that point's samples, or the halves
+// would differ by where they lie. So each of their rounds is taken in two.
 bool BlockPlan::next_round() {
-  if (++round_ > (block_.seen ? 1 : 2)) return false;
+  const bool at_points = !block_.patches.empty() && block_.patches[0].inset > 0;
+  is_second_half_ = at_points && round_ > 0 && !is_second_half_;
+  if (is_second_half_) return true;
+  if (++round_ > (block_.has_pilot ? 2 : 1)) return false;
   if (round_ == 2) measure_needs();
-  std::vector<uint> ends = taken_at_point_;
-  for (uint p = 0; p < block_.patches.size(); ++p) {
-    if (block_.patches[p].inset > 0)
-      ends[site_of_point_patch(block_.patches[p])] += count_new_samples(p);
+  middle_at_point_ = taken_at_point_;
+  for (uint p = 0; at_points && p < block_.patches.size(); ++p) {
+    const uint count = count_new_samples(p);
+    second_halves_[p] = (count + p % 2) / 2;
+    middle_at_point_[site_of_point_patch(block_.patches[p])] += count - second_halves_[p];
   }
-  for (uint site = 0; site < block_.sites; ++site)
-    middle_at_point_[site] = (taken_at_point_[site] + ends[site]) / 2;
   return true;
 }
 
@@ -92,7 +97,7 @@ Run BlockPlan::plan_run(uint p) {
     if (patch.tries == 0) return {.seed = seed, .end = points, .middle = points / 2};
     return {.seed = seed, .points = points, .middle = points / 2};
   }
-  const uint count = count_new_samples(p);
+  const uint count = is_second_half_ ? second_halves_[p] : count_new_samples(p) - second_halves_[p];
   Run run{.seed = mix_bits(block_.seed + p), .next = taken_[p], .middle = taken_[p] + count / 2};
   if (patch.inset > 0) {
     const uint site = site_of_point_patch(patch);

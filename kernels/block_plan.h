@@ -45,9 +45,11 @@ class BlockPlan {
   const World& world_;
   const BlockToTrace& block_;
   int round_ = 0;
+  bool is_second_half_ = false;
   std::vector<Vec3> needs_;            // by patch: the site_need of each corner
   std::vector<uint> taken_at_point_;   // by site
   std::vector<uint> middle_at_point_;  // by site
+  std::vector<uint> second_halves_;    // by patch: the samples that wait for the next call
   std::vector<uint> taken_;
   std::vector<float> sample_weights_;
   std::vector<Vec4> moments_;

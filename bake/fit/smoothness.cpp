@@ -12,7 +12,7 @@ struct Strength {
   float most = 0;   // its greatest weight, as a multiple of its sites' mass
 };
 
-constexpr Strength kBend{1.5F, 30};
+constexpr Strength kBend{2.5F, 30};
 constexpr Strength kStep{10, 1};
 constexpr double kEvenWeight = 3;
 constexpr float kNormalChange = 0.12F;  // SH differ where normals do, whatever the signals

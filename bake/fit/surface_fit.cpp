@@ -69,8 +69,8 @@ struct Pooled {
   SiteField importance;
 };
 
-// The two means are pooled by their noise. Where some of the site's surface may be hidden, the gap
-// between them counts against the area mean, as far as noise does not explain it.
+// The two means are pooled by their samples. Where some of the site's surface may be hidden, the
+// gap between them counts against the area mean, as far as noise does not explain it.
 Pooled pool_means(const SiteMesh& mesh, std::span<const TrianglePlan> plans, glm::vec4 units,
                   const SiteRows& area_rows, const SiteRows& seen_rows) {
   Signals area = read_signals(area_rows, units);
@@ -94,9 +94,13 @@ Pooled pool_means(const SiteMesh& mesh, std::span<const TrianglePlan> plans, glm
     float& trust = pooled.trust[site];
     if (trust == 0) return;
     const glm::vec4 importance = pooled.importance[site];
-    const float area_noise = glm::dot(pooled.noise.variances[site], importance) + 1e-12F * trust;
-    const float seen_noise = glm::dot(of_seen.variances[site], importance) + 1e-12F * (1 - trust);
-    trust = area_noise / (area_noise + seen_noise);
+    // The weights follow the counts alone. Each mean's own noise would favour the darker one.
+    const float noise = glm::dot(glm::mix(of_seen.variances[site] * trust,
+                                          pooled.noise.variances[site] * (1 - trust), 0.5F),
+                                 importance) +
+                        1e-12F;
+    const float area_noise = noise / std::max(1 - trust, 1e-6F);
+    const float seen_noise = noise / trust;
     const auto may_hide = [&](uint32_t t) { return plans[t].tries != 0 || plans[t].seen == 0; };
     if (std::ranges::any_of(mesh.triangles_of(site), may_hide)) {
       const glm::vec4 difference = area.means[site] - seen.means[site];
@@ -145,13 +149,26 @@ void add_least_squares(const SiteMesh& mesh, const SeenSurface& surface,
 // other.
 void keep_in_range(const kernel::RowLayout& layout, Vec4* row) {
   const auto factor = [](float value) {
-    return value > 0 ? VB_SH_CONSTANT / std::max(value, VB_SH_CONSTANT) : 0;
+    // Least squares magnifies rounding, which must not keep an open surface from 1.
+    if (value > 0.9999F * VB_SH_CONSTANT) return VB_SH_CONSTANT / value;
+    return value > 0 ? 1.0F : 0.0F;
   };
   const Vec4 factors{factor(row[0].x), factor(row[0].y), factor(row[0].z), factor(row[0].w)};
   for (uint32_t c = 0; c < layout.coefficients; ++c) row[c] = row[c] * factors;
   if (layout.sky != VB_NONE) row[layout.sky] = row[layout.sky] * factors;
   for (uint32_t c = layout.coefficients; c < layout.first_group + layout.groups; ++c)
     row[c] = {std::max(row[c].x, 0.0F), std::max(row[c].y, 0.0F), std::max(row[c].z, 0.0F), 0};
+}
+
+// The share of each signal's variance that keep_in_range leaves. The curve is close to that of a
+// clamped normal variable: a third at the limit, and a tenth one deviation beyond it.
+glm::vec4 share_left_by_range(glm::vec4 signals, glm::vec4 variances, glm::vec4 units) {
+  glm::vec4 beyond = -signals;
+  for (const Signal signal : {kWhiteSky, kOpen})
+    beyond[signal] = std::max(beyond[signal], signals[signal] - 1 / units[signal]);
+  const glm::vec4 x =
+      glm::clamp(beyond / glm::sqrt(variances + 1e-30F) + 0.4F, -100.0F, 100.0F) / 1.1F;
+  return 0.5F - 0.5F * x / glm::sqrt(1.0F + x * x);
 }
 
 // Fits the pooled rows, and puts them in `seen`. The columns of differences need no fit.
@@ -212,7 +229,13 @@ SiteField fit_surface(const SiteMesh& mesh, const SeenSurface& surface, glm::vec
     evidence.variances[site] *= mass_shares[site];
     if (evidence.masses[site] > 0) pooled.noise.draws[site] *= kNoiseOfChoices;
   }
-  return calibrate_variances(mesh, std::move(evidence.variances), pooled.noise.draws);
+  SiteField variances =
+      calibrate_variances(mesh, std::move(evidence.variances), pooled.noise.draws);
+  parallel_for_batched(mesh.size(), [&](size_t site) {
+    if (evidence.masses[site] > 0)
+      variances[site] *= share_left_by_range(signals[site], variances[site], units);
+  });
+  return variances;
 }
 
 }  // namespace vbake

@@ -14,10 +14,9 @@ namespace {
 
 using kernel::Vec4;
 
-std::string noise_array_name(const std::string& output) { return "noise of " + output; }
-std::string vertex_noise_array_name(const std::string& output) {
-  return "vertex noise of " + output;
-}
+// These arrays have a piece for each dataset.
+constexpr const char* kPartNoise = "part noise";
+constexpr const char* kVertexNoise = "vertex noise";
 
 // Joins the pieces that all blocks wrote to one array of the trace, in order.
 template <class T>
@@ -227,12 +226,13 @@ void run_consolidate(PassInputs& inputs) {
   PassWriter file(job.file_of({PassKind::kConsolidate}));
   auto findings = inputs.setup().read<PartFinding>(stored::kFindings);
   VertexArray array;
+  size_t index = 0;
   for (const Dataset& dataset : list_traced_datasets(job)) {
     consolidator.fill(dataset, array);
     file.add(dataset.name, 0, array.values);
     const Noise noise = consolidator.estimate_noise(dataset);
-    file.add(noise_array_name(dataset.name), 0, noise.parts);
-    file.add(vertex_noise_array_name(dataset.name), 0, noise.vertices);
+    file.add(kPartNoise, index, noise.parts);
+    file.add(kVertexNoise, index++, noise.vertices);
     if (dataset.name != shown) continue;
     add_findings(findings, Cause::kDark,
                  find_dark_parts(inputs.setup().read<SeenPoint>(stored::kSeenPoints), array));
@@ -246,9 +246,10 @@ Consolidated read_consolidated(const BakeJob& job) {
   const PassReader file(job.file_of({PassKind::kConsolidate}));
   Consolidated result{{}, {}, file.read<PartFinding>(stored::kFindings)};
   for (const Dataset& dataset : list_traced_datasets(job)) {
+    const size_t index = result.data.size();
     result.data[dataset.name] = {dataset.shape, file.read<float>(dataset.name)};
-    result.noise[dataset.name] = {file.read<PartNoise>(noise_array_name(dataset.name)),
-                                  file.read<float>(vertex_noise_array_name(dataset.name))};
+    result.noise[dataset.name] = {file.read<PartNoise>(kPartNoise, index),
+                                  file.read<float>(kVertexNoise, index)};
   }
   return result;
 }

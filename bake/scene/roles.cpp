@@ -118,7 +118,7 @@ Roles assign_roles(const Scene& scene, const Settings& settings) {
     role.albedo = settings.albedo;
     role.side = settings.side;
     role.max_distance = settings.max_distance;
-    role.levels = own_levels;
+    role.levels = 0;  // until a rule sets them
     if (!settings.emissive) role.material.emission = glm::vec3(0);
     std::optional<Glass> glass;
     if (is_glass(role.material)) glass = settings.glass;
@@ -129,7 +129,8 @@ Roles assign_roles(const Scene& scene, const Settings& settings) {
     }
     if (glass) make_glass(role, *glass);
     if (role.side == Side::kAuto && !role.material.double_sided) role.side = Side::kFront;
-    if (own_levels != part.levels && role.levels == own_levels) named_levels.push_back(part.path);
+    if (role.levels == 0 && own_levels != part.levels) named_levels.push_back(part.path);
+    if (role.levels == 0) role.levels = own_levels;
     if (role.casts || !is_named_as_collision_shape(part)) continue;
     hide_collision_shape(role);
     collision_shapes.push_back(part.path);

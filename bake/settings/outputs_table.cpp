@@ -9,8 +9,9 @@ namespace {
 using Values = std::span<float>;
 using Names = std::vector<std::string>;
 
-// Twice the mean of an SH basis function's square over the sphere.
-constexpr float kSquaredSh = 2 * VB_SH_CONSTANT * VB_SH_CONSTANT;
+// The variance of the noisiest SH coefficient over that of the plain mean: a little more than the
+// mean of a basis function's square over the sphere.
+constexpr float kSquaredSh = 1.25F * VB_SH_CONSTANT * VB_SH_CONSTANT;
 
 void put_rgb(kernel::Vec3 light, Values out) { store(from_kernel(light), out.data()); }
 
@@ -42,11 +43,13 @@ void fill_bent_normal(const VertexLight& v, Values out) {
   store(length > 0 ? glm::vec3(open_direction(v) / length) : v.normal, out.data());
 }
 
-// Where little is open, the bent normal could point anywhere.
+// Where little is open, the bent normal could point anywhere. Where nothing is, it is the normal,
+// unless another seed finds an opening.
 float bent_normal_variance(const VertexLight& v, const SiteVariance& site) {
   const double blur = kSquaredSh * site.open;
-  return static_cast<float>(blur /
-                            (glm::dot(open_direction(v), open_direction(v)) + 2 * blur + 1e-30));
+  const double length = glm::length(open_direction(v));
+  return static_cast<float>(length > 0 ? blur / (length * length + 4 * blur)
+                                       : blur / (10 * blur + 1e-4));
 }
 
 void fill_occlusion_sh(const VertexLight& v, Values out) {
@@ -139,7 +142,7 @@ const std::vector<Output>& output_table() {
        .is_light = true,
        .needs = {.bands = 2, .bounces = true, .lights = true, .directional = true},
        .fill = fill_illumination_sh,
-       .variance = [](auto& v, auto& site) { return 2 * kSquaredSh * light_variance(v, site); },
+       .variance = [](auto& v, auto& site) { return 3 * kSquaredSh * light_variance(v, site); },
        .features = {4, 7, 10}},  // the green of the first band
       {.name = kIlluminationBounces,
        .form = Form::kColor,

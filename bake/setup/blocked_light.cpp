@@ -157,7 +157,9 @@ std::set<uint32_t> find_domes(const Mesh& mesh, const World& world) {
         find_outermost(mesh, world, {path.origin, 0, up, VB_FAR, path.mask & VB_MASK_LEVELS});
   });
   std::map<uint32_t, size_t> hits;
-  for (const Outermost& last : outermost) ++hits[last.part];
+  for (size_t i = 0; i < probes.size(); ++i) {
+    if (outermost[i].part != part_of(mesh, probes[i].triangle)) ++hits[outermost[i].part];
+  }
   std::set<uint32_t> shell;
   for (const auto& [part, count] : hits) {
     if (part != VB_NONE &&
@@ -187,7 +189,7 @@ std::set<uint32_t> find_domes(const Mesh& mesh, const World& world) {
   // A casing faces outwards and fits what it holds, and is meant to hide it.
   const auto like_a_dome = std::ranges::count_if(from_inside, [&](const Outermost& last) {
     return shell.contains(last.part) &&
-           (last.faces_inwards || last.distance > glm::distance(low, high) / 3);
+           (last.faces_inwards || last.distance > glm::distance(low, high));
   });
   const auto inside = std::ranges::count_if(is_inside, [](auto entry) { return entry.second; });
   const bool is_dome = 2 * static_cast<size_t>(like_a_dome) > from_inside.size() &&

@@ -108,8 +108,12 @@ kernel::BlockToTrace plan_block(const Settings& settings, const BlockTable& tabl
   // both.
   const uint32_t seed =
       kernel::mix_bits(kernel::mix_bits(~settings.seed) + (seen ? VB_NONE : index));
-  return {std::move(patches), block.rows.count,
-          share * static_cast<float>(settings.samples.value()), seen, seed};
+  return {std::move(patches),
+          block.rows.count,
+          share * static_cast<float>(settings.samples.value()),
+          seen,
+          seed,
+          settings.fit != Fit::kSurface};
 }
 
 }  // namespace vbake

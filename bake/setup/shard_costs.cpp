@@ -12,7 +12,7 @@ constexpr size_t kPatchesPerPick = 128;
 constexpr float kSamplesPerPick = 12;
 // Fitted to the times of blocks in three cars and a room. A ray that hits costs more than a miss.
 constexpr double kRaysPerLink = 4;
-constexpr double kRaysPerPatch = 8;
+constexpr double kRaysPerPatch = 4;
 
 // The samples or points that a patch takes for each sample of the budget. A patch takes at least
 // one in all.
@@ -34,7 +34,9 @@ std::vector<kernel::Patch> pick_patches(const kernel::BlockToTrace& block, doubl
       std::fill_n(pick.site, 3, static_cast<uint32_t>(picks.size()));
       store(glm::normalize(from_kernel(patch.share)), pick.share);
       pick.points = 1;
-      picks.push_back(pick);
+      // A pilot sets the samples of the patches beside it, so such a site needs two.
+      for (float& share : pick.share) share /= block.has_pilot ? 2 : 1;
+      picks.insert(picks.end(), block.has_pilot ? 2 : 1, pick);
     }
   }
   return picks;

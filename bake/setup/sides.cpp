@@ -14,6 +14,7 @@ constexpr uint32_t kPoints = 128;
 constexpr float kOpenSpace = 0.02F;  // in kernel space; a nearer surface counts in proportion
 constexpr float kMinOpenness = 0.15F;
 constexpr float kClearRatio = 4;
+constexpr float kEnclosedShare = 0.9F;
 
 struct Box {
   glm::vec3 low{VB_FAR};
@@ -23,9 +24,9 @@ struct Box {
     low = glm::min(low, point);
     high = glm::max(high, point);
   }
-  bool holds(glm::vec3 point) const {
-    return glm::all(glm::lessThanEqual(low - kHairline, point)) &&
-           glm::all(glm::lessThanEqual(point, high + kHairline));
+  bool holds(glm::vec3 point, float margin = kHairline) const {
+    return glm::all(glm::lessThanEqual(low - margin, point)) &&
+           glm::all(glm::lessThanEqual(point, high + margin));
   }
 };
 
@@ -33,7 +34,8 @@ struct Box {
 struct SideView {
   float open = 0;
   float escaped = 0;
-  float on_itself = 0;
+  float behind_faces = 0;  // as `open`, but for rays that end on a back face
+  float within = 0;        // of rays that end in or beside the piece's own bounds
   float seen_by_eyes = 0;
 };
 
@@ -45,16 +47,16 @@ class SideChooser {
         mesh_(scene.mesh),
         world_(world),
         pieces_(pieces),
-        owners_(mesh_.triangles.size()),
         boxes_(pieces.size() + mesh_.surfaces.size()) {
-    for (size_t t = 0; t < owners_.size(); ++t)
-      owners_[t] = static_cast<uint32_t>(pieces.size()) + mesh_.triangles[t].surface;
+    std::vector<uint32_t> owners(mesh_.triangles.size());
+    for (size_t t = 0; t < owners.size(); ++t)
+      owners[t] = static_cast<uint32_t>(pieces.size()) + mesh_.triangles[t].surface;
     for (uint32_t piece = 0; piece < pieces.size(); ++piece) {
-      for (const uint32_t t : pieces[piece]) owners_[t] = piece;
+      for (const uint32_t t : pieces[piece]) owners[t] = piece;
     }
-    for (size_t t = 0; t < owners_.size(); ++t) {
+    for (size_t t = 0; t < owners.size(); ++t) {
       for (const uint32_t vertex : mesh_.triangles[t].vertex)
-        boxes_[owners_[t]].add(mesh_.position(vertex));
+        boxes_[owners[t]].add(mesh_.position(vertex));
     }
   }
 
@@ -65,8 +67,10 @@ class SideChooser {
     const SideView front = look_from(piece, 1, kPoints);
     if (back.seen_by_eyes > std::max(kClearRatio * front.seen_by_eyes, kMinOpenness)) return true;
     if (back.open < kMinOpenness || front.seen_by_eyes > back.seen_by_eyes) return false;
-    return back.open > kClearRatio * front.open ||
-           (front.escaped == 0 && front.on_itself > 1.0F / 3 && !is_room(piece));
+    // Back faces bound a space too, if the sky reaches it: they may be those of a canopy.
+    const float front_open = front.open + (front.escaped > 0 ? front.behind_faces : 0);
+    return back.open > kClearRatio * front_open ||
+           (front.escaped == 0 && front.within > kEnclosedShare && !is_room(piece));
   }
 
  private:
@@ -74,6 +78,8 @@ class SideChooser {
   SideView look_from(uint32_t piece, float side, uint32_t count) const {
     SideView view;
     const float share = 1 / static_cast<float>(count);
+    const glm::vec3 size = boxes_[piece].high - boxes_[piece].low;
+    const float margin = kHairline + std::min({size.x, size.y, size.z}) / 4;
     uint32_t index = 0;
     for (const auto [t, at] : spread_points(mesh_, pieces_[piece], count)) {
       const kernel::Triangle& triangle = mesh_.triangles[t];
@@ -90,15 +96,16 @@ class SideChooser {
       const kernel::Hit hit = kernel::find_hit(&world_, &path, kernel::kCastsSolid, ray);
       if (hit.distance == VB_FAR) view.escaped += share;
       if (hit.triangle == VB_NONE) continue;
-      if (owners_[hit.triangle] == piece) view.on_itself += share;
-      if (kernel::hits_front(&world_, &path, &ray, &hit))
-        view.open += share * std::min(hit.distance / kOpenSpace, 1.0F);
+      if (boxes_[piece].holds(from_kernel(ray.origin + ray.direction * hit.distance), margin))
+        view.within += share;
+      (kernel::hits_front(&world_, &path, &ray, &hit) ? view.open : view.behind_faces) +=
+          share * std::min(hit.distance / kOpenSpace, 1.0F);
     }
     view.open += view.escaped;
     return view;
   }
 
-  // A closed piece that faces inwards is a room if it shines or holds something, and else a solid
+  // A piece that encloses its own front is a room if it shines or holds something, and else a solid
   // that is inside out.
   bool is_room(uint32_t piece) const {
     const Box& own = boxes_[piece];
@@ -116,8 +123,7 @@ class SideChooser {
   const Mesh& mesh_;
   const kernel::World& world_;
   const std::vector<std::vector<uint32_t>>& pieces_;
-  std::vector<uint32_t> owners_;  // by triangle: its piece, or else its surface after the pieces
-  std::vector<Box> boxes_;        // by owner
+  std::vector<Box> boxes_;  // of each piece, and then of what each surface has in no piece
 };
 
 void negate(float* xyz) { store(-from_kernel(xyz), xyz); }

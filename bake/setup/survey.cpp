@@ -3,12 +3,15 @@
 #include "bake/parallel.h"
 #include "kernels/transport/survey.h"
 
+#include <utility>
+
 namespace vbake {
 namespace {
 
 constexpr double kRaysPerTriangle = 2;  // plus as many again, shared out by area
 constexpr double kMinExtraRays = 16384;
 constexpr float kMinSeen = 0.001F;
+constexpr uint32_t kManyRays = 128;
 constexpr double kSizePadding = 0.25;  // as a share of the mean triangle size
 constexpr double kMaxSize = 0.5;       // more samples than this needs are lost on one triangle
 constexpr double kMinKeptShare = 0.2;  // bounds the survey rays that one kept point can cost
@@ -53,6 +56,12 @@ class Surveyor {
       if (distance == VB_FAR) tallies_[t].escaped += share;
       if (distance < glm::length(mesh_.edge(mesh_.triangles[t], 0))) tallies_[t].near += share;
     });
+    // One ray in very many that slips out of a gap does not make the triangle a seen one.
+    for (SurveyTally& tally : tallies_) {
+      if (tally.points < kManyRays || tally.escaped * static_cast<float>(tally.points) > 1.5F)
+        continue;
+      tally.seen -= std::exchange(tally.escaped, 0);
+    }
   }
 
   // Gives the eye the weight at which all that it sees counts `multiple` times as much as all that

@@ -10,7 +10,7 @@
 #include "kernels/transport/visibility.h"
 
 #define VB_SEEN_INDOORS 0.15F
-#define VB_ROOM_SIZE 0.25F  // a hit nearer than this counts for less
+#define VB_ROOM_SIZE 0.125F  // a hit nearer than this counts for less
 #define VB_SAMPLES_PER_POINT 4U
 #define VB_NEAREST_SIGHT 0.02F  // what is nearer to an eye counts as if it were this far
 

@@ -7,7 +7,7 @@
 
 #define VB_NONE 0xFFFFFFFFU
 #define VB_FAR 1e30F
-#define VB_ROUNDING 0x1p-20F  // bounds the rounding of a length, as a share of what it came from
+#define VB_ROUNDING 0x1p-19F  // bounds the rounding of a length, as a share of what it came from
 #define VB_MIN_SQUARED_DISTANCE 1e-16F  // keeps the light of a lamp on a surface finite
 #define VB_HORIZON 1e6F                 // a ray hits the ground no further away than this
 

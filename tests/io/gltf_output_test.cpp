@@ -20,6 +20,7 @@ Document bake_to_glb(const Document& document, const std::string& flags = "") {
 
 TEST_CASE("each use of a shared mesh gets its own values") {
   Document document = make_square_document();
+  document.json["materials"][0]["doubleSided"] = false;
   size_t lower = 0;
   SECTION("by nodes") {
     document.json["nodes"].push_back({{"mesh", 0}, {"translation", {0, 0.01, 0}}});
@@ -33,7 +34,8 @@ TEST_CASE("each use of a shared mesh gets its own values") {
     lower = 1;
   }
   const Document baked = bake_to_glb(document);
-  CHECK(std::ranges::max(read_attribute(baked, lower, "_AO", 1)) < 0.2);
+  // What shows of the lower square is the rim of a slit, whose ao as seen is 1 - pi / 4.
+  CHECK(std::ranges::max(read_attribute(baked, lower, "_AO", 1)) == near(1 - M_PI / 4, 0.04));
   CHECK(std::ranges::min(read_attribute(baked, lower + 1, "_AO", 1)) == near(1, 1e-5));
   CHECK(load(baked).scene.positions == load(document).scene.positions);
 }

@@ -79,22 +79,28 @@ TEST_CASE("smooth light is right at default settings on any mesh") {
   CHECK(found.rmse < of_mesh.rmse + 0.004);
 }
 
-TEST_CASE("at 64 samples the surface fit is nearer to smooth light than the point fit") {
+TEST_CASE("with fewer rays the surface fit is nearer to smooth light than the point fit") {
   Scene scene;
   add_square(scene, dvec3(0), kY, 2, dvec3(0), 32);
-  if (GENERATE(false, true)) roughen(scene, 0, 32);
+  const bool is_irregular = GENERATE(false, true);
+  CAPTURE(is_irregular);
+  if (is_irregular) roughen(scene, 0, 32);
   add_square(scene, kY, -kY, 1, dvec3(0));
-  const auto error_with = [&](Fit fit) {
+  const auto error_and_rays = [&](Fit fit, uint32_t samples) {
     Settings settings;
-    settings.samples = 64;
+    settings.samples = samples;
     settings.fit = fit;
     const Baked baked(scene, settings);
-    return measure_floor(
-               scene, [&](uint32_t v) { return baked.at("ao", v)[0]; },
-               [](dvec3 p) { return 1 - form_factor_of_roof(p); })
-        .rmse;
+    const FloorError error = measure_floor(
+        scene, [&](uint32_t v) { return baked.at("ao", v)[0]; },
+        [](dvec3 p) { return 1 - form_factor_of_roof(p); });
+    return std::pair(error.rmse, baked.report().execution.rays);
   };
-  CHECK(error_with(Fit::kSurface) < error_with(Fit::kPoint));
+  // The point fit's pilot takes several times its budget where the light is as noisy as here.
+  const auto surface = error_and_rays(Fit::kSurface, 64);
+  const auto point = error_and_rays(Fit::kPoint, 32);
+  CHECK(surface.first < point.first);
+  CHECK(surface.second < point.second);
 }
 
 TEST_CASE("rare light is not lost when there are few samples") {
@@ -126,16 +132,19 @@ TEST_CASE("a small mesh gets more samples unless they are given") {
 }
 
 TEST_CASE("an eye makes the fit follow what it sees") {
-  // The eye is low under the roof's middle, so most of what it sees is there.
+  // One cell cannot hold the shadow. The eye is low, so most of what it sees is right below it.
   Scene scene;
-  add_square(scene, dvec3(0), kY, 2, dvec3(0), 2);
+  add_square(scene, dvec3(0), kY, 2, dvec3(0));
   add_square(scene, kY, -kY, 1, dvec3(0));
   Settings settings;
-  const double exact = 1 - form_factor_of_roof(dvec3(0));
-  const double from_around = std::abs(Baked(scene, settings).at("ao", 4)[0] - exact);
+  const auto error_below_eye = [](const Baked& baked) {
+    return std::abs((baked.at("ao", 0)[0] + baked.at("ao", 3)[0]) / 2 -
+                    (1 - form_factor_of_roof(dvec3(0))));
+  };
+  const double from_around = error_below_eye(Baked(scene, settings));
   settings.eyes = {{0, 0.1, 0}};
   const Baked baked(scene, settings);
-  CHECK(std::abs(baked.at("ao", 4)[0] - exact) < from_around / 2);
+  CHECK(error_below_eye(baked) < from_around / 2);
   CHECK(baked.note_with("eye").empty());
 
   add_box(scene, {0, 3, 0}, dvec3(0.1), dvec3(0), Facing::kOut);
