@@ -23,8 +23,8 @@ constexpr float kFewSamples = 10;
 constexpr float kHalfRealGap = 25;
 constexpr float kOpenImportance = 0.25F;  // a white sky's light has most of `ao` in it already
 constexpr int kRounds = 3;
-constexpr int kStepsPerRound = 8;
-constexpr int kFinalSteps = 24;
+constexpr int kStepsPerRound = 7;
+constexpr int kFinalSteps = 16;
 // The fit's choices depend on the samples, which adds noise that no linear map carries. Measured.
 constexpr float kNoiseOfChoices = 1.2F;
 

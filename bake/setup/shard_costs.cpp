@@ -11,7 +11,7 @@ namespace {
 constexpr size_t kPatchesPerPick = 128;
 constexpr float kSamplesPerPick = 12;
 // Fitted to the times of blocks in three cars and a room. A ray that hits costs more than a miss.
-constexpr double kRaysPerLink = 4;
+constexpr double kRaysPerLink = 2;
 constexpr double kRaysPerPatch = 4;
 
 // The samples or points that a patch takes for each sample of the budget. A patch takes at least

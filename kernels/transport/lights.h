@@ -78,6 +78,14 @@ VB_FUNCTION float node_importance(VB_GLOBAL const EmitterNode* node, const Light
   return node->power * above / (squared * square_root(squared));
 }
 
+// Whether the node is so far off, and so clear of the path's horizon, that its emitters' power
+// alone tells them apart.
+VB_FUNCTION bool is_distant(VB_GLOBAL const EmitterNode* node, const LightPath* path) {
+  const Vec3 offset = load_vec3(node->centre) - path->origin;
+  return dot(offset, offset) > 25.0F * node->radius * node->radius &&
+         dot(offset, path->face_normal) > 2.0F * node->radius;
+}
+
 // Walks down the group's light tree (after Conty and Kulla 2018): to `*emitter`, or by `pick` if
 // `*emitter` is VB_NONE. Returns the probability of picking the emitter that it reaches.
 VB_FUNCTION float walk_light_tree(const World* world, VB_GLOBAL const LightGroup* group,
@@ -85,20 +93,23 @@ VB_FUNCTION float walk_light_tree(const World* world, VB_GLOBAL const LightGroup
   VB_GLOBAL const EmitterNode* node = &world->emitter_nodes[group->root];
   uint first = group->first_emitter;
   float probability = node_importance(node, path) > 0.0F ? 1.0F : 0.0F;
+  bool by_power = false;
   while (node->emitters > 1 && probability > 0.0F) {
+    by_power = by_power || is_distant(node, path);
     VB_GLOBAL const EmitterNode* left = node + 1;
     VB_GLOBAL const EmitterNode* right = node + 2 * left->emitters;
-    const float left_weight = node_importance(left, path);
-    const float total_weight = left_weight + node_importance(right, path);
+    const float left_weight = by_power ? left->power : node_importance(left, path);
+    const float right_weight = by_power ? right->power : node_importance(right, path);
+    const float total_weight = left_weight + right_weight;
     if (!(total_weight > 0.0F)) return 0.0F;
-    const float left_probability = left_weight / total_weight;
+    // No division stands between one node and the next.
+    const float place = pick * total_weight;
     const bool go_left =
-        *emitter == VB_NONE ? pick < left_probability : *emitter < first + left->emitters;
-    const float step_probability = go_left ? left_probability : 1.0F - left_probability;
-    probability *= step_probability;
-    pick = smaller((go_left ? pick : pick - left_probability) / larger(step_probability, 1e-20F),
-                   0.99999994F);
-    if (!go_left) first += left->emitters;
+        *emitter == VB_NONE ? place < left_weight : *emitter < first + left->emitters;
+    const float weight = go_left ? left_weight : right_weight;
+    probability *= weight / total_weight;
+    pick = smaller((go_left ? place : place - left_weight) / larger(weight, 1e-37F), 0.99999994F);
+    first += go_left ? 0 : left->emitters;
     node = go_left ? left : right;
   }
   *emitter = first;
