@@ -62,7 +62,7 @@ bool BlockPlan::next_round() {
 // a pilot that found rare light would be diluted by more samples, while one that missed it would
 // stand, and a dim room would come out too dark.
 void BlockPlan::measure_needs() {
-  constexpr float kOtherCorners = 0.2F;                     // their weight in a corner's moments
+  constexpr float kOtherCorners = 0.5F;                     // their weight in a corner's moments
   constexpr Vec4 kGuess{1e-3F, 0.5e-3F, 0.3e-3F, 1.5e-3F};  // for a patch with none around it
   const std::vector<PatchWeights> patch_weights = weigh_patches();
   const std::vector<Vec4> totals = sum_moments(patch_weights);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <new>
 #include <utility>
 
 #include "kernels/block_plan.h"
@@ -66,9 +67,11 @@ class BlockTracer {
   // Starts the paths of the run's next samples, and returns how many.
   uint start_paths(const World& world, const Patch& patch, Run& run) {
     uint count = 0;
+    const Triangle triangle = world.triangles[patch.triangle];
     const auto start = [&](Vec3 at, uint point) {
-      LightPath& path = paths_[count++];
-      path = start_path(&world, &world.triangles[patch.triangle], at, run.seed, run.next++);
+      // Built in place: a copy would wait for the stores that filled it.
+      LightPath& path = *new (&paths_[count++])
+                            LightPath(start_path(&world, &triangle, at, run.seed, run.next++));
       path.half_sign = half_sign_of(run.seed, run.middle, point);
     };
     while (run.next < run.end && count < kPathsAtOnce)
@@ -108,8 +111,7 @@ class BlockTracer {
     while (extend_path(&world, &path, sums_of(p, path.depth), &target)) {
     }
     if (target != VB_NONE) result_.links[path.depth].push_back(make_link(&world, &path, p, target));
-    add_to_corners(corner_weights(path.packed_uv[0], path.packed_uv[1]), pilot_moments(&path), 1,
-                   plan_.moments_of(p));
+    add_to_corners(path.hats, pilot_moments(&path), 1, plan_.moments_of(p));
     result_.rays += path.rays;
   }
 

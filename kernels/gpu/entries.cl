@@ -98,8 +98,7 @@ ENTRY trace_items(uint count, WORLD_PARAMETERS, IN(Patch) patches, IN(WorkItem) 
       found[result.links].link = make_link(&world, &path, 0, target);
       found[result.links++].depth = path.depth;
     }
-    add_to_corners(corner_weights(path.packed_uv[0], path.packed_uv[1]), pilot_moments(&path), 1,
-                   sums);
+    add_to_corners(path.hats, pilot_moments(&path), 1, sums);
     tally_hats(&path, &hat_sums);
     result.rays += path.rays;
     ++sample;

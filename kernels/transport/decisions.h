@@ -23,7 +23,7 @@ enum Decision {
 };
 
 VB_FUNCTION uint seed_of_decision(uint seed, uint depth, uint decision) {
-  return mix_bits(mix_bits(seed + depth) + decision);
+  return mix_bits(seed + (depth << 16 | decision) * 0x632BE5ABU + 1U);
 }
 
 // Three numbers for a decision, stratified over the indices.

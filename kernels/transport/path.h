@@ -14,6 +14,7 @@ typedef struct LightPath {
   Vec3 direction;    // as sampled about `normal`, so it may point below the face
   Vec3 first_direction;
   Vec3 throughput;
+  Vec3 hats;  // the sample's weight for each corner of its patch
   float length;
   float max_distance;
   float spin_cosine, spin_sine;  // the rotation of the wheel that the path began on
@@ -24,8 +25,7 @@ typedef struct LightPath {
   uint index;
   uint depth;  // bounces so far
   uint rays;
-  uchar packed_uv[2];
-  uchar has_both_sides;  // whether the path's start was drawn from the two sides of its surface
+  uint has_both_sides;  // whether the path's start was drawn from the two sides of its surface
 } LightPath;
 
 VB_FUNCTION bool is_spinning(const LightPath* path) { return path->mask > VB_MASK_LEVELS; }
@@ -192,8 +192,7 @@ VB_FUNCTION LightPath start_path(const World* world, VB_GLOBAL const Triangle* t
     path.normal = path.normal * -1.0F;
   path.face_normal = face * (dot(face, path.normal) < 0.0F ? -1.0F : 1.0F);
   move_to_triangle(world, &path, triangle, at);
-  path.packed_uv[0] = (uchar)(at.y * 254.999F);
-  path.packed_uv[1] = (uchar)(at.z * 254.999F);
+  path.hats = corner_weights((uchar)(at.y * 254.999F), (uchar)(at.z * 254.999F));
   choose_direction(world, &path);
   path.first_direction = path.direction;
   return path;

@@ -29,7 +29,7 @@ VB_FUNCTION uint reverse_bits(uint x) {
 VB_FUNCTION float unit_interval(uint bits) { return ((float)(int)(bits >> 9) + 0.5F) * 0x1p-23F; }
 
 VB_FUNCTION float random_number(uint seed, uint index) {
-  return unit_interval(mix_bits(mix_bits(seed + index) + seed));
+  return unit_interval(mix_bits(seed ^ (index * 0x9E3779B9U)));
 }
 
 // An Owen scramble of a number whose bits are reversed: each bit is changed by lower bits alone.

@@ -29,7 +29,7 @@ VB_FUNCTION void tally_sh_error(const World* world, const LightPath* path,
   const uint coefficients = world->constants.row.coefficients;
   float errors[VB_MAX_COEFFICIENTS];
   measure_sh_error(world, path, errors);
-  const Vec3 weights = corner_weights(path->packed_uv[0], path->packed_uv[1]);
+  const Vec3 weights = path->hats;
   for (uint k = 1; k < coefficients; ++k) {
     sh_error[k] += weights.x * errors[k];
     sh_error[coefficients + k] += weights.y * errors[k];
@@ -38,7 +38,7 @@ VB_FUNCTION void tally_sh_error(const World* world, const LightPath* path,
 }
 
 VB_FUNCTION void tally_hats(const LightPath* path, HatSums* sums) {
-  const Vec3 w = corner_weights(path->packed_uv[0], path->packed_uv[1]);
+  const Vec3 w = path->hats;
   const float hats[3] = {w.x, w.y, w.z};
   for (uint corner = 0; corner < 3; ++corner) {
     sums->hats[corner] += hats[corner];
@@ -73,8 +73,8 @@ VB_FUNCTION void add_directional(const RowLayout* row, Vec3 weights, Vec3 light,
 VB_FUNCTION void tally_difference(const World* world, const LightPath* path, uint column,
                                   Vec4 light, VB_GLOBAL Vec4* sums) {
   const RowLayout* row = &world->constants.row;
-  add_to_corners(corner_weights(path->packed_uv[0], path->packed_uv[1]), light * path->half_sign,
-                 row->columns, &sums[difference_of_light(row, column)]);
+  add_to_corners(path->hats, light * path->half_sign, row->columns,
+                 &sums[difference_of_light(row, column)]);
 }
 
 // Takes out of a sky picture's differences what the control variate will take out of its light.
@@ -93,7 +93,7 @@ VB_FUNCTION void discount_smooth_sky(const World* world, const LightPath* path,
 // Adds light that reaches the path's end from `direction`. `column` is VB_NONE for a plain sky.
 VB_FUNCTION void tally_light(const World* world, const LightPath* path, uint column, Vec3 light,
                              Vec3 direction, VB_GLOBAL Vec4* sums) {
-  const Vec3 weights = corner_weights(path->packed_uv[0], path->packed_uv[1]);
+  const Vec3 weights = path->hats;
   const Vec3 carried = light * path->throughput;
   if (column != VB_NONE) {
     add_to_corners(weights, with_square(carried), world->constants.row.columns, &sums[column]);
@@ -110,7 +110,7 @@ VB_FUNCTION void tally_transfer(const World* world, const LightPath* path, Vec4 
   float sh[VB_MAX_COEFFICIENTS];
   evaluate_sh(spin_vector(world, path, path->direction, -1.0F), world->constants.row.coefficients,
               sh);
-  const Vec3 weights = corner_weights(path->packed_uv[0], path->packed_uv[1]);
+  const Vec3 weights = path->hats;
   for (uint k = 0; k < world->constants.row.coefficients; ++k)
     add_to_corners(weights, light * sh[k], world->constants.row.columns, &sums[k]);
   tally_difference(world, path, 0, light * VB_SH_CONSTANT, sums);

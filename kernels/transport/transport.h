@@ -179,7 +179,7 @@ VB_FUNCTION Link make_link(const World* world, const LightPath* path, uint patch
   const Link link = {patch,
                      path->half_sign < 0.0F ? target | VB_SECOND_HALF : target,
                      {pack_throughput(t.x), pack_throughput(t.y), pack_throughput(t.z)},
-                     {path->packed_uv[0], path->packed_uv[1]}};
+                     {(uchar)(path->hats.y * 255.0F), (uchar)(path->hats.z * 255.0F)}};
   return link;
 }
 
