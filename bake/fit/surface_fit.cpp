@@ -7,10 +7,10 @@
 
 #include <bit>
 
+#include "bake/fit/light_range.h"
 #include "bake/fit/site_noise.h"
 #include "bake/fit/smoothness.h"
 #include "bake/parallel.h"
-#include "kernels/transport/sh.h"
 
 namespace vbake {
 namespace {
@@ -144,33 +144,6 @@ void add_least_squares(const SiteMesh& mesh, const SeenSurface& surface,
     add(sums.triangle, trust_in(sums.triangle) * sums.weight, sums.hat_sums);
 }
 
-// Brings a fitted row back into range: `ao` and the light of a white sky lie from 0 to 1. A channel
-// of the SH is corrected in all coefficients alike, which keeps the outputs in step with each
-// other.
-void keep_in_range(const kernel::RowLayout& layout, Vec4* row) {
-  const auto factor = [](float value) {
-    // Least squares magnifies rounding, which must not keep an open surface from 1.
-    if (value > 0.9999F * VB_SH_CONSTANT) return VB_SH_CONSTANT / value;
-    return value > 0 ? 1.0F : 0.0F;
-  };
-  const Vec4 factors{factor(row[0].x), factor(row[0].y), factor(row[0].z), factor(row[0].w)};
-  for (uint32_t c = 0; c < layout.coefficients; ++c) row[c] = row[c] * factors;
-  if (layout.sky != VB_NONE) row[layout.sky] = row[layout.sky] * factors;
-  for (uint32_t c = layout.coefficients; c < layout.first_group + layout.groups; ++c)
-    row[c] = {std::max(row[c].x, 0.0F), std::max(row[c].y, 0.0F), std::max(row[c].z, 0.0F), 0};
-}
-
-// The share of each signal's variance that keep_in_range leaves. The curve is close to that of a
-// clamped normal variable: a third at the limit, and a tenth one deviation beyond it.
-glm::vec4 share_left_by_range(glm::vec4 signals, glm::vec4 variances, glm::vec4 units) {
-  glm::vec4 beyond = -signals;
-  for (const Signal signal : {kWhiteSky, kOpen})
-    beyond[signal] = std::max(beyond[signal], signals[signal] - 1 / units[signal]);
-  const glm::vec4 x =
-      glm::clamp(beyond / glm::sqrt(variances + 1e-30F) + 0.4F, -100.0F, 100.0F) / 1.1F;
-  return 0.5F - 0.5F * x / glm::sqrt(1.0F + x * x);
-}
-
 // Fits the pooled rows, and puts them in `seen`. The columns of differences need no fit.
 void fit_rows(const SpringSystem& system, const std::vector<float>& trust, const SiteRows& area,
               const SiteRows& seen) {
@@ -181,18 +154,20 @@ void fit_rows(const SpringSystem& system, const std::vector<float>& trust, const
   }
   std::vector<Vec4> rows(trust.size() * fitted.size());
   parallel_for_batched(trust.size(), [&](size_t site) {
+    Vec4* pooled = seen[site];
     for (size_t i = 0; i < fitted.size(); ++i) {
-      Vec4& value = rows[site * fitted.size() + i];
-      value = seen[site][fitted[i]] * trust[site] + area[site][fitted[i]] * (1 - trust[site]);
+      Vec4& value = pooled[fitted[i]];
+      value = value * trust[site] + area[site][fitted[i]] * (1 - trust[site]);
       // The lights' mean squares would outweigh the light in the solver.
       if (fitted[i] >= layout.coefficients) value.w = 0;
+      rows[site * fitted.size() + i] = value;
     }
   });
   system.solve(fitted.size(), rows, kFinalSteps);
   parallel_for_batched(trust.size(), [&](size_t site) {
-    for (size_t i = 0; i < fitted.size(); ++i)
-      seen[site][fitted[i]] = rows[site * fitted.size() + i];
-    keep_in_range(layout, seen[site]);
+    Vec4* row = &rows[site * fitted.size()];
+    keep_in_range(layout, seen[site], row);
+    for (size_t i = 0; i < fitted.size(); ++i) seen[site][fitted[i]] = row[i];
   });
 }
 

@@ -82,8 +82,8 @@ VB_FUNCTION float node_importance(VB_GLOBAL const EmitterNode* node, const Light
 // alone tells them apart.
 VB_FUNCTION bool is_distant(VB_GLOBAL const EmitterNode* node, const LightPath* path) {
   const Vec3 offset = load_vec3(node->centre) - path->origin;
-  return dot(offset, offset) > 25.0F * node->radius * node->radius &&
-         dot(offset, path->face_normal) > 2.0F * node->radius;
+  return dot(offset, offset) > 9.0F * node->radius * node->radius &&
+         dot(offset, path->face_normal) > 1.5F * node->radius;
 }
 
 // Walks down the group's light tree (after Conty and Kulla 2018): to `*emitter`, or by `pick` if

@@ -167,6 +167,20 @@ TEST_CASE("a car's fitted values stay in range and hidden ones stay near the are
   CHECK(baked.most("illumination", sealed) == 0);
 }
 
+TEST_CASE("a dark corner of a coarse mesh takes no hue that its light lacks") {
+  // The lamps are dim red all over, and bright white at one end, so least squares overshoots.
+  Scene scene;
+  add_rectangle(scene, dvec3(0), 0.1 * kZ, kX, dvec3(0));
+  scene.lamps.push_back({"white", false, {1, 0.5, 0}, -kY, dvec3(1), {}, {}});
+  scene.lamps.push_back(
+      {"red", true, dvec3(0), -kY, {GENERATE(range(0.1, 1.5, 0.2)), 0, 0}, {}, {}});
+  const Baked baked(scene, {});
+  for (size_t v = 0; v < 4; ++v) {
+    const std::span<const float> light = baked.at("illumination_lights", v);
+    CHECK(light[1] >= 0.1 * light[0]);
+  }
+}
+
 TEST_CASE("a smooth panel has no mottling at default settings") {
   Scene scene;
   add_square(scene, dvec3(0), kX, 1, dvec3(0.5), 40);
