@@ -26,7 +26,7 @@ constexpr int kRounds = 3;
 constexpr int kStepsPerRound = 7;
 constexpr int kFinalSteps = 16;
 // The fit's choices depend on the samples, which adds noise that no linear map carries. Measured.
-constexpr float kNoiseOfChoices = 1.2F;
+constexpr float kNoiseOfChoices = 1.1F;
 
 // Glm's vectors are not aligned as the solver's are.
 void solve_field(const SpringSystem& system, SiteField& field, int steps,

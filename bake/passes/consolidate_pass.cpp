@@ -76,11 +76,14 @@ class Consolidator {
       bounds[u] = output.variance(light_at(vertex, dataset), bounds_[uses_[u].site]);
     });
     noise.parts = sum_noise(uses_, variances, bounds);
-    for (PartNoise& part : noise.parts) {
+    const std::vector<PartNoise> at_most = sum_noise(uses_, bounds, bounds);
+    for (size_t p = 0; p < noise.parts.size(); ++p) {
       // In a fully occluded part, the fit spreads one stray ray over many vertices, and normalising
       // a direction magnifies that error.
-      const float shared = output.form == Form::kDirection ? part.vertex : output.shared_noise;
-      part.mean = std::hypot(part.mean, shared * part.vertex);
+      const float stray =
+          output.form == Form::kDirection ? 3 * at_most[p].vertex * at_most[p].vertex : 0;
+      PartNoise& part = noise.parts[p];
+      part.mean = std::hypot(part.mean, stray, output.shared_noise * part.vertex);
     }
     return noise;
   }

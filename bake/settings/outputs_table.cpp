@@ -39,8 +39,12 @@ void fill_ao(const VertexLight& v, Values out) {
 glm::dvec3 open_direction(const VertexLight& v) { return {v.row[3].w, v.row[1].w, v.row[2].w}; }
 
 void fill_bent_normal(const VertexLight& v, Values out) {
-  const double length = glm::length(open_direction(v));
-  store(length > 0 ? glm::vec3(open_direction(v) / length) : v.normal, out.data());
+  // The fit spreads a stray ray far and thin, so the direction fades into the normal at the last.
+  constexpr double kFaint = 3e-4;  // an ao of about 0.001
+  const double lacking = std::max(kFaint - glm::length(open_direction(v)), 0.0);
+  const glm::dvec3 direction = open_direction(v) + glm::dvec3(v.normal) * lacking;
+  const double length = glm::length(direction);
+  store(length > 0 && lacking < kFaint ? glm::vec3(direction / length) : v.normal, out.data());
 }
 
 // Where little is open, the bent normal could point anywhere. Where nothing is, it is the normal,

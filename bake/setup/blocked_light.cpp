@@ -3,6 +3,7 @@
 #include <map>
 
 #include "bake/parallel.h"
+#include "bake/setup/box.h"
 #include "kernels/transport/lights.h"
 
 namespace vbake {
@@ -88,6 +89,7 @@ struct Outermost {
   uint32_t part = VB_NONE;
   bool faces_inwards = false;
   float distance = 0;
+  glm::vec3 point{0};
 };
 
 Outermost find_outermost(const Mesh& mesh, const World& world, Ray ray) {
@@ -95,7 +97,8 @@ Outermost find_outermost(const Mesh& mesh, const World& world, Ray ray) {
   for (int solids = 0; solids < kMaxSolidsPerRay; ++solids) {
     const Hit hit = kernel::closest_hit(world.bvhs, kernel::kCastsSolid, &ray);
     if (hit.triangle == VB_NONE) break;
-    outermost = {part_of(mesh, hit.triangle), meets_front(mesh, ray, hit), hit.distance};
+    outermost = {part_of(mesh, hit.triangle), meets_front(mesh, ray, hit), hit.distance,
+                 from_kernel(ray.origin + ray.direction * hit.distance)};
     kernel::step_past(&world, &ray, &hit);
   }
   return outermost;
@@ -168,33 +171,40 @@ std::set<uint32_t> find_domes(const Mesh& mesh, const World& world) {
   }
   if (shell.size() > kMaxDomeParts) return {};
 
-  // A part is inside if the shell stops all of its rays. A floor may reach out from under it.
-  std::map<uint32_t, bool> is_inside;
+  // The sky may reach only parts that are as large as the shell, such as a floor under it.
+  std::map<uint32_t, Box> boxes;
+  std::set<uint32_t> open_parts;
+  Box around;
   for (size_t i = 0; i < probes.size(); ++i) {
     const uint32_t part = part_of(mesh, probes[i].triangle);
-    if (!shell.contains(part))
-      is_inside.try_emplace(part, true).first->second &= outermost[i].part != VB_NONE;
-  }
-  glm::vec3 low(VB_FAR);
-  glm::vec3 high(-VB_FAR);
-  std::vector<Outermost> from_inside;
-  for (size_t i = 0; i < probes.size(); ++i) {
-    const auto found = is_inside.find(part_of(mesh, probes[i].triangle));
-    if (found == is_inside.end() || !found->second) continue;
     const glm::vec3 point = mesh.point(mesh.triangles[probes[i].triangle], probes[i].at);
-    low = glm::min(low, point);
-    high = glm::max(high, point);
-    from_inside.push_back(outermost[i]);
+    boxes[part].add(point);
+    if (outermost[i].part == VB_NONE) open_parts.insert(part);
+    if (shell.contains(outermost[i].part)) around.add(outermost[i].point);
+  }
+  const auto is_left_out = [&](uint32_t part) {
+    return shell.contains(part) || open_parts.contains(part);
+  };
+  Box inside;
+  for (const auto& [part, box] : boxes) {
+    if (!is_left_out(part)) {
+      inside.add(box.low);
+      inside.add(box.high);
+    } else if (!shell.contains(part) && box.diagonal() < around.diagonal() / 2 &&
+               around.holds(box.low)) {
+      return {};
+    }
   }
   // A casing faces outwards and fits what it holds, and is meant to hide it.
-  const auto like_a_dome = std::ranges::count_if(from_inside, [&](const Outermost& last) {
-    return shell.contains(last.part) &&
-           (last.faces_inwards || last.distance > glm::distance(low, high));
-  });
-  const auto inside = std::ranges::count_if(is_inside, [](auto entry) { return entry.second; });
-  const bool is_dome = 2 * static_cast<size_t>(like_a_dome) > from_inside.size() &&
-                       2 * static_cast<size_t>(inside) >= is_inside.size();
-  return is_dome ? shell : std::set<uint32_t>();
+  int votes = 0;
+  for (size_t i = 0; i < probes.size(); ++i) {
+    if (is_left_out(part_of(mesh, probes[i].triangle))) continue;
+    const Outermost& last = outermost[i];
+    votes += shell.contains(last.part) && (last.faces_inwards || last.distance > inside.diagonal())
+                 ? 1
+                 : -1;
+  }
+  return votes > 0 ? shell : std::set<uint32_t>();
 }
 
 std::set<uint32_t> find_deep_layers(const Mesh& mesh, const World& world) {

@@ -3,6 +3,7 @@
 #include "bake/setup/sides.h"
 
 #include "bake/parallel.h"
+#include "bake/setup/box.h"
 #include "bake/setup/pieces.h"
 #include "kernels/transport/survey.h"
 
@@ -15,20 +16,6 @@ constexpr float kOpenSpace = 0.02F;  // in kernel space; a nearer surface counts
 constexpr float kMinOpenness = 0.15F;
 constexpr float kClearRatio = 4;
 constexpr float kEnclosedShare = 0.9F;
-
-struct Box {
-  glm::vec3 low{VB_FAR};
-  glm::vec3 high{-VB_FAR};
-
-  void add(glm::vec3 point) {
-    low = glm::min(low, point);
-    high = glm::max(high, point);
-  }
-  bool holds(glm::vec3 point, float margin = kHairline) const {
-    return glm::all(glm::lessThanEqual(low - margin, point)) &&
-           glm::all(glm::lessThanEqual(point, high + margin));
-  }
-};
 
 // Each is a share of the rays from one side of a piece.
 struct SideView {

@@ -175,9 +175,11 @@ TEST_CASE("a dark corner of a coarse mesh takes no hue that its light lacks") {
   scene.lamps.push_back(
       {"red", true, dvec3(0), -kY, {GENERATE(range(0.1, 1.5, 0.2)), 0, 0}, {}, {}});
   const Baked baked(scene, {});
+  const Baked area(scene, with_fit(Fit::kArea));
   for (size_t v = 0; v < 4; ++v) {
     const std::span<const float> light = baked.at("illumination_lights", v);
-    CHECK(light[1] >= 0.1 * light[0]);
+    const std::span<const float> mean = area.at("illumination_lights", v);
+    CHECK(light[1] * mean[0] >= 0.4 * mean[1] * light[0]);
   }
 }
 

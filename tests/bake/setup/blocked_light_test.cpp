@@ -58,11 +58,15 @@ TEST_CASE("a note names the dome that shuts out the sky, and its rule lets the s
   CHECK(freed.note_with("whole sky").empty());
 }
 
-TEST_CASE("a casing or a roof is no dome") {
+TEST_CASE("what only hides the sky in part, or fits its contents, is no dome") {
   Scene scene;
   add_box(scene, dvec3(0), dvec3(0.9), dvec3(0.5), Facing::kOut);
   SECTION("a casing") { add_box(scene, dvec3(0), dvec3(1), dvec3(0.5), Facing::kOut); }
   SECTION("a roof") { add_square(scene, 2.0 * kY, -kY, 5, dvec3(0.5)); }
+  SECTION("a shaft with a crowd at the bottom") {
+    add_box(scene, 10.0 * kY, {2, 12, 2}, dvec3(0.5), Facing::kIn, 1, false);
+    for (int i = 0; i < 300; ++i) add_probe(scene, {i / 100.0 - 1.5, 2, 0}, kY);
+  }
   CHECK(Baked(scene, {}).note_with("whole sky").empty());
 }
 
