@@ -16,6 +16,8 @@ constexpr float kOpenSpace = 0.02F;  // in kernel space; a nearer surface counts
 constexpr float kMinOpenness = 0.15F;
 constexpr float kClearRatio = 4;
 constexpr float kEnclosedShare = 0.9F;
+constexpr uint32_t kWalkLength = 8;
+constexpr uint32_t kMinWaysOut = 6;
 
 // Each is a share of the rays from one side of a piece.
 struct SideView {
@@ -56,24 +58,55 @@ class SideChooser {
     if (back.open < kMinOpenness || front.seen_by_eyes > back.seen_by_eyes) return false;
     // Back faces bound a space too, if the sky reaches it: they may be those of a canopy.
     const float front_open = front.open + (front.escaped > 0 ? front.behind_faces : 0);
-    return back.open > kClearRatio * front_open ||
-           (front.escaped == 0 && front.within > kEnclosedShare && !is_room(piece));
+    if (back.open > kClearRatio * front_open) return true;
+    if (front.escaped > 0) return false;
+    if (front.within > kEnclosedShare && !is_room(piece)) return true;
+    // Between two spaces indoors, one that no daylight reaches is a hollow in the building.
+    return back.escaped < 0.5F && count_ways_out(piece, -1) >= kMinWaysOut &&
+           count_ways_out(piece, 1) == 0;
   }
 
  private:
   // `side` is 1 for the front and -1 for the back.
+  kernel::LightPath start_from(const MeshPoint& point, float side, uint32_t index) const {
+    const kernel::Triangle& triangle = mesh_.triangles[point.triangle];
+    kernel::LightPath path = kernel::start_path(&world_, &triangle, point.at, 1, index);
+    path.normal = path.face_normal = path.face_normal * side;
+    kernel::move_to_triangle(&world_, &path, &triangle, point.at);
+    kernel::choose_direction(&world_, &path);
+    return path;
+  }
+
+  // How many random walks from one side of the piece reach the sky.
+  uint32_t count_ways_out(uint32_t piece, float side) const {
+    uint32_t ways = 0;
+    uint32_t index = 0;
+    for (const MeshPoint& point : spread_points(mesh_, pieces_[piece], kPoints)) {
+      kernel::LightPath path = start_from(point, side, index++);
+      while (++path.depth <= kWalkLength) {
+        const kernel::Ray ray = kernel::make_ray(&world_, &path, path.direction);
+        const kernel::Hit hit = kernel::find_hit(&world_, &path, kernel::kCastsSolid, ray);
+        if (hit.distance == VB_FAR) ++ways;
+        if (hit.triangle == VB_NONE) break;
+        const kernel::Triangle& triangle = mesh_.triangles[hit.triangle];
+        path.normal = path.face_normal =
+            kernel::face_normal_of(&world_, &path, &triangle) *
+            (kernel::hits_front(&world_, &path, &ray, &hit) ? 1.0F : -1.0F);
+        kernel::move_to_triangle(&world_, &path, &triangle, kernel::barycentrics_of_hit(&hit));
+        kernel::choose_direction(&world_, &path);
+      }
+    }
+    return ways;
+  }
+
   SideView look_from(uint32_t piece, float side, uint32_t count) const {
     SideView view;
     const float share = 1 / static_cast<float>(count);
     const glm::vec3 size = boxes_[piece].high - boxes_[piece].low;
     const float margin = kHairline + std::min({size.x, size.y, size.z}) / 4;
     uint32_t index = 0;
-    for (const auto [t, at] : spread_points(mesh_, pieces_[piece], count)) {
-      const kernel::Triangle& triangle = mesh_.triangles[t];
-      kernel::LightPath path = kernel::start_path(&world_, &triangle, at, 1, index++);
-      path.normal = path.face_normal = path.face_normal * side;
-      kernel::move_to_triangle(&world_, &path, &triangle, at);
-      kernel::choose_direction(&world_, &path);
+    for (const MeshPoint& point : spread_points(mesh_, pieces_[piece], count)) {
+      kernel::LightPath path = start_from(point, side, index++);
       const auto is_seen_by = [&](const kernel::Eye& eye) {
         return kernel::solid_angle_from_eye(&world_, &path, &eye) > 0;
       };

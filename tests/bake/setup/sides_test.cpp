@@ -77,6 +77,18 @@ TEST_CASE("an eye inside a double-sided room that faces outwards turns it") {
   CHECK(Baked(double_sided(scene), settings).most("ao", 0) == 0);
 }
 
+TEST_CASE("a ceiling that faces a sealed attic is turned to the daylit room below") {
+  Scene scene;
+  add_box(scene, 0.5 * kY, {1, 0.5, 1}, dvec3(0.5), Facing::kIn, 1, false);
+  const size_t floor = add_square(scene, 1.5 * kY, -kY, 3, dvec3(0.5));
+  transform(scene, glm::dmat4(glm::dmat3(1, 0, 0, 0, -1, 0, 0, 0, -1)));
+  // Upside down, the open box is an attic, and this sheet closes it.
+  const size_t ceiling = add_square(scene, -kY, kY, 1.1, dvec3(0.5));
+  const Baked baked(double_sided(scene), {});
+  CHECK(baked.least("illumination", ceiling) > 0.01);
+  CHECK(!has(baked.note_with(kTurned), scene.parts[floor].path));
+}
+
 TEST_CASE("a ceiling over a floor keeps its front") {
   Scene scene;
   add_square(scene, dvec3(0), kY, 20, dvec3(0.5));
