@@ -11,7 +11,7 @@ namespace vbake {
 namespace {
 
 constexpr uint32_t kFirstPoints = 16;  // settle a piece whose front is plainly open
-constexpr uint32_t kPoints = 128;
+constexpr uint32_t kPointsPerSide = 128;
 constexpr float kOpenSpace = 0.02F;  // in kernel space; a nearer surface counts in proportion
 constexpr float kMinOpenness = 0.15F;
 constexpr float kClearRatio = 4;
@@ -51,9 +51,9 @@ class SideChooser {
 
   bool should_turn(uint32_t piece) const {
     if (scene_.eyes.empty() && look_from(piece, 1, kFirstPoints).escaped > 0.5F) return false;
-    const SideView back = look_from(piece, -1, kPoints);
+    const SideView back = look_from(piece, -1, kPointsPerSide);
     if (back.open < kMinOpenness && back.seen_by_eyes == 0) return false;
-    const SideView front = look_from(piece, 1, kPoints);
+    const SideView front = look_from(piece, 1, kPointsPerSide);
     if (back.seen_by_eyes > std::max(kClearRatio * front.seen_by_eyes, kMinOpenness)) return true;
     if (back.open < kMinOpenness || front.seen_by_eyes > back.seen_by_eyes) return false;
     // Back faces bound a space too, if the sky reaches it: they may be those of a canopy.
@@ -81,7 +81,7 @@ class SideChooser {
   uint32_t count_ways_out(uint32_t piece, float side) const {
     uint32_t ways = 0;
     uint32_t index = 0;
-    for (const MeshPoint& point : spread_points(mesh_, pieces_[piece], kPoints)) {
+    for (const MeshPoint& point : spread_points(mesh_, pieces_[piece], kPointsPerSide)) {
       kernel::LightPath path = start_from(point, side, index++);
       while (++path.depth <= kWalkLength) {
         const kernel::Ray ray = kernel::make_ray(&world_, &path, path.direction);

@@ -40,7 +40,8 @@ TEST_CASE("every two numbers that a path draws are independent") {
       if (std::ranges::min(counts) < 128) dependent.push_back(a->first + " and " + b->first);
     }
   }
-  CHECK(dependent == std::vector<std::string>());
+  CAPTURE(dependent);
+  CHECK(dependent.empty());
 }
 
 TEST_CASE("an emitter's bounce is in proportion to the albedo, however dark") {
