@@ -98,10 +98,15 @@ Bake read_bake(const BakeSpec& spec, const KernelScene& scene) {
   if (bake.devices.mixes_unlike_devices())
     bake.notes.emplace_back(
         "unlike devices share the work, so the last bits may differ from run to run");
-  // Whoever has switched the sky off does not miss it.
   const Settings& settings = spec.job.settings;
-  if (!settings.sky_picture && settings.sky * settings.sky_intensity == glm::dvec3(0))
-    std::erase_if(result.findings, [](PartFinding f) { return f.cause == Cause::kShutsOutSky; });
+  // Whoever has switched the sky off does not miss it. Otherwise a dome explains the dark parts.
+  const bool has_sky =
+      settings.sky_picture || settings.sky * settings.sky_intensity != glm::dvec3(0);
+  const bool has_dome =
+      std::ranges::count(result.findings, Cause::kShutsOutSky, &PartFinding::cause) > 0;
+  std::erase_if(result.findings, [&](PartFinding finding) {
+    return has_dome && finding.cause == (has_sky ? Cause::kDark : Cause::kShutsOutSky);
+  });
   std::ranges::move(describe_findings(result.findings, scene.part_paths),
                     std::back_inserter(bake.notes));
   return bake;

@@ -51,12 +51,9 @@ Signals read_signals(const SiteRows& rows, glm::vec4 units) {
   parallel_for_batched(sites, [&](size_t site) {
     constexpr float kLimit = 1e7F;  // so that squares and their sums stay finite
     const Vec4* differences = rows[site] + rows.layout.first_difference;
-    // Halves of unequal weight differ less, once they are balanced.
-    const float imbalance = rows.samples[site].imbalance;
-    const float gain = 1 / std::sqrt(1 - std::min(imbalance * imbalance, 0.5F));
     signals.means[site] = glm::clamp(means_of(rows, site) / units, -kLimit, kLimit);
     signals.differences[site] = glm::clamp(
-        signals_of(rows.layout, differences[0], differences + 1) * gain / units, -kLimit, kLimit);
+        signals_of(rows.layout, differences[0], differences + 1) / units, -kLimit, kLimit);
     signals.spreads[site] = glm::min(spreads_of(rows, site) / glm::dvec4(units) / glm::dvec4(units),
                                      double{kLimit} * kLimit);
   });

@@ -1,6 +1,7 @@
 #include "bake/fit/site_noise.h"
 
 #include "bake/parallel.h"
+#include "kernels/transport/sampling.h"
 
 namespace vbake {
 namespace {
@@ -40,6 +41,10 @@ MeanNoise measure_noise_of_means(const SiteMesh& mesh, const SiteField& spreads,
     const float count = samples[site].count;
     independent[site] =
         count > 0 ? (independent[site] + spreads[site]) / (2 * count) : glm::vec4(0);
+    // Halves of unequal weight show only some of the noise, and a lone sample none. The rest is
+    // drawn from the model.
+    const float sign = (kernel::mix_bits(static_cast<uint32_t>(site)) & 1U) != 0 ? 1 : -1;
+    differences[site] += glm::sqrt(independent[site]) * (sign * samples[site].imbalance);
   }
   MeanNoise noise{std::move(differences), {}};
   noise.variances = calibrate_variances(mesh, independent, noise.draws);

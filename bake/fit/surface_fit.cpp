@@ -64,6 +64,7 @@ SiteField weigh_signals(const SiteMesh& mesh, std::span<const TrianglePlan> plan
 // Each site's seen mean and area mean, pooled into one.
 struct Pooled {
   std::vector<float> trust;  // the weight of the seen mean
+  std::vector<float> samples;
   SiteField means;
   MeanNoise noise;
   SiteField importance;
@@ -75,12 +76,17 @@ Pooled pool_means(const SiteMesh& mesh, std::span<const TrianglePlan> plans, glm
                   const SiteRows& area_rows, const SiteRows& seen_rows) {
   Signals area = read_signals(area_rows, units);
   Signals seen = read_signals(seen_rows, units);
-  Pooled pooled{std::vector<float>(mesh.size()), SiteField(mesh.size()), {}, {}};
+  Pooled pooled{std::vector<float>(mesh.size()),
+                std::vector<float>(mesh.size()),
+                SiteField(mesh.size()),
+                {},
+                {}};
   SiteField spreads(mesh.size());
   for (size_t site = 0; site < mesh.size(); ++site) {
     const float count = seen_rows.samples[site].count;
     const float share = count > 0 ? count / (count + area_rows.samples[site].count) : 0;
     pooled.trust[site] = share;
+    pooled.samples[site] = count + area_rows.samples[site].count;
     pooled.means[site] = glm::mix(area.means[site], seen.means[site], share);
     spreads[site] = glm::mix(area.spreads[site], seen.spreads[site], share);
   }
@@ -120,18 +126,24 @@ Pooled pool_means(const SiteMesh& mesh, std::span<const TrianglePlan> plans, glm
 
 // The Gram matrix of the hat functions. As far as the seen means are trusted, it is that of the
 // very samples that were taken, so that linear light is fitted exactly. The rest is its mean.
-void add_least_squares(const SiteMesh& mesh, const SeenSurface& surface,
-                       const std::vector<float>& trust, const SmoothnessPrior& prior,
-                       std::span<double> masses, std::span<double> stiffness) {
+void add_least_squares(const SiteMesh& mesh, const SeenSurface& surface, const Pooled& pooled,
+                       const SmoothnessPrior& prior, std::span<double> masses,
+                       std::span<double> stiffness) {
   const auto trust_in = [&](size_t t) {
     const glm::uvec3 sites = mesh.triangles[t];
-    return (double{trust[sites.x]} + trust[sites.y] + trust[sites.z]) / 3;
+    return (double{pooled.trust[sites.x]} + pooled.trust[sites.y] + pooled.trust[sites.z]) / 3;
   };
   const auto add = [&](size_t t, double weight, const kernel::HatSums& sums) {
+    // A few samples can show neither a slope nor their own noise, so they are not sharpened.
+    const glm::uvec3 sites = mesh.triangles[t];
+    const double enough =
+        std::min({pooled.samples[sites.x], pooled.samples[sites.y], pooled.samples[sites.z]}) /
+        kFewSamples;
+    const double sharpening = (1 - kDamping) * (1 - 1 / (1 + enough * enough));
     for (int corner = 0; corner < 3; ++corner) {
       masses[mesh.triangles[t][corner]] += weight * sums.hats[corner];
       if (const uint32_t spring = prior.springs_of(t)[corner]; spring != VB_NONE)
-        stiffness[spring] -= weight * (1 - kDamping) * sums.pairs[corner];
+        stiffness[spring] -= weight * sharpening * sums.pairs[corner];
     }
   };
   constexpr kernel::HatSums kTwelveEvenSamples{{4, 4, 4}, {1, 1, 1}, {}};
@@ -182,7 +194,7 @@ SiteField fit_surface(const SiteMesh& mesh, const SeenSurface& surface, glm::vec
   Evidence evidence{std::vector<double>(mesh.size()), std::move(pooled.noise.variances),
                     std::move(pooled.importance)};
   std::vector<double> least_squares(prior.springs().size());
-  add_least_squares(mesh, surface, pooled.trust, prior, evidence.masses, least_squares);
+  add_least_squares(mesh, surface, pooled, prior, evidence.masses, least_squares);
 
   // Iteratively reweighted least squares: each fit of the signals sets the prior for the next.
   SpringSystem system(evidence.masses, prior.springs());

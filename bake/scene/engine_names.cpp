@@ -1,5 +1,6 @@
 #include "bake/scene/engine_names.h"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <bit>
 #include <map>
@@ -27,7 +28,8 @@ std::string_view without_copy_numbers(std::string_view name) {
 }
 
 struct NamedLevel {
-  std::string set;  // what the levels of one object have in common
+  std::string path;  // without the numbers of levels
+  std::string name;  // the last node of that
   uint32_t level = 0;
 };
 
@@ -41,7 +43,12 @@ std::optional<NamedLevel> read_level(std::string_view path) {
     return {};
   const auto level = static_cast<uint32_t>(std::stoul(name.substr(digits)));
   if (level >= kLevels) return {};
-  return NamedLevel{stem, level};
+  std::string common;
+  for (const char letter : stem) {
+    if (!common.ends_with("lod") || letter < '0' || letter > '9') common += letter;
+  }
+  const std::string last = common.substr(common.rfind('/') + 1);
+  return NamedLevel{common, last == "lod" ? common : last, level};
 }
 
 std::optional<NamedLevel> find_level(const Part& part) {
@@ -68,27 +75,38 @@ bool is_collision_name(std::string_view name) {
 
 std::vector<uint32_t> find_levels_by_name(const Scene& scene) {
   std::vector<std::optional<NamedLevel>> named;
-  std::map<std::string, uint32_t> present;
+  std::map<std::string, uint32_t> by_path;
+  std::map<std::string, uint32_t> by_name;
   for (const Part& part : scene.parts) {
     const bool may_have_level = part.levels == kAllLevels && !is_named_as_collision_shape(part);
-    if (const auto& own = named.emplace_back(may_have_level ? find_level(part) : std::nullopt))
-      present[own->set] |= 1U << own->level;
+    if (const auto& own = named.emplace_back(may_have_level ? find_level(part) : std::nullopt)) {
+      by_path[own->path] |= 1U << own->level;
+      by_name[own->name] |= 1U << own->level;
+    }
   }
   std::vector<uint32_t> levels;
   for (size_t p = 0; p < named.size(); ++p) {
     uint32_t& bits = levels.emplace_back(scene.parts[p].levels);
     const std::optional<NamedLevel>& own = named[p];
     if (!own) continue;
+    // The levels of one object may each lie under a parent of their own.
+    const uint32_t present =
+        std::has_single_bit(by_path[own->path]) ? by_name[own->name] : by_path[own->path];
     const uint32_t finer = (1U << own->level) - 1;
-    const uint32_t coarser = present[own->set] >> (own->level + 1) << (own->level + 1);
-    if ((present[own->set] & finer) != 0) bits &= ~finer;
+    const uint32_t coarser = present >> (own->level + 1) << (own->level + 1);
+    if ((present & finer) != 0) bits &= ~finer;
     if (coarser != 0) bits &= (1U << std::countr_zero(coarser)) - 1;
   }
   return levels;
 }
 
 bool is_named_as_collision_shape(const Part& part) {
-  return is_collision_name(std::string_view(part.path).substr(part.path.rfind('/') + 1)) ||
+  const auto is_above = [&](std::string_view prefix) {
+    return part.path.starts_with(prefix) ||
+           part.path.find(fmt::format("/{}", prefix)) != std::string::npos;
+  };
+  return std::ranges::any_of(kUnrealPrefixes, is_above) ||
+         is_collision_name(std::string_view(part.path).substr(part.path.rfind('/') + 1)) ||
          is_collision_name(part.mesh);
 }
 

@@ -11,7 +11,8 @@ namespace {
 std::string words_for(Cause cause) {
   switch (cause) {
     case Cause::kTurned:
-      return "double-sided pieces that are open only at the back are baked on that side, unless "
+      return "double-sided pieces that are open, or seen by an eye, only at the back are baked on "
+             "that side, unless "
              "--side or a rule sets another";
     case Cause::kDecal:
       return "see-through layers that hug a surface cast no shadow, unless a rule sets casts";

@@ -15,6 +15,8 @@ constexpr uint32_t kPointsPerSide = 128;
 constexpr float kOpenSpace = 0.02F;  // in kernel space; a nearer surface counts in proportion
 constexpr float kMinOpenness = 0.15F;
 constexpr float kClearRatio = 4;
+constexpr float kShowingShare =
+    0.02F;  // a front with this much sky shows, as a floor round a rug does
 constexpr float kEnclosedShare = 0.9F;
 constexpr uint32_t kWalkLength = 8;
 constexpr uint32_t kMinWaysOut = 6;
@@ -51,11 +53,15 @@ class SideChooser {
 
   bool should_turn(uint32_t piece) const {
     if (scene_.eyes.empty() && look_from(piece, 1, kFirstPoints).escaped > 0.5F) return false;
-    const SideView back = look_from(piece, -1, kPointsPerSide);
+    const uint32_t points =
+        boxes_[piece].diagonal() < kOpenSpace ? kPointsPerSide / 4 : kPointsPerSide;
+    const SideView back = look_from(piece, -1, points);
     if (back.open < kMinOpenness && back.seen_by_eyes == 0) return false;
-    const SideView front = look_from(piece, 1, kPointsPerSide);
+    const SideView front = look_from(piece, 1, points);
     if (back.seen_by_eyes > std::max(kClearRatio * front.seen_by_eyes, kMinOpenness)) return true;
-    if (back.open < kMinOpenness || front.seen_by_eyes > back.seen_by_eyes) return false;
+    if (back.open < kMinOpenness || front.seen_by_eyes > back.seen_by_eyes ||
+        front.escaped > kShowingShare)
+      return false;
     // Back faces bound a space too, if the sky reaches it: they may be those of a canopy.
     const float front_open = front.open + (front.escaped > 0 ? front.behind_faces : 0);
     if (back.open > kClearRatio * front_open) return true;
@@ -133,7 +139,9 @@ class SideChooser {
       return from_kernel(mesh_.surfaces[mesh_.triangles[t].surface].emission) != glm::vec3(0);
     };
     const auto is_inside = [&](const Box& box) {
-      return &box != &own && own.holds(box.low) && own.holds(box.high);
+      // A ceiling light may be recessed, and furniture sunk into the floor.
+      return box.diagonal() < own.diagonal() &&
+             own.holds((box.low + box.high) / 2.0F, own.diagonal() / 50);
     };
     return std::ranges::any_of(pieces_[piece], shines) || std::ranges::any_of(boxes_, is_inside) ||
            std::ranges::any_of(mesh_.lamp_places, [&](glm::vec3 p) { return own.holds(p); });

@@ -14,6 +14,10 @@ TEST_CASE("levels of detail are read from the names of nodes, their ancestors an
       {"Tree/LOD2/leaves", "", kAllLevels & ~0b11U},
       {"#0", "Bush_LOD0", 0b1},
       {"#1", "Bush_LOD1", kAllLevels - 1},
+      {"LOD0/Hut_LOD0", "", 0b1},
+      {"LOD1/Hut_LOD1", "", kAllLevels - 1},
+      {"High/Log_LOD0", "", 0b1},
+      {"Low/Log_LOD1", "", kAllLevels - 1},
       {"Alone_LOD2", "", kAllLevels},
       {"Melod1", "", kAllLevels},
       {"Melod2", "", kAllLevels},
@@ -36,8 +40,9 @@ TEST_CASE("collision shapes are known by Unreal's prefixes and Godot's suffixes"
     part.path = path;
     return is_named_as_collision_shape(part);
   };
-  for (const char* path : {"UCX_Barrel_01", "Barrel/UBX_Barrel", "USP_a", "UCP_a", "Wall-colonly",
-                           "Wall_ConvColOnly:1", "Wall$colonly.002", "Floor-navmesh"})
+  for (const char* path :
+       {"UCX_Barrel_01", "Barrel/UBX_Barrel", "UCX_Rock/hull", "USP_a", "UCP_a", "Wall-colonly",
+        "Wall_ConvColOnly:1", "Wall$colonly.002", "Floor-navmesh"})
     CHECK(is_shape(path));
   for (const char* path : {"Wall-col", "Wall-convcol", "UCXBarrel", "My_UCX_Barrel", "colonly"})
     CHECK(!is_shape(path));

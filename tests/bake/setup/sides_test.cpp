@@ -3,7 +3,7 @@
 namespace vbake::test {
 namespace {
 
-const std::string kTurned = "open only at the back";
+const std::string kTurned = "only at the back";
 
 Scene double_sided(Scene scene) {
   for (Material& material : scene.materials) material.double_sided = true;
@@ -61,6 +61,7 @@ TEST_CASE("a shell that faces inwards is a room if it holds or lets in anything"
   add_box(scene, dvec3(0), dvec3(1), dvec3(0.5), Facing::kIn, 1, lid);
   SECTION("nothing") { is_room = !lid; }
   SECTION("furniture") { add_box(scene, -0.9 * kY, dvec3(0.1), dvec3(0.5), Facing::kOut); }
+  SECTION("sunk furniture") { add_box(scene, -0.95 * kY, dvec3(0.1), dvec3(0.5), Facing::kOut); }
   SECTION("a lamp") { scene.lamps.push_back({"lamp", false, dvec3(0), -kY, dvec3(1), {}, {}}); }
   SECTION("an eye") { settings.eyes = {dvec3(0)}; }
   settings.outputs = {"ao"};
@@ -87,6 +88,13 @@ TEST_CASE("a ceiling that faces a sealed attic is turned to the daylit room belo
   const Baked baked(double_sided(scene), {});
   CHECK(baked.least("illumination", ceiling) > 0.01);
   CHECK(!has(baked.note_with(kTurned), scene.parts[floor].path));
+}
+
+TEST_CASE("a floor that shows only around a rug keeps its front") {
+  Scene scene;
+  add_square(scene, dvec3(0), kY, 2, dvec3(0.5));
+  add_box(scene, 0.0015 * kY, {1.85, 0.0015, 1.85}, dvec3(0.5), Facing::kOut);
+  CHECK(Baked(double_sided(scene), {}).note_with(kTurned).empty());
 }
 
 TEST_CASE("a ceiling over a floor keeps its front") {
