@@ -18,13 +18,15 @@ namespace {
 using kernel::Vec4;
 
 constexpr double kDamping = 0.03;  // keeps a triangle that is seen at one point solvable
-constexpr float kFewSamples = 10;
+constexpr float kFewSamples = 10;  // below this, a mean is hardly sharpened
+constexpr float kFewSeenSamples =
+    16;  // below this, the area mean counts for more than the seen one
 // The squared number of standard errors at which a gap between two means is taken to be half real.
 constexpr float kHalfRealGap = 25;
 constexpr float kOpenImportance = 0.25F;  // a white sky's light has most of `ao` in it already
 constexpr int kRounds = 3;
-constexpr int kStepsPerRound = 7;
-constexpr int kFinalSteps = 16;
+constexpr int kStepsPerRound = 6;
+constexpr int kFinalSteps = 12;
 // The fit's choices depend on the samples, which adds noise that no linear map carries. Measured.
 constexpr float kNoiseOfChoices = 1.1F;
 
@@ -112,7 +114,7 @@ Pooled pool_means(const SiteMesh& mesh, std::span<const TrianglePlan> plans, glm
       const glm::vec4 difference = area.means[site] - seen.means[site];
       const float gap = glm::dot(difference * difference, importance);
       const float bias = gap * (gap / (gap + kHalfRealGap * (area_noise + seen_noise)));
-      const float enough = seen_rows.samples[site].count / kFewSamples;
+      const float enough = seen_rows.samples[site].count / kFewSeenSamples;
       trust =
           (area_noise + bias) / (area_noise + bias + seen_noise) * (1 - 1 / (1 + enough * enough));
     }

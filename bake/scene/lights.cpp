@@ -88,7 +88,7 @@ void add_emitter_nodes(const Mesh& mesh, std::span<Emitter> emitters,
                        std::vector<kernel::EmitterNode>& nodes) {
   glm::vec3 low(VB_FAR);
   glm::vec3 high(-VB_FAR);
-  float power = 0;
+  double power = 0;  // in float, the many small ones would be lost
   for (const Emitter& emitter : emitters) {
     power += emitter.power;
     for (const uint32_t vertex : mesh.triangles[emitter.triangle].vertex) {
@@ -100,7 +100,7 @@ void add_emitter_nodes(const Mesh& mesh, std::span<Emitter> emitters,
   const glm::vec3 size = high - low;
   nodes.push_back({{centre.x, centre.y, centre.z},
                    glm::length(size) / 2 + kHairline,
-                   power,
+                   static_cast<float>(power),
                    static_cast<uint32_t>(emitters.size())});
   if (emitters.size() == 1) return;
   const int axis = size.x > std::max(size.y, size.z) ? 0 : (size.y > size.z ? 1 : 2);

@@ -10,8 +10,10 @@
 namespace vbake {
 namespace {
 
-// The share of the surface fit's samples that goes to seen points. The rest give area means.
-constexpr float kSeenShare = 0.7F;
+// The surface fit's budget, as shares of --samples. The rest pays for its survey rays, and for the
+// one sample that even the least triangle takes.
+constexpr float kSeenShare = 0.66F;
+constexpr float kAreaShare = 0.22F;
 
 // Large blocks sample fewer triangles twice; a small scene needs small blocks to keep threads busy.
 uint32_t sites_per_block(uint32_t sites) {
@@ -103,7 +105,7 @@ kernel::BlockToTrace plan_block(const Settings& settings, const BlockTable& tabl
                                 std::vector<kernel::Patch> patches) {
   const Block& block = table.blocks[index];
   const bool seen = block.fit == Fit::kSurface;
-  const float share = settings.fit == Fit::kSurface ? (seen ? kSeenShare : 1 - kSeenShare) : 1;
+  const float share = settings.fit == Fit::kSurface ? (seen ? kSeenShare : kAreaShare) : 1;
   // The surface fit's blocks share a seed, so that a triangle in two blocks gets the same points in
   // both.
   const uint32_t seed =

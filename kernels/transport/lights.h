@@ -78,12 +78,12 @@ VB_FUNCTION float node_importance(VB_GLOBAL const EmitterNode* node, const Light
   return node->power * above / (squared * square_root(squared));
 }
 
-// Whether the node is so far off, and so clear of the path's horizon, that its emitters' power
-// alone tells them apart.
+// Whether the node is so far off that its emitters' power alone tells them apart. One that the
+// path's horizon cuts must be further off, where it gives next to no light.
 VB_FUNCTION bool is_distant(VB_GLOBAL const EmitterNode* node, const LightPath* path) {
   const Vec3 offset = load_vec3(node->centre) - path->origin;
-  return dot(offset, offset) > 9.0F * node->radius * node->radius &&
-         dot(offset, path->face_normal) > 1.5F * node->radius;
+  const float radii = dot(offset, path->face_normal) > node->radius ? 2.0F : 4.0F;
+  return dot(offset, offset) > radii * radii * node->radius * node->radius;
 }
 
 // Walks down the group's light tree (after Conty and Kulla 2018): to `*emitter`, or by `pick` if
@@ -93,13 +93,11 @@ VB_FUNCTION float walk_light_tree(const World* world, VB_GLOBAL const LightGroup
   VB_GLOBAL const EmitterNode* node = &world->emitter_nodes[group->root];
   uint first = group->first_emitter;
   float probability = node_importance(node, path) > 0.0F ? 1.0F : 0.0F;
-  bool by_power = false;
-  while (node->emitters > 1 && probability > 0.0F) {
-    by_power = by_power || is_distant(node, path);
+  while (node->emitters > 1 && probability > 0.0F && !is_distant(node, path)) {
     VB_GLOBAL const EmitterNode* left = node + 1;
     VB_GLOBAL const EmitterNode* right = node + 2 * left->emitters;
-    const float left_weight = by_power ? left->power : node_importance(left, path);
-    const float right_weight = by_power ? right->power : node_importance(right, path);
+    const float left_weight = node_importance(left, path);
+    const float right_weight = node_importance(right, path);
     const float total_weight = left_weight + right_weight;
     if (!(total_weight > 0.0F)) return 0.0F;
     // No division stands between one node and the next.
@@ -112,8 +110,19 @@ VB_FUNCTION float walk_light_tree(const World* world, VB_GLOBAL const LightGroup
     first += go_left ? 0 : left->emitters;
     node = go_left ? left : right;
   }
+  if (!(probability > 0.0F)) return 0.0F;
+  const float power = node->power;
+  float place = pick * power;
+  while (node->emitters > 1) {
+    const EmitterNode left = node[1];
+    const uint turn =
+        (*emitter == VB_NONE ? place >= left.power : *emitter >= first + left.emitters) ? 1 : 0;
+    place -= (float)turn * left.power;
+    first += turn * left.emitters;
+    node += 1 + turn * (2 * left.emitters - 1);
+  }
   *emitter = first;
-  return probability;
+  return probability * (node->power / power);
 }
 
 // The solid-angle pdf of the path's own ray for `direction`, with the rays that make_ray mirrors.
