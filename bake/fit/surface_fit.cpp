@@ -19,8 +19,8 @@ using kernel::Vec4;
 
 constexpr double kDamping = 0.03;  // keeps a triangle that is seen at one point solvable
 constexpr float kFewSamples = 10;  // below this, a mean is hardly sharpened
-constexpr float kFewSeenSamples =
-    16;  // below this, the area mean counts for more than the seen one
+// Below this, the area mean counts for more than the seen one.
+constexpr float kFewSeenSamples = 16;
 // The squared number of standard errors at which a gap between two means is taken to be half real.
 constexpr float kHalfRealGap = 25;
 constexpr float kOpenImportance = 0.25F;  // a white sky's light has most of `ao` in it already

@@ -9,7 +9,7 @@
 namespace vbake {
 namespace {
 
-constexpr float kDecalDistance = 0.003F;  // in asset diagonals: 15 mm on a car
+constexpr float kDecalDistance = 0.003F;  // in kernel space: 15 mm on a car
 constexpr float kDecalCosine = 0.8F;
 constexpr double kDecalShare = 0.8;  // the share of a piece's area that must lie on a solid
 constexpr uint32_t kPointsPerPiece = 64;

@@ -15,15 +15,15 @@ constexpr uint32_t kPointsPerSide = 128;
 constexpr float kOpenSpace = 0.02F;  // in kernel space; a nearer surface counts in proportion
 constexpr float kMinOpenness = 0.15F;
 constexpr float kClearRatio = 4;
-constexpr float kShowingShare =
-    0.02F;  // a front with this much sky shows, as a floor round a rug does
+// A front with this much sky shows, as a floor does round a rug.
+constexpr float kShowingShare = 0.02F;
 constexpr float kEnclosedShare = 0.9F;
 constexpr uint32_t kWalkLength = 8;
 constexpr uint32_t kMinWaysOut = 6;
 
 // Each is a share of the rays from one side of a piece.
-struct SideView {
-  float open = 0;
+struct SideTally {
+  float open = 0;  // of rays that escape, or cross open space to a front face
   float escaped = 0;
   float behind_faces = 0;  // as `open`, but for rays that end on a back face
   float within = 0;        // of rays that end in or beside the piece's own bounds
@@ -55,9 +55,9 @@ class SideChooser {
     if (scene_.eyes.empty() && look_from(piece, 1, kFirstPoints).escaped > 0.5F) return false;
     const uint32_t points =
         boxes_[piece].diagonal() < kOpenSpace ? kPointsPerSide / 4 : kPointsPerSide;
-    const SideView back = look_from(piece, -1, points);
+    const SideTally back = look_from(piece, -1, points);
     if (back.open < kMinOpenness && back.seen_by_eyes == 0) return false;
-    const SideView front = look_from(piece, 1, points);
+    const SideTally front = look_from(piece, 1, points);
     if (back.seen_by_eyes > std::max(kClearRatio * front.seen_by_eyes, kMinOpenness)) return true;
     if (back.open < kMinOpenness || front.seen_by_eyes > back.seen_by_eyes ||
         front.escaped > kShowingShare)
@@ -105,8 +105,8 @@ class SideChooser {
     return ways;
   }
 
-  SideView look_from(uint32_t piece, float side, uint32_t count) const {
-    SideView view;
+  SideTally look_from(uint32_t piece, float side, uint32_t count) const {
+    SideTally tally;
     const float share = 1 / static_cast<float>(count);
     const glm::vec3 size = boxes_[piece].high - boxes_[piece].low;
     const float margin = kHairline + std::min({size.x, size.y, size.z}) / 4;
@@ -116,19 +116,19 @@ class SideChooser {
       const auto is_seen_by = [&](const kernel::Eye& eye) {
         return kernel::solid_angle_from_eye(&world_, &path, &eye) > 0;
       };
-      if (std::ranges::any_of(scene_.eyes, is_seen_by)) view.seen_by_eyes += share;
+      if (std::ranges::any_of(scene_.eyes, is_seen_by)) tally.seen_by_eyes += share;
 
       const kernel::Ray ray = kernel::make_ray(&world_, &path, path.direction);
       const kernel::Hit hit = kernel::find_hit(&world_, &path, kernel::kCastsSolid, ray);
-      if (hit.distance == VB_FAR) view.escaped += share;
+      if (hit.distance == VB_FAR) tally.escaped += share;
       if (hit.triangle == VB_NONE) continue;
       if (boxes_[piece].holds(from_kernel(ray.origin + ray.direction * hit.distance), margin))
-        view.within += share;
-      (kernel::hits_front(&world_, &path, &ray, &hit) ? view.open : view.behind_faces) +=
+        tally.within += share;
+      (kernel::hits_front(&world_, &path, &ray, &hit) ? tally.open : tally.behind_faces) +=
           share * std::min(hit.distance / kOpenSpace, 1.0F);
     }
-    view.open += view.escaped;
-    return view;
+    tally.open += tally.escaped;
+    return tally;
   }
 
   // A piece that encloses its own front is a room if it shines or holds something, and else a solid

@@ -14,7 +14,7 @@
 namespace vbake {
 namespace {
 
-constexpr float kWeldDistance = 1e-6F;   // in asset diagonals: covers rounding, but no modelled gap
+constexpr float kWeldDistance = 1e-6F;   // in kernel space: covers rounding, but no modelled gap
 constexpr float kWeldCosine = 0.99985F;  // one degree, which covers normals stored in 8 bits
 constexpr double kCellSize = 32 * double{kWeldDistance};
 

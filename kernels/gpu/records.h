@@ -37,8 +37,7 @@ typedef struct WorkItem {
   uint first_sample;
   uint samples;
   uint middle;  // the first point of the second half
-  // For a patch with `tries`, the samples start from the points of a trial whose bits are in
-  // `kept`.
+  // For a patch with `tries`, the samples start from the trial's points that have a bit in `kept`.
   uint first_point;
   uint kept;
 } WorkItem;
