@@ -12,8 +12,8 @@ struct Strength {
   float most = 0;   // its greatest weight, as a multiple of its sites' mass
 };
 
-constexpr Strength kBend{2.5F, 30};
-constexpr Strength kStep{10, 1};
+constexpr Strength kBendStrength{2.5F, 30};
+constexpr Strength kStepStrength{10, 1};
 constexpr double kEvenWeight = 3;
 constexpr float kNormalChange = 0.12F;  // SH differ where normals do, whatever the signals
 constexpr float kFlatSize = 1e-8F;      // light that is as flat as this sets no limit
@@ -177,8 +177,8 @@ void SmoothnessPrior::add_even(const Evidence& evidence, std::span<double> stiff
 
 void SmoothnessPrior::add_adapted(const Evidence& evidence, const SiteField& signals,
                                   std::span<double> stiffness) const {
-  add_terms(bends_, kBend, mesh_, evidence, signals, stiffness);
-  add_terms(steps_, kStep, mesh_, evidence, signals, stiffness);
+  add_terms(bends_, kBendStrength, mesh_, evidence, signals, stiffness);
+  add_terms(steps_, kStepStrength, mesh_, evidence, signals, stiffness);
 }
 
 }  // namespace vbake
