@@ -1,6 +1,7 @@
 // A block's work for a device, and its result. The result depends on no other block.
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -27,8 +28,9 @@ struct SiteSamples {
 // What the surface fit needs to know of a triangle's samples.
 struct FitSums {
   uint triangle = 0;
-  float weight = 0;  // the seen area that each sample stands for
-  HatSums hat_sums{};
+  float weight = 0;             // the seen area that each sample stands for
+  std::array<float, 3> hats{};  // as in HatSums
+  std::array<float, 3> pairs{};
 };
 
 struct TracedBlock {

@@ -148,8 +148,9 @@ void BlockPlan::list_fit_sums(TracedBlock& result) const {
     const Patch& patch = block_.patches[p];
     if (patch.share[0] == 0) continue;
     const float area = doubled_area(&world_, &world_.triangles[patch.triangle]) / 2;
-    const FitSums sums{patch.triangle, sample_weights_[p] * area, hat_sums_[p]};
-    if (sums.weight > 1e-30F && sums.hat_sums.hats[0] > 0) result.fit_sums.push_back(sums);
+    const FitSums sums{patch.triangle, sample_weights_[p] * area, std::to_array(hat_sums_[p].hats),
+                       std::to_array(hat_sums_[p].pairs)};
+    if (sums.weight > 1e-30F && sums.hats[0] > 0) result.fit_sums.push_back(sums);
   }
 }
 

@@ -44,8 +44,9 @@ SiteVariance variance_of_row(const kernel::RowLayout& layout, const kernel::Vec4
   const float white =
       kernel::saturate(kernel::max_component(kernel::rgb_of(row[0])) / VB_SH_CONSTANT);
   const float bounced = std::max(white - row[0].w / VB_SH_CONSTANT, 0.0F);
-  variance.transfer = std::max(variance.white, variance.open) +
-                      variance.white * std::min(bounced / (white * (1 - white) + 1e-9F), 2.0F);
+  variance.transfer =
+      std::max(variance.white, variance.open) +
+      0.6F * variance.white * std::min(bounced / (white * (1 - white) + 1e-9F), 2.0F);
   if (layout.sky != VB_NONE)
     variance.sky = of_brightest(kSkyPicture, kernel::rgb_of(row[layout.sky]));
   variance.groups = of_brightest(kGroups, kernel::light_of_groups(&layout, row));

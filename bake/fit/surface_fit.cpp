@@ -135,7 +135,7 @@ void add_least_squares(const SiteMesh& mesh, const SeenSurface& surface, const P
     const glm::uvec3 sites = mesh.triangles[t];
     return (double{pooled.trust[sites.x]} + pooled.trust[sites.y] + pooled.trust[sites.z]) / 3;
   };
-  const auto add = [&](size_t t, double weight, const kernel::HatSums& sums) {
+  const auto add = [&](size_t t, double weight, const kernel::FitSums& sums) {
     // A few samples can show neither a slope nor their own noise, so they are not sharpened.
     const glm::uvec3 sites = mesh.triangles[t];
     const double enough =
@@ -148,14 +148,14 @@ void add_least_squares(const SiteMesh& mesh, const SeenSurface& surface, const P
         stiffness[spring] -= weight * sharpening * sums.pairs[corner];
     }
   };
-  constexpr kernel::HatSums kTwelveEvenSamples{{4, 4, 4}, {1, 1, 1}, {}};
+  constexpr kernel::FitSums kTwelveEvenSamples{.hats = {4, 4, 4}, .pairs = {1, 1, 1}};
   for (size_t t = 0; t < surface.plans.size(); ++t) {
     if (surface.plans[t].seen == 0) continue;
     const double seen_area = surface.plans[t].seen * mesh.area(t);
     add(t, std::max((1 - trust_in(t)) * seen_area / 12, 1e-40), kTwelveEvenSamples);
   }
   for (const kernel::FitSums& sums : surface.fit_sums)
-    add(sums.triangle, trust_in(sums.triangle) * sums.weight, sums.hat_sums);
+    add(sums.triangle, trust_in(sums.triangle) * sums.weight, sums);
 }
 
 // Fits the pooled rows, and puts them in `seen`. The columns of differences need no fit.
