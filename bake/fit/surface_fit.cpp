@@ -142,9 +142,10 @@ void add_least_squares(const SiteMesh& mesh, const SeenSurface& surface, const P
         std::min({pooled.samples[sites.x], pooled.samples[sites.y], pooled.samples[sites.z]}) /
         kFewSamples;
     const double sharpening = (1 - kDamping) * (1 - 1 / (1 + enough * enough));
-    for (int corner = 0; corner < 3; ++corner) {
-      masses[mesh.triangles[t][corner]] += weight * sums.hats[corner];
-      if (const uint32_t spring = prior.springs_of(t)[corner]; spring != VB_NONE)
+    for (size_t corner = 0; corner < 3; ++corner) {
+      const auto index = static_cast<glm::length_t>(corner);
+      masses[sites[index]] += weight * sums.hats[corner];
+      if (const uint32_t spring = prior.springs_of(t)[index]; spring != VB_NONE)
         stiffness[spring] -= weight * sharpening * sums.pairs[corner];
     }
   };
