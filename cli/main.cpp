@@ -8,7 +8,7 @@
 #include "cli/interrupt.h"
 #include "io/bad_input.h"
 #include "io/library_versions.h"
-#include "kernels/bvh/embree_bvh.h"
+#include "kernels/bvh/scene_bvh.h"
 
 namespace vbake::cli {
 namespace {

@@ -10,13 +10,16 @@ target_compile_definitions(vbake_kernels PRIVATE VBAKE_EMBREE_MAJOR=${embree_VER
 target_compile_options(vbake_kernels PRIVATE -ffp-contract=fast -fno-trapping-math)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# Highway includes canvas.cpp once for each instruction set. It fuses only where it says so, so that
+# Highway includes two files once for each instruction set. It fuses only where it says so, so that
 # two triangles round their shared edge alike. The fault that makes Highway shun its portable
 # vectors on GCC 12 is in an operation that is not used here.
-set(highway_settings HWY_BROKEN_EMU128=0 HWY_DISABLE_PCLMUL_AES HWY_DISABLE_F16C
-  "HWY_DISABLED_TARGETS=~(HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128)")
-set_source_files_properties(raster/canvas.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+set(highway_settings HWY_BROKEN_EMU128=0 HWY_DISABLE_PCLMUL_AES HWY_DISABLE_F16C)
+set_source_files_properties(raster/canvas.cpp bvh/interleaved.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_OPTIONS -ffp-contract=off COMPILE_DEFINITIONS "${highway_settings}")
+set_property(SOURCE raster/canvas.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+  "HWY_DISABLED_TARGETS=~(HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128)")
+set_property(SOURCE bvh/interleaved.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+  "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_EMU128)")
 
 if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
   list(GET VBAKE_CUDA_ARCHITECTURES 0 oldest)

@@ -33,7 +33,7 @@ class Device {
 
   virtual std::string name() const = 0;      // as --device takes it
   virtual std::string identity() const = 0;  // names all that can change the result's bits
-  virtual bool needs_embree_bvh() const = 0;
+  virtual bool needs_host_bvh() const = 0;
 
   virtual size_t lane_count(size_t threads) const = 0;
   virtual size_t blocks_per_chunk(const Constants& constants, size_t samples) const = 0;

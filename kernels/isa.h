@@ -20,12 +20,17 @@ Isa best_isa();
 // Throws std::runtime_error if the processor lacks `isa`.
 void require_isa(Isa isa);
 
-// The version of Highway, the library that vectorises the rasteriser.
+// The version of Highway, the library that vectorises the rasteriser and the traversal.
 std::string highway_version();
 
-// Runs `work`, with everything that it calls inlined and compiled for `isa`. AVX-512 only changes
-// Embree's code: rows are too short to gain from it.
+// Runs `work`, with everything that it calls inlined and compiled for `isa`.
 #ifdef __x86_64__
+template <class Work>
+[[gnu::target("avx2,fma,bmi2,avx512f,avx512vl,avx512dq,avx512bw"), gnu::flatten]] void
+run_with_avx512(Work& work) {
+  work();
+}
+
 template <class Work>
 [[gnu::target("avx2,fma,bmi2"), gnu::flatten]] void run_with_avx2(Work& work) {
   work();
@@ -35,7 +40,8 @@ template <class Work>
 template <class Work>
 void run_with([[maybe_unused]] Isa isa, Work work) {
 #ifdef __x86_64__
-  if (isa >= Isa::kAvx2) return run_with_avx2(work);
+  if (isa == Isa::kAvx512) return run_with_avx512(work);
+  if (isa == Isa::kAvx2) return run_with_avx2(work);
 #endif
   work();
 }

@@ -11,54 +11,83 @@ constexpr float kCoincident = 1e-6F;  // in asset diagonals
 // Test points shared out among the triangles by area, in addition to each one's centroid.
 constexpr double kExtraPoints = 65536;
 
-bool have_same_corners(const Mesh& mesh, const kernel::Triangle& a, const kernel::Triangle& b) {
-  return std::ranges::is_permutation(a.vertex, b.vertex, [&](uint32_t x, uint32_t y) {
-    return mesh.position(x) == mesh.position(y);
+// For each triangle, the first one with the same corners in a level of detail that they share.
+std::vector<uint32_t> find_originals(const Mesh& mesh) {
+  std::vector<std::pair<std::array<uint64_t, 3>, uint32_t>> keys(mesh.triangles.size());
+  parallel_for_batched(keys.size(), [&](size_t t) {
+    std::ranges::transform(mesh.triangles[t].vertex, keys[t].first.begin(),
+                           [&](uint32_t v) { return hash_position(mesh.vertices[v]); });
+    std::ranges::sort(keys[t].first);
+    keys[t].second = static_cast<uint32_t>(t);
   });
+  std::ranges::sort(keys);
+  const auto levels_of = [&](uint32_t t) {
+    return mesh.surfaces[mesh.triangles[t].surface].levels;
+  };
+  std::vector<uint32_t> originals(keys.size());
+  std::vector<uint32_t> firsts;  // of these corners; no two share a level
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (i > 0 && keys[i].first != keys[i - 1].first) firsts.clear();
+    const uint32_t t = keys[i].second;
+    const auto first = std::ranges::find_if(
+        firsts, [&](uint32_t other) { return (levels_of(other) & levels_of(t)) != 0; });
+    originals[t] = first != firsts.end() ? *first : firsts.emplace_back(t);
+  }
+  return originals;
 }
 
-// Returns a triangle that duplicates or overlaps triangle `t`, or VB_NONE.
-uint32_t find_coincident_triangle(const Mesh& mesh, const kernel::EmbreeBvh& bvh, uint32_t t,
-                                  uint32_t points) {
+// Returns a triangle that overlaps triangle `t` and faces the same way, or VB_NONE.
+uint32_t find_overlap(const Mesh& mesh, const kernel::Tracer& tracer, uint32_t t, uint32_t points) {
   const kernel::Triangle& triangle = mesh.triangles[t];
   const glm::vec3 normal = from_kernel(triangle.normal);
   for (uint32_t i = 0; i < points; ++i) {
     const kernel::Vec3 at =
         i == 0 ? kernel::grey(1.0F / 3) : sobol_triangle_point(t, i) * 0.97F + kernel::grey(0.01F);
     const kernel::Ray ray{to_kernel(mesh.point(triangle, at) + normal * kCoincident), 0,
-                          to_kernel(-normal), 2 * kCoincident, t};
-    const uint32_t hit = kernel::closest_hit(bvh.bvhs(), kernel::kCastsSolid, &ray).triangle;
-    if (hit == VB_NONE) continue;
-    const kernel::Triangle& other = mesh.triangles[hit];
-    if (have_same_corners(mesh, triangle, other) ||
-        glm::dot(normal, from_kernel(other.normal)) > 0.999F)
+                          to_kernel(-normal), 2 * kCoincident,
+                          mesh.surfaces[triangle.surface].levels};
+    const uint32_t hit = tracer.find_other(ray, t);
+    if (hit != VB_NONE && glm::dot(normal, from_kernel(mesh.triangles[hit].normal)) > 0.999F)
       return hit;
   }
   return VB_NONE;
 }
 
 void count_coincident_triangles(Mesh& mesh, std::vector<FaceFaults>& faults) {
-  for (kernel::Surface& surface : mesh.surfaces) surface.casting = kernel::kCastsSolid;
-  const kernel::EmbreeBvh bvh(mesh.vertices, mesh.triangles, mesh.surfaces, kernel::best_isa(),
-                              thread_count(), kernel::HitFilter::kSkipOwnTriangle);
+  const auto count = [&](uint32_t t, uint32_t other, auto fault) {
+    const uint32_t part = mesh.surface_parts[mesh.triangles[t].surface];
+    const uint32_t other_part = mesh.surface_parts[mesh.triangles[other].surface];
+    if (part >= faults.size()) return;  // a blocker's
+    ++(faults[part].*fault);
+    if (other_part != part && other_part < faults.size()) faults[part].other_part = other_part;
+  };
+  // A stack of copies would make every ray test them all, so they go before any is traced.
+  const std::vector<uint32_t> originals = find_originals(mesh);
+  std::vector<kernel::Triangle> distinct;
+  for (uint32_t t = 0; t < originals.size(); ++t) {
+    if (originals[t] == t) {
+      distinct.push_back(mesh.triangles[t]);
+    } else {
+      count(t, originals[t], &FaceFaults::duplicate);
+    }
+  }
+  mesh.triangles = std::move(distinct);
+
+  for (kernel::Surface& surface : mesh.surfaces) {
+    surface.casting = kernel::kCastsSolid;
+    surface.wheel = 0;
+  }
+  const kernel::SceneBvh bvh(mesh.geometry(), {.threads = thread_count()});
   double area = 0;
   for (const kernel::Triangle& triangle : mesh.triangles) area += mesh.area(triangle);
-  std::vector<uint32_t> coincident(mesh.triangles.size());
-  parallel_for_batched(coincident.size(), [&](size_t t) {
+  std::vector<uint32_t> overlaps(mesh.triangles.size());
+  parallel_for_batched(overlaps.size(), [&](size_t t) {
     const double extra = std::min(kExtraPoints * mesh.area(mesh.triangles[t]) / area, 256.0);
-    coincident[t] = find_coincident_triangle(mesh, bvh, static_cast<uint32_t>(t),
-                                             1 + static_cast<uint32_t>(extra));
+    overlaps[t] = find_overlap(mesh, *bvh.bvhs()->by_casting[kernel::kCastsSolid],
+                               static_cast<uint32_t>(t), 1 + static_cast<uint32_t>(extra));
   });
-  for (uint32_t t = 0; t < coincident.size(); ++t) {
-    if (coincident[t] == VB_NONE) continue;
-    const kernel::Triangle& other = mesh.triangles[coincident[t]];
-    const bool duplicate = have_same_corners(mesh, mesh.triangles[t], other);
-    // Of two triangles that duplicate each other, the first is the original and is not counted.
-    if (duplicate && coincident[t] > t && coincident[coincident[t]] == t) continue;
-    FaceFaults& own = faults[mesh.surface_parts[mesh.triangles[t].surface]];
-    ++(duplicate ? own.duplicate : own.overlapping);
-    if (&own != &faults[mesh.surface_parts[other.surface]])
-      own.other_part = mesh.surface_parts[other.surface];
+  for (uint32_t t = 0; t < overlaps.size(); ++t) {
+    if (overlaps[t] != VB_NONE) count(t, overlaps[t], &FaceFaults::overlapping);
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include "bake/scene/camera_view.h"
 #include "bake/settings/settings.h"
-#include "kernels/bvh/embree_bvh.h"
+#include "kernels/bvh/scene_bvh.h"
 
 namespace vbake {
 

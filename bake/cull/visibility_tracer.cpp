@@ -30,7 +30,7 @@ kernel::Vec3 point_to_try(uint32_t triangle, uint32_t index) {
 
 VisibilityTracer::VisibilityTracer(const CullScene& scene, kernel::Isa isa)
     : scene_(scene),
-      bvh_(scene.vertices, scene.triangles, scene.surfaces, isa, thread_count()),
+      bvh_({scene.vertices, scene.triangles, scene.surfaces}, {isa, thread_count()}),
       vertex_counts_(scene.vertices.size()),
       marks_(scene.triangles.size()) {
   const auto area = [&](size_t t) { return glm::length(area_vector_of(static_cast<uint32_t>(t))); };

@@ -39,7 +39,7 @@ class VisibilityTracer {
   void mark(uint32_t triangle) { std::atomic_ref(marks_[triangle]).store(1); }
 
   const CullScene& scene_;
-  kernel::EmbreeBvh bvh_;
+  kernel::SceneBvh bvh_;
   double mean_area_ = 0;
   std::vector<uint32_t> vertex_counts_;
   std::vector<uint8_t> marks_;

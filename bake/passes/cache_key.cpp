@@ -4,7 +4,7 @@
 
 #include "bake/settings/settings_table.h"
 #include "bake/version.h"
-#include "kernels/bvh/embree_bvh.h"
+#include "kernels/bvh/scene_bvh.h"
 
 namespace vbake {
 namespace {

@@ -11,7 +11,7 @@
 
 #include "io/bad_input.h"
 #include "io/hash.h"
-#include "kernels/bvh/embree_bvh.h"
+#include "kernels/bvh/scene_bvh.h"
 #include "kernels/gpu/embedded.h"
 #include "kernels/gpu/gpu_device.h"
 

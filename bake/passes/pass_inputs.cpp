@@ -52,14 +52,14 @@ const kernel::Devices& PassInputs::devices() {
 const kernel::Devices& PassInputs::devices_with_world() {
   if (!scene_) scene_ = read_scene(setup(), job_.constants);
   for (const auto& device : devices()) {
-    if (!bvh_ && device->needs_embree_bvh()) bvh_ = scene_->build_bvh(job_.isa);
+    if (!bvh_ && device->needs_host_bvh()) bvh_ = scene_->build_bvh(job_.isa);
     if (!devices_have_world_) device->set_world(scene_->sized_world(bvh_.get()));
   }
   devices_have_world_ = true;
   return devices_;
 }
 
-void PassInputs::keep_scene(KernelScene scene, std::unique_ptr<kernel::EmbreeBvh> bvh) {
+void PassInputs::keep_scene(KernelScene scene, std::unique_ptr<kernel::SceneBvh> bvh) {
   scene_ = std::move(scene);
   bvh_ = std::move(bvh);
 }

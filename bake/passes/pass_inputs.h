@@ -66,7 +66,7 @@ class PassInputs {
   void forget_light() { light_.clear(); }
 
   // Keeps the scene and BVH that setup built, so that the trace need not read and build them again.
-  void keep_scene(KernelScene scene, std::unique_ptr<kernel::EmbreeBvh> bvh);
+  void keep_scene(KernelScene scene, std::unique_ptr<kernel::SceneBvh> bvh);
 
  private:
   BakeJob job_;
@@ -76,7 +76,7 @@ class PassInputs {
   BlockTable table_;
   std::vector<Range> shards_;
   std::optional<KernelScene> scene_;
-  std::unique_ptr<kernel::EmbreeBvh> bvh_;
+  std::unique_ptr<kernel::SceneBvh> bvh_;
   std::map<uint32_t, kernel::LightTable> light_;
 };
 

@@ -17,7 +17,7 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   std::vector<PartFinding> findings;
   add_findings(findings, Cause::kTurned, turn_to_baked_sides(scene, scene.world(bvh.get())));
   const uint32_t sites = assign_sites(mesh);
-  bvh->follow_triangles(mesh.triangles);
+
   add_findings(findings, Cause::kDecal, stop_decals_casting(mesh, sites, *bvh));
   const kernel::World world = scene.world(bvh.get());
   add_findings(findings, Cause::kShutsInLight, find_housings(scene, world));
@@ -28,8 +28,9 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   const Crossings crossings =
       bounces || fit == Fit::kSurface ? find_crossings(mesh, *bvh) : Crossings();
   if (bounces) assign_link_distances(mesh, sites, crossings.crossed);
-  const Survey survey =
-      fit == Fit::kSurface ? survey_surface(scene, sites, crossings.crossed, world) : Survey();
+  const Survey survey = fit == Fit::kSurface
+                            ? survey_surface(scene, sites, crossings.crossed, world, job.isa)
+                            : Survey();
   add_findings(findings, Cause::kBlindEye, survey.blind_eyes);
   const BlockedMesh blocked = cut_blocks(mesh, sites, fit, bounces, survey);
   const BlockCosts estimate = estimate_costs(blocked, fit, world, job.isa);

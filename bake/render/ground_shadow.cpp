@@ -16,7 +16,7 @@ float trace_openness(const kernel::World& world, glm::vec3 point, float max_dist
   for (uint32_t i = 0; i < kShadowRays; ++i) {
     kernel::LightPath path = kernel::new_path(1, max_distance, kernel::mix_bits(seed), i);
     path.normal = path.face_normal = {0, 1, 0};
-    kernel::choose_direction(&world, &path);
+    kernel::choose_first_direction(&world, &path);
     const kernel::Ray ray{to_kernel(point), 0, path.direction, VB_FAR, path.mask};
     open += max_distance == VB_FAR ? kernel::luminance(kernel::transmittance(&world, &path, ray))
                                    : kernel::follow_ray(&world, &path, ray, false).open;

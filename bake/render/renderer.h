@@ -40,7 +40,7 @@ class Renderer {
                       glm::vec3& transmitted) const;
 
   KernelScene scene_;
-  std::unique_ptr<kernel::EmbreeBvh> bvh_;
+  std::unique_ptr<kernel::SceneBvh> bvh_;
   kernel::World world_;
   std::optional<GroundShadow> ground_;
 };

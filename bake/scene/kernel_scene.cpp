@@ -84,7 +84,7 @@ std::optional<double> find_lowest_drawn(const Scene& asset, const Roles& roles) 
 
 }  // namespace
 
-kernel::World KernelScene::world(const kernel::EmbreeBvh* bvh) const {
+kernel::World KernelScene::world(const kernel::SceneBvh* bvh) const {
   return {constants,
           bvh != nullptr ? bvh->bvhs() : nullptr,
           mesh.vertices.data(),
@@ -94,7 +94,7 @@ kernel::World KernelScene::world(const kernel::EmbreeBvh* bvh) const {
           mesh.textures.data(),
           mesh.texels.data(),
           srgb_to_linear_table(),
-          mesh.wheels.data(),
+          mesh.wheels.empty() ? nullptr : mesh.wheels.data(),
           lights.groups.data(),
           lights.lamps.data(),
           lights.emitters.data(),
@@ -106,7 +106,7 @@ kernel::World KernelScene::world(const kernel::EmbreeBvh* bvh) const {
           kernel::sobol_table().data()};
 }
 
-kernel::SizedWorld KernelScene::sized_world(const kernel::EmbreeBvh* bvh) const {
+kernel::SizedWorld KernelScene::sized_world(const kernel::SceneBvh* bvh) const {
   const auto bytes = [](const auto&... arrays) {
     return std::vector<std::span<const std::byte>>{std::as_bytes(std::span(arrays))...};
   };
@@ -117,10 +117,10 @@ kernel::SizedWorld KernelScene::sized_world(const kernel::EmbreeBvh* bvh) const 
                 eyes, kernel::sobol_table())};
 }
 
-std::unique_ptr<kernel::EmbreeBvh> KernelScene::build_bvh(kernel::Isa isa) const {
+std::unique_ptr<kernel::SceneBvh> KernelScene::build_bvh(kernel::Isa isa) const {
   const Timed timed(SpanKind::kCompute, "build tree");
-  return std::make_unique<kernel::EmbreeBvh>(mesh.vertices, mesh.triangles, mesh.surfaces, isa,
-                                             thread_count());
+  return std::make_unique<kernel::SceneBvh>(mesh.geometry(),
+                                            kernel::TreeOptions{isa, thread_count()});
 }
 
 KernelScene prepare_scene(const Scene& asset, const Settings& settings) {

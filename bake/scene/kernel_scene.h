@@ -2,7 +2,7 @@
 
 #include "bake/scene/mesh.h"
 #include "bake/scene/sky.h"
-#include "kernels/bvh/embree_bvh.h"
+#include "kernels/bvh/scene_bvh.h"
 #include "kernels/device.h"
 
 namespace vbake {
@@ -52,11 +52,11 @@ struct KernelScene {
   }
 
   // The World points into this scene. Without a BVH, it can only look up materials.
-  kernel::World world(const kernel::EmbreeBvh* bvh = nullptr) const;
+  kernel::World world(const kernel::SceneBvh* bvh = nullptr) const;
 
-  kernel::SizedWorld sized_world(const kernel::EmbreeBvh* bvh = nullptr) const;
+  kernel::SizedWorld sized_world(const kernel::SceneBvh* bvh = nullptr) const;
 
-  std::unique_ptr<kernel::EmbreeBvh> build_bvh(kernel::Isa isa = kernel::best_isa()) const;
+  std::unique_ptr<kernel::SceneBvh> build_bvh(kernel::Isa isa = kernel::best_isa()) const;
 };
 
 // Throws BadInput.

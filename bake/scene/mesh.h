@@ -6,6 +6,7 @@
 #include "bake/scene/kernel_space.h"
 #include "bake/scene/wheels.h"
 #include "bake/vectors.h"
+#include "kernels/bvh/tracer.h"
 #include "kernels/transport/records.h"
 
 namespace vbake {
@@ -36,6 +37,8 @@ struct Mesh {
 
   // Where the asset's lamps are, lit or not, if any surface has kOpenSide: they mark rooms.
   std::vector<glm::vec3> lamp_places;
+
+  kernel::Geometry geometry() const { return {vertices, triangles, surfaces}; }
 
   bool has_sites(const kernel::Triangle& triangle) const {
     return triangle.vertex[0] < vertex_surfaces.size();

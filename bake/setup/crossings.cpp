@@ -10,7 +10,7 @@ namespace vbake {
 
 // Traces a ray just above each edge and a little past its ends. If two triangles cut or touch, an
 // edge of one meets the other.
-Crossings find_crossings(const Mesh& mesh, const kernel::EmbreeBvh& bvh) {
+Crossings find_crossings(const Mesh& mesh, const kernel::SceneBvh& bvh) {
   constexpr int kMaxCrossingsPerEdge = 8;
   std::atomic<uint64_t> rays = 0;
   const bool has_layers =

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bake/scene/mesh.h"
-#include "kernels/bvh/embree_bvh.h"
+#include "kernels/bvh/scene_bvh.h"
 
 namespace vbake {
 
@@ -10,6 +10,6 @@ struct Crossings {
   uint64_t rays = 0;
 };
 
-Crossings find_crossings(const Mesh& mesh, const kernel::EmbreeBvh& bvh);
+Crossings find_crossings(const Mesh& mesh, const kernel::SceneBvh& bvh);
 
 }  // namespace vbake

@@ -26,7 +26,7 @@ kernel::Ray make_probe_ray(uint32_t index) {
 
 }  // namespace
 
-std::vector<SeenPoint> find_seen_points(const Mesh& mesh, const kernel::EmbreeBvh& bvh) {
+std::vector<SeenPoint> find_seen_points(const Mesh& mesh, const kernel::SceneBvh& bvh) {
   std::vector<SeenPoint> points;
   for (uint32_t i = 0; i < kProbeRays; ++i) {
     kernel::Ray ray = make_probe_ray(i);

@@ -15,7 +15,7 @@ struct SeenPoint {
 
 // Casts rays at the asset from all around and above, through see-through layers and blockers, and
 // returns the front faces that they hit. Each point stands for an equal projected area.
-std::vector<SeenPoint> find_seen_points(const Mesh& mesh, const kernel::EmbreeBvh& bvh);
+std::vector<SeenPoint> find_seen_points(const Mesh& mesh, const kernel::SceneBvh& bvh);
 
 // Returns the dark parts, those with the most dark points first. `light` is illumination or ao.
 std::vector<uint32_t> find_dark_parts(const std::vector<SeenPoint>& points,

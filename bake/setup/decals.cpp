@@ -14,7 +14,7 @@ constexpr float kDecalCosine = 0.8F;
 constexpr double kDecalShare = 0.8;  // the share of a piece's area that must lie on a solid
 constexpr uint32_t kPointsPerPiece = 64;
 
-bool lies_on_solid(const Mesh& mesh, const kernel::EmbreeBvh& bvh, const kernel::Triangle& triangle,
+bool lies_on_solid(const Mesh& mesh, const kernel::SceneBvh& bvh, const kernel::Triangle& triangle,
                    kernel::Vec3 at) {
   const glm::vec3 normal = from_kernel(triangle.normal);
   const uint32_t levels = mesh.surfaces[triangle.surface].levels;
@@ -32,7 +32,7 @@ bool lies_on_solid(const Mesh& mesh, const kernel::EmbreeBvh& bvh, const kernel:
   return false;
 }
 
-bool is_decal(const Mesh& mesh, const kernel::EmbreeBvh& bvh, const std::vector<uint32_t>& piece) {
+bool is_decal(const Mesh& mesh, const kernel::SceneBvh& bvh, const std::vector<uint32_t>& piece) {
   const auto on_solid = std::ranges::count_if(
       spread_points(mesh, piece, kPointsPerPiece), [&](const MeshPoint& point) {
         return lies_on_solid(mesh, bvh, mesh.triangles[point.triangle], point.at);
@@ -42,7 +42,7 @@ bool is_decal(const Mesh& mesh, const kernel::EmbreeBvh& bvh, const std::vector<
 
 }  // namespace
 
-std::vector<uint32_t> stop_decals_casting(Mesh& mesh, uint32_t sites, kernel::EmbreeBvh& bvh) {
+std::vector<uint32_t> stop_decals_casting(Mesh& mesh, uint32_t sites, kernel::SceneBvh& bvh) {
   if (mesh.decal_candidates.empty()) return {};
   std::map<uint32_t, uint32_t> twins;
   for (const auto& [surface, twin] : mesh.decal_candidates) twins[surface] = twin;
@@ -69,7 +69,7 @@ std::vector<uint32_t> stop_decals_casting(Mesh& mesh, uint32_t sites, kernel::Em
       parts.insert(mesh.surface_parts[surface]);
     }
   }
-  if (!parts.empty()) bvh.rebuild_layers(mesh.vertices);
+  if (!parts.empty()) bvh.rebuild_layers(mesh.geometry());
   return {parts.begin(), parts.end()};
 }
 

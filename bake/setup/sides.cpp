@@ -79,7 +79,7 @@ class SideChooser {
     kernel::LightPath path = kernel::start_path(&world_, &triangle, point.at, 1, index);
     path.normal = path.face_normal = path.face_normal * side;
     kernel::move_to_triangle(&world_, &path, &triangle, point.at);
-    kernel::choose_direction(&world_, &path);
+    kernel::choose_first_direction(&world_, &path);
     return path;
   }
 
@@ -95,11 +95,10 @@ class SideChooser {
         if (hit.distance == VB_FAR) ++ways;
         if (hit.triangle == VB_NONE) break;
         const kernel::Triangle& triangle = mesh_.triangles[hit.triangle];
-        path.normal = path.face_normal =
-            kernel::face_normal_of(&world_, &path, &triangle) *
-            (kernel::hits_front(&world_, &path, &ray, &hit) ? 1.0F : -1.0F);
+        path.face_normal = kernel::face_normal_of(&world_, &path, &triangle) *
+                           (kernel::hits_front(&world_, &path, &ray, &hit) ? 1.0F : -1.0F);
         kernel::move_to_triangle(&world_, &path, &triangle, kernel::barycentrics_of_hit(&hit));
-        kernel::choose_direction(&world_, &path);
+        kernel::choose_bounce_direction(&world_, &path);
       }
     }
     return ways;

@@ -1,6 +1,7 @@
 #include "bake/setup/survey.h"
 
 #include "bake/parallel.h"
+#include "kernels/cpu/survey_points.h"
 #include "kernels/transport/survey.h"
 
 #include <utility>
@@ -30,8 +31,8 @@ struct SurveyTally {
 
 class Surveyor {
  public:
-  Surveyor(const Mesh& mesh, const kernel::World& world)
-      : mesh_(mesh), world_(world), tallies_(mesh.triangles.size()) {
+  Surveyor(const Mesh& mesh, const kernel::World& world, kernel::Isa isa)
+      : mesh_(mesh), world_(world), isa_(isa), tallies_(mesh.triangles.size()) {
     double area = 0;
     for (const kernel::Triangle& triangle : mesh.triangles)
       area += mesh.has_sites(triangle) ? capped_area(triangle) : 0;
@@ -50,11 +51,11 @@ class Surveyor {
   }
 
   void look_from_around() {
-    for_each_point([&](size_t t, kernel::LightPath& path, float share) {
-      float distance = 0;
-      tallies_[t].seen += share * kernel::seen_from_around(&world_, &path, &distance);
-      if (distance == VB_FAR) tallies_[t].escaped += share;
-      if (distance < glm::length(mesh_.edge(mesh_.triangles[t], 0))) tallies_[t].near += share;
+    for_each_point(kernel::look_around, [&](size_t t, kernel::Sight sight, float share) {
+      tallies_[t].seen += share * sight.seen;
+      if (sight.distance == VB_FAR) tallies_[t].escaped += share;
+      if (sight.distance < glm::length(mesh_.edge(mesh_.triangles[t], 0)))
+        tallies_[t].near += share;
     });
     // One ray in very many that slips out of a gap does not make the triangle a seen one.
     for (SurveyTally& tally : tallies_) {
@@ -68,8 +69,11 @@ class Surveyor {
   // is seen from around, or 0 if it sees nothing.
   void look_from_eye(kernel::Eye& eye, double multiple) {
     std::vector<glm::vec2> mean_and_most(tallies_.size(), glm::vec2(0));
-    for_each_point([&](size_t t, kernel::LightPath& path, float share) {
-      const float angle = kernel::solid_angle_from_eye(&world_, &path, &eye);
+    const auto look = [&](kernel::Wavefront& front, std::span<const kernel::Samples> points,
+                          uint64_t& rays) {
+      return kernel::look_from_eye(front, points, eye, rays);
+    };
+    for_each_point(look, [&](size_t t, float angle, float share) {
       mean_and_most[t] = {mean_and_most[t].x + share * angle, std::max(mean_and_most[t].y, angle)};
     });
     double around = 1e-12;
@@ -110,27 +114,35 @@ class Surveyor {
   uint64_t rays() const { return rays_; }
 
  private:
-  // Calls visit(triangle, a new path, the share of the triangle that its point stands for).
-  template <class Visit>
-  void for_each_point(const Visit& visit) {
-    rays_ += static_cast<uint64_t>(parallel_sum(tallies_.size(), [&](size_t t) {
-      const kernel::Patch whole{};
-      const uint32_t seed = kernel::mix_bits(static_cast<uint32_t>(t));
-      uint32_t rays = 0;
-      for (uint32_t i = 0; i < tallies_[t].points; ++i) {
-        kernel::LightPath path = kernel::start_path(
-            &world_, &mesh_.triangles[t], kernel::patch_point(&world_, &whole, seed, i), seed, i);
-        visit(t, path, 1 / static_cast<float>(tallies_[t].points));
-        rays += path.rays;
+  // Calls visit(triangle, what `look` finds at a point, the share of the triangle that it stands
+  // for).
+  template <class Look, class Visit>
+  void for_each_point(const Look& look, const Visit& visit) {
+    const size_t size = std::clamp<size_t>(tallies_.size() / 64, 1, 4096);
+    parallel_for((tallies_.size() + size - 1) / size, [&](size_t batch) {
+      std::vector<kernel::Patch> patches(std::min(size, tallies_.size() - batch * size));
+      std::vector<kernel::Samples> points;
+      auto t = static_cast<uint32_t>(batch * size);
+      for (kernel::Patch& patch : patches) {
+        points.push_back({.patch = &patch, .seed = kernel::mix_bits(t), .end = tallies_[t].points});
+        patch.triangle = t++;
       }
-      return rays;
-    }));
+      uint64_t rays = 0;
+      const auto found = look(*std::make_unique<kernel::Wavefront>(world_, isa_), points, rays);
+      rays_ += rays;
+      auto next = found.begin();
+      for (const kernel::Samples& own : points) {
+        for (uint32_t i = 0; i < own.end; ++i)
+          visit(own.patch->triangle, *next++, 1 / static_cast<float>(own.end));
+      }
+    });
   }
 
   const Mesh& mesh_;
   const kernel::World& world_;
+  kernel::Isa isa_;
   std::vector<SurveyTally> tallies_;
-  uint64_t rays_ = 0;
+  std::atomic<uint64_t> rays_ = 0;
 };
 
 // The error, a sum of area * seen * variance / samples, is least with samples in proportion to the
@@ -157,9 +169,9 @@ std::vector<double> share_out_samples(const Mesh& mesh, const Surveyor& surveyor
 }  // namespace
 
 Survey survey_surface(KernelScene& scene, uint32_t sites, const std::vector<bool>& crossed,
-                      const kernel::World& world) {
+                      const kernel::World& world, kernel::Isa isa) {
   Survey survey;
-  Surveyor surveyor(scene.mesh, world);
+  Surveyor surveyor(scene.mesh, world, isa);
   surveyor.look_from_around();
   for (uint32_t e = 0; e < scene.eyes.size(); ++e) {
     surveyor.look_from_eye(scene.eyes[e], kWeightOfEyes / static_cast<double>(scene.eyes.size()));

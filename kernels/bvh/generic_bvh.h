@@ -2,20 +2,21 @@
 #pragma once
 
 #include <array>
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "kernels/bvh/embree.h"
 
 namespace vbake::kernel {
 
-inline constexpr uint32_t kMaxBvhWidth = 8;
-
+// A leaf has items, and any other node has children and their bounds.
 struct GenericNode {
-  uint32_t count = 0;
-  bool leaf = false;
-  std::array<uint32_t, kMaxBvhWidth> items{};  // the primIDs of a leaf's boxes
-  std::array<const GenericNode*, kMaxBvhWidth> children{};
-  std::array<RTCBounds, kMaxBvhWidth> bounds{};
+  std::span<uint32_t> items;  // the primIDs of the boxes
+  std::span<const GenericNode*> children;
+  std::span<RTCBounds> bounds;
+
+  bool is_leaf() const { return children.empty(); }
 };
 
 struct BvhShape {
@@ -25,17 +26,30 @@ struct BvhShape {
   uint32_t max_depth = 0;
 };
 
+// Bounds what a box's item has on each side of a plane across `axis`.
+using SplitItem = std::function<std::array<RTCBounds, 2>(const RTCBuildPrimitive& box,
+                                                         uint32_t axis, float place)>;
+
 class GenericBvh {
  public:
-  // `boxes` must not be empty, and is reordered.
-  GenericBvh(std::vector<RTCBuildPrimitive>& boxes, const BvhShape& shape, int threads);
+  // `boxes` must not be empty, and is changed. With `split`, an item may lie in several leaves.
+  GenericBvh(std::vector<RTCBuildPrimitive>& boxes, const BvhShape& shape, int threads,
+             SplitItem split = {});
+  GenericBvh(const GenericBvh&) = delete;
+  GenericBvh& operator=(const GenericBvh&) = delete;
 
-  const GenericNode& root() const { return *root_; }
+  // A node whose one child is the whole tree.
+  const GenericNode& top() const { return top_; }
+
+  // The highest node that is no leaf.
+  const GenericNode& root() const { return whole_->is_leaf() ? top_ : *whole_; }
 
  private:
   EmbreeDevice device_;
   std::unique_ptr<RTCBVHTy, Releaser<rtcReleaseBVH>> builder_;
-  const GenericNode* root_ = nullptr;
+  const GenericNode* whole_ = nullptr;
+  RTCBounds bounds_;
+  GenericNode top_{{}, {&whole_, 1}, {&bounds_, 1}};
 };
 
 }  // namespace vbake::kernel

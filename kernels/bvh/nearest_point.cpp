@@ -8,6 +8,8 @@
 namespace vbake::kernel {
 namespace {
 
+constexpr uint32_t kNearestWidth = 4;
+
 float squared_length(glm::vec3 v) { return glm::dot(v, v); }
 
 // The barycentrics of the triangle's point that is nearest to the origin.
@@ -51,7 +53,7 @@ NearestPoints::NearestPoints(std::span<const glm::vec3> positions,
     boxes.push_back(
         {low.x, low.y, low.z, 0, high.x, high.y, high.z, static_cast<uint32_t>(boxes.size())});
   }
-  bvh_ = std::make_unique<GenericBvh>(boxes, BvhShape{4, 4, 4, 48}, threads);
+  bvh_ = std::make_unique<GenericBvh>(boxes, BvhShape{kNearestWidth, 4, 4, 48}, threads);
 }
 
 NearestPoints::~NearestPoints() = default;
@@ -63,17 +65,16 @@ SurfacePoint NearestPoints::find(glm::vec3 position, glm::vec3 normal) const {
 }
 
 void NearestPoints::visit(const GenericNode& node, Search& search) const {
-  std::array<float, kMaxBvhWidth> squared_distances{};
+  std::array<float, kNearestWidth> squared_distances{};
   squared_distances.fill(HUGE_VALF);
-  for (size_t i = 0; i < node.count; ++i) {
-    if (!node.leaf) {
-      const RTCBounds& box = node.bounds[i];
-      squared_distances[i] = squared_length(
-          search.position - glm::clamp(search.position, {box.lower_x, box.lower_y, box.lower_z},
-                                       {box.upper_x, box.upper_y, box.upper_z}));
-      continue;
-    }
-    const glm::uvec3 t = triangles_[node.items[i]];
+  for (size_t i = 0; i < node.bounds.size(); ++i) {
+    const RTCBounds& box = node.bounds[i];
+    squared_distances[i] = squared_length(
+        search.position - glm::clamp(search.position, {box.lower_x, box.lower_y, box.lower_z},
+                                     {box.upper_x, box.upper_y, box.upper_z}));
+  }
+  for (const uint32_t item : node.items) {
+    const glm::uvec3 t = triangles_[item];
     const glm::mat3 corners(positions_[t.x] - search.position, positions_[t.y] - search.position,
                             positions_[t.z] - search.position);
     const glm::vec3 weights = nearest_barycentrics(corners);
@@ -81,8 +82,7 @@ void NearestPoints::visit(const GenericNode& node, Search& search) const {
         glm::mat3(normals_[t.x], normals_[t.y], normals_[t.z]) * weights - search.normal;
     const float cost =
         squared_length(corners * weights) + squared_length(normal_difference * slack_);
-    if (cost < search.cost)
-      search = {search.position, search.normal, cost, {node.items[i], weights}};
+    if (cost < search.cost) search = {search.position, search.normal, cost, {item, weights}};
   }
   for (auto nearest = std::ranges::min_element(squared_distances); *nearest < search.cost;
        nearest = std::ranges::min_element(squared_distances)) {

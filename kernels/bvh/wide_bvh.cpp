@@ -34,26 +34,26 @@ WideNode empty_node() {
 
 uint add_leaf(const World& world, const GenericNode& source, WideBvh& bvh) {
   const auto first = static_cast<uint>(bvh.leaves.size());
-  for (const uint t : std::span(source.items).first(source.count)) {
+  for (const uint t : source.items) {
     LeafTriangle leaf{{}, t, world.triangles[t].surface, 0};
     for (size_t corner = 0; corner < 3; ++corner)
       std::copy_n(world.vertices[world.triangles[t].vertex[corner]].position, 3,
                   leaf.corners[corner]);
     bvh.leaves.push_back(leaf);
   }
-  return VB_LEAF | first << 3 | source.count;
+  return VB_LEAF | first << 3 | static_cast<uint>(source.items.size());
 }
 
 void fill_node(const World& world, const GenericNode& source, size_t index, WideBvh& bvh) {
   constexpr std::array kComponents{&Vec4::x, &Vec4::y, &Vec4::z, &Vec4::w};
-  for (size_t i = 0; i < source.count; ++i) {
+  for (size_t i = 0; i < source.children.size(); ++i) {
     const RTCBounds& box = source.bounds[i];
     const std::array planes{box.lower_x, box.upper_x, box.lower_y,
                             box.upper_y, box.lower_z, box.upper_z};
     for (size_t p = 0; p < planes.size(); ++p)
       bvh.nodes[index].planes[p].*kComponents[i] = planes[p];
     const GenericNode& child = *source.children[i];
-    if (child.leaf) {
+    if (child.is_leaf()) {
       bvh.nodes[index].children[i] = add_leaf(world, child, bvh);
       continue;
     }
@@ -83,11 +83,7 @@ WideBvh build_wide_bvh(const SizedWorld& sized, int threads) {
     if (boxes.empty()) continue;
     const GenericBvh source(boxes, {kWidth, kMaxLeafSize, 1, VB_STACK_SIZE / (kWidth - 1) - 1},
                             threads);
-    const GenericNode* root = &source.root();
-    const float far = 2 * VB_HORIZON;
-    const GenericNode leaf_parent{
-        1, false, {}, {root}, {RTCBounds{-far, -far, -far, 0, far, far, far, 0}}};
-    fill_node(world, root->leaf ? leaf_parent : *root, casting, bvh);
+    fill_node(world, source.root(), casting, bvh);
   }
   return bvh;
 }

@@ -40,7 +40,7 @@ class CpuDevice : public Device {
 
   std::string name() const override { return "cpu"; }
   std::string identity() const override { return "cpu"; }
-  bool needs_embree_bvh() const override { return true; }
+  bool needs_host_bvh() const override { return true; }
   size_t lane_count(size_t threads) const override { return threads; }
   size_t blocks_per_chunk(const Constants& /*constants*/, size_t /*samples*/) const override {
     return 1;

@@ -1,22 +1,20 @@
-// Runs transport.h on the CPU, over one patch's samples at a time: their rays start together, so
-// the BVH's nodes and the patch's sums stay in the first-level cache.
+// Runs stages.h on the CPU, over a block's patches in order: the rays of one wave start close
+// together, so the BVH's nodes and the patches' sums stay in the cache. Paths that bounce move to
+// the front of the wave, and new ones fill the rest.
 #include "kernels/cpu/trace_block.h"
 
 #include <algorithm>
-#include <array>
-#include <new>
 #include <utility>
 
 #include "kernels/block_plan.h"
+#include "kernels/cpu/sample_lights.h"
 #include "kernels/cpu/specialized_constants.h"
+#include "kernels/cpu/survey_points.h"
+#include "kernels/transport/stages.h"
 #include "kernels/transport/survey.h"
-#include "kernels/transport/transport.h"
 
 namespace vbake::kernel {
 namespace {
-
-constexpr uint kPathsAtOnce = 16;
-constexpr uint kSamplesPerFlush = 256;  // longer float sums would lose precision
 
 void add_hats(const HatSums& more, HatSums& sums) {
   for (size_t corner = 0; corner < 3; ++corner) {
@@ -28,103 +26,182 @@ void add_hats(const HatSums& more, HatSums& sums) {
 
 class BlockTracer {
  public:
-  BlockTracer(const World& world, const BlockToTrace& block, std::vector<Vec4>& sums,
+  BlockTracer(const World& world, Isa isa, const BlockToTrace& block, std::vector<Vec4>& scratch,
               TracedBlock& result)
-      : world_(world),
+      : front_(world, isa),
+        world_(world),
         block_(block),
         plan_(world, block),
-        sums_(sums),
         result_(result),
-        sums_per_patch_(size_t{world.constants.bounces + 1} * 3 * world.constants.row.columns),
         sh_error_(3 * block.patches.size() * world.constants.row.coefficients),
-        flushed_(sums_per_patch_ + 3) {
-    sums.assign(block.patches.size() * sums_per_patch_, Vec4{});
+        set_aside_(size_t{world.constants.bounces + 1} * 3 * world.constants.row.columns + 3) {
+    scratch.assign(block.patches.size() * (set_aside_.size() - 3), Vec4{});
+    sums_.values = scratch.data();
     result.reset(world.constants.bounces);
   }
 
-  void run(Isa isa) {
+  void run() {
     while (plan_.next_round()) {
-      run_with(isa, [&] {
-        with_specialized_constants(world_.constants, [&](Constants constants) {
-          World world = world_;
-          world.constants = constants;
-          for (uint p = 0; p < block_.patches.size(); ++p) trace_patch(world, p);
-        });
-      });
+      std::vector<uint> kept_points;
+      std::vector<Samples> runs = plan_samples(kept_points);
+      for (auto run = runs.begin(); run != runs.end() || front_.count > 0;) {
+        const uint bounced = front_.count;
+        front_.bounce();
+        for (; run != runs.end() && !front_.is_full(); run += run->next == run->end ? 1 : 0)
+          front_.queue(*run);
+        front_.start(bounced, Purpose::kSamples);
+        advance_wave(bounced);
+        guard_precision(run != runs.end() ? run->patch_index : VB_NONE);
+      }
     }
-    run_with(isa, [&] { make_rows(); });
+    run_with(front_.isa, [&] { make_rows(); });
   }
 
  private:
-  Vec4* sums_of(size_t patch, uint depth) {
-    return &sums_[patch * sums_per_patch_ + size_t{depth} * 3 * world_.constants.row.columns];
-  }
-
   float* sh_error_of(size_t patch, size_t corner) {
     return &sh_error_[(3 * patch + corner) * world_.constants.row.coefficients];
   }
 
-  // Starts the paths of the run's next samples, and returns how many.
-  uint start_paths(const World& world, const Patch& patch, Run& run) {
-    uint count = 0;
-    const Triangle triangle = world.triangles[patch.triangle];
-    const auto start = [&](Vec3 at, uint point) {
-      // Built in place: a copy would wait for the stores that filled it.
-      LightPath& path = *new (&paths_[count++])
-                            LightPath(start_path(&world, &triangle, at, run.seed, run.next++));
-      path.half_sign = half_sign_of(run.seed, run.middle, point);
-    };
-    while (run.next < run.end && count < kPathsAtOnce)
-      start(patch_point(&world, &patch, run.seed, run.next), run.next);
-    for (; run.next_point < run.points && count + VB_SAMPLES_PER_POINT <= kPathsAtOnce;
-         ++run.next_point) {
-      const Vec3 at = patch_point(&world, &patch, run.seed, run.next_point);
-      uint rays = 0;
-      const bool kept = keeps_point(&world, &patch, at, run.seed, run.next_point, &rays);
-      for (uint i = 0; kept && i < VB_SAMPLES_PER_POINT; ++i) start(at, run.next_point);
-      result_.rays += rays;
+  // The round's samples. Those of a patch with `tries` point into `kept_points`.
+  std::vector<Samples> plan_samples(std::vector<uint>& kept_points) {
+    std::vector<Samples> runs;
+    std::vector<Samples> trials;
+    for (uint p = 0; p < block_.patches.size(); ++p) {
+      const Run run = plan_.plan_run(p);
+      runs.push_back({&block_.patches[p], p, run.seed, run.middle, run.next, run.end});
+      if (run.points > 0) trials.push_back({&block_.patches[p], p, run.seed, 0, 0, run.points});
     }
-    return count;
+    const std::vector<uchar> kept = try_points(front_, trials, block_.patches, result_.rays);
+    kept_points.reserve(static_cast<size_t>(std::ranges::count(kept, 1)));
+    auto is_kept = kept.begin();
+    for (const Samples& trial : trials) {
+      Samples& run = runs[trial.patch_index];
+      run.points = kept_points.data() + kept_points.size();
+      for (uint point = 0; point < trial.end; ++point) {
+        if (*is_kept++ == 0) continue;
+        kept_points.push_back(point);
+        run.end += VB_SAMPLES_PER_POINT;
+      }
+    }
+    std::erase_if(runs, [](const Samples& run) { return run.next == run.end; });
+    return runs;
   }
 
-  void trace_patch(const World& world, uint p) {
-    const Patch& patch = block_.patches[p];
-    Run run = plan_.plan_run(p);
-    bool has_flushed = false;
-    uint unflushed = 0;
-    while (const uint count = start_paths(world, patch, run)) {
-      for (uint i = 0; i < count; ++i) tally_sh_error(&world, &paths_[i], sh_error_of(p, 0));
-      for (uint i = 0; i < count; ++i) follow_path(world, p, paths_[i]);
+  // Calls work(world, wave), compiled for the instruction set and for the usual rows.
+  template <class Work>
+  void run_specialized(const Work& work) {
+    if (world_.wheels != nullptr) return work(&world_, &front_.wave);
+    run_with(front_.isa, [&] {
+      with_specialized_constants(world_.constants, [&](Constants constants) {
+        World world = world_;
+        world.constants = constants;
+        world.wheels = nullptr;
+        work(&world, &front_.wave);
+      });
+    });
+  }
+
+  void advance_wave(uint first_new) {
+    run_specialized([&](const World* world, Wave* wave) {
+      for_each_dense(0, front_.count, [=](Slot i) { sh_stage(world, wave, i); });
+      tally_starts(world, wave, first_new);
+    });
+    sample_wave_lights(front_, sums_);
+    trace_paths();
+    run_specialized([&](const World* world, Wave* wave) { end_rays(world, wave); });
+  }
+
+  void tally_starts(const World* world, Wave* wave, Slot i) {
+    const uint size = 3 * world->constants.row.coefficients;
+    for (const uint end = front_.count; i < end;) {
+      const uint patch = wave->paths.patch[i];
       HatSums hats{};
-      for (uint i = 0; i < count; ++i) tally_hats(&paths_[i], &hats);
-      add_hats(hats, plan_.hat_sums_of(p));
-      if ((unflushed += count) < kSamplesPerFlush) continue;
-      flush_sums(p);
-      has_flushed = true;
-      unflushed = 0;
+      std::array<float, 3 * VB_MAX_COEFFICIENTS> sh_error;
+      std::fill_n(sh_error.begin(), size, 0);
+      for (; i < end && wave->paths.patch[i] == patch; ++i)
+        tally_start_stage(world, wave, i, sh_error.data(), &hats);
+      add_hats(hats, plan_.hat_sums_of(patch));
+      float* sums = sh_error_of(patch, 0);
+      for (size_t k = 0; k < size; ++k) sums[k] += sh_error[k];
     }
-    if (has_flushed) restore_flushed_sums(p);
   }
 
-  void follow_path(const World& world, uint p, LightPath& path) {
-    uint target = VB_NONE;
-    while (extend_path(&world, &path, sums_of(p, path.depth), &target)) {
+  void trace_paths() {
+    const uint count = front_.count;
+    Wave& wave = front_.wave;
+    front_.run_dense([count](const World* world, Wave* items) {
+      for_each_dense(0, count, [=](Slot i) { aim_stage(world, items, i); });
+    });
+    Query query = Query::kAny;
+    for (uint i = count; i-- > 0 && query == Query::kAny;) {
+      const LightPath path = get_path(&wave.paths, i);
+      if (!only_escape_matters(&world_, &path)) query = Query::kClosest;
     }
-    if (target != VB_NONE) result_.links[path.depth].push_back(make_link(&world, &path, p, target));
-    add_to_corners(path.hats, pilot_moments(&path), 1, plan_.moments_of(p));
-    result_.rays += path.rays;
+    front_.trace(query, kCastsSolid, wave.solid, count);
+    if (world_.constants.has_layers == 0) return;
+    front_.run_dense([count](const World* world, Wave* items) {
+      for_each_dense(0, count, [=](Slot i) { aim_at_layers_stage(world, items, i); });
+    });
+    front_.cross_layers(count, [&](Slot slot, uint layer, Slot next_slot) {
+      return layer_stage(&world_, &wave, slot, layer, next_slot);
+    });
   }
 
-  Vec4& sum_of(size_t p, size_t i) { return i < 3 ? plan_.moments_of(p)[i] : sums_of(p, 0)[i - 3]; }
-
-  void flush_sums(uint p) {
-    for (size_t i = 0; i < flushed_.size(); ++i)
-      flushed_[i] = flushed_[i] + std::exchange(sum_of(p, i), {});
+  void end_rays(const World* world, Wave* wave) {
+    SlotList escaped;
+    SlotList landed;
+    for (uint i = 0, end = front_.count; i < end; ++i) {
+      escaped.add_if(has_escaped(wave, i), i);
+      landed.add_if(!has_escaped(wave, i), i);
+      const uint hit = wave->solid.rays.triangle[i];
+      __builtin_prefetch(&world->triangles[hit == VB_NONE ? 0 : hit]);
+    }
+    const PatchSums sums = sums_;
+    uint64_t rays = 0;
+    const auto end_path = [&](uint patch, const LightPath& path) {
+      add_to_corners(path.hats, pilot_moments(&path), 1, plan_.moments_of(patch));
+      rays += path.rays;
+    };
+    for (const Slot i : escaped) {
+      const uint patch = wave->paths.patch[i];
+      end_path(patch, escape_stage(world, wave, i,
+                                   sums.at(world->constants, patch, wave->paths.depth[i])));
+    }
+    uint bounced = 0;
+    for (const Slot i : landed) {
+      const uint patch = wave->paths.patch[i];
+      LightPath path;
+      uint target = VB_NONE;
+      if (land_stage(world, wave, i, sums.at(world->constants, patch, wave->paths.depth[i]), &path,
+                     &target)) {
+        put_path(&wave->paths, bounced, &path);
+        wave->paths.patch[bounced++] = patch;
+        continue;
+      }
+      if (target != VB_NONE)
+        result_.links[path.depth].push_back(make_link(world, &path, patch, target));
+      end_path(patch, path);
+    }
+    front_.count = bounced;
+    result_.rays += rays;
   }
 
-  void restore_flushed_sums(uint p) {
-    for (size_t i = 0; i < flushed_.size(); ++i)
-      sum_of(p, i) = sum_of(p, i) + std::exchange(flushed_[i], {});
+  Vec4& sum_of(size_t p, size_t i) {
+    return i < 3 ? plan_.moments_of(p)[i] : sums_.at(world_.constants, p, 0)[i - 3];
+  }
+
+  // A long float sum would lose precision. So while one patch fills wave after wave, the sums of
+  // each wave are set aside. `patch` is the one that the next wave begins with.
+  void guard_precision(uint patch) {
+    if (patch == last_patch_ && patch != VB_NONE) {
+      for (size_t i = 0; i < set_aside_.size(); ++i)
+        set_aside_[i] = set_aside_[i] + std::exchange(sum_of(patch, i), {});
+      has_set_aside_ = true;
+    } else if (std::exchange(has_set_aside_, false)) {
+      for (size_t i = 0; i < set_aside_.size(); ++i)
+        sum_of(last_patch_, i) = sum_of(last_patch_, i) + std::exchange(set_aside_[i], {});
+    }
+    last_patch_ = patch;
   }
 
   void make_rows() {
@@ -135,7 +212,8 @@ class BlockTracer {
       std::vector<Vec4>& rows = result_.light[depth];
       rows.assign(size_t{block_.sites} * columns, Vec4{});
       for (size_t p = 0; p < result_.patch_weights.size(); ++p)
-        add_patch_to_sites(&result_.patch_weights[p], sums_of(p, depth), columns, rows.data());
+        add_patch_to_sites(&result_.patch_weights[p], sums_.at(world_.constants, p, depth), columns,
+                           rows.data());
     }
 
     std::vector<float> sh_error(size_t{block_.sites} * coefficients);
@@ -153,23 +231,23 @@ class BlockTracer {
                             &result_.light[0][site * columns]);
   }
 
+  Wavefront front_;
   const World& world_;
   const BlockToTrace& block_;
   BlockPlan plan_;
-  std::vector<Vec4>& sums_;  // by patch, depth and corner
+  PatchSums sums_;
   TracedBlock& result_;
-  size_t sums_per_patch_;
   std::vector<float> sh_error_;
-  std::vector<Vec4> flushed_;
-
-  std::array<LightPath, kPathsAtOnce> paths_{};
+  std::vector<Vec4> set_aside_;
+  bool has_set_aside_ = false;
+  uint last_patch_ = VB_NONE;
 };
 
 }  // namespace
 
 void trace_block(const World& world, Isa isa, const BlockToTrace& block, std::vector<Vec4>& scratch,
                  TracedBlock& result) {
-  BlockTracer(world, block, scratch, result).run(isa);
+  std::make_unique<BlockTracer>(world, isa, block, scratch, result)->run();
 }
 
 }  // namespace vbake::kernel

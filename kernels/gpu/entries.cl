@@ -3,7 +3,9 @@
 #include "kernels/bvh/wide_traversal.h"
 #include "kernels/gpu/records.h"
 #include "kernels/transport/gather.h"
+#include "kernels/transport/light_stages.h"
 #include "kernels/transport/survey.h"
+#include "kernels/transport/whole_path.h"
 
 #ifdef __CUDACC__
 using namespace vbake::kernel;
@@ -88,7 +90,7 @@ ENTRY trace_items(uint count, WORLD_PARAMETERS, IN(Patch) patches, IN(WorkItem) 
       path = start_path(&world, &triangles[patch->triangle], at, item.seed,
                         item.first_sample + sample);
       path.half_sign = half_sign_of(item.seed, item.middle, point);
-      tally_sh_error(&world, &path, (OUT(float))(sums + VB_SUMS_SH_ERROR));
+      tally_first_direction(&world, &path, (OUT(float))(sums + VB_SUMS_SH_ERROR));
     }
     uint target = VB_NONE;
     under_way = extend_path(&world, &path,

@@ -13,7 +13,7 @@ class GpuDevice : public Device {
 
   std::string name() const override { return info_.name; }
   std::string identity() const override;
-  bool needs_embree_bvh() const override { return false; }
+  bool needs_host_bvh() const override { return false; }
   size_t lane_count(size_t threads) const override;
   size_t blocks_per_chunk(const Constants& constants, size_t samples) const override;
   void set_world(const SizedWorld& world) override;

@@ -20,22 +20,17 @@ class TreePacker {
 
   OccluderTree pack() {
     std::vector<RTCBuildPrimitive> boxes;
-    RTCBounds whole{kMaxOccluderCoordinate,  kMaxOccluderCoordinate,  kMaxOccluderCoordinate,  0,
-                    -kMaxOccluderCoordinate, -kMaxOccluderCoordinate, -kMaxOccluderCoordinate, 0};
     for (uint32_t t = 0; t < indices_.size() / 3; ++t) {
       if (!is_finite(t)) continue;
       const auto [x0, x1] = extent(t, 0);
       const auto [y0, y1] = extent(t, 1);
       const auto [z0, z1] = extent(t, 2);
       boxes.push_back({x0, y0, z0, 0, x1, y1, z1, t});
-      whole = {
-          std::min(whole.lower_x, x0), std::min(whole.lower_y, y0), std::min(whole.lower_z, z0), 0,
-          std::max(whole.upper_x, x1), std::max(whole.upper_y, y1), std::max(whole.upper_z, z1), 0};
     }
     if (boxes.empty()) return {{OccluderNode{}}, {}};
     // Build on one thread for a repeatable tree: draw order affects what a masked buffer holds.
     const kernel::GenericBvh source(boxes, {kPacket, kPacket, kPacket, kMaxTreeDepth}, 1);
-    add_node({1, false, {}, {&source.root()}, {whole}});
+    add_node(source.top());
     return std::move(tree_);
   }
 
@@ -58,19 +53,20 @@ class TreePacker {
   uint32_t add_packet(const GenericNode& leaf) {
     TrianglePacket& packet = tree_.packets.emplace_back();
     for (size_t lane = 0; lane < kPacket; ++lane) {
-      const uint32_t triangle = leaf.items[lane < leaf.count ? lane : 0];
+      const uint32_t triangle = leaf.items[lane < leaf.items.size() ? lane : 0];
       for (size_t i = 0; i < 9; ++i)
         packet.corners[i / 3][i % 3][lane] = coordinate(triangle, i / 3, i % 3);
     }
-    return kLeafBit | static_cast<uint32_t>((tree_.packets.size() - 1) * kPacket + leaf.count - 1);
+    return kLeafBit |
+           static_cast<uint32_t>((tree_.packets.size() - 1) * kPacket + leaf.items.size() - 1);
   }
 
   uint32_t add_node(const GenericNode& source) {
     const size_t index = tree_.nodes.size();
     tree_.nodes.emplace_back();
     OccluderNode node{};
-    node.count = source.count;
-    for (size_t i = 0; i < source.count; ++i) {
+    node.count = static_cast<uint32_t>(source.children.size());
+    for (size_t i = 0; i < node.count; ++i) {
       const RTCBounds& box = source.bounds[i];
       const std::array sides{box.lower_x, box.lower_y, box.lower_z,
                              box.upper_x, box.upper_y, box.upper_z};
@@ -79,7 +75,7 @@ class TreePacker {
         node.boxes.high[axis][i] = sides[3 + axis];
       }
       const GenericNode& child = *source.children[i];
-      node.children[i] = child.leaf ? add_packet(child) : add_node(child);
+      node.children[i] = child.is_leaf() ? add_packet(child) : add_node(child);
     }
     tree_.nodes[index] = node;
     return static_cast<uint32_t>(index);

@@ -2,6 +2,7 @@
 #ifndef VBAKE_KERNELS_TRANSPORT_LIGHTS_H
 #define VBAKE_KERNELS_TRANSPORT_LIGHTS_H
 
+#include "kernels/transport/light_tree.h"
 #include "kernels/transport/visibility.h"
 
 #define VB_ONE_OVER_PI 0.31830989F
@@ -70,61 +71,6 @@ VB_FUNCTION LightSample sample_lamps(const World* world, VB_GLOBAL const LightGr
   return no_light();
 }
 
-// Estimates the light from a node's emitters. Zero only if they all lie behind the path's face.
-VB_FUNCTION float node_importance(VB_GLOBAL const EmitterNode* node, const LightPath* path) {
-  const Vec3 offset = load_vec3(node->centre) - path->origin;
-  const float squared = larger(dot(offset, offset), node->radius * node->radius);
-  const float above = larger(dot(offset, path->face_normal) + node->radius, 0.0F);
-  return node->power * above / (squared * square_root(squared));
-}
-
-// Whether the node is so far off that its emitters' power alone tells them apart. One that the
-// path's horizon cuts must be further off, where it gives next to no light.
-VB_FUNCTION bool is_distant(VB_GLOBAL const EmitterNode* node, const LightPath* path) {
-  const Vec3 offset = load_vec3(node->centre) - path->origin;
-  const float radii = dot(offset, path->face_normal) > node->radius ? 2.0F : 4.0F;
-  return dot(offset, offset) > radii * radii * node->radius * node->radius;
-}
-
-// Walks down the group's light tree (after Conty and Kulla 2018): to `*emitter`, or by `pick` if
-// `*emitter` is VB_NONE. Returns the probability of picking the emitter that it reaches.
-VB_FUNCTION float walk_light_tree(const World* world, VB_GLOBAL const LightGroup* group,
-                                  const LightPath* path, float pick, uint* emitter) {
-  VB_GLOBAL const EmitterNode* node = &world->emitter_nodes[group->root];
-  uint first = group->first_emitter;
-  float probability = node_importance(node, path) > 0.0F ? 1.0F : 0.0F;
-  while (node->emitters > 1 && probability > 0.0F && !is_distant(node, path)) {
-    VB_GLOBAL const EmitterNode* left = node + 1;
-    VB_GLOBAL const EmitterNode* right = node + 2 * left->emitters;
-    const float left_weight = node_importance(left, path);
-    const float right_weight = node_importance(right, path);
-    const float total_weight = left_weight + right_weight;
-    if (!(total_weight > 0.0F)) return 0.0F;
-    // No division stands between one node and the next.
-    const float place = pick * total_weight;
-    const bool go_left =
-        *emitter == VB_NONE ? place < left_weight : *emitter < first + left->emitters;
-    const float weight = go_left ? left_weight : right_weight;
-    probability *= weight / total_weight;
-    pick = smaller((go_left ? place : place - left_weight) / larger(weight, 1e-37F), 0.99999994F);
-    first += go_left ? 0 : left->emitters;
-    node = go_left ? left : right;
-  }
-  if (!(probability > 0.0F)) return 0.0F;
-  const float power = node->power;
-  float place = pick * power;
-  while (node->emitters > 1) {
-    const EmitterNode left = node[1];
-    const uint turn =
-        (*emitter == VB_NONE ? place >= left.power : *emitter >= first + left.emitters) ? 1 : 0;
-    place -= (float)turn * left.power;
-    first += turn * left.emitters;
-    node += 1 + turn * (2 * left.emitters - 1);
-  }
-  *emitter = first;
-  return probability * (node->power / power);
-}
-
 // The solid-angle pdf of the path's own ray for `direction`, with the rays that make_ray mirrors.
 VB_FUNCTION float direction_pdf(const LightPath* path, Vec3 direction) {
   const float face_cosine = dot(direction, path->face_normal);
@@ -142,14 +88,13 @@ VB_FUNCTION float pdf_ratio(const World* world, const LightPath* path,
          larger(distance * distance, VB_MIN_SQUARED_DISTANCE);
 }
 
-// Samples a point on one of the group's emitters. The path's own ray can hit a solid emitter too,
-// so the two are combined by MIS with the power heuristic.
-VB_FUNCTION LightSample sample_emitters(const World* world, VB_GLOBAL const LightGroup* group,
-                                        const LightPath* path, float pick, float a, float b) {
-  uint emitter = VB_NONE;
-  const float probability = walk_light_tree(world, group, path, pick, &emitter);
-  if (probability < 1e-12F) return no_light();
-  VB_GLOBAL const Triangle* triangle = &world->triangles[world->emitters[emitter]];
+// Samples a point on the emitter that a walk has reached. The path's own ray can hit a solid
+// emitter too, so the two are combined by MIS with the power heuristic.
+VB_FUNCTION LightSample sample_emitter(const World* world, const LightPath* path,
+                                       const TreeWalk* walk, float a, float b) {
+  const float probability = probability_of_walk(world, walk);
+  if (!(probability >= 1e-12F)) return no_light();
+  VB_GLOBAL const Triangle* triangle = &world->triangles[world->emitters[walk->first]];
   VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
   if (path->mask != VB_MASK_NOTHING && (surface->levels & path->mask & VB_MASK_LEVELS) == 0)
     return no_light();
@@ -177,11 +122,12 @@ VB_FUNCTION Vec3 mis_weighted_emission(const World* world, const LightPath* path
                                        const Hit* hit) {
   VB_GLOBAL const Triangle* triangle = &world->triangles[hit->triangle];
   const Vec3 emission = emission_at(world, triangle, barycentrics_of_hit(hit));
-  uint emitter = triangle->emitter;
+  const uint emitter = triangle->emitter;
   if (emitter == VB_NONE || max_component(emission) == 0.0F) return emission;
   VB_GLOBAL const LightGroup* group = &world->groups[world->surfaces[triangle->surface].group];
-  const float probability = walk_light_tree(world, group, path, 0.0F, &emitter);
-  if (probability < 1e-12F) return emission;
+  const TreeWalk walk = walk_light_tree(world, group, path, 0.0F, emitter);
+  const float probability = probability_of_walk(world, &walk);
+  if (!(probability >= 1e-12F)) return emission;
   const float ratio =
       smaller(pdf_ratio(world, path, triangle, ray->direction, hit->distance) / probability, 1e9F);
   return emission * (ratio * ratio / (1.0F + ratio * ratio));

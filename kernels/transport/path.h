@@ -28,7 +28,10 @@ typedef struct LightPath {
   uint has_both_sides;  // whether the path's start was drawn from the two sides of its surface
 } LightPath;
 
-VB_FUNCTION bool is_spinning(const LightPath* path) { return path->mask > VB_MASK_LEVELS; }
+// The test of the world lets a compiler drop all code for wheels, where it knows of none.
+VB_FUNCTION bool is_spinning(const World* world, const LightPath* path) {
+  return world->wheels != 0 && path->mask > VB_MASK_LEVELS;
+}
 
 VB_FUNCTION VB_GLOBAL const Wheel* wheel_of_path(const World* world, const LightPath* path) {
   return &world->wheels[wheel_of_mask(path->mask) - 1];
@@ -36,7 +39,7 @@ VB_FUNCTION VB_GLOBAL const Wheel* wheel_of_path(const World* world, const Light
 
 // Rotates `v` with the path's wheel: from rest for a `sense` of 1, and back to rest for -1.
 VB_FUNCTION Vec3 spin_vector(const World* world, const LightPath* path, Vec3 v, float sense) {
-  if (!is_spinning(path)) return v;
+  if (!is_spinning(world, path)) return v;
   const Vec3 axle = load_vec3(wheel_of_path(world, path)->axle);
   const Vec3 along = axle * dot(axle, v);
   return along + (v - along) * path->spin_cosine + cross(axle, v) * (sense * path->spin_sine);
@@ -49,7 +52,8 @@ VB_FUNCTION Vec3 spin_point(const World* world, const LightPath* path, Vec3 p, f
 
 VB_FUNCTION bool spins_with(const World* world, const LightPath* path,
                             VB_GLOBAL const Triangle* triangle) {
-  return is_spinning(path) && world->surfaces[triangle->surface].wheel == wheel_of_mask(path->mask);
+  return is_spinning(world, path) &&
+         world->surfaces[triangle->surface].wheel == wheel_of_mask(path->mask);
 }
 
 VB_FUNCTION Vec3 corner_of(const World* world, VB_GLOBAL const Triangle* triangle, uint corner) {
@@ -105,28 +109,56 @@ VB_FUNCTION void move_to_triangle(const World* world, LightPath* path,
   path->origin = point + path->face_normal * ray_offset_of(world, triangle, point);
 }
 
-VB_FUNCTION Vec3 shading_normal(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at) {
-  const Vec3 blend = load_vec3(world->vertices[triangle->vertex[0]].normal) * at.x +
-                     load_vec3(world->vertices[triangle->vertex[1]].normal) * at.y +
-                     load_vec3(world->vertices[triangle->vertex[2]].normal) * at.z;
-  const float squared = dot(blend, blend);
-  if ((world->surfaces[triangle->surface].flags & kFlat) != 0 || squared < 1e-12F)
-    return load_vec3(triangle->normal);
-  return blend * (1.0F / square_root(squared));
+// What a path's start needs of a triangle and its surface, with no pointers left to follow.
+typedef struct Facet {
+  Vec3 corners[3];
+  Vec3 normals[3];
+  Vec3 face_normal;
+  uint flags;
+  uint mask;
+  float max_distance;
+} Facet;
+
+VB_FUNCTION Facet facet_of(const World* world, VB_GLOBAL const Triangle* triangle) {
+  VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
+  Facet facet;
+  for (uint corner = 0; corner < 3; ++corner) {
+    facet.corners[corner] = corner_of(world, triangle, corner);
+    facet.normals[corner] = load_vec3(world->vertices[triangle->vertex[corner]].normal);
+  }
+  facet.face_normal = load_vec3(triangle->normal);
+  facet.flags = surface->flags;
+  facet.mask = surface->mask;
+  facet.max_distance = surface->max_distance;
+  return facet;
+}
+
+VB_FUNCTION Vec3 shading_normal(const Facet* facet, Vec3 at) {
+  const Vec3 blend = facet->normals[0] * at.x + facet->normals[1] * at.y + facet->normals[2] * at.z;
+  const float squared = (facet->flags & kFlat) != 0 ? 0.0F : dot(blend, blend);
+  return choose(squared < 1e-12F, facet->face_normal,
+                blend * (1.0F / square_root(larger(squared, 1e-12F))));
+}
+
+// The one point that a patch is sampled at, or zero if it is sampled all over.
+VB_FUNCTION Vec3 fixed_point_of(VB_GLOBAL const Patch* patch) {
+  const float own = patch->inset > 0.0F ? 1.0F - 2.0F * patch->inset : 0.0F;
+  return vec3(patch->share[0] > 0.0F ? own : patch->inset,
+              patch->share[1] > 0.0F ? own : patch->inset,
+              patch->share[2] > 0.0F ? own : patch->inset);
+}
+
+VB_FUNCTION Vec3 draw_point(const World* world, Vec3 fixed_point, uint seed, uint index) {
+  const float a = sobol_number(world->sobol, seed, index, kPositionA);
+  const float b = sobol_number(world->sobol, seed, index, kPositionB);
+  // Stay a little inside the edges, so that rounding cannot put the point behind the next face.
+  const Vec3 drawn = sample_triangle(a, b) * 0.9997F + grey(1e-4F);
+  return fixed_point + drawn * (fixed_point.x > 0.0F ? 0.0F : 1.0F);
 }
 
 VB_FUNCTION Vec3 patch_point(const World* world, VB_GLOBAL const Patch* patch, uint seed,
                              uint index) {
-  if (patch->inset > 0.0F) {
-    const float own = 1.0F - 2.0F * patch->inset;
-    return vec3(patch->share[0] > 0.0F ? own : patch->inset,
-                patch->share[1] > 0.0F ? own : patch->inset,
-                patch->share[2] > 0.0F ? own : patch->inset);
-  }
-  const float a = sobol_number(world->sobol, seed, index, kPositionA);
-  const float b = sobol_number(world->sobol, seed, index, kPositionB);
-  // Stay a little inside the edges, so that rounding cannot put the point behind the next face.
-  return sample_triangle(a, b) * 0.9997F + grey(1e-4F);
+  return draw_point(world, fixed_point_of(patch), seed, index);
 }
 
 VB_FUNCTION float start_number(const World* world, const LightPath* path, uint dimension) {
@@ -144,12 +176,21 @@ VB_FUNCTION float path_random(const LightPath* path, uint decision) {
   return random_number(seed_of_decision(path->seed, path->depth, decision), path->index);
 }
 
-VB_FUNCTION void choose_direction(const World* world, LightPath* path) {
-  const Vec3 numbers = path->depth == 0 ? vec3(start_number(world, path, kDirectionA),
-                                               start_number(world, path, kDirectionB), 0.0F)
-                                        : path_sobol(world, path, kBounceDirection);
+VB_FUNCTION void point_path(LightPath* path, float a, float b) {
   path->direction = local_to_world(path->normal, frame_side(path->face_normal, path->normal),
-                                   sample_cosine_hemisphere(numbers.x, numbers.y));
+                                   sample_cosine_hemisphere(a, b));
+}
+
+VB_FUNCTION void choose_first_direction(const World* world, LightPath* path) {
+  const float a = start_number(world, path, kDirectionA);
+  point_path(path, a, start_number(world, path, kDirectionB));
+}
+
+// A path that has bounced is shaded with its face's normal.
+VB_FUNCTION void choose_bounce_direction(const World* world, LightPath* path) {
+  const Vec3 numbers = path_sobol(world, path, kBounceDirection);
+  path->normal = path->face_normal;
+  point_path(path, numbers.x, numbers.y);
 }
 
 // Draws a uniform angle: the concentric map takes a point on a square's edge to one on a circle.
@@ -180,28 +221,42 @@ VB_FUNCTION LightPath new_path(uint mask, float max_distance, uint seed, uint in
   return path;
 }
 
-VB_FUNCTION LightPath start_path(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at,
-                                 uint seed, uint index) {
-  VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
-  LightPath path = new_path(surface->mask, surface->max_distance, seed, index);
-  if (is_spinning(&path)) choose_wheel_angle(world, &path);
-  const Vec3 face = face_normal_of(world, &path, triangle);
-  path.normal = spin_vector(world, &path, shading_normal(world, triangle, at), 1.0F);
-  path.has_both_sides = (surface->flags & kBothSides) != 0 ? 1 : 0;
-  if (path.has_both_sides != 0 && start_number(world, &path, kWhichSide) < 0.5F)
-    path.normal = path.normal * -1.0F;
+VB_FUNCTION LightPath start_on_facet(const World* world, const Facet* facet, Vec3 at, uint seed,
+                                     uint index) {
+  LightPath path = new_path(facet->mask, facet->max_distance, seed, index);
+  const Vec3 long_edge = facet->corners[1] - facet->corners[0];
+  Vec3 point =
+      facet->corners[0] + long_edge * at.y + (facet->corners[2] - facet->corners[0]) * at.z;
+  Vec3 axes = magnitudes(facet->face_normal);
+  if (is_spinning(world, &path)) {
+    choose_wheel_angle(world, &path);
+    point = spin_point(world, &path, point, 1.0F);
+    axes = grey(1.0F);
+  }
+  path.has_both_sides = (facet->flags & kBothSides) != 0 ? 1 : 0;
+  const float back_share = 0.5F * (float)(int)path.has_both_sides;
+  const float side = start_number(world, &path, kWhichSide) < back_share ? -1.0F : 1.0F;
+  path.normal = spin_vector(world, &path, shading_normal(facet, at), 1.0F) * side;
+  const Vec3 face = spin_vector(world, &path, facet->face_normal, 1.0F);
   path.face_normal = face * (dot(face, path.normal) < 0.0F ? -1.0F : 1.0F);
-  move_to_triangle(world, &path, triangle, at);
-  path.hats = corner_weights((uchar)(at.y * 254.999F), (uchar)(at.z * 254.999F));
-  choose_direction(world, &path);
+  path.origin = point + path.face_normal * offset_for(dot(axes, magnitudes(point)), long_edge);
+  path.hats = corner_weights((int)(at.y * 254.999F), (int)(at.z * 254.999F));
+  choose_first_direction(world, &path);
   path.first_direction = path.direction;
   return path;
+}
+
+VB_FUNCTION LightPath start_path(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at,
+                                 uint seed, uint index) {
+  const Facet facet = facet_of(world, triangle);
+  return start_on_facet(world, &facet, at, seed, index);
 }
 
 // The half_sign of a run's sample, from the index of its point. Each half of a run is stratified.
 // Which is the positive one is random, since a run of an odd length has more of one.
 VB_FUNCTION float half_sign_of(uint seed, uint middle, uint point) {
-  return (point < middle) == ((mix_bits(seed + middle) & 1U) == 0) ? 1.0F : -1.0F;
+  const float first_sign = (mix_bits(seed + middle) & 1U) == 0 ? 1.0F : -1.0F;
+  return point < middle ? first_sign : -first_sign;
 }
 
 VB_END_KERNEL

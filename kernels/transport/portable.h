@@ -24,6 +24,7 @@ VB_FUNCTION float round_down(float x) { return floor(x); }
 #else
 
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 
 #ifdef __CUDACC__
@@ -89,6 +90,11 @@ VB_FUNCTION Vec3 grey(float value) { return vec3(value, value, value); }
 VB_FUNCTION Vec3 rgb_of(Vec4 v) { return vec3(v.x, v.y, v.z); }
 VB_FUNCTION Vec4 with_w(Vec3 v, float w) { return vec4(v.x, v.y, v.z, w); }
 VB_FUNCTION float max_component(Vec3 v) { return larger(v.x, larger(v.y, v.z)); }
+
+VB_FUNCTION Vec3 choose(bool is_first, Vec3 first, Vec3 second) {
+  return vec3(is_first ? first.x : second.x, is_first ? first.y : second.y,
+              is_first ? first.z : second.z);
+}
 
 // Rec. 709 luminance, in a form that is exact for a grey.
 VB_FUNCTION float luminance(Vec3 v) { return v.y + 0.2126F * (v.x - v.y) + 0.0722F * (v.z - v.y); }

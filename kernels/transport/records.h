@@ -58,7 +58,7 @@ VB_FUNCTION uint target_of_link(VB_GLOBAL const Link* link) {
 
 // A sample's weight for each corner, from barycentrics u and v in 255ths. Never zero, so that a
 // site with a single sample still has a mean.
-VB_FUNCTION Vec3 corner_weights(uchar u, uchar v) {
+VB_FUNCTION Vec3 corner_weights(int u, int v) {
   const Vec3 steps =
       vec3(larger(254.0F - (float)u - (float)v, 0.25F), (float)u + 0.5F, (float)v + 0.5F);
   return steps * (1.0F / 255.0F);

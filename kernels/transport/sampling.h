@@ -18,11 +18,19 @@ VB_FUNCTION uint mix_bits(uint x) {
   return x ^ (x >> 15);
 }
 
-VB_FUNCTION uint reverse_bits(uint x) {
-  x = (x >> 24) | ((x >> 8) & 0xFF00U) | ((x << 8) & 0xFF0000U) | (x << 24);
+VB_FUNCTION uint reverse_in_bytes(uint x) {
   x = ((x & 0x0F0F0F0FU) << 4) | ((x >> 4) & 0x0F0F0F0FU);
   x = ((x & 0x33333333U) << 2) | ((x >> 2) & 0x33333333U);
   return ((x & 0x55555555U) << 1) | ((x >> 1) & 0x55555555U);
+}
+
+VB_FUNCTION uint reverse_bits(uint x) {
+  return reverse_in_bytes((x >> 24) | ((x >> 8) & 0xFF00U) | ((x << 8) & 0xFF0000U) | (x << 24));
+}
+
+// The low 16 bits, reversed. A product swaps their bytes, since GCC cannot vectorise that swap.
+VB_FUNCTION uint reverse_low_bits(uint x) {
+  return reverse_in_bytes((x & 0xFFFFU) * 0x10001U) >> 8 & 0xFFFFU;
 }
 
 // Maps random bits to a float strictly between 0 and 1.
@@ -44,7 +52,8 @@ VB_FUNCTION uint scramble_reversed(uint x, uint key) {
 // seeds give correlated numbers for one index and dimension, unless one index is shuffled.
 VB_FUNCTION float sobol_number(VB_GLOBAL const uint* table, uint seed, uint index, uint dimension) {
   const uint row = dimension * VB_SOBOL_ROW;
-  const uint x = table[row + (index & 255U)] ^ table[row + 256U + ((index >> 8) & 255U)];
+  const uint x =
+      table[(int)(row + (index & 255U))] ^ table[(int)(row + 256U + ((index >> 8) & 255U))];
   // Every 65,536 points get a new key.
   const uint key = mix_bits(seed + dimension * 0x9E3779B9U + (index >> 16));
   return unit_interval(reverse_bits(scramble_reversed(x, key)));
@@ -52,7 +61,7 @@ VB_FUNCTION float sobol_number(VB_GLOBAL const uint* table, uint seed, uint inde
 
 // A permutation of the indices under which a run of them stays as well stratified.
 VB_FUNCTION uint shuffle_index(uint seed, uint index) {
-  const uint low = reverse_bits(scramble_reversed(reverse_bits(index << 16), seed)) >> 16;
+  const uint low = reverse_low_bits(scramble_reversed(reverse_low_bits(index), seed));
   return (index & 0xFFFF0000U) | low;
 }
 

@@ -16,44 +16,58 @@
 
 VB_BEGIN_KERNEL
 
-// Traces a new path's first ray as a survey ray, and gives its length in `distance`. The path
-// cannot serve as a sample afterwards.
-VB_FUNCTION float seen_from_around(const World* world, LightPath* path, float* distance) {
-  const Ray ray = make_ray(world, path, path->direction);
-  if (can_hit(&ray)) ++path->rays;
-  const Hit hit = find_hit(world, path, kCastsSolid, ray);
-  *distance = hit.distance;
-  if (hit.distance == VB_FAR) return 1.0F;
-  if (hit.triangle != VB_NONE && !hits_front(world, path, &ray, &hit)) return 0.0F;
-  return VB_SEEN_INDOORS * smaller(hit.distance * (1.0F / VB_ROOM_SIZE), 1.0F);
+// How much a path's start is seen, by a survey ray that has ended at `hit`.
+VB_FUNCTION float seen_along(const World* world, const LightPath* path, const Ray* ray,
+                             const Hit* hit) {
+  if (reaches_sky(hit)) return 1.0F;
+  if (hit->triangle != VB_NONE && !hits_front(world, path, ray, hit)) return 0.0F;
+  return VB_SEEN_INDOORS * smaller(hit->distance * (1.0F / VB_ROOM_SIZE), 1.0F);
 }
 
-// The solid angle that a unit of area at the path's origin has from the eye, or 0 if it is hidden.
-VB_FUNCTION float solid_angle_from_eye(const World* world, LightPath* path,
-                                       VB_GLOBAL const Eye* eye) {
+// Makes the ray to the eye. Returns the solid angle that a unit of area at the path's origin has
+// from there if the ray hits nothing, which is 0 if it faces away or the ground is between.
+VB_FUNCTION float aim_at_eye(const World* world, const LightPath* path, VB_GLOBAL const Eye* eye,
+                             Ray* ray) {
   const Vec3 offset = load_vec3(eye->position) - path->origin;
   const float squared = larger(dot(offset, offset), VB_MIN_SQUARED_DISTANCE);
   const float distance = square_root(squared);
   const Vec3 direction = offset * (1.0F / distance);
-  const float cosine = dot(direction, path->face_normal);
-  Ray ray = make_ray(world, path, direction);
-  if (cosine <= 0.0F || ray.end < distance) return 0.0F;
-  ray.end = distance;
-  ++path->rays;
-  if (find_hit(world, path, kCastsSolid, ray).triangle != VB_NONE) return 0.0F;
+  const float cosine = larger(dot(direction, path->face_normal), 0.0F);
+  if (!make_shadow_ray(world, path, direction, distance, ray)) return 0.0F;
   return cosine / larger(squared, VB_NEAREST_SIGHT * VB_NEAREST_SIGHT);
 }
+
+// As aim_at_eye, but 0 if the path's origin is hidden.
+VB_FUNCTION float solid_angle_from_eye(const World* world, LightPath* path,
+                                       VB_GLOBAL const Eye* eye) {
+  Ray ray;
+  const float angle = aim_at_eye(world, path, eye, &ray);
+  if (angle == 0.0F) return 0.0F;
+  ++path->rays;
+  return find_hit(world, path, kCastsSolid, ray).triangle == VB_NONE ? angle : 0.0F;
+}
+
+// The seed of the paths that survey a run's points. They cannot serve as samples.
+VB_FUNCTION uint survey_seed(uint seed) { return mix_bits(seed); }
+
+// Whether a survey ray could make up the seen weight that a point lacks to be kept.
+VB_FUNCTION bool needs_survey_ray(float lacking) { return lacking >= 0.0F && lacking < 1.0F; }
 
 // Rejection sampling: keeps a point of a patch in proportion to how much it is seen. The survey ray
 // is independent of the point's samples, or the fit would favour samples that escape.
 VB_FUNCTION bool keeps_point(const World* world, VB_GLOBAL const Patch* patch, Vec3 at, uint seed,
                              uint index, uint* rays) {
-  LightPath path = start_path(world, &world->triangles[patch->triangle], at, mix_bits(seed), index);
+  LightPath path =
+      start_path(world, &world->triangles[patch->triangle], at, survey_seed(seed), index);
   float lacking = path_random(&path, kKeepPoint) * patch->ceiling;
   for (uint e = 0; e < world->constants.eyes && lacking >= 0.0F; ++e)
     lacking -= world->eyes[e].weight * solid_angle_from_eye(world, &path, &world->eyes[e]);
-  float distance = 0.0F;
-  if (lacking >= 0.0F && lacking < 1.0F) lacking -= seen_from_around(world, &path, &distance);
+  if (needs_survey_ray(lacking)) {
+    const Ray ray = make_ray(world, &path, path.direction);
+    if (can_hit(&ray)) ++path.rays;
+    const Hit hit = find_hit(world, &path, kCastsSolid, ray);
+    lacking -= seen_along(world, &path, &ray, &hit);
+  }
   *rays += path.rays;
   return lacking < 0.0F;
 }

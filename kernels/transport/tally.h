@@ -11,30 +11,31 @@
 
 VB_BEGIN_KERNEL
 
-// How far each sampled Y_k is from its exact mean: the error that the path's first direction would
-// give under an open sky.
-VB_FUNCTION void measure_sh_error(const World* world, const LightPath* path, float* errors) {
-  const uint coefficients = world->constants.row.coefficients;
-  float exact[VB_MAX_COEFFICIENTS];
-  evaluate_sh(spin_vector(world, path, path->direction, -1.0F), coefficients, errors);
-  evaluate_sh(spin_vector(world, path, path->normal, -1.0F), coefficients, exact);
-  // The lobes of two sides cancel in the odd bands, of which only the first has a lobe.
-  for (uint k = 1; k < coefficients; ++k)
-    errors[k] -= (path->has_both_sides != 0 && k < 4 ? 0.0F : cosine_lobe(k)) * exact[k];
+// The SH basis in the path's direction.
+VB_FUNCTION void evaluate_path_sh(const World* world, const LightPath* path, float* sh) {
+  evaluate_sh(spin_vector(world, path, path->direction, -1.0F), world->constants.row.coefficients,
+              sh);
 }
 
-// `sh_error` has a row for each corner, with one float for each coefficient.
-VB_FUNCTION void tally_sh_error(const World* world, const LightPath* path,
-                                VB_GLOBAL float* sh_error) {
+// How far each sampled Y_k is from its exact mean: the error that the path's first direction would
+// give under an open sky. The first has none, and is left out.
+VB_FUNCTION void measure_sh_error(const World* world, const LightPath* path, const float* sh,
+                                  float* errors) {
   const uint coefficients = world->constants.row.coefficients;
-  float errors[VB_MAX_COEFFICIENTS];
-  measure_sh_error(world, path, errors);
-  const Vec3 weights = path->hats;
-  for (uint k = 1; k < coefficients; ++k) {
-    sh_error[k] += weights.x * errors[k];
-    sh_error[coefficients + k] += weights.y * errors[k];
-    sh_error[2 * coefficients + k] += weights.z * errors[k];
-  }
+  float exact[VB_MAX_COEFFICIENTS];
+  evaluate_sh(spin_vector(world, path, path->normal, -1.0F), coefficients, exact);
+  // The lobes of two sides cancel in the odd bands, of which only the first has a lobe.
+  const float one_sided = path->has_both_sides != 0 ? 0.0F : 1.0F;
+  for (uint k = 1; k < coefficients; ++k)
+    errors[k - 1] = sh[k] - (k < 4 ? one_sided : 1.0F) * cosine_lobe(k) * exact[k];
+}
+
+// `sums` has a row for each corner, with one float for each coefficient.
+VB_FUNCTION void tally_sh_error(uint coefficients, Vec3 hats, const float* errors,
+                                VB_GLOBAL float* sums) {
+  for (size_t k = 1; k < coefficients; ++k) sums[k] += hats.x * errors[k - 1];
+  for (size_t k = 1; k < coefficients; ++k) sums[coefficients + k] += hats.y * errors[k - 1];
+  for (size_t k = 1; k < coefficients; ++k) sums[2 * coefficients + k] += hats.z * errors[k - 1];
 }
 
 VB_FUNCTION void tally_hats(const LightPath* path, HatSums* sums) {
@@ -78,14 +79,11 @@ VB_FUNCTION void tally_difference(const World* world, const LightPath* path, uin
 }
 
 // Takes out of a sky picture's differences what the control variate will take out of its light.
-VB_FUNCTION void discount_smooth_sky(const World* world, const LightPath* path,
+VB_FUNCTION void discount_smooth_sky(const World* world, const LightPath* path, const float* errors,
                                      VB_GLOBAL Vec4* sums) {
-  const uint coefficients = world->constants.row.coefficients;
-  float errors[VB_MAX_COEFFICIENTS];
-  measure_sh_error(world, path, errors);
   Vec3 excess = grey(0.0F);
-  for (uint k = 1; k < coefficients; ++k)
-    excess = excess + rgb_of(world->sky_map_sh[k]) * errors[k];
+  for (uint k = 1; k < world->constants.row.coefficients; ++k)
+    excess = excess + rgb_of(world->sky_map_sh[k]) * errors[k - 1];
   tally_difference(world, path, world->constants.row.sky,
                    with_w(excess * path->throughput * -1.0F, 0.0F), sums);
 }
@@ -105,11 +103,8 @@ VB_FUNCTION void tally_light(const World* world, const LightPath* path, uint col
                   sums);
 }
 
-VB_FUNCTION void tally_transfer(const World* world, const LightPath* path, Vec4 light,
-                                VB_GLOBAL Vec4* sums) {
-  float sh[VB_MAX_COEFFICIENTS];
-  evaluate_sh(spin_vector(world, path, path->direction, -1.0F), world->constants.row.coefficients,
-              sh);
+VB_FUNCTION void tally_transfer(const World* world, const LightPath* path, const float* sh,
+                                Vec4 light, VB_GLOBAL Vec4* sums) {
   const Vec3 weights = path->hats;
   for (uint k = 0; k < world->constants.row.coefficients; ++k)
     add_to_corners(weights, light * sh[k], world->constants.row.columns, &sums[k]);

@@ -19,12 +19,11 @@ VB_FUNCTION Vec3 barycentrics_of_hit(const Hit* hit) {
 VB_FUNCTION Ray make_ray(const World* world, const LightPath* path, Vec3 direction) {
   const Vec3 d =
       direction - path->face_normal * (2.0F * smaller(dot(direction, path->face_normal), 0.0F));
-  Ray ray = {path->origin, 0.0F, d, VB_FAR, path->mask};
-  if (world->constants.has_ground != 0 && path->mask != VB_MASK_NOTHING) {
-    const float height = path->origin.y - world->constants.ground_height;
-    if (d.y < 0.0F) ray.end = smaller(height / -d.y, VB_HORIZON);
-    if (height < 0.0F) ray.end = 0.0F;
-  }
+  const float height = path->origin.y - world->constants.ground_height;
+  const float to_ground = d.y < 0.0F ? smaller(height / -d.y, VB_HORIZON) : VB_FAR;
+  const float end = height < 0.0F ? 0.0F : to_ground;
+  const bool meets_ground = world->constants.has_ground != 0 && path->mask != VB_MASK_NOTHING;
+  const Ray ray = {path->origin, 0.0F, d, meets_ground ? end : VB_FAR, path->mask};
   return ray;
 }
 
@@ -45,7 +44,7 @@ VB_FUNCTION bool can_hit(const Ray* ray) {
 
 VB_FUNCTION Hit find_hit(const World* world, const LightPath* path, uint casting, Ray ray) {
   Hit hit = {VB_NONE, ray.end, 0.0F, 0.0F};
-  if (is_spinning(path)) {
+  if (is_spinning(world, path)) {
     const Ray wheel_ray = ray_at_wheel(world, path, ray);
     if (can_hit(&wheel_ray)) hit = closest_hit(world->bvhs, casting, &wheel_ray);
     if (hit.triangle == VB_NONE) hit.distance = ray.end;
@@ -68,35 +67,42 @@ VB_FUNCTION void step_past(const World* world, Ray* ray, const Hit* hit) {
                2.0F * ray_offset_of(world, &world->triangles[hit->triangle], point);
 }
 
+// Takes a shadow ray through its layer number `layer`, and returns the light that is left.
+VB_FUNCTION Vec3 filter_by_layer(const World* world, Vec3 light, Ray* ray, const Hit* hit,
+                                 uint layer) {
+  step_past(world, ray, hit);
+  if (layer >= VB_MAX_LAYERS) return grey(0.0F);
+  return light *
+         scatter_at(world, &world->triangles[hit->triangle], barycentrics_of_hit(hit)).transmitted;
+}
+
 // The fraction of light that passes along the whole ray.
 VB_FUNCTION Vec3 transmittance(const World* world, LightPath* path, Ray ray) {
   Vec3 transmitted = grey(1.0F);
   if (!can_hit(&ray)) return transmitted;
   ++path->rays;
-  if (is_spinning(path)) {
+  if (is_spinning(world, path)) {
     const Ray wheel_ray = ray_at_wheel(world, path, ray);
     if (can_hit(&wheel_ray) && any_hit(world->bvhs, kCastsSolid, &wheel_ray)) return grey(0.0F);
   }
   if (any_hit(world->bvhs, kCastsSolid, &ray)) return grey(0.0F);
   if (world->constants.has_layers == 0) return transmitted;
-  for (uint layer = 0; layer <= VB_MAX_LAYERS && max_component(transmitted) > 0.0F; ++layer) {
+  for (uint layer = 0; max_component(transmitted) > 0.0F; ++layer) {
     const Hit hit = find_hit(world, path, kCastsLayer, ray);
-    if (hit.triangle == VB_NONE) return transmitted;
-    transmitted =
-        transmitted *
-        scatter_at(world, &world->triangles[hit.triangle], barycentrics_of_hit(&hit)).transmitted;
-    step_past(world, &ray, &hit);
+    if (hit.triangle == VB_NONE) break;
+    transmitted = filter_by_layer(world, transmitted, &ray, &hit, layer);
   }
-  return grey(0.0F);
+  return transmitted;
 }
 
-// The transmittance of a shadow ray to a light at `distance`, which is VB_FAR for the sky.
-VB_FUNCTION Vec3 shadow_transmittance(const World* world, LightPath* path, Vec3 direction,
-                                      float distance) {
-  Ray ray = make_ray(world, path, direction);
-  if (ray.end < distance) return grey(0.0F);
-  ray.end = distance;
-  return transmittance(world, path, ray);
+// Makes the shadow ray to a point at `distance`, which is VB_FAR for the sky. Returns false if the
+// ground is in the way.
+VB_FUNCTION bool make_shadow_ray(const World* world, const LightPath* path, Vec3 direction,
+                                 float distance, Ray* ray) {
+  *ray = make_ray(world, path, direction);
+  const bool is_above_ground = ray->end >= distance;
+  ray->end = distance;
+  return is_above_ground;
 }
 
 // The fraction of the light blocked at `distance` that still counts as open: a smoothstep that
@@ -112,37 +118,51 @@ typedef struct Arrival {
   float open;  // the visibility V, which only a path's first ray needs
 } Arrival;
 
-// Finds where the ray stops, and updates the path's throughput. At each layer the path passes or
-// stops at random; if it may not bounce, it passes every layer that lets light through.
+// At a layer, the path passes or stops at random, by `pick`; if it may not bounce, it passes if any
+// light does. Updates its throughput, and returns whether it passed.
+VB_FUNCTION bool meet_layer(const World* world, LightPath* path, Ray* ray, const Hit* hit,
+                            uint layer, bool may_bounce, float* pick, Arrival* arrival) {
+  const Scatter scatter =
+      scatter_at(world, &world->triangles[hit->triangle], barycentrics_of_hit(hit));
+  const float pass_weight = layer < VB_MAX_LAYERS ? max_component(scatter.transmitted) : 0.0F;
+  const float stop_weight = may_bounce ? max_component(scatter.reflected) : 0.0F;
+  const float pass_probability =
+      pass_weight > 0.0F ? pass_weight / (pass_weight + stop_weight) : 0.0F;
+  const float before = luminance(path->throughput);
+  if (pass_probability < 1.0F && *pick >= pass_probability) {
+    path->throughput = path->throughput * scatter.reflected * (1.0F / (1.0F - pass_probability));
+    arrival->open += before * occlusion_fade(path, hit->distance);
+    arrival->hit = *hit;
+    arrival->solid = false;
+    return false;
+  }
+  *pick /= pass_probability;
+  path->throughput = path->throughput * scatter.transmitted * (1.0F / pass_probability);
+  arrival->open += (before - luminance(path->throughput)) * occlusion_fade(path, hit->distance);
+  step_past(world, ray, hit);
+  return true;
+}
+
+VB_FUNCTION bool reaches_sky(const Hit* hit) { return hit->distance == VB_FAR; }
+
+// What a path that has passed every layer adds to its Arrival's `open`.
+VB_FUNCTION float open_at_end(const LightPath* path, const Hit* hit) {
+  return luminance(path->throughput) *
+         (reaches_sky(hit) ? 1.0F : occlusion_fade(path, hit->distance));
+}
+
+// Finds where the ray stops, and updates the path's throughput.
 VB_FUNCTION Arrival follow_ray(const World* world, LightPath* path, Ray ray, bool may_bounce) {
   if (can_hit(&ray)) ++path->rays;
   Arrival arrival = {find_hit(world, path, kCastsSolid, ray), true, 0.0F};
-  const bool to_sky = arrival.hit.triangle == VB_NONE && ray.end == VB_FAR;
   ray.end = arrival.hit.distance;
   float pick = world->constants.has_layers != 0 ? path_random(path, kPassLayer) : 0.0F;
   for (uint layer = 0; world->constants.has_layers != 0; ++layer) {
     const Hit hit = find_hit(world, path, kCastsLayer, ray);
     if (hit.triangle == VB_NONE) break;
-    const Scatter scatter =
-        scatter_at(world, &world->triangles[hit.triangle], barycentrics_of_hit(&hit));
-    const float pass_weight = layer < VB_MAX_LAYERS ? max_component(scatter.transmitted) : 0.0F;
-    const float stop_weight = may_bounce ? max_component(scatter.reflected) : 0.0F;
-    const float pass_probability =
-        pass_weight > 0.0F ? pass_weight / (pass_weight + stop_weight) : 0.0F;
-    const float before = luminance(path->throughput);
-    if (pass_probability < 1.0F && pick >= pass_probability) {
-      path->throughput = path->throughput * scatter.reflected * (1.0F / (1.0F - pass_probability));
-      arrival.open += before * occlusion_fade(path, hit.distance);
-      arrival.hit = hit;
-      arrival.solid = false;
-      return arrival;
-    }
-    pick /= pass_probability;
-    path->throughput = path->throughput * scatter.transmitted * (1.0F / pass_probability);
-    arrival.open += (before - luminance(path->throughput)) * occlusion_fade(path, hit.distance);
-    step_past(world, &ray, &hit);
+    if (!meet_layer(world, path, &ray, &hit, layer, may_bounce, &pick, &arrival)) return arrival;
   }
-  arrival.open += luminance(path->throughput) * (to_sky ? 1.0F : occlusion_fade(path, ray.end));
+  arrival.open += open_at_end(path, &arrival.hit);
   return arrival;
 }
 

@@ -69,7 +69,7 @@ struct PixelRays {
   std::vector<double> ahead;  // each pixel's depth, from the bottom left
   glm::ivec2 size;
 
-  PixelRays(const CullScene& scene, const kernel::EmbreeBvh& bvh, const CameraView& view,
+  PixelRays(const CullScene& scene, const kernel::SceneBvh& bvh, const CameraView& view,
             glm::ivec2 pixels)
       : size(pixels) {
     uint32_t last = VB_NONE;
@@ -165,8 +165,7 @@ TEST_CASE("no part is culled that a ray through a pixel's centre hits") {
       if (v % 5 == 0) camera.far = random.between(4, 20);
     }
     const CullScene scene = prepare_cull(asset, {});
-    const kernel::EmbreeBvh bvh(scene.vertices, scene.triangles, scene.surfaces, kernel::best_isa(),
-                                1);
+    const kernel::SceneBvh bvh({scene.vertices, scene.triangles, scene.surfaces}, {});
     const raster::Occluders occluders = scene.build_occluders(1);
     for (const CameraView& view : scene.views) {
       const glm::uvec2 size{1 + random.below(100), 1 + random.below(60)};
@@ -207,8 +206,7 @@ TEST_CASE("at a display's resolution nothing pops behind railings") {
     camera.aspect = 16.0 / 9;
   }
   const CullScene scene = prepare_cull(asset, {});
-  const kernel::EmbreeBvh bvh(scene.vertices, scene.triangles, scene.surfaces, kernel::best_isa(),
-                              1);
+  const kernel::SceneBvh bvh({scene.vertices, scene.triangles, scene.surfaces}, {});
   const raster::Occluders occluders = scene.build_occluders(1);
   size_t coarse_pops = 0;
   for (const CameraView& view : scene.views) {

@@ -1,0 +1,32 @@
+// A scene's trees on the CPU: one for solid surfaces, and one for see-through ones.
+#pragma once
+
+#include <array>
+
+#include "kernels/bvh/tracer.h"
+
+namespace vbake::kernel {
+
+struct Bvhs {
+  std::array<std::unique_ptr<Tracer>, 2> by_casting;
+};
+
+// Uses the interleaved traversal where the instruction set has one, and otherwise Embree's.
+class SceneBvh {
+ public:
+  // Throws if the processor lacks the instruction set.
+  SceneBvh(const Geometry& geometry, const TreeOptions& options);
+
+  // Call it after decals have stopped casting.
+  void rebuild_layers(const Geometry& geometry) { build(geometry, kCastsLayer); }
+
+  const Bvhs* bvhs() const { return &bvhs_; }
+
+ private:
+  void build(const Geometry& geometry, Casting casting);
+
+  TreeOptions options_;
+  Bvhs bvhs_;
+};
+
+}  // namespace vbake::kernel

@@ -1,0 +1,200 @@
+#include "kernels/bvh/simd_tree.h"
+
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+#include <glm/vec3.hpp>
+#include <optional>
+
+#include "kernels/bvh/generic_bvh.h"
+
+namespace vbake::kernel {
+namespace {
+
+constexpr uint32_t kMaxSimdTreeDepth = 64;
+
+using Corners = std::array<glm::vec3, 3>;
+
+Corners corners_of(const Geometry& geometry, uint t) {
+  const auto corner = [&](size_t c) {
+    const float* xyz = geometry.vertices[geometry.triangles[t].vertex[c]].position;
+    return glm::vec3(xyz[0], xyz[1], xyz[2]);
+  };
+  return {corner(0), corner(1), corner(2)};
+}
+
+// In doubles, so that even a sliver's plane is exact to a float's precision.
+glm::dvec3 area_vector_of(const Corners& corners) {
+  return glm::cross(glm::dvec3(corners[1]) - glm::dvec3(corners[0]),
+                    glm::dvec3(corners[2]) - glm::dvec3(corners[0]));
+}
+
+float padding_of(const Corners& corners) {
+  const glm::vec3 most = glm::max(abs(corners[0]), glm::max(abs(corners[1]), abs(corners[2])));
+  return kBoxPadding * std::max({most.x, most.y, most.z});
+}
+
+std::vector<RTCBuildPrimitive> list_boxes(const Geometry& geometry, Casting casting) {
+  std::vector<RTCBuildPrimitive> boxes;
+  boxes.reserve(geometry.triangles.size());
+  for (uint t = 0; t < geometry.triangles.size(); ++t) {
+    if (geometry.surfaces[geometry.triangles[t].surface].casting != casting) continue;
+    const Corners corners = corners_of(geometry, t);
+    if (area_vector_of(corners) == glm::dvec3(0)) continue;
+    const float padding = padding_of(corners);
+    const glm::vec3 low = glm::min(corners[0], glm::min(corners[1], corners[2])) - padding;
+    const glm::vec3 high = glm::max(corners[0], glm::max(corners[1], corners[2])) + padding;
+    boxes.push_back({low.x, low.y, low.z, 0, high.x, high.y, high.z, t});
+  }
+  return boxes;
+}
+
+std::array<RTCBounds, 2> split_triangle(const Corners& corners, const RTCBuildPrimitive& box,
+                                        glm::length_t axis, float place) {
+  std::array lows{glm::vec3(VB_FAR), glm::vec3(VB_FAR)};
+  std::array highs{glm::vec3(-VB_FAR), glm::vec3(-VB_FAR)};
+  const auto add = [&](size_t side, glm::vec3 point) {
+    lows[side] = glm::min(lows[side], point);
+    highs[side] = glm::max(highs[side], point);
+  };
+  for (size_t c = 0; c < 3; ++c) {
+    const glm::vec3 from = corners[c];
+    const glm::vec3 to = corners[(c + 1) % 3];
+    add(from[axis] < place ? 0 : 1, from);
+    if ((from[axis] < place) == (to[axis] < place)) continue;
+    const glm::vec3 cut = from + (to - from) * ((place - from[axis]) / (to[axis] - from[axis]));
+    add(0, cut);
+    add(1, cut);
+  }
+  const float padding = 2 * padding_of(corners);  // the cut is rounded too
+  const auto bound = [&](size_t side) {
+    const glm::vec3 low = glm::max(lows[side] - padding, {box.lower_x, box.lower_y, box.lower_z});
+    const glm::vec3 high = glm::min(highs[side] + padding, {box.upper_x, box.upper_y, box.upper_z});
+    return RTCBounds{low.x, low.y, low.z, 0, high.x, high.y, high.z, 0};
+  };
+  return {bound(0), bound(1)};
+}
+
+// Numbers the nodes and the leaves, so that siblings lie side by side.
+struct Numbering {
+  struct Inner {
+    const GenericNode* source = nullptr;
+    TreeChild first_node = 0;  // among its children
+    TreeChild first_leaf = 0;
+  };
+  std::vector<Inner> nodes;
+  std::vector<const GenericNode*> leaves;
+
+  // Returns the most children that can wait on a stack, once the node has been opened.
+  size_t number_below(size_t index) {
+    const GenericNode& source = *nodes[index].source;
+    const size_t first = nodes.size();
+    nodes[index].first_node = static_cast<TreeChild>(first);
+    nodes[index].first_leaf = static_cast<TreeChild>(leaves.size());
+    for (const GenericNode* child : source.children) {
+      if (child->is_leaf()) {
+        leaves.push_back(child);
+      } else {
+        nodes.push_back({child});
+      }
+    }
+    size_t below = 1;
+    for (size_t child = first, end = nodes.size(); child < end; ++child)
+      below = std::max(below, number_below(child));
+    return std::max<size_t>(source.children.size(), 1) - 1 + below;
+  }
+};
+
+// By the centres of the boxes along each diagonal. The opposite octant has the reverse order.
+template <size_t kWidth>
+void order_children(size_t count, SimdNode<kWidth>& node) {
+  for (size_t lane = 0; lane < kWidth; ++lane)
+    node.order[lane] = lane < count ? 0 : static_cast<uint>(lane) * 0x11111111U;
+  for (uint octant = 0; octant < 4; ++octant) {
+    std::array<float, kWidth> along{};
+    for (uint axis = 0; axis < 3; ++axis) {
+      const float sign = (octant >> axis & 1U) != 0 ? -1 : 1;
+      for (size_t i = 0; i < kWidth; ++i)
+        along[i] += sign * (node.planes[axis][0][i] + node.planes[axis][1][i]);
+    }
+    for (uint i = 0; i < count; ++i) {
+      size_t further = 0;
+      for (uint j = 0; j < count; ++j)
+        further += (j < i ? along[j] >= along[i] : along[j] > along[i]) ? 1 : 0;
+      node.order[further] |= i << kOrderBits * octant;
+      node.order[count - 1 - further] |= i << kOrderBits * (7 - octant);
+    }
+  }
+}
+
+template <size_t kWidth>
+void pack_node(Numbering::Inner inner, SimdNode<kWidth>& node) {
+  const GenericNode& source = *inner.source;
+  constexpr RTCBounds kEmpty{VB_FAR, VB_FAR, VB_FAR, 0, -VB_FAR, -VB_FAR, -VB_FAR, 0};
+  for (size_t i = 0; i < kWidth; ++i) {
+    const bool is_used = i < source.children.size();
+    const RTCBounds& box = is_used ? source.bounds[i] : kEmpty;
+    const std::array planes{box.lower_x, box.upper_x, box.lower_y,
+                            box.upper_y, box.lower_z, box.upper_z};
+    for (size_t p = 0; p < planes.size(); ++p) node.planes[p / 2][p % 2][i] = planes[p];
+    node.children[i] = kNoChild;
+    if (is_used)
+      node.children[i] = source.children[i]->is_leaf() ? ~inner.first_leaf++ : inner.first_node++;
+  }
+  order_children(source.children.size(), node);
+}
+
+void pack_leaf(const Geometry& geometry, const GenericNode& source, SimdLeaf& leaf) {
+  std::ranges::sort(source.items);
+  Corners corners{};
+  glm::vec3 normal(0);
+  for (size_t lane = 0; lane < kLeafWidth; ++lane) {
+    leaf.triangles[lane] = source.items[std::min(lane, source.items.size() - 1)];
+    if (lane < source.items.size()) {
+      corners = corners_of(geometry, leaf.triangles[lane]);
+      normal = glm::normalize(area_vector_of(corners));
+    }
+    for (glm::length_t axis = 0; axis < 3; ++axis) {
+      for (size_t c = 0; c < 3; ++c) leaf.axes[axis].corners[c][lane] = corners[c][axis];
+      leaf.axes[axis].normal[lane] = normal[axis];
+    }
+  }
+}
+
+}  // namespace
+
+template <size_t kWidth>
+SimdTree<kWidth>::SimdTree(const Geometry& geometry, Casting casting, const TreeOptions& options)
+    : masks(geometry) {
+  std::vector<RTCBuildPrimitive> boxes = list_boxes(geometry, casting);
+  SplitItem split;
+  if (options.has_spatial_splits) {
+    split = [&](const RTCBuildPrimitive& box, uint32_t axis, float place) {
+      return split_triangle(corners_of(geometry, box.primID), box, static_cast<glm::length_t>(axis),
+                            place);
+    };
+  }
+  std::optional<GenericBvh> source;
+  if (!boxes.empty())
+    source.emplace(boxes, BvhShape{kWidth, kLeafWidth, kLeafWidth, kMaxSimdTreeDepth},
+                   options.threads, split);
+  boxes = std::vector<RTCBuildPrimitive>();
+
+  const GenericNode empty;
+  Numbering numbering{{{source ? &source->root() : &empty}}, {}};
+  most_pending = numbering.number_below(0);
+  nodes = std::make_unique_for_overwrite<SimdNode<kWidth>[]>(numbering.nodes.size());
+  leaves = std::make_unique_for_overwrite<SimdLeaf[]>(numbering.leaves.size());
+#pragma omp parallel num_threads(options.threads)
+  {
+#pragma omp for nowait
+    for (size_t i = 0; i < numbering.nodes.size(); ++i) pack_node(numbering.nodes[i], nodes[i]);
+#pragma omp for
+    for (size_t i = 0; i < numbering.leaves.size(); ++i)
+      pack_leaf(geometry, *numbering.leaves[i], leaves[i]);
+  }
+}
+
+template struct SimdTree<8>;
+template struct SimdTree<16>;
+
+}  // namespace vbake::kernel

@@ -1,0 +1,105 @@
+// A wave on the CPU: its memory, and the loops and ray queries that all its users share.
+#pragma once
+
+#include <memory>
+
+#include "kernels/bvh/tracer.h"
+#include "kernels/transport/wave.h"
+
+namespace vbake::kernel {
+
+// Dense stages run on whole groups of lanes, so that the compiler need not write each one again for
+// the remainder. The queues have room for a group past the last path.
+inline constexpr uint kLanes = 16;
+inline constexpr uint kPathsPerWave = VB_QUEUE_SIZE - kLanes;
+
+template <class Stage>
+void for_each_in_group(Slot first, const Stage& stage) {
+#pragma omp simd
+  for (Slot lane = 0; lane < kLanes; ++lane) stage(first + lane);
+}
+
+// Runs a dense stage from `first` to at least `end`. Items past the end hold older paths, or zeros.
+template <class Stage>
+void for_each_dense(uint first, uint end, const Stage& stage) {
+  for (; first < end; first += kLanes) for_each_in_group(first, stage);
+}
+
+// A list of slots that is made without branches.
+struct SlotList {
+  std::array<uint, VB_QUEUE_SIZE> slots;
+  uint count = 0;
+
+  void add_if(bool is_wanted, uint slot) {
+    slots[count] = slot;
+    count += is_wanted ? 1 : 0;
+  }
+  const uint* begin() const { return slots.data(); }
+  const uint* end() const { return slots.data() + count; }
+};
+
+// Samples of one patch.
+struct Samples {
+  const Patch* patch = nullptr;
+  uint patch_index = 0;
+  uint seed = 0;
+  uint middle = 0;
+  uint next = 0;
+  uint end = 0;
+  // If not null, each of these points starts VB_SAMPLES_PER_POINT samples. Otherwise each sample
+  // has a point of its own.
+  const uint* points = nullptr;
+};
+
+enum class Purpose { kSamples, kSurvey };
+
+class Wavefront {
+ public:
+  Wavefront(const World& own_world, Isa own_isa) : world(own_world), isa(own_isa) {}
+
+  bool is_full() const { return count == kPathsPerWave; }
+
+  // Queues as many of the samples as there is room for, and takes them out of `samples`.
+  void queue(Samples& samples);
+
+  // Starts the paths that were queued from `first` on.
+  void start(uint first, Purpose purpose);
+
+  // Gives a direction to each path, all of which have just bounced.
+  void bounce();
+
+  // Finds the hits of the first `rays` in `queue`, with the wheels that their paths turn with.
+  void trace(Query query, Casting casting, PathRays& queue, uint rays);
+
+  // Traces the first `rays` of the wave's `layers` until none is left. Calls meet(slot, layer,
+  // next_slot) for each hit, which returns whether the ray goes on.
+  template <class Meet>
+  void cross_layers(uint rays, const Meet& meet) {
+    for (uint layer = 0; rays > 0; ++layer) {
+      trace(Query::kClosest, kCastsLayer, wave.layers, rays);
+      SlotList met;
+      for (uint slot = 0; slot < rays; ++slot)
+        met.add_if(wave.layers.rays.triangle[slot] != VB_NONE, slot);
+      rays = 0;
+      for (const uint slot : met) rays += meet(slot, layer, rays) ? 1U : 0U;
+    }
+  }
+
+  // Calls work(world, wave), compiled for the instruction set, and once more for no wheels.
+  template <class Work>
+  void run_dense(const Work& work) {
+    if (world.wheels != nullptr) return work(&world, &wave);
+    run_with(isa, [&] {
+      World own = world;
+      own.wheels = nullptr;
+      work(&own, &wave);
+    });
+  }
+
+  const World world;
+  const Isa isa;
+  uint count = 0;  // of paths
+  alignas(64) Wave wave{};
+};
+
+}  // namespace vbake::kernel
