@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -57,6 +59,23 @@ double parallel_sum(size_t count, const Term& term) {
     sums[batch] = sum;
   });
   return std::accumulate(sums.begin(), sums.end(), 0.0);
+}
+
+// For values of which no two are equivalent, so that no thread count changes their order.
+template <class T>
+void parallel_sort(std::vector<T>& values) {
+  const size_t runs = std::bit_floor(std::clamp<size_t>(values.size() / kParallelBatchSize, 1,
+                                                        static_cast<size_t>(thread_count())));
+  const auto start_of = [&](size_t run) {
+    return values.begin() + static_cast<ptrdiff_t>(values.size() * run / runs);
+  };
+  for (size_t width = runs; width > 1; width /= 2) {
+    parallel_for(runs / width, [&](size_t i) {
+      std::nth_element(start_of(i * width), start_of(i * width + width / 2),
+                       start_of((i + 1) * width));
+    });
+  }
+  parallel_for(runs, [&](size_t run) { std::sort(start_of(run), start_of(run + 1)); });
 }
 
 }  // namespace vbake

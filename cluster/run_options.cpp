@@ -99,6 +99,8 @@ void require_outputs(std::vector<Path> outputs, const RunOptions& options,
 WorkFolders::WorkFolders(const RunOptions& options)
     : work_(make_folder(options.work ? *options.work : own_work_.emplace().path(), "work")) {
   if (options.scratch) own_scratch_.emplace(make_folder(*options.scratch, "scratch"));
+  if (!options.work && !options.scratch && options.executor == Executor::kInline)
+    memory_.emplace(work_);
 }
 
 }  // namespace vbake

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "bake/passes/job_paths.h"
+#include "bake/passes/memory_folder.h"
 #include "io/files.h"
 #include "kernels/isa.h"
 
@@ -71,7 +72,8 @@ void require_outputs(std::vector<Path> outputs, const RunOptions& options,
                      const std::vector<Path>& inputs);
 
 // The work and scratch folders that the options name, created if need be. Without `work`, a
-// temporary folder is used. Throws BadInput.
+// temporary folder is used; if no other process will read it, its pass files stay in memory. Throws
+// BadInput.
 class WorkFolders {
  public:
   explicit WorkFolders(const RunOptions& options);
@@ -83,6 +85,7 @@ class WorkFolders {
   std::optional<TemporaryFolder> own_work_;
   std::optional<TemporaryFolder> own_scratch_;
   Path work_;
+  std::optional<MemoryFolder> memory_;
 };
 
 }  // namespace vbake

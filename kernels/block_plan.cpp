@@ -113,17 +113,20 @@ Run BlockPlan::plan_run(uint p) {
 }
 
 // Normalising by the weights that were drawn, not by their expected sum, makes uniform light exact.
-void BlockPlan::finish(TracedBlock& result) const {
+std::vector<float> BlockPlan::finish(TracedBlock& result) const {
   std::vector<PatchWeights>& patch_weights = result.patch_weights = weigh_patches();
-  const std::vector<Vec4> totals = sum_moments(patch_weights);
+  std::vector<float> totals;
+  for (const Vec4& moments : sum_moments(patch_weights))
+    totals.push_back(moments.x > 1e-30F ? moments.x : 0);
   for (PatchWeights& weights : patch_weights) {
     for (size_t corner = 0; corner < 3; ++corner) {
-      const float total = totals[weights.site[corner]].x;
-      weights.scale[corner] = total > 1e-30F ? weights.scale[corner] / total : 0;
+      const float total = totals[weights.site[corner]];
+      weights.scale[corner] = total > 0 ? weights.scale[corner] / total : 0;
     }
   }
   count_samples(result);
   if (block_.seen) list_fit_sums(result);
+  return totals;
 }
 
 void BlockPlan::count_samples(TracedBlock& result) const {

@@ -30,7 +30,11 @@ class BlockPlan {
   HatSums& hat_sums_of(size_t patch) { return hat_sums_[patch]; }
 
   // Fills in the result's patch weights, sample counts and fit sums, once all rounds are done.
-  void finish(TracedBlock& result) const;
+  // Returns each site's total weight, by which those of weigh_patches have been divided.
+  std::vector<float> finish(TracedBlock& result) const;
+
+  // The weight of each sample that has been planned so far.
+  std::vector<PatchWeights> weigh_patches() const;
   std::vector<bool> spinning_sites() const;
 
  private:
@@ -39,7 +43,6 @@ class BlockPlan {
   uint count_new_samples(uint patch) const;
   void count_samples(TracedBlock& result) const;
   void list_fit_sums(TracedBlock& result) const;
-  std::vector<PatchWeights> weigh_patches() const;
   std::vector<Vec4> sum_moments(const std::vector<PatchWeights>& patch_weights) const;
 
   const World& world_;

@@ -20,7 +20,7 @@ std::vector<uint32_t> find_originals(const Mesh& mesh) {
     std::ranges::sort(keys[t].first);
     keys[t].second = static_cast<uint32_t>(t);
   });
-  std::ranges::sort(keys);
+  parallel_sort(keys);
   const auto levels_of = [&](uint32_t t) {
     return mesh.surfaces[mesh.triangles[t].surface].levels;
   };
@@ -83,8 +83,8 @@ void count_coincident_triangles(Mesh& mesh, std::vector<FaceFaults>& faults) {
   std::vector<uint32_t> overlaps(mesh.triangles.size());
   parallel_for_batched(overlaps.size(), [&](size_t t) {
     const double extra = std::min(kExtraPoints * mesh.area(mesh.triangles[t]) / area, 256.0);
-    overlaps[t] = find_overlap(mesh, *bvh.bvhs()->by_casting[kernel::kCastsSolid],
-                               static_cast<uint32_t>(t), 1 + static_cast<uint32_t>(extra));
+    overlaps[t] = find_overlap(mesh, bvh.tracer(kernel::kCastsSolid), static_cast<uint32_t>(t),
+                               1 + static_cast<uint32_t>(extra));
   });
   for (uint32_t t = 0; t < overlaps.size(); ++t) {
     if (overlaps[t] != VB_NONE) count(t, overlaps[t], &FaceFaults::overlapping);

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "bake/scene/box.h"
 #include "bake/scene/roles.h"
 #include "io/bad_input.h"
 #include "io/notes.h"
@@ -41,11 +42,9 @@ void add_views(const Scene& asset, const Settings& settings, const Bounds& bound
 }
 
 void add_cull_part(const Scene& asset, const Part& part, const Role& role, CullScene& scene) {
-  glm::vec3 low(VB_FAR);
-  glm::vec3 high(-VB_FAR);
+  Box box;
   const auto include = [&](uint32_t vertex) {
-    low = glm::min(low, from_kernel(scene.vertices[vertex].position));
-    high = glm::max(high, from_kernel(scene.vertices[vertex].position));
+    box.add(from_kernel(scene.vertices[vertex].position));
   };
   for (const glm::uvec3 t :
        std::span(asset.triangles).subspan(part.triangles.first, part.triangles.count)) {
@@ -54,7 +53,7 @@ void add_cull_part(const Scene& asset, const Part& part, const Role& role, CullS
     for (const uint32_t vertex : {t.x, t.y, t.z}) include(vertex);
   }
   if (part.triangles.count == 0) include(part.vertices.first);
-  scene.boxes.push_back({{low.x, low.y, low.z}, {high.x, high.y, high.z}});
+  scene.boxes.push_back({{box.low.x, box.low.y, box.low.z}, {box.high.x, box.high.y, box.high.z}});
   scene.part_vertices.push_back(part.vertices);
   kernel::Surface& surface = scene.surfaces.emplace_back();
   surface.casting = may_occlude(role) ? kernel::kCastsSolid : kernel::kCastsLayer;

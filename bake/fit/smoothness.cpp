@@ -96,54 +96,78 @@ void add_terms(const std::vector<Stencil<N>>& stencils, Strength strength, const
   for (size_t s = 0; s < weights.size(); ++s) add_springs(stencils[s], weights[s], stiffness);
 }
 
-}  // namespace
+struct TriangleSide {
+  SpringEnds ends{};
+  uint32_t triangle = 0;
+  int side = 0;
+};
 
-SmoothnessPrior::SmoothnessPrior(const SiteMesh& mesh, const std::vector<bool>& is_fitted)
-    : mesh_(mesh), sides_(mesh.triangles.size(), glm::uvec3(VB_NONE)) {
-  struct TriangleSide {
-    uint32_t far_end = 0;
-    uint32_t triangle = 0;
-    int side = 0;
-  };
-  std::vector<std::array<TriangleSide, 2>> hinges;
-  std::vector<TriangleSide> sides;
-  for (uint32_t site = 0; site < mesh.size(); ++site) {
-    sides.clear();
-    for (const uint32_t t : mesh.triangles_of(site)) {
-      for (int side = 0; side < 3 && is_fitted[t]; ++side) {
-        const auto [low, high] =
-            std::minmax({mesh.triangles[t][side], mesh.triangles[t][(side + 1) % 3]});
-        if (low == site && high != site) sides.push_back({high, t, side});
-      }
-    }
-    std::ranges::sort(sides, {},
-                      [](const TriangleSide& s) { return std::pair(s.far_end, s.triangle); });
-    for (size_t i = 0; i < sides.size(); ++i) {
-      if (i > 0 && sides[i].far_end == sides[i - 1].far_end) {
-        hinges.push_back({sides[i - 1], sides[i]});
-      } else {
-        constexpr float kWeight = std::numbers::sqrt2_v<float> / 2;
-        steps_.push_back({{site, sides[i].far_end},
-                          {kWeight, -kWeight},
-                          {static_cast<uint32_t>(springs_.size())}});
-        springs_.push_back(steps_.back().sites);
-      }
-      sides_[sides[i].triangle][sides[i].side] = steps_.back().springs[0];
+// Adds the sides whose lower site is `site`, with those of one edge together.
+void add_sides_from(const SiteMesh& mesh, const std::vector<bool>& is_fitted, uint32_t site,
+                    std::vector<TriangleSide>& sides) {
+  const size_t first = sides.size();
+  for (const uint32_t t : mesh.triangles_of(site)) {
+    for (int side = 0; side < 3 && is_fitted[t]; ++side) {
+      const auto [low, high] =
+          std::minmax({mesh.triangles[t][side], mesh.triangles[t][(side + 1) % 3]});
+      if (low == site && high != site) sides.push_back({{low, high}, t, side});
     }
   }
-  bends_.reserve(hinges.size());
-  for (const auto& [first, second] : hinges)
-    add_bend(first.triangle, first.side, second.triangle, second.side);
+  std::ranges::sort(std::span(sides).subspan(first), {},
+                    [](const TriangleSide& s) { return std::pair(s.ends[1], s.triangle); });
 }
 
-// The change of slope across the edge ab, with its triangles abc and abd laid flat.
-void SmoothnessPrior::add_bend(uint32_t first, int first_side, uint32_t second, int second_side) {
+}  // namespace
+
+// Batches of sites list their edges side by side, and are then numbered in order.
+SmoothnessPrior::SmoothnessPrior(const SiteMesh& mesh, const std::vector<bool>& is_fitted)
+    : mesh_(mesh), sides_(mesh.triangles.size(), glm::uvec3(VB_NONE)) {
+  std::vector<std::vector<TriangleSide>> batches((mesh.size() + kParallelBatchSize - 1) /
+                                                 kParallelBatchSize);
+  parallel_for_batched(mesh.size(), [&](size_t site) {
+    add_sides_from(mesh, is_fitted, static_cast<uint32_t>(site),
+                   batches[site / kParallelBatchSize]);
+  });
+  std::vector<std::array<const TriangleSide*, 2>> hinges;
+  hinges.reserve(3 * mesh.triangles.size() / 2);
+  springs_.reserve(4 * mesh.triangles.size());
+  for (const std::vector<TriangleSide>& sides : batches) {
+    for (size_t i = 0; i < sides.size(); ++i) {
+      if (i > 0 && sides[i].ends == sides[i - 1].ends) {
+        hinges.push_back({&sides[i - 1], &sides[i]});
+      } else {
+        springs_.push_back(sides[i].ends);
+      }
+      sides_[sides[i].triangle][sides[i].side] = static_cast<uint32_t>(springs_.size() - 1);
+    }
+  }
+  steps_.resize(springs_.size());
+  parallel_for_batched(steps_.size(), [&](size_t s) {
+    constexpr float kWeight = std::numbers::sqrt2_v<float> / 2;
+    steps_[s] = {springs_[s], {kWeight, -kWeight}, {static_cast<uint32_t>(s)}};
+  });
+  bends_.resize(hinges.size());
+  parallel_for_batched(hinges.size(), [&](size_t h) {
+    const auto [first, second] = hinges[h];
+    bends_[h] = make_bend(first->triangle, first->side, second->triangle, second->side);
+  });
+  std::erase_if(bends_, [](const Stencil<4>& bend) { return bend.sites[0] == bend.sites[1]; });
+  for (Stencil<4>& bend : bends_) {
+    bend.springs.back() = static_cast<uint32_t>(springs_.size());
+    springs_.push_back({bend.sites[2], bend.sites[3]});
+  }
+}
+
+// The change of slope across the edge ab, with its triangles abc and abd laid flat. It still lacks
+// the spring from c to d, and is empty if it has no size.
+Stencil<4> SmoothnessPrior::make_bend(uint32_t first, int first_side, uint32_t second,
+                                      int second_side) const {
   const auto after = [](glm::uvec3 three, int side, int step) { return three[(side + step) % 3]; };
   const uint32_t a = mesh_.triangles[first][first_side];
   const uint32_t b = after(mesh_.triangles[first], first_side, 1);
   const uint32_t c = after(mesh_.triangles[first], first_side, 2);
   const uint32_t d = after(mesh_.triangles[second], second_side, 2);
-  if (c == d || c == a || c == b || d == a || d == b) return;
+  if (c == d || c == a || c == b || d == a || d == b) return {};
   const glm::dvec3 edge = mesh_.positions[b] - mesh_.positions[a];
   const auto along_and_height = [&](uint32_t site) {
     const glm::dvec3 offset = mesh_.positions[site] - mesh_.positions[a];
@@ -154,18 +178,16 @@ void SmoothnessPrior::add_bend(uint32_t first, int first_side, uint32_t second, 
   const auto [d_along, d_height] = along_and_height(d);
   const double of_b = -(d_height * c_along + c_height * d_along);
   const glm::dvec4 raw(-(c_height + d_height) - of_b, of_b, d_height, c_height);
-  if (!std::isnormal(glm::length(raw))) return;
+  if (!std::isnormal(glm::length(raw))) return {};
   const glm::vec4 weights = glm::normalize(raw);
 
   const bool starts_at_a = mesh_.triangles[second][second_side] == a;
   const uint32_t ad = after(sides_[second], second_side, starts_at_a ? 2 : 1);
   const uint32_t bd = after(sides_[second], second_side, starts_at_a ? 1 : 2);
-  bends_.push_back(
-      {{a, b, c, d},
-       {weights.x, weights.y, weights.z, weights.w},
-       {sides_[first][first_side], after(sides_[first], first_side, 2), ad,
-        after(sides_[first], first_side, 1), bd, static_cast<uint32_t>(springs_.size())}});
-  springs_.push_back({c, d});
+  return {{a, b, c, d},
+          {weights.x, weights.y, weights.z, weights.w},
+          {sides_[first][first_side], after(sides_[first], first_side, 2), ad,
+           after(sides_[first], first_side, 1), bd, VB_NONE}};
 }
 
 void SmoothnessPrior::add_even(const Evidence& evidence, std::span<double> stiffness) const {

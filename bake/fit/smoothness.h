@@ -43,7 +43,7 @@ class SmoothnessPrior {
                    std::span<double> stiffness) const;
 
  private:
-  void add_bend(uint32_t first, int first_side, uint32_t second, int second_side);
+  Stencil<4> make_bend(uint32_t first, int first_side, uint32_t second, int second_side) const;
 
   const SiteMesh& mesh_;
   std::vector<SpringEnds> springs_;

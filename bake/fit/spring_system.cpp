@@ -3,8 +3,9 @@
 #include "bake/fit/spring_system.h"
 
 #include <algorithm>
+#include <bit>
+#include <memory>
 #include <numeric>
-#include <utility>
 
 #include "bake/parallel.h"
 #include "kernels/transport/world.h"
@@ -16,56 +17,162 @@ using kernel::Vec4;
 
 constexpr double kTolerance = 0.002;  // relative to the initial residual
 
-// A dot product of rows with every column normalised, so that a bright lamp's column does not
-// decide alone when the solver has converged.
-class ScaledRowDot {
- public:
-  ScaledRowDot(std::span<const Vec4> rows, size_t columns) : scales_(columns, 1e-30F) {
-    for (size_t row = 0; row < rows.size(); row += columns) {
-      for (size_t c = 0; c < columns; ++c) {
-        const Vec4& v = rows[row + c];
-        scales_[c] =
-            std::max({scales_[c], std::abs(v.x), std::abs(v.y), std::abs(v.z), std::abs(v.w)});
-      }
+// Each column's largest value, so that a bright lamp's column does not decide alone when the solver
+// has converged.
+std::vector<float> measure_columns(std::span<const Vec4> rows, size_t columns) {
+  std::vector<Vec4> largest(columns);
+  for (size_t row = 0; row < rows.size(); row += columns) {
+    for (size_t c = 0; c < columns; ++c) {
+      const Vec4 v = rows[row + c];
+      const Vec4 m = largest[c];
+      largest[c] = {std::max(m.x, std::abs(v.x)), std::max(m.y, std::abs(v.y)),
+                    std::max(m.z, std::abs(v.z)), std::max(m.w, std::abs(v.w))};
     }
-    for (float& scale : scales_) scale = 1 / scale;
   }
-
-  double operator()(const Vec4* a, const Vec4* b) const {
-    Vec4 sum{};
-    for (size_t c = 0; c < scales_.size(); ++c)
-      sum = sum + (a[c] * scales_[c]) * (b[c] * scales_[c]);
-    return double{sum.x} + sum.y + sum.z + sum.w;
-  }
-
- private:
-  std::vector<float> scales_;
-};
-
-// A node's row less its neighbours' weighted rows. Three columns at a time stay in registers.
-template <class Neighbours>
-void subtract_neighbours(Neighbours neighbours, const Vec4* rows, size_t node, size_t columns,
-                         Vec4* result) {
-  size_t c = 0;
-  for (; c + 3 <= columns; c += 3) {
-    const Vec4* own = &rows[node * columns + c];
-    std::array sums{own[0], own[1], own[2]};
-    for (const auto [other, weight] : neighbours) {
-      for (size_t i = 0; i < 3; ++i) sums[i] = sums[i] + rows[other * columns + c + i] * -weight;
-    }
-    std::ranges::copy(sums, result + c);
-  }
-  for (; c < columns; ++c) {
-    Vec4 sum = rows[node * columns + c];
-    for (const auto [other, weight] : neighbours) sum = sum + rows[other * columns + c] * -weight;
-    result[c] = sum;
-  }
+  std::vector<float> sizes(columns);
+  std::ranges::transform(largest, sizes.begin(), [](Vec4 v) {
+    return std::max({1e-30F, v.x, v.y, v.z, v.w});
+  });
+  return sizes;
 }
 
 }  // namespace
 
-SpringSystem::SpringSystem(std::span<const double> masses, std::span<const SpringEnds> springs)
-    : row_count_(masses.size()) {
+// Some of a row's columns, which are taken together in vectors.
+template <size_t kColumns>
+struct alignas(16) Strip {
+  static constexpr size_t kSize = 4 * kColumns;
+  std::array<float, kSize> values;
+
+  // Adds `scale` times `other`.
+  void add(const Strip& other, float scale) {
+#pragma omp simd
+    for (size_t i = 0; i < kSize; ++i) values[i] += other.values[i] * scale;
+  }
+
+  void add_product(const Strip& a, const Strip& b, float scale) {
+#pragma omp simd
+    for (size_t i = 0; i < kSize; ++i) values[i] += a.values[i] * b.values[i] * scale;
+  }
+};
+
+// Solves for rows that are cut into strips of kColumns. The last strip is padded with zeros.
+template <size_t kColumns>
+class SpringSystem::Solver {
+ public:
+  using Values = Strip<kColumns>;
+
+  Solver(const SpringSystem& system, size_t columns, std::span<Vec4> rows)
+      : system_(system),
+        columns_(columns),
+        rows_(rows),
+        sizes_(measure_columns(rows, columns)),
+        count_(system.rows_.size()),
+        strips_((columns + kColumns - 1) / kColumns),
+        memory_(std::make_unique_for_overwrite<Values[]>(4 * strips_ * count_)) {}
+
+  void solve(int steps, std::span<const Vec4> starts) {
+    Values* solution = array(0);
+    Values* residual = array(1);
+    Values* direction = array(2);
+    Values* product = array(3);
+    const double size = sum_over_nodes([=, this](size_t n, size_t i, Values& sum) {
+      solution[i] = read(rows_, n, i);
+      sum.add_product(solution[i], solution[i], system_.weights_[n]);
+    });
+    double squared_residual = sum_over_nodes([=, this](size_t n, size_t i, Values& sum) {
+      Values own{};
+      const auto pull = [&](Values towards, float weight) {
+        towards.add(solution[i], -1);
+        own.add(towards, weight);
+      };
+      if (!starts.empty())
+        pull(read(starts, n, i), static_cast<float>(system_.masses_[n] / system_.diagonal_[n]));
+      for (const auto [other, weight] : system_.neighbours_of(n))
+        pull(solution[i - n + other], weight);
+      residual[i] = direction[i] = own;
+
+      sum.add_product(own, own, system_.weights_[n]);
+    });
+    sum_over_nodes([=](size_t, size_t i, Values&) { solution[i] = {}; });  // now only the change
+    const double goal = std::max(kTolerance * kTolerance * squared_residual, 1e-14 * size);
+    for (int step = 0; step < steps && squared_residual > goal; ++step) {
+      const double curvature = sum_over_nodes([=, this](size_t n, size_t i, Values& sum) {
+        Values own = direction[i];
+        const Values* strip = direction + (i - n);
+        for (const auto [other, weight] : system_.neighbours_of(n)) own.add(strip[other], -weight);
+        product[i] = own;
+        sum.add_product(own, direction[i], system_.weights_[n]);
+      });
+      if (!(curvature > 0)) break;
+      const auto length = static_cast<float>(squared_residual / curvature);
+      const double before = squared_residual;
+      squared_residual = sum_over_nodes([=, this](size_t n, size_t i, Values& sum) {
+        residual[i].add(product[i], -length);
+        sum.add_product(residual[i], residual[i], system_.weights_[n]);
+      });
+      const auto beta = static_cast<float>(squared_residual / before);
+      sum_over_nodes([=](size_t, size_t i, Values&) {
+        solution[i].add(direction[i], length);
+        Values next = residual[i];
+        next.add(direction[i], beta);
+        direction[i] = next;
+      });
+    }
+    sum_over_nodes([=, this](size_t n, size_t i, Values&) { add_to_row(n, i, solution[i]); });
+  }
+
+ private:
+  Values* array(size_t index) const { return memory_.get() + index * strips_ * count_; }
+
+  // Calls visit(node, the index of a strip of it, sums), and returns the total of the sums. No
+  // thread count changes the order in which they are added.
+  template <class Visit>
+  double sum_over_nodes(const Visit& visit) const {
+    const size_t batches = (count_ + kParallelBatchSize - 1) / kParallelBatchSize;
+    std::vector<double> totals(strips_ * batches);
+    parallel_for(totals.size(), [&](size_t job) {
+      const size_t first = job % batches * kParallelBatchSize;
+      const size_t end = std::min(first + kParallelBatchSize, count_);
+      const size_t offset = job / batches * count_;
+      kernel::run_with(system_.isa_, [=, &totals] {
+        Values sum{};
+        for (size_t n = first; n < end; ++n) visit(n, offset + n, sum);
+        totals[job] = std::accumulate(sum.values.begin(), sum.values.end(), 0.0);
+      });
+    });
+    return std::accumulate(totals.begin(), totals.end(), 0.0);
+  }
+
+  Values read(std::span<const Vec4> rows, size_t node, size_t index) const {
+    std::array<Vec4, kColumns> scaled{};
+    const size_t first = index / count_ * kColumns;
+    for (size_t c = first; c < std::min(first + kColumns, columns_); ++c)
+      scaled[c - first] = rows[system_.rows_[node] * columns_ + c] * (1 / sizes_[c]);
+    return std::bit_cast<Values>(scaled);
+  }
+
+  void add_to_row(size_t node, size_t index, const Values& change) const {
+    const auto scaled = std::bit_cast<std::array<Vec4, kColumns>>(change);
+    const size_t first = index / count_ * kColumns;
+    for (size_t c = first; c < std::min(first + kColumns, columns_); ++c) {
+      Vec4& value = rows_[system_.rows_[node] * columns_ + c];
+      value = value + scaled[c - first] * sizes_[c];
+    }
+  }
+
+  const SpringSystem& system_;
+  size_t columns_;
+  std::span<Vec4> rows_;
+  std::vector<float> sizes_;
+  size_t count_;  // of nodes
+  size_t strips_;
+  std::unique_ptr<Values[]> memory_;
+};
+
+SpringSystem::SpringSystem(std::span<const double> masses, std::span<const SpringEnds> springs,
+                           kernel::Isa isa)
+    : isa_(isa), row_count_(masses.size()) {
   std::vector<uint32_t> nodes(masses.size(), VB_NONE);
   for (uint32_t row = 0; row < masses.size(); ++row) {
     if (masses[row] == 0) continue;
@@ -99,6 +206,12 @@ void SpringSystem::set_stiffness(std::span<const double> stiffness) {
       neighbours_[i].weight = static_cast<float>(stiffness[springs_[i]] / diagonal);
     diagonal_[node] = diagonal;
   });
+  // Scaled up, and cut off, since subnormal floats are slow.
+  const double largest = diagonal_.empty() ? 1 : std::ranges::max(diagonal_);
+  weights_.resize(diagonal_.size());
+  std::ranges::transform(diagonal_, weights_.begin(), [&](double diagonal) {
+    return diagonal > 1e-16 * largest ? static_cast<float>(1e12 * diagonal / largest) : 0;
+  });
 }
 
 std::vector<float> SpringSystem::list_mass_shares() const {
@@ -110,48 +223,9 @@ std::vector<float> SpringSystem::list_mass_shares() const {
 
 void SpringSystem::solve(size_t columns, std::span<Vec4> rows, int steps,
                          std::span<const Vec4> starts) const {
-  const size_t count = rows_.size();
-  const ScaledRowDot dot_rows(rows, columns);
-  const auto row_of = [&](size_t node) { return &rows[rows_[node] * columns]; };
-  std::vector<Vec4> residual(count * columns);
-  const double size =
-      parallel_sum(count, [&](size_t n) { return diagonal_[n] * dot_rows(row_of(n), row_of(n)); });
-  double squared_residual = parallel_sum(count, [&](size_t n) {
-    Vec4* own = &residual[n * columns];
-    const auto mass = static_cast<float>(masses_[n] / diagonal_[n]);
-    for (size_t c = 0; c < columns && !starts.empty(); ++c)
-      own[c] = (starts[rows_[n] * columns + c] + row_of(n)[c] * -1) * mass;
-    for (const auto [other, weight] : neighbours_of(n)) {
-      for (size_t c = 0; c < columns; ++c)
-        own[c] = own[c] + (row_of(other)[c] + row_of(n)[c] * -1) * weight;
-    }
-    return diagonal_[n] * dot_rows(own, own);
-  });
-  std::vector<Vec4> direction = residual;
-  std::vector<Vec4> product(residual.size());
-  const double goal = std::max(kTolerance * kTolerance * squared_residual, 1e-14 * size);
-  for (int step = 0; step < steps && squared_residual > goal; ++step) {
-    const double curvature = parallel_sum(count, [&](size_t n) {
-      Vec4* own = &product[n * columns];
-      subtract_neighbours(neighbours_of(n), direction.data(), n, columns, own);
-      return diagonal_[n] * dot_rows(own, &direction[n * columns]);
-    });
-    if (!(curvature > 0)) break;
-    const auto step_length = static_cast<float>(squared_residual / curvature);
-    const double before = std::exchange(squared_residual, parallel_sum(count, [&](size_t n) {
-                                          for (size_t i = n * columns; i < (n + 1) * columns; ++i)
-                                            residual[i] = residual[i] + product[i] * -step_length;
-                                          return diagonal_[n] * dot_rows(&residual[n * columns],
-                                                                         &residual[n * columns]);
-                                        }));
-    const auto beta = static_cast<float>(squared_residual / before);
-    parallel_for_batched(count, [&](size_t n) {
-      for (size_t c = 0, i = n * columns; c < columns; ++c, ++i) {
-        row_of(n)[c] = row_of(n)[c] + direction[i] * step_length;
-        direction[i] = residual[i] + direction[i] * beta;
-      }
-    });
-  }
+  // The usual rows have 9 or 10 columns.
+  if (columns > 2) return Solver<10>(*this, columns, rows).solve(steps, starts);
+  Solver<1>(*this, columns, rows).solve(steps, starts);
 }
 
 }  // namespace vbake

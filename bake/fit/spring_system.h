@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/isa.h"
 #include "kernels/transport/portable.h"
 
 namespace vbake {
@@ -15,7 +16,8 @@ using SpringEnds = std::array<uint32_t, 2>;
 // fixed, and must have no spring.
 class SpringSystem {
  public:
-  SpringSystem(std::span<const double> masses, std::span<const SpringEnds> springs);
+  SpringSystem(std::span<const double> masses, std::span<const SpringEnds> springs,
+               kernel::Isa isa);
 
   // One for each spring. Some may be negative, but the system must stay positive definite.
   void set_stiffness(std::span<const double> stiffness);
@@ -29,6 +31,9 @@ class SpringSystem {
              std::span<const kernel::Vec4> starts = {}) const;
 
  private:
+  template <size_t kColumns>
+  class Solver;
+
   struct Neighbour {
     uint32_t node = 0;
     float weight = 0;  // the spring's stiffness over the node's diagonal
@@ -38,11 +43,14 @@ class SpringSystem {
     return std::span(neighbours_).subspan(firsts_[node], firsts_[node + 1] - firsts_[node]);
   }
 
+  kernel::Isa isa_;
+
   // A sparse (CSR) matrix whose nodes are the rows that have mass.
   size_t row_count_;
   std::vector<uint32_t> rows_;
   std::vector<double> masses_;
   std::vector<double> diagonal_;
+  std::vector<float> weights_;  // in proportion to the diagonal
   std::vector<size_t> firsts_;
   std::vector<Neighbour> neighbours_;
   std::vector<uint32_t> springs_;  // by entry of `neighbours_`

@@ -189,7 +189,7 @@ void fit_rows(const SpringSystem& system, const std::vector<float>& trust, const
 }  // namespace
 
 SiteField fit_surface(const SiteMesh& mesh, const SeenSurface& surface, glm::vec4 units,
-                      const SiteRows& area, const SiteRows& seen) {
+                      const SiteRows& area, const SiteRows& seen, kernel::Isa isa) {
   Pooled pooled = pool_means(mesh, surface.plans, units, area, seen);
   std::vector<bool> is_fitted;
   for (const TrianglePlan& plan : surface.plans) is_fitted.push_back(plan.seen > 0);
@@ -200,7 +200,7 @@ SiteField fit_surface(const SiteMesh& mesh, const SeenSurface& surface, glm::vec
   add_least_squares(mesh, surface, pooled, prior, evidence.masses, least_squares);
 
   // Iteratively reweighted least squares: each fit of the signals sets the prior for the next.
-  SpringSystem system(evidence.masses, prior.springs());
+  SpringSystem system(evidence.masses, prior.springs(), isa);
   std::vector<double> stiffness = least_squares;
   prior.add_even(evidence, stiffness);
   SiteField signals = pooled.means;

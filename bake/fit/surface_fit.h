@@ -2,6 +2,7 @@
 
 #include "bake/fit/signals.h"
 #include "bake/setup/survey.h"
+#include "kernels/isa.h"
 
 namespace vbake {
 
@@ -15,6 +16,6 @@ struct SeenSurface {
 // each site's mean over its seen samples, and is overwritten by the fit, with no differences or
 // squares. `area` holds each site's area mean. Returns the variances of the fitted signals.
 SiteField fit_surface(const SiteMesh& mesh, const SeenSurface& surface, glm::vec4 units,
-                      const SiteRows& area, const SiteRows& seen);
+                      const SiteRows& area, const SiteRows& seen, kernel::Isa isa);
 
 }  // namespace vbake

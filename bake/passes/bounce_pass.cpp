@@ -39,8 +39,8 @@ void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard) {
       work.rows = std::move(unfinished[block - own.first]);
       if (first_span == 1) {
         work.rows.resize(blocks[block].rows.count * columns);
-        kernel::unpack_rows(trace.read<kernel::Half4>(stored::light(bounce), block), columns,
-                            work.rows);
+        kernel::add_packed_rows(trace.read<kernel::Half4>(stored::light(bounce), block), columns,
+                                work.rows);
       }
       trace.read(stored::kPatchWeights, block, work.patch_weights);
       work.links.resize(spans.size());

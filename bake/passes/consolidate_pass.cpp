@@ -167,7 +167,7 @@ class Consolidator {
       variances = fit_surface(mesh,
                               {setup.read<TrianglePlan>(stored::kTrianglePlans),
                                read_from_trace<kernel::FitSums>(inputs_, stored::kFitSums)},
-                              units, rows_in(area_rows_), rows);
+                              units, rows_in(area_rows_), rows, job_.isa);
     } else {
       const Signals signals = read_signals(rows, units);
       variances = measure_noise_of_means(mesh, signals.spreads, rows.samples, signals.differences)

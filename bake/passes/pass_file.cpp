@@ -15,23 +15,46 @@ const Path& create_parent_folder(const Path& path) {
   return path;
 }
 
+std::shared_ptr<const HeldFile> find_held_file(const Path& path) {
+  const MemoryFolder* memory = MemoryFolder::around(path);
+  return memory != nullptr ? memory->find(path) : nullptr;
+}
+
 }  // namespace
 
-PassWriter::PassWriter(const Path& path)
-    : path_(path),
-      staged_(create_parent_folder(path)),
-      file_(staged_.path(), Hdf5File::Mode::kCreate) {}
+PassWriter::PassWriter(const Path& path) : path_(path), memory_(MemoryFolder::around(path)) {
+  if (memory_ == nullptr) open_file();
+}
+
+Hdf5File& PassWriter::open_file() {
+  const std::lock_guard lock(mutex_);
+  if (!file_)
+    file_.emplace(staged_.emplace(create_parent_folder(path_)).path(), Hdf5File::Mode::kCreate);
+  return *file_;
+}
 
 void PassWriter::add_bytes(const std::string& array, size_t block,
                            std::span<const std::byte> bytes) {
   if (bytes.empty()) return;
   const Timed timed(SpanKind::kIo, "write " + array, bytes.size());
-  const PassPiece piece{block, file_.append("data/" + array, bytes), bytes.size(), checksum(bytes)};
+  if (const auto held = memory_ != nullptr ? memory_->hold(bytes) : bytes.first(0); !held.empty()) {
+    const std::lock_guard lock(mutex_);
+    held_.pieces[array][block] = held;
+    return;
+  }
+  const PassPiece piece{block, open_file().append("data/" + array, bytes), bytes.size(),
+                        checksum(bytes)};
   const std::lock_guard lock(mutex_);
   index_[array].push_back(piece);
 }
 
 void PassWriter::commit() {
+  if (file_) commit_to_disk();
+  held_.has_rest_on_disk = file_.has_value();
+  if (memory_ != nullptr) memory_->commit(path_, std::move(held_));
+}
+
+void PassWriter::commit_to_disk() {
   const Timed timed(SpanKind::kIo, "close");
   // A shard may be empty; this dummy entry makes sure that the "index" group exists.
   index_["none"];
@@ -39,15 +62,17 @@ void PassWriter::commit() {
     std::vector<uint64_t> rows;
     for (const PassPiece& piece : pieces)
       rows.insert(rows.end(), {piece.block, piece.offset, piece.bytes, piece.checksum});
-    file_.write("index/" + array, rows.data(), {pieces.size(), kIndexColumns});
+    file_->write("index/" + array, rows.data(), {pieces.size(), kIndexColumns});
   }
-  file_.close();
+  file_->close();
   // Keep the file if a duplicate task has already written it: on NFS, replacing it would break its
   // readers.
-  if (!is_intact_pass_file(path_)) staged_.commit();
+  if (!is_intact_pass_file(path_)) staged_->commit();
 }
 
-PassReader::PassReader(const Path& path) : path_(path) {
+PassReader::PassReader(const Path& path) : path_(path), held_(find_held_file(path)) {
+  if (held_ && !held_->has_rest_on_disk) return;
+  if (!held_) held_ = std::make_shared<HeldFile>();
   const Timed timed(SpanKind::kIo, "open");
   if (!is_present(path)) throw LostFile(path, path.string() + " is missing");
   try {
@@ -66,8 +91,15 @@ PassReader::PassReader(const Path& path) : path_(path) {
   }
 }
 
+std::span<const std::byte> PassReader::find_held(const std::string& array, size_t block) const {
+  const auto pieces = held_->pieces.find(array);
+  if (pieces == held_->pieces.end() || !pieces->second.contains(block)) return {};
+  return pieces->second.at(block);
+}
+
 PassPiece PassReader::find(const std::string& array, size_t block) const {
-  return has(array) && index_.at(array).contains(block) ? index_.at(array).at(block) : PassPiece{};
+  return index_.contains(array) && index_.at(array).contains(block) ? index_.at(array).at(block)
+                                                                    : PassPiece{};
 }
 
 void PassReader::read_piece(const std::string& array, const PassPiece& piece,
@@ -92,7 +124,7 @@ void PassReader::verify() const {
 }
 
 bool is_intact_pass_file(const Path& path) {
-  if (!is_present(path)) return false;
+  if (!find_held_file(path) && !is_present(path)) return false;
   try {
     PassReader(path).verify();
     return true;

@@ -1,10 +1,13 @@
-// A pass's HDF5 file: named arrays, each stored as one checksummed piece per block.
+// A pass's HDF5 file: named arrays, each stored as one checksummed piece per block. In a
+// MemoryFolder, the pieces that fit there are not written.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <optional>
 
+#include "bake/passes/memory_folder.h"
 #include "io/hdf5_file.h"
 
 namespace vbake {
@@ -40,9 +43,14 @@ class PassWriter {
  private:
   void add_bytes(const std::string& array, size_t block, std::span<const std::byte> bytes);
 
+  Hdf5File& open_file();
+  void commit_to_disk();
+
   Path path_;
-  StagedFile staged_;
-  Hdf5File file_;
+  MemoryFolder* memory_;
+  HeldFile held_;
+  std::optional<StagedFile> staged_;
+  std::optional<Hdf5File> file_;
   std::mutex mutex_;
   std::map<std::string, std::vector<PassPiece>> index_;
 };
@@ -53,11 +61,18 @@ class PassReader {
   explicit PassReader(const Path& path);
 
   // False if no block added anything to `array`.
-  bool has(const std::string& array) const { return index_.contains(array); }
+  bool has(const std::string& array) const {
+    return index_.contains(array) || held_->pieces.contains(array);
+  }
 
   // `values` becomes empty if the block added nothing. Its allocation is reused.
   template <class T>
   void read(const std::string& array, size_t block, std::vector<T>& values) const {
+    if (const std::span held = find_held(array, block); !held.empty()) {
+      values.resize(held.size() / sizeof(T));
+      std::ranges::copy(held, std::as_writable_bytes(std::span(values)).begin());
+      return;
+    }
     const PassPiece piece = find(array, block);
     values.resize(piece.bytes / sizeof(T));
     read_piece(array, piece, std::as_writable_bytes(std::span(values)));
@@ -74,11 +89,13 @@ class PassReader {
   void verify() const;
 
  private:
+  std::span<const std::byte> find_held(const std::string& array, size_t block) const;
   PassPiece find(const std::string& array, size_t block) const;
   void read_piece(const std::string& array, const PassPiece& piece,
                   std::span<std::byte> bytes) const;
 
   Path path_;
+  std::shared_ptr<const HeldFile> held_;
   std::optional<Hdf5File> file_;
   std::map<std::string, std::map<uint64_t, PassPiece>> index_;
 };

@@ -10,6 +10,15 @@ namespace {
 // How many light tables are cached. The latest bounces are kept, since most links span few bounces.
 constexpr size_t kKeptBounces = 4;
 
+// Spatial splits cost as much to build as they save on about this many paths for each triangle.
+constexpr double kPathsForSplits = 250;
+
+// By the whole job, and not by its shards, so that every task has the same tree.
+bool do_splits_pay(const BakeJob& job, const Mesh& mesh) {
+  return static_cast<double>(mesh.vertex_surfaces.size()) * job.settings.samples.value() >
+         kPathsForSplits * static_cast<double>(mesh.triangles.size());
+}
+
 }  // namespace
 
 void add_scene(PassWriter& file, const KernelScene& scene) {
@@ -52,7 +61,8 @@ const kernel::Devices& PassInputs::devices() {
 const kernel::Devices& PassInputs::devices_with_world() {
   if (!scene_) scene_ = read_scene(setup(), job_.constants);
   for (const auto& device : devices()) {
-    if (!bvh_ && device->needs_host_bvh()) bvh_ = scene_->build_bvh(job_.isa);
+    if (!bvh_ && device->needs_host_bvh())
+      bvh_ = scene_->build_bvh(job_.isa, do_splits_pay(job_, scene_->mesh));
     if (!devices_have_world_) device->set_world(scene_->sized_world(bvh_.get()));
   }
   devices_have_world_ = true;
@@ -61,7 +71,7 @@ const kernel::Devices& PassInputs::devices_with_world() {
 
 void PassInputs::keep_scene(KernelScene scene, std::unique_ptr<kernel::SceneBvh> bvh) {
   scene_ = std::move(scene);
-  bvh_ = std::move(bvh);
+  if (!do_splits_pay(job_, scene_->mesh)) bvh_ = std::move(bvh);
 }
 
 kernel::LightTable PassInputs::linked_light(uint32_t bounces) {
@@ -88,14 +98,12 @@ void PassInputs::add_light(uint32_t bounces, std::span<kernel::Vec4> rows) {
     parallel_for(own.count, [&](size_t i) {
       const size_t block = own.first + i;
       if (!is_wanted(block)) return;
-      std::vector<kernel::Vec4> light(blocks[block].rows.count * columns);
-      if (bounces == 0) {
-        file.read(array, block, light);
-      } else {
-        kernel::unpack_rows(file.read<kernel::Half4>(array, block), columns, light);
-      }
-      kernel::Vec4* sum = &rows[blocks[block].rows.first * columns];
-      for (size_t k = 0; k < light.size(); ++k) sum[k] = sum[k] + light[k];
+      const std::span own_rows =
+          rows.subspan(blocks[block].rows.first * columns, blocks[block].rows.count * columns);
+      if (bounces > 0)
+        return kernel::add_packed_rows(file.read<kernel::Half4>(array, block), columns, own_rows);
+      const std::vector<kernel::Vec4> light = file.read<kernel::Vec4>(array, block);
+      for (size_t k = 0; k < light.size(); ++k) own_rows[k] = own_rows[k] + light[k];
     });
   }
 }

@@ -66,6 +66,8 @@ class PassInputs {
   void forget_light() { light_.clear(); }
 
   // Keeps the scene and BVH that setup built, so that the trace need not read and build them again.
+  // A
+  // trace that is long enough for spatial splits builds its own BVH.
   void keep_scene(KernelScene scene, std::unique_ptr<kernel::SceneBvh> bvh);
 
  private:

@@ -88,7 +88,7 @@ kernel::World KernelScene::world(const kernel::SceneBvh* bvh) const {
   return {constants,
           bvh != nullptr ? bvh->bvhs() : nullptr,
           mesh.vertices.data(),
-          mesh.uv_colors.data(),
+          mesh.uv_colors.empty() ? nullptr : mesh.uv_colors.data(),
           mesh.triangles.data(),
           mesh.surfaces.data(),
           mesh.textures.data(),
@@ -117,10 +117,11 @@ kernel::SizedWorld KernelScene::sized_world(const kernel::SceneBvh* bvh) const {
                 eyes, kernel::sobol_table())};
 }
 
-std::unique_ptr<kernel::SceneBvh> KernelScene::build_bvh(kernel::Isa isa) const {
+std::unique_ptr<kernel::SceneBvh> KernelScene::build_bvh(kernel::Isa isa,
+                                                         bool has_spatial_splits) const {
   const Timed timed(SpanKind::kCompute, "build tree");
-  return std::make_unique<kernel::SceneBvh>(mesh.geometry(),
-                                            kernel::TreeOptions{isa, thread_count()});
+  return std::make_unique<kernel::SceneBvh>(
+      mesh.geometry(), kernel::TreeOptions{isa, thread_count(), has_spatial_splits});
 }
 
 KernelScene prepare_scene(const Scene& asset, const Settings& settings) {

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "bake/parallel.h"
+#include "bake/scene/light_tree.h"
 #include "kernels/transport/material.h"
 
 namespace vbake {
@@ -53,12 +54,6 @@ uint32_t count_emission_samples(const Mesh& mesh, const kernel::Triangle& triang
   return texels < 4096 ? 4 + static_cast<uint32_t>(texels) : 4096;
 }
 
-struct Emitter {
-  uint32_t triangle = 0;
-  float power = 0;
-  glm::vec3 centre{0};
-};
-
 std::vector<Emitter> find_emitters(const KernelScene& scene, uint32_t group) {
   const Mesh& mesh = scene.mesh;
   std::vector<Emitter> emitters;
@@ -76,40 +71,10 @@ std::vector<Emitter> find_emitters(const KernelScene& scene, uint32_t group) {
       sum +=
           kernel::max_component(kernel::emission_at(&world, &triangle, sobol_triangle_point(0, i)));
     emitters[e].power = static_cast<float>(sum / samples * mesh.area(triangle));
-    emitters[e].centre = mesh.point(triangle, kernel::grey(1.0F / 3));
+    for (const uint32_t vertex : triangle.vertex) emitters[e].box.add(mesh.position(vertex));
   });
   std::erase_if(emitters, [](const Emitter& emitter) { return emitter.power <= 0; });
   return emitters;
-}
-
-// Builds the light tree. Splitting the longest axis at its middle separates one lamp of a car from
-// the next.
-void add_emitter_nodes(const Mesh& mesh, std::span<Emitter> emitters,
-                       std::vector<kernel::EmitterNode>& nodes) {
-  glm::vec3 low(VB_FAR);
-  glm::vec3 high(-VB_FAR);
-  double power = 0;  // in float, the many small ones would be lost
-  for (const Emitter& emitter : emitters) {
-    power += emitter.power;
-    for (const uint32_t vertex : mesh.triangles[emitter.triangle].vertex) {
-      low = glm::min(low, mesh.position(vertex));
-      high = glm::max(high, mesh.position(vertex));
-    }
-  }
-  const glm::vec3 centre = (low + high) / 2.0F;
-  const glm::vec3 size = high - low;
-  nodes.push_back({{centre.x, centre.y, centre.z},
-                   glm::length(size) / 2 + kHairline,
-                   static_cast<float>(power),
-                   static_cast<uint32_t>(emitters.size())});
-  if (emitters.size() == 1) return;
-  const int axis = size.x > std::max(size.y, size.z) ? 0 : (size.y > size.z ? 1 : 2);
-  const auto is_lower = [&](const Emitter& e) { return e.centre[axis] < centre[axis]; };
-  auto split = static_cast<size_t>(
-      std::stable_partition(emitters.begin(), emitters.end(), is_lower) - emitters.begin());
-  if (split == 0 || split == emitters.size()) split = emitters.size() / 2;
-  add_emitter_nodes(mesh, emitters.first(split), nodes);
-  add_emitter_nodes(mesh, emitters.subspan(split), nodes);
 }
 
 }  // namespace
@@ -125,7 +90,7 @@ void add_lights(KernelScene& scene, const Roles& roles, const Settings& settings
       if (role.group == roles.groups[g]) lights.lamps.push_back(make_lamp(role.lamp, scene.space));
     }
     std::vector<Emitter> emitters = find_emitters(scene, g);
-    if (!emitters.empty()) add_emitter_nodes(scene.mesh, emitters, lights.emitter_nodes);
+    if (!emitters.empty()) add_light_tree(emitters, group.first_emitter, lights.emitter_nodes);
     for (const Emitter& emitter : emitters) {
       scene.mesh.triangles[emitter.triangle].emitter = size(lights.emitters);
       lights.emitters.push_back(emitter.triangle);

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "bake/parallel.h"
-#include "bake/setup/box.h"
+#include "bake/scene/box.h"
 #include "kernels/transport/lights.h"
 
 namespace vbake {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "bake/parallel.h"
 #include "kernels/sobol_table.h"
 #include "kernels/transport/sampling.h"
 
@@ -27,17 +28,23 @@ kernel::Ray make_probe_ray(uint32_t index) {
 }  // namespace
 
 std::vector<SeenPoint> find_seen_points(const Mesh& mesh, const kernel::SceneBvh& bvh) {
-  std::vector<SeenPoint> points;
-  for (uint32_t i = 0; i < kProbeRays; ++i) {
-    kernel::Ray ray = make_probe_ray(i);
-    kernel::Hit hit = kernel::closest_hit(bvh.bvhs(), kernel::kCastsSolid, &ray);
+  std::vector<kernel::Hit> hits(kProbeRays);
+  parallel_for_batched(hits.size(), [&](size_t i) {
+    kernel::Ray ray = make_probe_ray(static_cast<uint32_t>(i));
+    kernel::Hit& hit = hits[i] = kernel::closest_hit(bvh.bvhs(), kernel::kCastsSolid, &ray);
     while (hit.triangle != VB_NONE && !mesh.has_sites(mesh.triangles[hit.triangle])) {
       ray.start = hit.distance + 10 * kHairline;
       hit = kernel::closest_hit(bvh.bvhs(), kernel::kCastsSolid, &ray);
     }
+    if (hit.triangle != VB_NONE &&
+        kernel::dot(kernel::load_vec3(mesh.triangles[hit.triangle].normal), ray.direction) > 0)
+      hit.triangle = VB_NONE;
+  });
+  std::vector<SeenPoint> points;
+  for (const kernel::Hit& hit : hits) {
     if (hit.triangle == VB_NONE) continue;
     const kernel::Triangle& triangle = mesh.triangles[hit.triangle];
-    if (kernel::dot(kernel::load_vec3(triangle.normal), ray.direction) > 0) continue;
+
     points.push_back({mesh.surface_parts[triangle.surface],
                       std::to_array(triangle.vertex),
                       {1 - hit.u - hit.v, hit.u, hit.v}});

@@ -15,7 +15,8 @@ enum class Cause : uint32_t {
   kShutsOutSky,
   kPastLayerLimit,
   kBlindEye,
-  kDark
+  kDark,
+  kBothSidesOpen
 };
 
 struct PartFinding {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bake/parallel.h"
 #include "bake/scene/disjoint_sets.h"
 
 namespace vbake {
@@ -10,9 +11,8 @@ namespace {
 // Pairs of an edge's hash, with its direction in the lowest bit, and a place in `triangles`.
 std::vector<std::pair<uint64_t, uint32_t>> list_edges(const Mesh& mesh,
                                                       std::span<const uint32_t> triangles) {
-  std::vector<std::pair<uint64_t, uint32_t>> edges;
-  edges.reserve(3 * triangles.size());
-  for (uint32_t i = 0; i < triangles.size(); ++i) {
+  std::vector<std::pair<uint64_t, uint32_t>> edges(3 * triangles.size());
+  parallel_for_batched(triangles.size(), [&](size_t i) {
     const kernel::Triangle& triangle = mesh.triangles[triangles[i]];
     const glm::dvec3 winding =
         glm::cross(glm::dvec3(mesh.edge(triangle, 0)), glm::dvec3(mesh.edge(triangle, 0, 2)));
@@ -21,10 +21,11 @@ std::vector<std::pair<uint64_t, uint32_t>> list_edges(const Mesh& mesh,
     for (size_t corner = 0; corner < 3; ++corner) {
       const uint64_t from = hash_position(mesh.vertices[triangle.vertex[corner]]);
       const uint64_t to = hash_position(mesh.vertices[triangle.vertex[(corner + 1) % 3]]);
-      edges.emplace_back((from + to + levels) << 1 | ((from < to) == is_reversed ? 1 : 0), i);
+      edges[3 * i + corner] = {(from + to + levels) << 1 | ((from < to) == is_reversed ? 1 : 0),
+                               static_cast<uint32_t>(i)};
     }
-  }
-  std::ranges::sort(edges);
+  });
+  parallel_sort(edges);
   return edges;
 }
 

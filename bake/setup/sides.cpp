@@ -3,7 +3,7 @@
 #include "bake/setup/sides.h"
 
 #include "bake/parallel.h"
-#include "bake/setup/box.h"
+#include "bake/scene/box.h"
 #include "bake/setup/pieces.h"
 #include "kernels/transport/survey.h"
 
@@ -139,8 +139,7 @@ class SideChooser {
     };
     const auto is_inside = [&](const Box& box) {
       // A ceiling light may be recessed, and furniture sunk into the floor.
-      return box.diagonal() < own.diagonal() &&
-             own.holds((box.low + box.high) / 2.0F, own.diagonal() / 50);
+      return box.diagonal() < own.diagonal() && own.holds(box.centre(), own.diagonal() / 50);
     };
     return std::ranges::any_of(pieces_[piece], shines) || std::ranges::any_of(boxes_, is_inside) ||
            std::ranges::any_of(mesh_.lamp_places, [&](glm::vec3 p) { return own.holds(p); });

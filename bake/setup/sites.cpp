@@ -7,6 +7,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "bake/parallel.h"
 #include "bake/scene/disjoint_sets.h"
 #include "bake/scene/morton.h"
 #include "kernels/transport/sampling.h"
@@ -80,13 +81,12 @@ class SiteGrid {
 // blocks is sampled by both.
 void order_sites(Mesh& mesh, const std::vector<uint32_t>& first_vertices) {
   const std::vector<uint32_t> islands = find_islands(mesh, first_vertices.size());
-  std::vector<std::tuple<uint64_t, uint32_t, uint64_t, uint32_t>> keys;
-  keys.reserve(first_vertices.size());
-  for (uint32_t site = 0; site < first_vertices.size(); ++site) {
-    keys.emplace_back(morton_code(mesh.position(first_vertices[islands[site]])), islands[site],
-                      morton_code(mesh.position(first_vertices[site])), site);
-  }
-  std::sort(keys.begin(), keys.end());
+  std::vector<std::tuple<uint64_t, uint32_t, uint64_t, uint32_t>> keys(first_vertices.size());
+  parallel_for_batched(keys.size(), [&](size_t site) {
+    keys[site] = {morton_code(mesh.position(first_vertices[islands[site]])), islands[site],
+                  morton_code(mesh.position(first_vertices[site])), static_cast<uint32_t>(site)};
+  });
+  parallel_sort(keys);
   std::vector<uint32_t> ranks(keys.size());
   for (uint32_t rank = 0; rank < keys.size(); ++rank) ranks[std::get<3>(keys[rank])] = rank;
   for (size_t v = 0; v < mesh.vertex_surfaces.size(); ++v)

@@ -4,7 +4,6 @@
 #include <cstring>
 #include <limits>
 
-#include "io/gltf/compression.h"
 #include "io/gltf/limits.h"
 
 namespace vbake::gltf {
@@ -50,6 +49,35 @@ std::span<const uint8_t> Accessors::view_bytes(const Json& index) {
     });
   }
   return decoded_views_[key];
+}
+
+const DracoMesh& Accessors::draco_mesh(const Json& view) {
+  std::unique_ptr<DracoMesh>& mesh = draco_meshes_[as_size(view, "bufferView")];
+  if (!mesh) mesh = std::make_unique<DracoMesh>(view_bytes(view));
+  return *mesh;
+}
+
+void Accessors::decode_draco_meshes() {
+  std::vector<std::pair<std::unique_ptr<DracoMesh>*, std::span<const uint8_t>>> jobs;
+  for (const Json& mesh : array_member(document_.json, "meshes")) {
+    for (const Json& primitive : array_member(mesh, "primitives")) {
+      const Json* draco = find_extension(primitive, kDraco);
+      if (draco == nullptr) continue;
+      const Json& view = draco->value("bufferView", Json());
+      if (!view.is_number_unsigned() || view >= array_member(document_.json, "bufferViews").size())
+        continue;
+      const auto [place, is_new] = draco_meshes_.try_emplace(view.get<size_t>());
+      if (is_new) jobs.emplace_back(&place->second, view_bytes(view));
+    }
+  }
+#pragma omp parallel for schedule(dynamic) if (jobs.size() > 1)
+  for (const auto& job : jobs) {
+    try {
+      *job.first = std::make_unique<DracoMesh>(job.second);
+    } catch (const std::exception&) {
+      job.first->reset();
+    }
+  }
 }
 
 // `place` has a bufferView and a byteOffset: an accessor, or its sparse indices or values.

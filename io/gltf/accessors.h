@@ -1,7 +1,9 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
+#include "io/gltf/compression.h"
 #include "io/gltf/document.h"
 
 namespace vbake::gltf {
@@ -19,6 +21,13 @@ class Accessors {
   // The bytes of a buffer view; they live as long as this object.
   std::span<const uint8_t> view_bytes(const Json& index);
 
+  // The Draco mesh in a buffer view. It lives as long as this object.
+  const DracoMesh& draco_mesh(const Json& view);
+
+  // Decodes the Draco meshes of all the document's primitives, on several threads. One that cannot
+  // be decoded is left for draco_mesh to report.
+  void decode_draco_meshes();
+
  private:
   template <class T>
   std::vector<T> read(const Json& accessor, size_t width);
@@ -29,6 +38,7 @@ class Accessors {
 
   const Document& document_;
   std::map<size_t, Bytes> decoded_views_;
+  std::map<size_t, std::unique_ptr<DracoMesh>> draco_meshes_;
 };
 
 // Adds an accessor with the componentType and `normalized` of `layout`, and returns its index.

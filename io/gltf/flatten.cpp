@@ -70,6 +70,7 @@ class Flattener {
 
   void add_nodes() {
     require_within_limits(document_, tree_);
+    accessors_.decode_draco_meshes();
     for (const NodeTree::Visit& visit : tree_.visits) {
       if (visit.is_hidden || !document_.element("nodes", visit.node).contains("mesh")) continue;
       with_error_context(fmt::format("part \"{}\"", visit.path), [&] { add_node(visit); });

@@ -34,8 +34,7 @@ class Arrays {
         accessors_(accessors),
         primitive_(primitive),
         compression_(find_extension(primitive, kDraco)) {
-    if (compression_ != nullptr)
-      draco_.emplace(accessors.view_bytes(compression_->at("bufferView")));
+    if (compression_ != nullptr) draco_ = &accessors.draco_mesh(compression_->at("bufferView"));
   }
 
   bool has(const std::string& name) const { return primitive_.at("attributes").contains(name); }
@@ -43,7 +42,7 @@ class Arrays {
   std::vector<float> read(const std::string& name, size_t width) {
     return with_error_context(name, [&] {
       const Json& index = primitive_.at("attributes").at(name);
-      if (!draco_ || !compression_->at("attributes").contains(name)) {
+      if (draco_ == nullptr || !compression_->at("attributes").contains(name)) {
         return accessors_.read_floats(index, width);
       }
       const Json& accessor = document_.element("accessors", index);
@@ -60,7 +59,7 @@ class Arrays {
 
   std::vector<glm::uvec3> read_triangles(size_t vertex_count) {
     std::vector<uint32_t> indices;
-    if (draco_) {
+    if (draco_ != nullptr) {
       indices = draco_->read_indices();
       if (primitive_.contains("indices") &&
           indices.size() >
@@ -77,7 +76,8 @@ class Arrays {
         reject("index {} is out of range: there are {} vertices", index, vertex_count);
       }
     }
-    return assemble(indices, draco_ ? kTriangles : size_member(primitive_, "mode", kTriangles));
+    return assemble(indices,
+                    draco_ != nullptr ? kTriangles : size_member(primitive_, "mode", kTriangles));
   }
 
  private:
@@ -85,7 +85,7 @@ class Arrays {
   Accessors& accessors_;
   const Json& primitive_;
   const Json* compression_;
-  std::optional<DracoMesh> draco_;
+  const DracoMesh* draco_ = nullptr;
 };
 
 void require_count(const std::string& name, size_t found, size_t vertex_count) {

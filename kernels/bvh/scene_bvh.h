@@ -21,6 +21,7 @@ class SceneBvh {
   void rebuild_layers(const Geometry& geometry) { build(geometry, kCastsLayer); }
 
   const Bvhs* bvhs() const { return &bvhs_; }
+  const Tracer& tracer(Casting casting) const { return *bvhs_.by_casting.at(casting); }
 
  private:
   void build(const Geometry& geometry, Casting casting);

@@ -1,78 +1,16 @@
 #include "kernels/bvh/simd_tree.h"
 
-#include <glm/common.hpp>
 #include <glm/geometric.hpp>
 #include <glm/vec3.hpp>
 #include <optional>
 
 #include "kernels/bvh/generic_bvh.h"
+#include "kernels/bvh/triangle_boxes.h"
 
 namespace vbake::kernel {
 namespace {
 
 constexpr uint32_t kMaxSimdTreeDepth = 64;
-
-using Corners = std::array<glm::vec3, 3>;
-
-Corners corners_of(const Geometry& geometry, uint t) {
-  const auto corner = [&](size_t c) {
-    const float* xyz = geometry.vertices[geometry.triangles[t].vertex[c]].position;
-    return glm::vec3(xyz[0], xyz[1], xyz[2]);
-  };
-  return {corner(0), corner(1), corner(2)};
-}
-
-// In doubles, so that even a sliver's plane is exact to a float's precision.
-glm::dvec3 area_vector_of(const Corners& corners) {
-  return glm::cross(glm::dvec3(corners[1]) - glm::dvec3(corners[0]),
-                    glm::dvec3(corners[2]) - glm::dvec3(corners[0]));
-}
-
-float padding_of(const Corners& corners) {
-  const glm::vec3 most = glm::max(abs(corners[0]), glm::max(abs(corners[1]), abs(corners[2])));
-  return kBoxPadding * std::max({most.x, most.y, most.z});
-}
-
-std::vector<RTCBuildPrimitive> list_boxes(const Geometry& geometry, Casting casting) {
-  std::vector<RTCBuildPrimitive> boxes;
-  boxes.reserve(geometry.triangles.size());
-  for (uint t = 0; t < geometry.triangles.size(); ++t) {
-    if (geometry.surfaces[geometry.triangles[t].surface].casting != casting) continue;
-    const Corners corners = corners_of(geometry, t);
-    if (area_vector_of(corners) == glm::dvec3(0)) continue;
-    const float padding = padding_of(corners);
-    const glm::vec3 low = glm::min(corners[0], glm::min(corners[1], corners[2])) - padding;
-    const glm::vec3 high = glm::max(corners[0], glm::max(corners[1], corners[2])) + padding;
-    boxes.push_back({low.x, low.y, low.z, 0, high.x, high.y, high.z, t});
-  }
-  return boxes;
-}
-
-std::array<RTCBounds, 2> split_triangle(const Corners& corners, const RTCBuildPrimitive& box,
-                                        glm::length_t axis, float place) {
-  std::array lows{glm::vec3(VB_FAR), glm::vec3(VB_FAR)};
-  std::array highs{glm::vec3(-VB_FAR), glm::vec3(-VB_FAR)};
-  const auto add = [&](size_t side, glm::vec3 point) {
-    lows[side] = glm::min(lows[side], point);
-    highs[side] = glm::max(highs[side], point);
-  };
-  for (size_t c = 0; c < 3; ++c) {
-    const glm::vec3 from = corners[c];
-    const glm::vec3 to = corners[(c + 1) % 3];
-    add(from[axis] < place ? 0 : 1, from);
-    if ((from[axis] < place) == (to[axis] < place)) continue;
-    const glm::vec3 cut = from + (to - from) * ((place - from[axis]) / (to[axis] - from[axis]));
-    add(0, cut);
-    add(1, cut);
-  }
-  const float padding = 2 * padding_of(corners);  // the cut is rounded too
-  const auto bound = [&](size_t side) {
-    const glm::vec3 low = glm::max(lows[side] - padding, {box.lower_x, box.lower_y, box.lower_z});
-    const glm::vec3 high = glm::min(highs[side] + padding, {box.upper_x, box.upper_y, box.upper_z});
-    return RTCBounds{low.x, low.y, low.z, 0, high.x, high.y, high.z, 0};
-  };
-  return {bound(0), bound(1)};
-}
 
 // Numbers the nodes and the leaves, so that siblings lie side by side.
 struct Numbering {
@@ -165,7 +103,7 @@ void pack_leaf(const Geometry& geometry, const GenericNode& source, SimdLeaf& le
 template <size_t kWidth>
 SimdTree<kWidth>::SimdTree(const Geometry& geometry, Casting casting, const TreeOptions& options)
     : masks(geometry) {
-  std::vector<RTCBuildPrimitive> boxes = list_boxes(geometry, casting);
+  std::vector<RTCBuildPrimitive> boxes = list_triangle_boxes(geometry, casting);
   SplitItem split;
   if (options.has_spatial_splits) {
     split = [&](const RTCBuildPrimitive& box, uint32_t axis, float place) {

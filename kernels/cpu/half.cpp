@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "kernels/isa.h"
+
 namespace vbake::kernel {
 namespace {
 
@@ -39,45 +41,75 @@ Vec4 scale_of(const Half4& exponents, int sign) {
   return with_w(grey(power(exponents[0])), power(exponents[3]));
 }
 
+// Rows are taken this many at a time, so that each loop is long enough for any vector.
+constexpr size_t kRowsPerTile = 16;
+
+// Calls visit(index in the rows, index in the tile) for each Vec4.
+template <class Visit>
+void for_each_by_tile(size_t values, size_t columns, const Visit& visit) {
+  run_with(best_isa(), [=] {
+    for (size_t first = 0; first < values; first += kRowsPerTile * columns) {
+      const size_t count = std::min(kRowsPerTile * columns, values - first);
+      VB_INDEPENDENT_LOOP
+      for (size_t i = 0; i < count; ++i) visit(first + i, i);
+    }
+  });
+}
+
+std::vector<Vec4> tile_scales(std::span<const Half4> exponents, int sign) {
+  std::vector<Vec4> scales(kRowsPerTile * exponents.size());
+  for (size_t i = 0; i < scales.size(); ++i)
+    scales[i] = i < exponents.size() ? scale_of(exponents[i], sign) : scales[i - exponents.size()];
+  return scales;
+}
+
 }  // namespace
 
 // A column's w has a scale of its own, since it may hold squares.
 std::vector<Half4> pack_rows(std::span<const Vec4> rows, size_t columns) {
-  std::vector<Vec4> scales(columns);
-  for (size_t row = 0; row < rows.size(); row += columns) {
-    for (size_t c = 0; c < columns; ++c) {
-      const Vec4& v = rows[row + c];
-      scales[c].x = std::max({scales[c].x, std::abs(v.x), std::abs(v.y), std::abs(v.z)});
-      scales[c].w = std::max(scales[c].w, std::abs(v.w));
-    }
-  }
+  std::vector<Vec4> largest(kRowsPerTile * columns);
+  for_each_by_tile(rows.size(), columns, [rows, most = largest.data()](size_t i, size_t tiled) {
+    const Vec4 v = rows[i];
+    const Vec4 m = most[tiled];
+    most[tiled] = {larger(m.x, std::abs(v.x)), larger(m.y, std::abs(v.y)),
+                   larger(m.z, std::abs(v.z)), larger(m.w, std::abs(v.w))};
+  });
   std::vector<Half4> halves(columns + rows.size());
-  const auto exponent_of = [](float largest) {
-    return static_cast<ushort>(std::ilogb(std::max(largest, 1e-30F)) - 14);
+  const auto exponent_of = [](float most) {
+    return static_cast<ushort>(std::ilogb(std::max(most, 1e-30F)) - 14);
   };
   for (size_t c = 0; c < columns; ++c) {
-    halves[c] = {exponent_of(scales[c].x), 0, 0, exponent_of(scales[c].w)};
-    scales[c] = scale_of(halves[c], -1);
-  }
-  for (size_t row = 0; row < rows.size(); row += columns) {
-    for (size_t c = 0; c < columns; ++c) {
-      const Vec4 v = rows[row + c] * scales[c];
-      halves[columns + row + c] = {pack(v.x), pack(v.y), pack(v.z), pack(v.w)};
+    float color = 0;
+    float w = 0;
+    for (size_t i = c; i < largest.size(); i += columns) {
+      color = larger(color, max_component(rgb_of(largest[i])));
+      w = larger(w, largest[i].w);
     }
+    halves[c] = {exponent_of(color), 0, 0, exponent_of(w)};
   }
+  const std::vector<Vec4> scales = tile_scales(std::span(halves).first(columns), -1);
+  for_each_by_tile(
+      rows.size(), columns,
+      [rows, by = scales.data(), to = halves.data() + columns](size_t i, size_t tiled) {
+        const Vec4 v = rows[i] * by[tiled];
+        to[i][0] = pack(v.x);
+        to[i][1] = pack(v.y);
+        to[i][2] = pack(v.z);
+        to[i][3] = pack(v.w);
+      });
   return halves;
 }
 
-void unpack_rows(std::span<const Half4> halves, size_t columns, std::span<Vec4> rows) {
-  std::vector<Vec4> scales(columns);
-  for (size_t c = 0; c < columns; ++c) scales[c] = scale_of(halves[c], 1);
-  for (size_t row = 0; row < rows.size(); row += columns) {
-    for (size_t c = 0; c < columns; ++c) {
-      const Half4& half = halves[columns + row + c];
-      rows[row + c] =
-          vec4(unpack(half[0]), unpack(half[1]), unpack(half[2]), unpack(half[3])) * scales[c];
-    }
-  }
+void add_packed_rows(std::span<const Half4> halves, size_t columns, std::span<Vec4> rows) {
+  const std::vector<Vec4> scales = tile_scales(halves.first(columns), 1);
+  for_each_by_tile(
+      rows.size(), columns,
+      [rows, by = scales.data(), from = halves.data() + columns](size_t i, size_t tiled) {
+        const Half4& half = from[i];
+        rows[i] =
+            rows[i] +
+            vec4(unpack(half[0]), unpack(half[1]), unpack(half[2]), unpack(half[3])) * by[tiled];
+      });
 }
 
 }  // namespace vbake::kernel

@@ -15,6 +15,6 @@ using Half4 = std::array<ushort, 4>;
 // brightness. The exponents come first, as one more row.
 std::vector<Half4> pack_rows(std::span<const Vec4> rows, size_t columns);
 
-void unpack_rows(std::span<const Half4> halves, size_t columns, std::span<Vec4> rows);
+void add_packed_rows(std::span<const Half4> halves, size_t columns, std::span<Vec4> rows);
 
 }  // namespace vbake::kernel

@@ -1,7 +1,5 @@
 #include "kernels/cpu/sample_lights.h"
 
-#include <utility>
-
 #include "kernels/transport/light_stages.h"
 
 namespace vbake::kernel {
@@ -16,41 +14,42 @@ void draw_numbers(Wavefront& front, uint decision) {
   });
 }
 
-// Each group of lanes goes on until its last walk ends. Its paths mostly start side by side.
+// All walks take a step before any takes the next, so that their waits for memory overlap.
 void walk_light_trees(Wavefront& front, const LightGroup& lights) {
   run_with(front.isa, [&] {
     const World world = front.world;
     const LightGroup group = lights;
+    const uint count = front.count;
     Wave* wave = &front.wave;
-    const auto repeat = [&](const uint* values, uint last_value, const auto& stage) {
-      const auto is_due = [&](uint first) {
-        uint most = 0;
-        for (size_t lane = 0; lane < kLanes; ++lane) most |= values[first + lane] - last_value;
-        return most != 0;
-      };
-      SlotList due;
-      for (uint first = 0; first < front.count; first += kLanes) due.add_if(is_due(first), first);
-      while (due.count > 0) {
-        for (const uint first : due) for_each_in_group(first, stage);
-        for (const uint first : std::span(due.begin(), std::exchange(due.count, 0)))
-          due.add_if(is_due(first), first);
-      }
-    };
-    for_each_dense(0, front.count, [&](Slot i) { begin_walk_stage(&world, wave, i, &group); });
-    repeat(wave->walks.is_near, 0, [&](Slot i) { step_by_importance_stage(&world, wave, i); });
-    for_each_dense(0, front.count, [&](Slot i) { begin_steps_by_power_stage(wave, i); });
-    repeat(wave->walks.emitters, 1, [&](Slot i) { step_by_power_stage(&world, wave, i); });
+    SlotList due;
+    for_each_dense(0, count, [&](Slot i) { begin_walk_stage(wave, i, &group); });
+    due.choose(count, [](Slot) { return true; });
+    while (due.count > 0)
+      due.keep([&](Slot i) { return step_by_importance_stage(&world, wave, i); });
+    for_each_dense(0, count, [&](Slot i) { begin_steps_by_power_stage(wave, i); });
+    due.choose(count, [&](Slot i) { return wave->walks.node[i] != VB_NONE; });
+    while (due.count > 0) due.keep([&](Slot i) { return step_by_power_stage(&world, wave, i); });
   });
 }
 
-// Queues the shadow ray of sample(world, path, its slot) for each path, and returns how many.
+// The paths whose walks have found an emitter, whose data is then on its way to the cache.
+SlotList fetch_emitters(const Wavefront& front) {
+  const WalkQueue& walks = front.wave.walks;
+  SlotList found;
+  found.choose(front.count, [&](Slot i) { return walks.probability[i] > 0; });
+  prefetch_triangles(front.world, found,
+                     [&](Slot i) { return front.world.emitters[walks.first[i]]; });
+  return found;
+}
+
+// Queues the shadow ray of sample(world, path, its slot) for the paths, and returns how many.
 template <class Sample>
-uint aim_at_light(Wavefront& front, const Sample& sample) {
+uint aim_at_light(Wavefront& front, const SlotList& paths, const Sample& sample) {
   uint rays = 0;
   run_with(front.isa, [&] {
     const World world = front.world;
     uint slot = 0;
-    for (uint i = 0, end = front.count; i < end; ++i) {
+    for (const Slot i : paths) {
       const LightPath path = get_path(&front.wave.paths, i);
       slot += aim_at_light_stage(&world, &front.wave, i, sample(&world, &path, i), slot) ? 1U : 0U;
     }
@@ -59,14 +58,13 @@ uint aim_at_light(Wavefront& front, const Sample& sample) {
   return rays;
 }
 
-void trace_shadow_rays(Wavefront& front, uint rays, uint column, PatchSums sums) {
+void trace_shadow_rays(Wavefront& front, uint rays, uint column, const WaveSums& sums) {
   Wave& wave = front.wave;
   front.trace(Query::kAny, kCastsSolid, wave.solid, rays);
   run_with(front.isa, [&] {
     const World world = front.world;
     SlotList clear;
-    for (uint slot = 0; slot < rays; ++slot)
-      clear.add_if(wave.solid.rays.triangle[slot] == VB_NONE, slot);
+    clear.choose(rays, [&](Slot slot) { return wave.solid.rays.triangle[slot] == VB_NONE; });
     if (world.constants.has_layers != 0) {
       uint to = 0;
       for (const Slot slot : clear)
@@ -78,40 +76,45 @@ void trace_shadow_rays(Wavefront& front, uint rays, uint column, PatchSums sums)
     }
     for (const Slot slot : clear) {
       const Slot i = wave.solid.path[slot];
-      receive_light_stage(&world, &wave, i, column,
-                          sums.at(world.constants, wave.paths.patch[i], wave.paths.depth[i]));
+      receive_light_stage(&world, &wave, i, column, sums.light_of(wave.sums[i]));
     }
   });
 }
 
 }  // namespace
 
-void sample_wave_lights(Wavefront& front, PatchSums sums) {
+void sample_wave_lights(Wavefront& front, const WaveSums& sums) {
   const RowLayout& row = front.world.constants.row;
   const Wave& wave = front.wave;
+  if (front.world.constants.sky_spots + row.groups == 0) return;
+  SlotList all;
+  all.choose(front.count, [](Slot) { return true; });
   if (front.world.constants.sky_spots > 0) {
     draw_numbers(front, kPickSkySpot);
-    const uint rays = aim_at_light(front, [&](const World* world, const LightPath* path, Slot i) {
-      return sample_sky_spots(world, path, wave.numbers.x[i]);
-    });
+    const uint rays =
+        aim_at_light(front, all, [&](const World* world, const LightPath* path, Slot i) {
+          return sample_sky_spots(world, path, wave.numbers.x[i]);
+        });
     trace_shadow_rays(front, rays, row.sky, sums);
   }
   for (uint g = 0; g < row.groups; ++g) {
     const LightGroup& group = front.world.groups[g];
     if (group.lamps > 0) {
       if (group.lamps > 1) draw_numbers(front, kPickLamp + 2 * g);
-      const uint rays = aim_at_light(front, [&](const World* world, const LightPath* path, Slot i) {
-        return sample_lamps(world, &group, path, wave.numbers.x[i]);
-      });
+      const uint rays =
+          aim_at_light(front, all, [&](const World* world, const LightPath* path, Slot i) {
+            return sample_lamps(world, &group, path, wave.numbers.x[i]);
+          });
       trace_shadow_rays(front, rays, row.first_group + g, sums);
     }
     if (group.emitters == 0) continue;
     draw_numbers(front, kPickEmitter + 2 * g);
     walk_light_trees(front, group);
-    const uint rays = aim_at_light(front, [&](const World* world, const LightPath* path, Slot i) {
-      const TreeWalk walk = get_walk(&wave.walks, i);
-      return sample_emitter(world, path, &walk, wave.numbers.y[i], wave.numbers.z[i]);
-    });
+    const uint rays = aim_at_light(
+        front, fetch_emitters(front), [&](const World* world, const LightPath* path, Slot i) {
+          const TreeWalk walk = get_walk(&wave.walks, i);
+          return sample_emitter(world, path, &walk, wave.numbers.y[i], wave.numbers.z[i]);
+        });
     trace_shadow_rays(front, rays, row.first_group + g, sums);
   }
 }

@@ -4,9 +4,9 @@
 #include "kernels/cpu/trace_block.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "kernels/block_plan.h"
+#include "kernels/cpu/block_sums.h"
 #include "kernels/cpu/sample_lights.h"
 #include "kernels/cpu/specialized_constants.h"
 #include "kernels/cpu/survey_points.h"
@@ -33,17 +33,14 @@ class BlockTracer {
         block_(block),
         plan_(world, block),
         result_(result),
-        sh_error_(3 * block.patches.size() * world.constants.row.coefficients),
-        set_aside_(size_t{world.constants.bounces + 1} * 3 * world.constants.row.columns + 3) {
-    scratch.assign(block.patches.size() * (set_aside_.size() - 3), Vec4{});
-    sums_.values = scratch.data();
-    result.reset(world.constants.bounces);
-  }
+        wave_sums_(world.constants.row),
+        block_sums_(world, block, scratch, result) {}
 
   void run() {
     while (plan_.next_round()) {
       std::vector<uint> kept_points;
       std::vector<Samples> runs = plan_samples(kept_points);
+      block_sums_.begin_round(plan_);
       for (auto run = runs.begin(); run != runs.end() || front_.count > 0;) {
         const uint bounced = front_.count;
         front_.bounce();
@@ -51,17 +48,12 @@ class BlockTracer {
           front_.queue(*run);
         front_.start(bounced, Purpose::kSamples);
         advance_wave(bounced);
-        guard_precision(run != runs.end() ? run->patch_index : VB_NONE);
       }
     }
-    run_with(front_.isa, [&] { make_rows(); });
+    run_with(front_.isa, [&] { block_sums_.finish(plan_); });
   }
 
  private:
-  float* sh_error_of(size_t patch, size_t corner) {
-    return &sh_error_[(3 * patch + corner) * world_.constants.row.coefficients];
-  }
-
   // The round's samples. Those of a patch with `tries` point into `kept_points`.
   std::vector<Samples> plan_samples(std::vector<uint>& kept_points) {
     std::vector<Samples> runs;
@@ -105,10 +97,14 @@ class BlockTracer {
     run_specialized([&](const World* world, Wave* wave) {
       for_each_dense(0, front_.count, [=](Slot i) { sh_stage(world, wave, i); });
       tally_starts(world, wave, first_new);
+      wave_sums_.assign(*wave, front_.count);
     });
-    sample_wave_lights(front_, sums_);
+    sample_wave_lights(front_, wave_sums_);
     trace_paths();
-    run_specialized([&](const World* world, Wave* wave) { end_rays(world, wave); });
+    run_specialized([&](const World* world, Wave* wave) {
+      end_rays(world, wave);
+      keep_sums(world->constants);
+    });
   }
 
   void tally_starts(const World* world, Wave* wave, Slot i) {
@@ -121,8 +117,7 @@ class BlockTracer {
       for (; i < end && wave->paths.patch[i] == patch; ++i)
         tally_start_stage(world, wave, i, sh_error.data(), &hats);
       add_hats(hats, plan_.hat_sums_of(patch));
-      float* sums = sh_error_of(patch, 0);
-      for (size_t k = 0; k < size; ++k) sums[k] += sh_error[k];
+      block_sums_.add_sh_error(world->constants.row.coefficients, patch, sh_error.data());
     }
   }
 
@@ -150,103 +145,59 @@ class BlockTracer {
   void end_rays(const World* world, Wave* wave) {
     SlotList escaped;
     SlotList landed;
-    for (uint i = 0, end = front_.count; i < end; ++i) {
-      escaped.add_if(has_escaped(wave, i), i);
-      landed.add_if(!has_escaped(wave, i), i);
-      const uint hit = wave->solid.rays.triangle[i];
-      __builtin_prefetch(&world->triangles[hit == VB_NONE ? 0 : hit]);
-    }
-    const PatchSums sums = sums_;
+    escaped.choose(front_.count, [&](Slot i) { return has_escaped(wave, i); });
+    landed.choose(front_.count, [&](Slot i) { return !has_escaped(wave, i); });
+    if (world->constants.bounces > 0)
+      prefetch_triangles(*world, landed, [&](Slot i) { return wave->solid.rays.triangle[i]; });
     uint64_t rays = 0;
-    const auto end_path = [&](uint patch, const LightPath& path) {
-      add_to_corners(path.hats, pilot_moments(&path), 1, plan_.moments_of(patch));
+    const auto end_path = [&](uint sums, const LightPath& path) {
+      add_to_corners(path.hats, pilot_moments(&path), 1, wave_sums_.moments_of(sums));
       rays += path.rays;
     };
-    for (const Slot i : escaped) {
-      const uint patch = wave->paths.patch[i];
-      end_path(patch, escape_stage(world, wave, i,
-                                   sums.at(world->constants, patch, wave->paths.depth[i])));
-    }
+    for (const Slot i : escaped)
+      end_path(wave->sums[i], escape_stage(world, wave, i, wave_sums_.light_of(wave->sums[i])));
     uint bounced = 0;
     for (const Slot i : landed) {
       const uint patch = wave->paths.patch[i];
       LightPath path;
       uint target = VB_NONE;
-      if (land_stage(world, wave, i, sums.at(world->constants, patch, wave->paths.depth[i]), &path,
-                     &target)) {
+      if (land_stage(world, wave, i, wave_sums_.light_of(wave->sums[i]), &path, &target)) {
         put_path(&wave->paths, bounced, &path);
         wave->paths.patch[bounced++] = patch;
         continue;
       }
       if (target != VB_NONE)
         result_.links[path.depth].push_back(make_link(world, &path, patch, target));
-      end_path(patch, path);
+      end_path(wave->sums[i], path);
     }
     front_.count = bounced;
     result_.rays += rays;
   }
 
-  Vec4& sum_of(size_t p, size_t i) {
-    return i < 3 ? plan_.moments_of(p)[i] : sums_.at(world_.constants, p, 0)[i - 3];
-  }
-
-  // A long float sum would lose precision. So while one patch fills wave after wave, the sums of
-  // each wave are set aside. `patch` is the one that the next wave begins with.
-  void guard_precision(uint patch) {
-    if (patch == last_patch_ && patch != VB_NONE) {
-      for (size_t i = 0; i < set_aside_.size(); ++i)
-        set_aside_[i] = set_aside_[i] + std::exchange(sum_of(patch, i), {});
-      has_set_aside_ = true;
-    } else if (std::exchange(has_set_aside_, false)) {
-      for (size_t i = 0; i < set_aside_.size(); ++i)
-        sum_of(last_patch_, i) = sum_of(last_patch_, i) + std::exchange(set_aside_[i], {});
+  void keep_sums(const Constants& constants) {
+    size_t sums = 0;
+    for (const auto [patch, depth] : wave_sums_.owners()) {
+      Vec4* moments = plan_.moments_of(patch);
+      for (size_t corner = 0; corner < 3; ++corner)
+        moments[corner] = moments[corner] + wave_sums_.moments_of(sums)[corner];
+      block_sums_.add_light(constants, patch, depth, wave_sums_.light_of(sums++));
     }
-    last_patch_ = patch;
-  }
-
-  void make_rows() {
-    const uint coefficients = world_.constants.row.coefficients;
-    const uint columns = world_.constants.row.columns;
-    plan_.finish(result_);
-    for (uint depth = 0; depth <= world_.constants.bounces; ++depth) {
-      std::vector<Vec4>& rows = result_.light[depth];
-      rows.assign(size_t{block_.sites} * columns, Vec4{});
-      for (size_t p = 0; p < result_.patch_weights.size(); ++p)
-        add_patch_to_sites(&result_.patch_weights[p], sums_.at(world_.constants, p, depth), columns,
-                           rows.data());
-    }
-
-    std::vector<float> sh_error(size_t{block_.sites} * coefficients);
-    for (size_t p = 0; p < result_.patch_weights.size(); ++p) {
-      const PatchWeights& weights = result_.patch_weights[p];
-      for (size_t corner = 0; corner < 3; ++corner) {
-        for (uint k = 0; k < coefficients; ++k)
-          sh_error[weights.site[corner] * coefficients + k] +=
-              weights.scale[corner] * sh_error_of(p, corner)[k];
-      }
-    }
-    const std::vector<bool> spinning = plan_.spinning_sites();
-    for (size_t site = 0; site < block_.sites; ++site)
-      apply_control_variate(&world_, &sh_error[site * coefficients], spinning[site],
-                            &result_.light[0][site * columns]);
   }
 
   Wavefront front_;
   const World& world_;
   const BlockToTrace& block_;
   BlockPlan plan_;
-  PatchSums sums_;
   TracedBlock& result_;
-  std::vector<float> sh_error_;
-  std::vector<Vec4> set_aside_;
-  bool has_set_aside_ = false;
-  uint last_patch_ = VB_NONE;
+  WaveSums wave_sums_;
+  BlockSums block_sums_;
 };
 
 }  // namespace
 
 void trace_block(const World& world, Isa isa, const BlockToTrace& block, std::vector<Vec4>& scratch,
                  TracedBlock& result) {
+  result.reset(world.constants.bounces);
   std::make_unique<BlockTracer>(world, isa, block, scratch, result)->run();
 }
 

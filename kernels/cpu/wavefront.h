@@ -30,13 +30,43 @@ struct SlotList {
   std::array<uint, VB_QUEUE_SIZE> slots;
   uint count = 0;
 
-  void add_if(bool is_wanted, uint slot) {
-    slots[count] = slot;
-    count += is_wanted ? 1 : 0;
+  // Lists the slots below `end` that are wanted.
+  template <class IsWanted>
+  void choose(uint end, const IsWanted& is_wanted) {
+    uint chosen = 0;
+    for (uint slot = 0; slot < end; ++slot) {
+      slots[chosen] = slot;
+      chosen += is_wanted(slot) ? 1U : 0U;
+    }
+    count = chosen;
   }
+
+  template <class IsWanted>
+  void keep(const IsWanted& is_wanted) {
+    uint kept = 0;
+    for (const uint slot : *this) {
+      slots[kept] = slot;
+      kept += is_wanted(slot) ? 1U : 0U;
+    }
+    count = kept;
+  }
+
   const uint* begin() const { return slots.data(); }
   const uint* end() const { return slots.data() + count; }
 };
+
+// Asks for the triangles and their corners, which lie scattered over more memory than the cache
+// holds. triangle_of(slot) may be VB_NONE.
+template <class TriangleOf>
+void prefetch_triangles(const World& world, const SlotList& slots, const TriangleOf& triangle_of) {
+  for (const Slot slot : slots) {
+    const uint index = triangle_of(slot);
+    for (const uint vertex : world.triangles[index + (index == VB_NONE ? 1 : 0)].vertex) {
+      __builtin_prefetch(&world.vertices[vertex]);
+      if (world.uv_colors != nullptr) __builtin_prefetch(&world.uv_colors[vertex]);
+    }
+  }
+}
 
 // Samples of one patch.
 struct Samples {
@@ -78,8 +108,7 @@ class Wavefront {
     for (uint layer = 0; rays > 0; ++layer) {
       trace(Query::kClosest, kCastsLayer, wave.layers, rays);
       SlotList met;
-      for (uint slot = 0; slot < rays; ++slot)
-        met.add_if(wave.layers.rays.triangle[slot] != VB_NONE, slot);
+      met.choose(rays, [&](Slot slot) { return wave.layers.rays.triangle[slot] != VB_NONE; });
       rays = 0;
       for (const uint slot : met) rays += meet(slot, layer, rays) ? 1U : 0U;
     }

@@ -15,19 +15,18 @@ VB_FUNCTION void draw_numbers_stage(const World* world, VB_GLOBAL Wave* wave, Sl
 }
 
 // Dense.
-VB_FUNCTION void begin_walk_stage(const World* world, VB_GLOBAL Wave* wave, Slot i,
-                                  VB_GLOBAL const LightGroup* group) {
-  const LightPath path = get_path(&wave->paths, i);
-  const TreeWalk walk = begin_walk(world, group, &path, wave->numbers.x[i]);
+VB_FUNCTION void begin_walk_stage(VB_GLOBAL Wave* wave, Slot i, VB_GLOBAL const LightGroup* group) {
+  const TreeWalk walk = begin_walk(group, wave->numbers.x[i]);
   put_walk(&wave->walks, i, &walk);
 }
 
-// Dense.
-VB_FUNCTION void step_by_importance_stage(const World* world, VB_GLOBAL Wave* wave, Slot i) {
+// Returns whether another such step is due.
+VB_FUNCTION bool step_by_importance_stage(const World* world, VB_GLOBAL Wave* wave, Slot i) {
   const LightPath path = get_path(&wave->paths, i);
   TreeWalk walk = get_walk(&wave->walks, i);
   step_by_importance(world, &path, VB_NONE, &walk);
   put_walk(&wave->walks, i, &walk);
+  return walk.is_near != 0;
 }
 
 // Dense.
@@ -37,11 +36,12 @@ VB_FUNCTION void begin_steps_by_power_stage(VB_GLOBAL Wave* wave, Slot i) {
   put_walk(&wave->walks, i, &walk);
 }
 
-// Dense.
-VB_FUNCTION void step_by_power_stage(const World* world, VB_GLOBAL Wave* wave, Slot i) {
+// Returns whether another such step is due.
+VB_FUNCTION bool step_by_power_stage(const World* world, VB_GLOBAL Wave* wave, Slot i) {
   TreeWalk walk = get_walk(&wave->walks, i);
   step_by_power(world, VB_NONE, &walk);
   put_walk(&wave->walks, i, &walk);
+  return walk.node != VB_NONE;
 }
 
 // Puts the shadow ray of a path's light sample in a slot of `solid`. Returns false if the sample

@@ -92,7 +92,7 @@ VB_FUNCTION float pdf_ratio(const World* world, const LightPath* path,
 // emitter too, so the two are combined by MIS with the power heuristic.
 VB_FUNCTION LightSample sample_emitter(const World* world, const LightPath* path,
                                        const TreeWalk* walk, float a, float b) {
-  const float probability = probability_of_walk(world, walk);
+  const float probability = probability_of_walk(walk);
   if (!(probability >= 1e-12F)) return no_light();
   VB_GLOBAL const Triangle* triangle = &world->triangles[world->emitters[walk->first]];
   VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
@@ -126,7 +126,7 @@ VB_FUNCTION Vec3 mis_weighted_emission(const World* world, const LightPath* path
   if (emitter == VB_NONE || max_component(emission) == 0.0F) return emission;
   VB_GLOBAL const LightGroup* group = &world->groups[world->surfaces[triangle->surface].group];
   const TreeWalk walk = walk_light_tree(world, group, path, 0.0F, emitter);
-  const float probability = probability_of_walk(world, &walk);
+  const float probability = probability_of_walk(&walk);
   if (!(probability >= 1e-12F)) return emission;
   const float ratio =
       smaller(pdf_ratio(world, path, triangle, ray->direction, hit->distance) / probability, 1e9F);

@@ -11,6 +11,8 @@
 #define VB_FUNCTION static inline
 #define VB_DEVICE
 #define VB_GLOBAL __global
+#define VB_SIMD_LOOP
+#define VB_INDEPENDENT_LOOP
 #define VB_BEGIN_KERNEL
 #define VB_END_KERNEL
 
@@ -20,6 +22,8 @@ VB_FUNCTION Vec3 vec3(float x, float y, float z) { return (Vec3)(x, y, z); }
 VB_FUNCTION Vec4 vec4(float x, float y, float z, float w) { return (Vec4)(x, y, z, w); }
 VB_FUNCTION float square_root(float x) { return sqrt(x); }
 VB_FUNCTION float round_down(float x) { return floor(x); }
+VB_FUNCTION uint bits_of_float(float x) { return as_uint(x); }
+VB_FUNCTION float float_of_bits(uint bits) { return as_float(bits); }
 
 #else
 
@@ -30,9 +34,19 @@ VB_FUNCTION float round_down(float x) { return floor(x); }
 #ifdef __CUDACC__
 #define VB_DEVICE __device__
 #define VB_FUNCTION __device__ inline
+#define VB_SIMD_LOOP
+#define VB_INDEPENDENT_LOOP
 #else
 #define VB_DEVICE
 #define VB_FUNCTION inline
+// A short loop would otherwise be unrolled before the compiler looks for vectors in it.
+#define VB_SIMD_LOOP _Pragma("GCC unroll 1")
+// No iteration writes what another reads.
+#ifdef __clang__
+#define VB_INDEPENDENT_LOOP _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define VB_INDEPENDENT_LOOP _Pragma("GCC ivdep")
+#endif
 #endif
 #define VB_GLOBAL
 #define VB_BEGIN_KERNEL namespace vbake::kernel {
@@ -74,6 +88,14 @@ VB_FUNCTION Vec4 operator*(const Vec4& a, float s) { return {a.x * s, a.y * s, a
 
 VB_FUNCTION float square_root(float x) { return sqrtf(x); }
 VB_FUNCTION float round_down(float x) { return floorf(x); }
+
+#ifdef __CUDACC__
+VB_FUNCTION uint bits_of_float(float x) { return __float_as_uint(x); }
+VB_FUNCTION float float_of_bits(uint bits) { return __uint_as_float(bits); }
+#else
+VB_FUNCTION uint bits_of_float(float x) { return __builtin_bit_cast(uint, x); }
+VB_FUNCTION float float_of_bits(uint bits) { return __builtin_bit_cast(float, bits); }
+#endif
 
 VB_END_KERNEL
 

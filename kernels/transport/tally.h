@@ -103,11 +103,17 @@ VB_FUNCTION void tally_light(const World* world, const LightPath* path, uint col
                   sums);
 }
 
+VB_FUNCTION void add_to_row(VB_GLOBAL Vec4* row, Vec4 light, const float* factors, size_t count) {
+  for (size_t k = 0; k < count; ++k) row[k] = row[k] + light * factors[k];
+}
+
 VB_FUNCTION void tally_transfer(const World* world, const LightPath* path, const float* sh,
                                 Vec4 light, VB_GLOBAL Vec4* sums) {
   const Vec3 weights = path->hats;
-  for (uint k = 0; k < world->constants.row.coefficients; ++k)
-    add_to_corners(weights, light * sh[k], world->constants.row.columns, &sums[k]);
+  const size_t columns = world->constants.row.columns;
+  add_to_row(sums, light * weights.x, sh, world->constants.row.coefficients);
+  add_to_row(sums + columns, light * weights.y, sh, world->constants.row.coefficients);
+  add_to_row(sums + 2 * columns, light * weights.z, sh, world->constants.row.coefficients);
   tally_difference(world, path, 0, light * VB_SH_CONSTANT, sums);
 }
 
@@ -118,7 +124,9 @@ VB_FUNCTION void add_patch_to_sites(VB_GLOBAL const PatchWeights* weights,
   for (size_t corner = 0; corner < 3; ++corner) {
     VB_GLOBAL Vec4* row = rows + (size_t)weights->site[corner] * columns;
     const float scale = weights->scale[corner];
-    for (uint c = 0; c < columns; ++c) row[c] = row[c] + sums[corner * columns + c] * scale;
+    VB_GLOBAL const Vec4* own = sums + corner * columns;
+    VB_INDEPENDENT_LOOP
+    for (size_t c = 0; c < columns; ++c) row[c] = row[c] + own[c] * scale;
   }
 }
 

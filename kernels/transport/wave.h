@@ -92,7 +92,7 @@ typedef struct StartQueue {
 typedef struct WalkQueue {
   uint node[VB_QUEUE_SIZE];
   uint first[VB_QUEUE_SIZE];
-  uint emitters[VB_QUEUE_SIZE];
+
   uint is_near[VB_QUEUE_SIZE];
   float power[VB_QUEUE_SIZE];
   float pick[VB_QUEUE_SIZE];
@@ -100,7 +100,7 @@ typedef struct WalkQueue {
 } WalkQueue;
 
 VB_FUNCTION TreeWalk get_walk(VB_GLOBAL const WalkQueue* queue, Slot i) {
-  const TreeWalk walk = {queue->node[i],  queue->first[i], queue->emitters[i],   queue->is_near[i],
+  const TreeWalk walk = {queue->node[i],  queue->first[i], queue->is_near[i],
                          queue->power[i], queue->pick[i],  queue->probability[i]};
   return walk;
 }
@@ -108,7 +108,7 @@ VB_FUNCTION TreeWalk get_walk(VB_GLOBAL const WalkQueue* queue, Slot i) {
 VB_FUNCTION void put_walk(VB_GLOBAL WalkQueue* queue, Slot i, const TreeWalk* walk) {
   queue->node[i] = walk->node;
   queue->first[i] = walk->first;
-  queue->emitters[i] = walk->emitters;
+
   queue->is_near[i] = walk->is_near;
   queue->power[i] = walk->power;
   queue->pick[i] = walk->pick;
@@ -145,6 +145,7 @@ typedef struct Wave {
   Vec3Array light;  // of the light sample in hand
   Vec3Array light_direction;
   uint is_on_layer[VB_QUEUE_SIZE];
+  uint sums[VB_QUEUE_SIZE];   // which of the device's partial sums it adds to
   float open[VB_QUEUE_SIZE];  // as in an Arrival
 } Wave;
 

@@ -105,13 +105,23 @@ typedef struct Lamp {
   float cone_offset;
 } Lamp;
 
-// A node of the light tree: a binary tree over emitting triangles, stored in depth-first order.
+#define VB_LIGHT_TREE_WIDTH 16U
+
+// A node of the light tree, with a lane for each child. A child is a run of emitting triangles.
+// Their order is given by lane_of_rank. An unused lane has no power, and comes after all others.
 typedef struct EmitterNode {
-  float centre[3];
-  float radius;
-  float power;
-  uint emitters;
+  float centre[3][VB_LIGHT_TREE_WIDTH];
+  float radius[VB_LIGHT_TREE_WIDTH];
+  float power[VB_LIGHT_TREE_WIDTH];
+  float power_before[VB_LIGHT_TREE_WIDTH];  // of the children that come before it
+  uint first[VB_LIGHT_TREE_WIDTH];          // index in World::emitters
+  uint node[VB_LIGHT_TREE_WIDTH];           // VB_NONE for a single emitter
 } EmitterNode;
+
+// A rank's bits reversed, so that adding one half of the lanes to the other adds neighbours.
+VB_FUNCTION uint lane_of_rank(uint rank) {
+  return (rank >> 3) | ((rank >> 1) & 2U) | ((rank & 2U) << 1) | ((rank & 1U) << 3);
+}
 
 // Lights that share a column.
 typedef struct LightGroup {

@@ -39,7 +39,7 @@ TEST_CASE("packed rows keep eleven bits of each column however bright it is") {
   // are exact, negative, the least subnormal, and a rounding tie.
   CHECK(halves[2] == kernel::Half4{0x7000, 0xF400, 0x0001, 0x7400});
   std::vector<kernel::Vec4> back(2);
-  kernel::unpack_rows(halves, 2, back);
+  kernel::add_packed_rows(halves, 2, back);
   CHECK(back[0].z == rows[0].z);
   CHECK(back[1].y == 0);
   CHECK(back[1].z / rows[1].z == near(1, 0x1p-11));

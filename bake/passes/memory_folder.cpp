@@ -1,0 +1,68 @@
+#include "bake/passes/memory_folder.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+namespace vbake {
+namespace {
+
+constexpr size_t kSlabSize = size_t{32} << 20;
+constexpr size_t kMostHeldBytes = size_t{1} << 30;
+
+std::mutex folders_mutex;
+std::set<MemoryFolder*> open_folders;
+
+}  // namespace
+
+MemoryFolder::MemoryFolder(Path path, size_t budget) : path_(std::move(path)), budget_(budget) {
+  const std::lock_guard lock(folders_mutex);
+  open_folders.insert(this);
+}
+
+MemoryFolder::~MemoryFolder() {
+  const std::lock_guard lock(folders_mutex);
+  open_folders.erase(this);
+}
+
+size_t MemoryFolder::default_budget() {
+  const auto installed = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return std::min(kMostHeldBytes, installed / 8);
+}
+
+MemoryFolder* MemoryFolder::around(const Path& file) {
+  const std::lock_guard lock(folders_mutex);
+  for (MemoryFolder* folder : open_folders) {
+    if (std::ranges::mismatch(folder->path_, file).in1 == folder->path_.end()) return folder;
+  }
+  return nullptr;
+}
+
+std::span<const std::byte> MemoryFolder::hold(std::span<const std::byte> bytes) {
+  std::unique_lock lock(mutex_);
+  if (bytes.size() > free_.size()) {
+    if (bytes.size() > budget_) return {};
+    const size_t size = std::clamp(kSlabSize, bytes.size(), budget_);
+    free_ = {slabs_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(size)).get(), size};
+    budget_ -= size;
+  }
+  const std::span copy = free_.first(bytes.size());
+  free_ = free_.subspan(bytes.size());
+  lock.unlock();
+  std::ranges::copy(bytes, copy.begin());
+  return copy;
+}
+
+void MemoryFolder::commit(const Path& file, HeldFile held) {
+  const std::lock_guard lock(mutex_);
+  files_[file] = std::make_shared<HeldFile>(std::move(held));
+}
+
+std::shared_ptr<const HeldFile> MemoryFolder::find(const Path& file) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = files_.find(file);
+  return found != files_.end() ? found->second : nullptr;
+}
+
+}  // namespace vbake

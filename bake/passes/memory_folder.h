@@ -1,0 +1,48 @@
+// Keeps pass files in this process's memory, for a job whose files nobody else will read.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <span>
+
+#include "io/files.h"
+
+namespace vbake {
+
+// The pieces of a pass file that are held in memory, by array and block.
+struct HeldFile {
+  std::map<std::string, std::map<uint64_t, std::span<const std::byte>>> pieces;
+  bool has_rest_on_disk = false;
+};
+
+// While one exists, it takes the pieces of all pass files below its path, until its budget is
+// spent. The rest go to the disk as usual, so that a large bake cannot run out of memory by this.
+class MemoryFolder {
+ public:
+  explicit MemoryFolder(Path path, size_t budget = default_budget());
+  MemoryFolder(const MemoryFolder&) = delete;
+  MemoryFolder& operator=(const MemoryFolder&) = delete;
+  ~MemoryFolder();
+
+  // The one that `file` lies in, or null.
+  static MemoryFolder* around(const Path& file);
+
+  // Returns a copy that lasts as long as the folder, or nothing if there is no room.
+  std::span<const std::byte> hold(std::span<const std::byte> bytes);
+
+  void commit(const Path& file, HeldFile held);
+  std::shared_ptr<const HeldFile> find(const Path& file) const;
+
+ private:
+  static size_t default_budget();
+
+  Path path_;
+  mutable std::mutex mutex_;
+  size_t budget_;
+  std::vector<std::unique_ptr<std::byte[]>> slabs_;
+  std::span<std::byte> free_;  // the rest of the last slab
+  std::map<Path, std::shared_ptr<const HeldFile>> files_;
+};
+
+}  // namespace vbake
