@@ -41,12 +41,12 @@ Bench measure_with_progress(const BenchFlags& flags) {
 }
 
 void print_bench(const Bench& bench) {
-  fmt::print("{:<8}{:>10}{:>8}{:>20}{:>10}{:>12}{:>9}  case\n", "kernel", "median s", "spread",
+  fmt::print("{:<9}{:>10}{:>8}{:>20}{:>10}{:>12}{:>9}  case\n", "kernel", "median s", "spread",
              "a second", "speed-up", "efficiency", "peak MB");
   for (const Measurement& m : bench.measurements) {
     const std::string rate = m.rate() < 1e5 ? fmt::format("{:.0f} {}", m.rate(), m.unit())
                                             : fmt::format("{:.2f}M {}", m.rate() / 1e6, m.unit());
-    fmt::print("{:<8}{:10.3f}{:7.1f}%{:>20}{:10.2f}{:11.0f}%{:9}  {}\n", m.what.kernel, m.median(),
+    fmt::print("{:<9}{:10.3f}{:7.1f}%{:>20}{:10.2f}{:11.0f}%{:9}  {}\n", m.what.kernel, m.median(),
                100 * m.spread() / m.median(), rate, bench.speed_up(m), 100 * bench.efficiency(m),
                m.peak_bytes / 1'000'000, describe_case(m.what));
   }
@@ -93,7 +93,7 @@ int run(const BenchFlags& flags) {
                                  {"time_ratio", ratio},
                                  {"slower", is_slower}});
       if (!flags.verbosity.json)
-        fmt::print("{:<8}{:<8}{:5.2f}x the time  {}\n", is_slower ? "SLOWER" : "", what.kernel,
+        fmt::print("{:<8}{:<9}{:5.2f}x the time  {}\n", is_slower ? "SLOWER" : "", what.kernel,
                    ratio, describe_case(what));
       if (is_slower) status = kFoundSomething;
     }
@@ -123,7 +123,7 @@ Command bench_command() {
       {{"asset", kOperand, "FILE", "What to measure on (the demo car, and a city for raster)",
         [&r](Text t) { r.asset = t; }},
        sweep_flag(
-           "kernels", "Of trace, gather, raster and bake (all)", r.kernels,
+           "kernels", "Of trace, gather, raster, bake, traverse and embree (all)", r.kernels,
            [](std::string_view t) { return kBenchKernels.at(parse_choice(t, kBenchKernels)); }),
        sweep_flag("threads", "Counts of threads (powers of two, and all)", r.threads, parse_count),
        sweep_flag("shards", "Counts of shards (1)", r.shards, parse_count),

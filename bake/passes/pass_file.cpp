@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "io/hash.h"
 #include "kernels/timeline.h"
 
@@ -70,9 +72,14 @@ void PassWriter::commit_to_disk() {
   if (!is_intact_pass_file(path_)) staged_->commit();
 }
 
-PassReader::PassReader(const Path& path) : path_(path), held_(find_held_file(path)) {
-  if (held_ && !held_->has_rest_on_disk) return;
-  if (!held_) held_ = std::make_shared<HeldFile>();
+PassReader::PassReader(const Path& path) : path_(path) {
+  if (const auto held = find_held_file(path)) {
+    for (const auto& [array, pieces] : held->pieces) {
+      for (const auto& [block, bytes] : pieces)
+        index_[array][block] = {block, 0, bytes.size(), 0, bytes.data()};
+    }
+    if (!held->has_rest_on_disk) return;
+  }
   const Timed timed(SpanKind::kIo, "open");
   if (!is_present(path)) throw LostFile(path, path.string() + " is missing");
   try {
@@ -91,21 +98,18 @@ PassReader::PassReader(const Path& path) : path_(path), held_(find_held_file(pat
   }
 }
 
-std::span<const std::byte> PassReader::find_held(const std::string& array, size_t block) const {
-  const auto pieces = held_->pieces.find(array);
-  if (pieces == held_->pieces.end() || !pieces->second.contains(block)) return {};
-  return pieces->second.at(block);
-}
-
 PassPiece PassReader::find(const std::string& array, size_t block) const {
-  return index_.contains(array) && index_.at(array).contains(block) ? index_.at(array).at(block)
-                                                                    : PassPiece{};
+  return has(array) && index_.at(array).contains(block) ? index_.at(array).at(block) : PassPiece{};
 }
 
 void PassReader::read_piece(const std::string& array, const PassPiece& piece,
                             std::span<std::byte> bytes) const {
   if (piece.bytes == 0) return;
   const Timed timed(SpanKind::kIo, "read " + array, piece.bytes);
+  if (piece.held != nullptr) {
+    std::copy_n(piece.held, bytes.size(), bytes.begin());
+    return;
+  }
   try {
     file_->read_at("data/" + array, piece.offset, bytes);
   } catch (const Hdf5Failure& problem) {
@@ -119,7 +123,9 @@ void PassReader::read_piece(const std::string& array, const PassPiece& piece,
 void PassReader::verify() const {
   std::vector<std::byte> bytes;
   for (const auto& [array, pieces] : index_) {
-    for (const auto& [block, piece] : pieces) read(array, block, bytes);
+    for (const auto& [block, piece] : pieces) {
+      if (piece.held == nullptr) read(array, block, bytes);
+    }
   }
 }
 

@@ -2,7 +2,6 @@
 // MemoryFolder, the pieces that fit there are not written.
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -26,6 +25,7 @@ struct PassPiece {
   uint64_t offset = 0;
   uint64_t bytes = 0;
   uint64_t checksum = 0;
+  const std::byte* held = nullptr;  // if it is in memory, and has no offset or checksum
 };
 
 // Blocks may be added from any thread and in any order. The file appears only on `commit`.
@@ -61,18 +61,11 @@ class PassReader {
   explicit PassReader(const Path& path);
 
   // False if no block added anything to `array`.
-  bool has(const std::string& array) const {
-    return index_.contains(array) || held_->pieces.contains(array);
-  }
+  bool has(const std::string& array) const { return index_.contains(array); }
 
   // `values` becomes empty if the block added nothing. Its allocation is reused.
   template <class T>
   void read(const std::string& array, size_t block, std::vector<T>& values) const {
-    if (const std::span held = find_held(array, block); !held.empty()) {
-      values.resize(held.size() / sizeof(T));
-      std::ranges::copy(held, std::as_writable_bytes(std::span(values)).begin());
-      return;
-    }
     const PassPiece piece = find(array, block);
     values.resize(piece.bytes / sizeof(T));
     read_piece(array, piece, std::as_writable_bytes(std::span(values)));
@@ -89,13 +82,12 @@ class PassReader {
   void verify() const;
 
  private:
-  std::span<const std::byte> find_held(const std::string& array, size_t block) const;
   PassPiece find(const std::string& array, size_t block) const;
   void read_piece(const std::string& array, const PassPiece& piece,
                   std::span<std::byte> bytes) const;
 
   Path path_;
-  std::shared_ptr<const HeldFile> held_;
+
   std::optional<Hdf5File> file_;
   std::map<std::string, std::map<uint64_t, PassPiece>> index_;
 };

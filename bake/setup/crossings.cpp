@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <glm/geometric.hpp>
 #include <utility>
 
@@ -11,6 +12,8 @@ namespace vbake {
 namespace {
 
 constexpr int kMaxCrossingsPerEdge = 8;
+constexpr uint32_t kCrowd = 512;
+constexpr float kCrowdedMargin = 0.02F;  // as a share of the edge
 constexpr size_t kTrianglesPerQueue = VB_QUEUE_SIZE / 3;
 
 struct EdgeRays {
@@ -24,8 +27,25 @@ struct EdgeRays {
   }
 };
 
-// A ray runs just above each edge, and a little past its ends.
-void add_edge_rays(const Mesh& mesh, uint32_t t, EdgeRays& rays) {
+// Whether each vertex lies where very many triangles meet. A rare one is taken to, by its hash.
+std::vector<bool> find_crowded_vertices(const Mesh& mesh) {
+  std::vector<uint32_t> uses(mesh.vertices.size());
+  for (const kernel::Triangle& triangle : mesh.triangles) {
+    for (const uint32_t vertex : triangle.vertex) ++uses[vertex];
+  }
+  std::vector<uint32_t> by_place(std::bit_ceil(2 * uses.size()));
+  const auto at = [&](size_t v) -> uint32_t& {
+    return by_place[hash_position(mesh.vertices[v]) & (by_place.size() - 1)];
+  };
+  for (size_t v = 0; v < uses.size(); ++v) at(v) += uses[v];
+  std::vector<bool> crowded(uses.size());
+  for (size_t v = 0; v < uses.size(); ++v) crowded[v] = at(v) > kCrowd;
+  return crowded;
+}
+
+// A ray runs just above each edge, and a little past its ends. It stops short of a crowded corner,
+// where it would have to test every triangle.
+void add_edge_rays(const Mesh& mesh, const std::vector<bool>& crowded, uint32_t t, EdgeRays& rays) {
   const kernel::Triangle& triangle = mesh.triangles[t];
   const float offset = mesh.ray_offset(triangle);
   const float height = 8 * offset;
@@ -36,8 +56,12 @@ void add_edge_rays(const Mesh& mesh, uint32_t t, EdgeRays& rays) {
     const glm::vec3 d = mesh.edge(triangle, corner) / length;
     const glm::vec3 o = mesh.position(triangle.vertex[corner]) +
                         from_kernel(triangle.normal) * height - d * overshoot;
-    rays.add(t, {to_kernel(o), 0, to_kernel(d), length + 2 * overshoot,
-                 mesh.surfaces[triangle.surface].levels});
+    const auto margin = [&](size_t end) {
+      return crowded[triangle.vertex[end % 3]] ? kCrowdedMargin * length : 0;
+    };
+    rays.add(
+        t, {to_kernel(o), margin(corner), to_kernel(d), length + 2 * overshoot - margin(corner + 1),
+            mesh.surfaces[triangle.surface].levels});
   }
 }
 
@@ -69,12 +93,13 @@ Crossings find_crossings(const Mesh& mesh, const kernel::SceneBvh& bvh) {
   std::atomic<uint64_t> traced = 0;
   const bool has_layers =
       std::ranges::count(mesh.surfaces, kernel::kCastsLayer, &kernel::Surface::casting) > 0;
+  const std::vector<bool> crowded = find_crowded_vertices(mesh);
   std::vector<std::atomic<bool>> crossed(mesh.triangles.size());
   parallel_for((crossed.size() + kTrianglesPerQueue - 1) / kTrianglesPerQueue, [&](size_t queue) {
     EdgeRays rays;
     const size_t first = queue * kTrianglesPerQueue;
     for (size_t t = first; t < std::min(first + kTrianglesPerQueue, crossed.size()); ++t)
-      add_edge_rays(mesh, static_cast<uint32_t>(t), rays);
+      add_edge_rays(mesh, crowded, static_cast<uint32_t>(t), rays);
     traced += mark_crossings(mesh, bvh.tracer(kernel::kCastsSolid), rays, crossed);
     if (has_layers) traced += mark_crossings(mesh, bvh.tracer(kernel::kCastsLayer), rays, crossed);
   });

@@ -94,10 +94,7 @@ class SideChooser {
         const kernel::Hit hit = kernel::find_hit(&world_, &path, kernel::kCastsSolid, ray);
         if (hit.distance == VB_FAR) ++ways;
         if (hit.triangle == VB_NONE) break;
-        const kernel::Triangle& triangle = mesh_.triangles[hit.triangle];
-        path.face_normal = kernel::face_normal_of(&world_, &path, &triangle) *
-                           (kernel::hits_front(&world_, &path, &ray, &hit) ? 1.0F : -1.0F);
-        kernel::move_to_triangle(&world_, &path, &triangle, kernel::barycentrics_of_hit(&hit));
+        kernel::move_to_hit(&world_, &path, &ray, &hit);
         kernel::choose_bounce_direction(&world_, &path);
       }
     }

@@ -10,7 +10,8 @@
 
 namespace vbake {
 
-inline constexpr std::array<std::string_view, 4> kBenchKernels{"trace", "gather", "raster", "bake"};
+inline constexpr std::array<std::string_view, 6> kBenchKernels{"trace", "gather",   "raster",
+                                                               "bake",  "traverse", "embree"};
 
 // One combination of parameters. A parameter that the kernel does not depend on is 0 or empty.
 struct BenchCase {

@@ -8,6 +8,7 @@
 #include "bake/version.h"
 #include "cluster/stopwatch.h"
 #include "commands/bake.h"
+#include "commands/bench/bake_rays.h"
 #include "commands/bench/bench.h"
 #include "io/bad_input.h"
 #include "io/demo/car.h"
@@ -65,6 +66,8 @@ class BenchRunner {
             triangles);
       if (wants("trace") || wants("gather") || wants("bake"))
         sweep_bakes(given ? *given : generate_car(triangles), triangles);
+      if (wants("traverse") || wants("embree"))
+        sweep_traversals(given ? *given : generate_car(triangles), triangles);
     }
     std::vector<Measurement> measurements;
     for (const auto& [what, measurement] : measurements_) {
@@ -140,6 +143,31 @@ class BenchRunner {
                    ? static_cast<double>(span.bytes) / sizeof(kernel::Link)
                    : 0;
     add(what, "gather", busy_seconds(spans, "gather"), links);
+  }
+
+  // Closest hits of the same rays: as a bake on the CPU finds them, and as Embree alone does.
+  void sweep_traversals(const Scene& asset, uint32_t triangles) {
+    const KernelScene scene = prepare_scene(asset, {});
+    std::vector<kernel::RayQueue> queues = draw_bake_rays(scene);
+    const auto own = scene.build_bvh();
+    const auto embree = kernel::make_embree_tracer(scene.mesh.geometry(), kernel::kCastsSolid,
+                                                   {.threads = thread_count()});
+    std::vector<BenchCase> cases;
+    for (const uint32_t threads : request_.threads) {
+      for (const char* name : {"traverse", "embree"}) {
+        if (wants(name)) cases.push_back({name, triangles, 0, "", 0, threads});
+      }
+    }
+    run_interleaved(cases, [&](const BenchCase& what) {
+      const kernel::Tracer& tracer =
+          what.kernel == "embree" ? *embree : own->tracer(kernel::kCastsSolid);
+      const Stopwatch stopwatch;
+      parallel_for(queues.size(), [&](size_t q) {
+        tracer.trace(kernel::Query::kClosest, queues[q], VB_QUEUE_SIZE);
+      });
+      add(what, what.kernel.c_str(), stopwatch.seconds(),
+          static_cast<double>(queues.size() * VB_QUEUE_SIZE));
+    });
   }
 
   void sweep_raster(const Scene& asset, uint32_t triangles) {

@@ -53,9 +53,9 @@ Hit walk_alone(const Tree& tree, const Ray& ray, uint skipped = VB_NONE) {
   const Stacks stacks = borrow_stacks(Stacks::size_for(tree));
   begin_stack(stacks, 0);
   uint height = 1;
-  for (TreeChild child = 0; child != kNoChild; child = stacks.children[--height]) {
+  for (TreeChild child = tree.root(); child != kNoChild; child = stacks.children[--height]) {
     if (child >= 0) {
-      height = open_node<kQuery>(tree.nodes.get()[child], walk, 0, stacks, height);
+      height = open_node<kQuery>(tree, tree.nodes.get(), child, walk, 0, stacks, height);
     } else if (LeafHits hits; test_leaf(tree.leaves.get()[~child], walk, 0, hits)) {
       const Leaf& leaf = tree.leaves.get()[~child];
       if (skipped == VB_NONE || keep_hits(leaf, hits, [&](uint t) { return t != skipped; }))
@@ -73,6 +73,7 @@ class Walkers {
       : tree_(tree),
         walks_(walks),
         stacks_(borrow_stacks(kWalkers * Stacks::size_for(tree))),
+        root_(tree.root()),
         ray_count_(rays),
         busy_(std::min(rays, kWalkers)) {
     for (uint w = 0; w < kWalkers; ++w) {
@@ -102,7 +103,7 @@ class Walkers {
   HWY_INLINE void take_ray(uint walker) {
     rays_[walker] = next_ray_++;
     heights_[walker] = bottoms_[walker] + 2;
-    stacks_.children[bottoms_[walker] + 1] = 0;
+    stacks_.children[bottoms_[walker] + 1] = root_;
   }
 
   // Pops each walker's next child.
@@ -142,8 +143,8 @@ class Walkers {
     for (size_t i = 0, count = at_nodes_.count; i < count; ++i) {
       const auto w = static_cast<uint>(at_nodes_.walkers[i]);
 
-      heights_[w] =
-          open_node<kQuery>(nodes[at_nodes_.children[i]], walks, rays_[w], stacks, heights_[w]);
+      heights_[w] = open_node<kQuery>(tree_, nodes, at_nodes_.children[i], walks, rays_[w], stacks,
+                                      heights_[w]);
     }
   }
 
@@ -183,6 +184,7 @@ class Walkers {
   const Tree& tree_;
   Walks<VB_QUEUE_SIZE>& walks_;
   Stacks stacks_;
+  TreeChild root_;
   uint ray_count_;
   uint next_ray_ = 0;
   uint busy_;

@@ -1,11 +1,13 @@
 #include "kernels/bvh/simd_tree.h"
 
+#include <atomic>
 #include <glm/geometric.hpp>
 #include <glm/vec3.hpp>
 #include <optional>
 
 #include "kernels/bvh/generic_bvh.h"
 #include "kernels/bvh/triangle_boxes.h"
+#include "kernels/bvh/turned_boxes.h"
 
 namespace vbake::kernel {
 namespace {
@@ -65,7 +67,7 @@ void order_children(size_t count, SimdNode<kWidth>& node) {
 }
 
 template <size_t kWidth>
-void pack_node(Numbering::Inner inner, SimdNode<kWidth>& node) {
+void pack_node(Numbering::Inner inner, SimdNode<kWidth>& node, const SimdTree<kWidth>& tree) {
   const GenericNode& source = *inner.source;
   constexpr RTCBounds kEmpty{VB_FAR, VB_FAR, VB_FAR, 0, -VB_FAR, -VB_FAR, -VB_FAR, 0};
   for (size_t i = 0; i < kWidth; ++i) {
@@ -76,7 +78,8 @@ void pack_node(Numbering::Inner inner, SimdNode<kWidth>& node) {
     for (size_t p = 0; p < planes.size(); ++p) node.planes[p / 2][p % 2][i] = planes[p];
     node.children[i] = kNoChild;
     if (is_used)
-      node.children[i] = source.children[i]->is_leaf() ? ~inner.first_leaf++ : inner.first_node++;
+      node.children[i] =
+          source.children[i]->is_leaf() ? ~inner.first_leaf++ : tree.child_for(inner.first_node++);
   }
   order_children(source.children.size(), node);
 }
@@ -122,14 +125,26 @@ SimdTree<kWidth>::SimdTree(const Geometry& geometry, Casting casting, const Tree
   most_pending = numbering.number_below(0);
   nodes = std::make_unique_for_overwrite<SimdNode<kWidth>[]>(numbering.nodes.size());
   leaves = std::make_unique_for_overwrite<SimdLeaf[]>(numbering.leaves.size());
+  turned_boxes.resize(numbering.nodes.size());
+  std::atomic<bool> is_out_of_memory = false;
 #pragma omp parallel num_threads(options.threads)
   {
+#pragma omp for schedule(dynamic, 16)
+    for (size_t i = 0; i < numbering.nodes.size(); ++i) {
+      try {
+        turned_boxes[i] = fit_turned_boxes<kWidth>(geometry, *numbering.nodes[i].source);
+      } catch (const std::bad_alloc&) {
+        is_out_of_memory = true;
+      }
+    }
 #pragma omp for nowait
-    for (size_t i = 0; i < numbering.nodes.size(); ++i) pack_node(numbering.nodes[i], nodes[i]);
+    for (size_t i = 0; i < numbering.nodes.size(); ++i)
+      pack_node(numbering.nodes[i], nodes[i], *this);
 #pragma omp for
     for (size_t i = 0; i < numbering.leaves.size(); ++i)
       pack_leaf(geometry, *numbering.leaves[i], leaves[i]);
   }
+  if (is_out_of_memory) throw std::bad_alloc();
 }
 
 template struct SimdTree<8>;

@@ -16,9 +16,10 @@ inline constexpr float kBoxPadding = 0x1p-21F;
 inline constexpr size_t kLeafWidth = 8;  // 16 is slower, even with AVX-512
 inline constexpr uint kOrderBits = 4;
 
-// A child is a node's index, or the complement of a leaf's.
+// A child is a node's index, with kHasTurnedBoxes if it has those, or the complement of a leaf's.
 using TreeChild = int32_t;
 inline constexpr TreeChild kNoChild = std::numeric_limits<TreeChild>::min();
+inline constexpr TreeChild kHasTurnedBoxes = 1 << 30;
 
 template <size_t kWidth>
 struct alignas(64) SimdNode {
@@ -27,6 +28,18 @@ struct alignas(64) SimdNode {
   // The children from far to near, with kOrderBits for each octant of a ray's direction.
   uint order[kWidth];
 };
+
+// A second box for each child of a node, turned to lie along its triangles. Without these, the
+// upright boxes of a fan of slivers all overlap, and each ray tests every one.
+template <size_t kWidth>
+struct alignas(64) TurnedBoxes {
+  float axes[3][3][kWidth];  // by the world's axis, then by the box's
+  float low[3][kWidth];
+  float high[3][kWidth];
+};
+
+// As kBoxPadding. Turning a ray rounds it several times more.
+inline constexpr float kTurnedBoxPadding = 4 * kBoxPadding;
 
 // Triangles in the order of their indices. The last one fills the lanes that are left.
 struct alignas(32) SimdLeaf {
@@ -42,7 +55,14 @@ template <size_t kWidth>
 struct SimdTree {
   SimdTree(const Geometry& geometry, Casting casting, const TreeOptions& options);
 
-  std::unique_ptr<SimdNode<kWidth>[]> nodes;  // the root is first
+  TreeChild child_for(TreeChild node) const {
+    return turned_boxes[static_cast<size_t>(node)] ? node | kHasTurnedBoxes : node;
+  }
+  TreeChild root() const { return child_for(0); }
+
+  std::unique_ptr<SimdNode<kWidth>[]> nodes;
+  std::vector<std::unique_ptr<TurnedBoxes<kWidth>>> turned_boxes;  // by node; most are null
+
   std::unique_ptr<SimdLeaf[]> leaves;
   size_t most_pending = 0;  // the most children that can wait on any ray's stack
   MaskTable masks;

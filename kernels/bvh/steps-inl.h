@@ -1,5 +1,6 @@
-// One ray's steps through a SimdTree: opening a node, testing a leaf, and taking a hit. None has a
-// branch that depends on the ray. Highway includes this file once for each instruction set.
+// One ray's steps through a SimdTree: opening a node, testing a leaf, and taking a hit. They have
+// almost no branch that depends on the ray. Highway includes this file once for each instruction
+// set.
 #if defined(VBAKE_KERNELS_BVH_STEPS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef VBAKE_KERNELS_BVH_STEPS_INL_H
 #undef VBAKE_KERNELS_BVH_STEPS_INL_H
@@ -25,6 +26,8 @@ using Leaf = SimdLeaf;
 inline constexpr hn::FixedTag<float, kWidth> kFloats;
 inline constexpr hn::FixedTag<float, kLeafWidth> kLeafFloats;
 inline constexpr hn::FixedTag<int32_t, kWidth> kInts;
+
+inline constexpr float kLeastSlope = 1e-18F;  // keeps every product finite
 
 // Moves the chosen lanes of any vector to its front. Without AVX-512, Highway's Compress builds its
 // table anew in each call.
@@ -127,7 +130,6 @@ struct alignas(64) Walks {
  private:
   // Returns the axis's share of order_shift.
   HWY_INLINE uint begin_axis(size_t i, uint a, float from, float along, float padding) {
-    constexpr float kLeastSlope = 1e-18F;  // keeps every product finite
     constexpr uint kPlaneBytes = kWidth * sizeof(float);
     const bool backwards = along < 0;
     const float slowness = 1 / larger(magnitude(along), kLeastSlope);
@@ -156,10 +158,39 @@ HWY_INLINE auto load_at(D d, const void* base, size_t bytes) {
   return hn::Load(d, reinterpret_cast<const float*>(static_cast<const char*>(base) + bytes));
 }
 
+using NodeFloats = hn::Vec<std::remove_const_t<decltype(kFloats)>>;
+
+// Narrows the stretch of the ray that lies in each child.
+template <class State>
+HWY_INLINE void clip_to_turned_boxes(const TurnedBoxes<kWidth>& boxes, const State& walks, size_t i,
+                                     NodeFloats& entry, NodeFloats& exit) {
+  const auto padding =
+      hn::Set(kFloats, kTurnedBoxPadding * max_component(vec3(magnitude(walks.origin[0][i]),
+                                                              magnitude(walks.origin[1][i]),
+                                                              magnitude(walks.origin[2][i]))));
+  for (size_t own = 0; own < 3; ++own) {
+    auto from = hn::Zero(kFloats);
+    auto along = hn::Zero(kFloats);
+    for (size_t a = 0; a < 3; ++a) {
+      const auto axis = hn::Load(kFloats, boxes.axes[walks.axis[a][i] / sizeof(Leaf::Axis)][own]);
+      from = hn::MulAdd(axis, hn::Set(kFloats, walks.origin[a][i]), from);
+      along = hn::MulAdd(axis, hn::Set(kFloats, walks.direction[a][i]), along);
+    }
+    const auto inverse = hn::CopySignToAbs(
+        hn::Set(kFloats, 1) / hn::Max(hn::Abs(along), hn::Set(kFloats, kLeastSlope)), along);
+    const auto to_low = (hn::Load(kFloats, boxes.low[own]) - padding - from) * inverse;
+    const auto to_high = (hn::Load(kFloats, boxes.high[own]) + padding - from) * inverse;
+    entry = hn::Max(entry, hn::Min(to_low, to_high));
+    exit = hn::Min(exit, hn::Max(to_low, to_high));
+  }
+}
+
 // Pushes the children that the ray enters, with the nearest on top. Returns the stack's new height.
 template <Query kQuery, class State>
-HWY_INLINE uint open_node(const Node& node, const State& walks, size_t i, Stacks stacks,
-                          uint height) {
+HWY_INLINE uint open_node(const Tree& tree, const Node* nodes, TreeChild child, const State& walks,
+                          size_t i, Stacks stacks, uint height) {
+  const auto index = static_cast<uint>(child & ~kHasTurnedBoxes);
+  const Node& node = nodes[index];
   auto entry = hn::Set(kFloats, walks.start[i]);
   auto exit = hn::Set(kFloats, walks.end[i]);
   for (size_t a = 0; a < 3; ++a) {
@@ -170,6 +201,8 @@ HWY_INLINE uint open_node(const Node& node, const State& walks, size_t i, Stacks
     exit = hn::Min(exit, hn::MulSub(load_at(kFloats, &node, near ^ sizeof node.planes[0][0]),
                                     inverse, hn::Set(kFloats, walks.far_origin[a][i])));
   }
+  if (HWY_UNLIKELY(child >= kHasTurnedBoxes))
+    clip_to_turned_boxes(*tree.turned_boxes[index], walks, i, entry, exit);
   const auto children = hn::Load(kInts, node.children);
   if constexpr (kQuery == Query::kAny) {
     const Compressor entered(hn::RebindMask(kInts, entry <= exit));

@@ -20,9 +20,9 @@ glm::dvec3 area_vector_of(const Corners& corners) {
                     glm::dvec3(corners[2]) - glm::dvec3(corners[0]));
 }
 
-float padding_of(const Corners& corners) {
+float largest_coordinate(const Corners& corners) {
   const glm::vec3 most = glm::max(abs(corners[0]), glm::max(abs(corners[1]), abs(corners[2])));
-  return kBoxPadding * std::max({most.x, most.y, most.z});
+  return std::max({most.x, most.y, most.z});
 }
 
 std::vector<RTCBuildPrimitive> list_triangle_boxes(const Geometry& geometry, Casting casting) {
@@ -32,7 +32,7 @@ std::vector<RTCBuildPrimitive> list_triangle_boxes(const Geometry& geometry, Cas
     if (geometry.surfaces[geometry.triangles[t].surface].casting != casting) continue;
     const Corners corners = corners_of(geometry, t);
     if (area_vector_of(corners) == glm::dvec3(0)) continue;
-    const float padding = padding_of(corners);
+    const float padding = kBoxPadding * largest_coordinate(corners);
     const glm::vec3 low = glm::min(corners[0], glm::min(corners[1], corners[2])) - padding;
     const glm::vec3 high = glm::max(corners[0], glm::max(corners[1], corners[2])) + padding;
     boxes.push_back({low.x, low.y, low.z, 0, high.x, high.y, high.z, t});
@@ -57,7 +57,7 @@ std::array<RTCBounds, 2> split_triangle(const Corners& corners, const RTCBuildPr
     add(0, cut);
     add(1, cut);
   }
-  const float padding = 2 * padding_of(corners);  // the cut is rounded too
+  const float padding = 2 * kBoxPadding * largest_coordinate(corners);  // the cut is rounded too
   const auto bound = [&](size_t side) {
     const glm::vec3 low = glm::max(lows[side] - padding, {box.lower_x, box.lower_y, box.lower_z});
     const glm::vec3 high = glm::min(highs[side] + padding, {box.upper_x, box.upper_y, box.upper_z});

@@ -15,7 +15,7 @@ Corners corners_of(const Geometry& geometry, uint t);
 // In doubles, so that even a sliver's plane is exact to a float's precision.
 glm::dvec3 area_vector_of(const Corners& corners);
 
-float padding_of(const Corners& corners);
+float largest_coordinate(const Corners& corners);
 
 // A padded box for each of the casting's triangles that has an area.
 std::vector<RTCBuildPrimitive> list_triangle_boxes(const Geometry& geometry, Casting casting);

@@ -37,8 +37,7 @@ class BlockSums {
       return add_patch_to_sites(&weights_[patch], sums, constants.row.columns,
                                 result_.light[depth].data());
     Vec4* own = &by_patch_[(depth * block_.patches.size() + patch) * size];
-#pragma omp simd
-    for (size_t i = 0; i < size; ++i) own[i] = own[i] + sums[i];
+    add_to_row(sums, 1, static_cast<uint>(size), own);
   }
 
   void add_sh_error(uint coefficients, size_t patch, const float* sums) {

@@ -24,21 +24,35 @@ void walk_light_trees(Wavefront& front, const LightGroup& lights) {
     SlotList due;
     for_each_dense(0, count, [&](Slot i) { begin_walk_stage(wave, i, &group); });
     due.choose(count, [](Slot) { return true; });
-    while (due.count > 0)
-      due.keep([&](Slot i) { return step_by_importance_stage(&world, wave, i); });
+    float* weights = front.weights.data();
+    std::array<uint, VB_QUEUE_SIZE> lanes;
+    while (due.count > 0) {
+      for (const Slot i : due) weigh_children_stage(&world, wave, i, weights + i * VB_WEIGHTS_SIZE);
+      for_each_dense(due.slots[0], due.slots[due.count - 1] + 1, [&](Slot i) {
+        lanes[i] = pick_lane_stage(wave, i, weights, static_cast<int>(i) * int{VB_WEIGHTS_SIZE});
+      });
+      due.keep([&](Slot i) {
+        return move_by_importance_stage(&world, wave, i, weights + i * VB_WEIGHTS_SIZE, lanes[i]);
+      });
+    }
     for_each_dense(0, count, [&](Slot i) { begin_steps_by_power_stage(wave, i); });
     due.choose(count, [&](Slot i) { return wave->walks.node[i] != VB_NONE; });
     while (due.count > 0) due.keep([&](Slot i) { return step_by_power_stage(&world, wave, i); });
   });
 }
 
-// The paths whose walks have found an emitter, whose data is then on its way to the cache.
-SlotList fetch_emitters(const Wavefront& front) {
-  const WalkQueue& walks = front.wave.walks;
+// Returns the paths whose samples have any weight.
+SlotList sample_shapes(Wavefront& front) {
   SlotList found;
-  found.choose(front.count, [&](Slot i) { return walks.probability[i] > 0; });
-  prefetch_triangles(front.world, found,
-                     [&](Slot i) { return front.world.emitters[walks.first[i]]; });
+  run_with(front.isa, [&] {
+    const World world = front.world;
+    Wave* wave = &front.wave;
+    found.choose(front.count, [&](Slot i) { return wave->walks.probability[i] > 0; });
+    prefetch_triangles(world, found, [&](Slot i) { return world.emitters[wave->walks.first[i]]; });
+    for (const Slot i : found) fetch_emitter_stage(&world, wave, i);
+    for_each_dense(0, front.count, [=](Slot i) { sample_shape_stage(wave, i); });
+    found.keep([&](Slot i) { return wave->light.x[i] > 0; });
+  });
   return found;
 }
 
@@ -110,11 +124,10 @@ void sample_wave_lights(Wavefront& front, const WaveSums& sums) {
     if (group.emitters == 0) continue;
     draw_numbers(front, kPickEmitter + 2 * g);
     walk_light_trees(front, group);
-    const uint rays = aim_at_light(
-        front, fetch_emitters(front), [&](const World* world, const LightPath* path, Slot i) {
-          const TreeWalk walk = get_walk(&wave.walks, i);
-          return sample_emitter(world, path, &walk, wave.numbers.y[i], wave.numbers.z[i]);
-        });
+    const uint rays = aim_at_light(front, sample_shapes(front),
+                                   [&](const World* world, const LightPath*, Slot i) {
+                                     return emission_stage(world, &wave, i);
+                                   });
     trace_shadow_rays(front, rays, row.first_group + g, sums);
   }
 }

@@ -17,12 +17,6 @@ VB_FUNCTION Vec3 light_of_sky(const RowLayout* layout, Vec3 sky_color, VB_GLOBAL
   return rgb_of(row[0]) * sky_color * (1.0F / VB_SH_CONSTANT);
 }
 
-VB_FUNCTION void add_scaled_row(VB_GLOBAL Vec4* sums, VB_GLOBAL const Vec4* row, Vec4 scale,
-                                size_t columns) {
-  VB_INDEPENDENT_LOOP
-  for (size_t c = 0; c < columns; ++c) sums[c] = sums[c] + row[c] * scale;
-}
-
 // `earlier` has a row for every site that a link can end at, and `sums` are the three rows of the
 // link's patch.
 VB_FUNCTION void gather_link(const Constants* constants, VB_GLOBAL const Link* link,
@@ -33,10 +27,7 @@ VB_FUNCTION void gather_link(const Constants* constants, VB_GLOBAL const Link* l
   const Vec3 weights = corner_weights(link->packed_uv[0], link->packed_uv[1]);
   VB_GLOBAL const Vec4* target = earlier + (size_t)target_of_link(link) * layout->columns;
   const bool directional = layout->directional != VB_NONE;
-  add_scaled_row(sums, target, throughput * weights.x, layout->coefficients);
-  add_scaled_row(sums + layout->columns, target, throughput * weights.y, layout->coefficients);
-  add_scaled_row(sums + (size_t)2 * layout->columns, target, throughput * weights.z,
-                 layout->coefficients);
+  add_row_to_corners(weights, throughput, target, layout->coefficients, layout->columns, sums);
   for (uint c = layout->coefficients; c < layout->first_group + layout->groups; ++c)
     add_to_corners(weights, with_square(rgb_of(target[c] * throughput)), layout->columns, &sums[c]);
   // A link passes on its target's noise, and adds that of having picked this target.

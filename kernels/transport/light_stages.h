@@ -20,11 +20,30 @@ VB_FUNCTION void begin_walk_stage(VB_GLOBAL Wave* wave, Slot i, VB_GLOBAL const 
   put_walk(&wave->walks, i, &walk);
 }
 
-// Returns whether another such step is due.
-VB_FUNCTION bool step_by_importance_stage(const World* world, VB_GLOBAL Wave* wave, Slot i) {
+// A step by importance is three stages, each with a short chain of results that wait for each
+// other. The device keeps the weights between them.
+VB_FUNCTION void weigh_children_stage(const World* world, VB_GLOBAL const Wave* wave, Slot i,
+                                      float* weights) {
   const LightPath path = get_path(&wave->paths, i);
+  weigh_children(&world->emitter_nodes[wave->walks.node[i]], &path, weights);
+}
+
+// Dense. Leaves the pick of a walk that is not near as it is.
+VB_FUNCTION uint pick_lane_stage(VB_GLOBAL Wave* wave, Slot i, const float* weights, int row) {
+  const float before = wave->walks.pick[i];
+  float after = before;
+  const uint lane = pick_lane(weights, row, &after);
+  const uint is_near = 0U - wave->walks.is_near[i];
+  wave->walks.pick[i] =
+      float_of_bits((bits_of_float(after) & is_near) | (bits_of_float(before) & ~is_near));
+  return lane;
+}
+
+// Returns whether another such step is due.
+VB_FUNCTION bool move_by_importance_stage(const World* world, VB_GLOBAL Wave* wave, Slot i,
+                                          const float* weights, uint lane) {
   TreeWalk walk = get_walk(&wave->walks, i);
-  step_by_importance(world, &path, VB_NONE, &walk);
+  move_by_importance(world, weights, lane, &walk);
   put_walk(&wave->walks, i, &walk);
   return walk.is_near != 0;
 }
@@ -42,6 +61,35 @@ VB_FUNCTION bool step_by_power_stage(const World* world, VB_GLOBAL Wave* wave, S
   step_by_power(world, VB_NONE, &walk);
   put_walk(&wave->walks, i, &walk);
   return walk.node != VB_NONE;
+}
+
+// For a path whose walk has found an emitter.
+VB_FUNCTION void fetch_emitter_stage(const World* world, VB_GLOBAL Wave* wave, Slot i) {
+  const LightPath path = get_path(&wave->paths, i);
+  const EmitterShape shape =
+      shape_of_emitter(world, &path, &world->triangles[world->emitters[wave->walks.first[i]]]);
+  put_shape(&wave->shapes, i, &shape);
+}
+
+// Dense. Leaves the sample's weight in each colour of `light`, and its distance in `numbers.x`.
+VB_FUNCTION void sample_shape_stage(VB_GLOBAL Wave* wave, Slot i) {
+  const LightPath path = get_path(&wave->paths, i);
+  const TreeWalk walk = get_walk(&wave->walks, i);
+  const EmitterShape shape = get_shape(&wave->shapes, i);
+  const LightSample sample = sample_shape(&path, &shape, probability_of_walk(&walk),
+                                          sample_triangle(wave->numbers.y[i], wave->numbers.z[i]));
+  put_vec3(&wave->light, i, sample.light);
+  put_vec3(&wave->light_direction, i, sample.direction);
+  wave->numbers.x[i] = sample.distance;
+}
+
+// For a path whose sample of a shape has any weight.
+VB_FUNCTION LightSample emission_stage(const World* world, VB_GLOBAL const Wave* wave, Slot i) {
+  const Vec3 emission = emission_at(world, &world->triangles[world->emitters[wave->walks.first[i]]],
+                                    sample_triangle(wave->numbers.y[i], wave->numbers.z[i]));
+  const LightSample sample = {emission * get_vec3(&wave->light, i),
+                              get_vec3(&wave->light_direction, i), wave->numbers.x[i]};
+  return sample;
 }
 
 // Puts the shadow ray of a path's light sample in a slot of `solid`. Returns false if the sample

@@ -43,8 +43,10 @@ VB_FUNCTION void move_to_child(VB_GLOBAL const EmitterNode* node, uint lane, Tre
   walk->power = node->power[lane];
 }
 
-// `sums` has the children's weights from 16 on, and gets the sums of their pairs from 8 on, and so
-// on up to the total at 1.
+// A node's children as a path sees them, in a row of floats. Their weights lie from 16 on, the sums
+// of their pairs from 8 on, and so on up to the total at 1. Last comes 1 for each one that is near.
+#define VB_WEIGHTS_SIZE (3 * VB_LIGHT_TREE_WIDTH)
+
 VB_FUNCTION void sum_in_pairs(float* sums) {
   VB_SIMD_LOOP
   for (uint c = 0; c < 8; ++c) sums[8 + c] = sums[16 + c] + sums[24 + c];
@@ -55,26 +57,10 @@ VB_FUNCTION void sum_in_pairs(float* sums) {
   sums[1] = sums[2] + sums[3];
 }
 
-// Returns the lane that `place` falls in, and leaves in it what is left over.
-VB_FUNCTION uint find_place(const float* sums, float* place) {
-  uint lane = 0;
-  for (uint half_size = 1; half_size < VB_LIGHT_TREE_WIDTH; half_size *= 2) {
-    const uint first = bits_of_float(sums[2 * half_size + lane]);
-    // Floats that are not negative compare as their bits do, and masks leave no branch to guess.
-    const uint turn = bits_of_float(*place) >= first ? ~0U : 0U;
-    *place -= float_of_bits(first & turn);
-    lane += half_size & turn;
-  }
-  return lane;
-}
-
-VB_FUNCTION void step_by_importance(const World* world, const LightPath* path, uint emitter,
-                                    TreeWalk* walk) {
-  VB_GLOBAL const EmitterNode* node = &world->emitter_nodes[walk->node];
+VB_FUNCTION void weigh_children(VB_GLOBAL const EmitterNode* node, const LightPath* path,
+                                float* weights) {
   const Vec3 origin = path->origin;
   const Vec3 normal = path->face_normal;
-  float sums[2 * VB_LIGHT_TREE_WIDTH];
-  uint is_near[VB_LIGHT_TREE_WIDTH];
   VB_SIMD_LOOP
   for (uint c = 0; c < VB_LIGHT_TREE_WIDTH; ++c) {
     const Vec3 offset = vec3(node->centre[0][c], node->centre[1][c], node->centre[2][c]) - origin;
@@ -82,21 +68,52 @@ VB_FUNCTION void step_by_importance(const World* world, const LightPath* path, u
     const float height = dot(offset, normal);
     const float squared = larger(dot(offset, offset), radius * radius);
     // Zero only if the emitters all lie behind the path's face.
-    sums[VB_LIGHT_TREE_WIDTH + c] =
+    weights[VB_LIGHT_TREE_WIDTH + c] =
         node->power[c] * larger(height + radius, 0.0F) * rough_inverse_cube(squared);
     // A child that the path's horizon cuts is near until it gives next to no light.
     const float reach = (height > radius ? 2.0F : 4.0F) * radius;
-    is_near[c] = squared > reach * reach ? 0 : 1;
+    weights[2 * VB_LIGHT_TREE_WIDTH + c] = squared > reach * reach ? 0.0F : 1.0F;
   }
-  sum_in_pairs(sums);
-  float place = walk->pick * sums[1];
-  const uint lane = emitter == VB_NONE ? find_place(sums, &place) : lane_of_emitter(node, emitter);
-  const float weight = sums[VB_LIGHT_TREE_WIDTH + lane];
-  move_to_child(node, lane, walk);
+  sum_in_pairs(weights);
+}
+
+// Takes the first or the second of two sums, by `place`. `at` is the index of the first.
+VB_FUNCTION int pick_of_two(const float* weights, int at, int to_second, float* place) {
+  const float first = weights[at];
+  const bool is_second = *place >= first;
+  *place -= is_second ? first : 0.0F;
+  return is_second ? to_second : 0;
+}
+
+// Picks a child by the weights from index `row` on, and makes the pick ready for the next step.
+VB_FUNCTION uint pick_lane(const float* weights, int row, float* pick) {
+  float place = *pick * weights[row + 1];
+  int lane = pick_of_two(weights, row + 2, 1, &place);
+  lane += pick_of_two(weights, row + 4 + lane, 2, &place);
+  lane += pick_of_two(weights, row + 8 + lane, 4, &place);
+  lane += pick_of_two(weights, row + 16 + lane, 8, &place);
+  *pick = smaller(place / larger(weights[row + 16 + lane], 1e-37F), 0.99999994F);
+  return (uint)lane;
+}
+
+VB_FUNCTION void move_by_importance(const World* world, const float* weights, uint lane,
+                                    TreeWalk* walk) {
+  const float weight = weights[VB_LIGHT_TREE_WIDTH + lane];
+  move_to_child(&world->emitter_nodes[walk->node], lane, walk);
   walk->node |= weight > 0.0F ? 0U : VB_NONE;
-  walk->is_near = is_near[lane] & (walk->node != VB_NONE ? 1U : 0U);
-  walk->pick = smaller(place / larger(weight, 1e-37F), 0.99999994F);
-  walk->probability *= weight / larger(sums[1], 1e-37F);
+  walk->is_near =
+      (uint)(int)weights[2 * VB_LIGHT_TREE_WIDTH + lane] & (walk->node != VB_NONE ? 1U : 0U);
+  walk->probability *= weight / larger(weights[1], 1e-37F);
+}
+
+VB_FUNCTION void step_by_importance(const World* world, const LightPath* path, uint emitter,
+                                    TreeWalk* walk) {
+  VB_GLOBAL const EmitterNode* node = &world->emitter_nodes[walk->node];
+  float weights[VB_WEIGHTS_SIZE];
+  weigh_children(node, path, weights);
+  const uint lane =
+      emitter == VB_NONE ? pick_lane(weights, 0, &walk->pick) : lane_of_emitter(node, emitter);
+  move_by_importance(world, weights, lane, walk);
 }
 
 // From here on, the probability is for a unit of power.

@@ -6,6 +6,8 @@
 #include "kernels/transport/visibility.h"
 
 #define VB_ONE_OVER_PI 0.31830989F
+#define VB_LEAST_PROBABILITY \
+  1e-12F  // an emitter that is picked less often is left to the path's ray
 
 VB_BEGIN_KERNEL
 
@@ -80,40 +82,72 @@ VB_FUNCTION float direction_pdf(const LightPath* path, Vec3 direction) {
   return face_cosine > 0.0F ? cosines * VB_ONE_OVER_PI : 0.0F;
 }
 
-// direction_pdf divided by the solid-angle pdf of sampling the triangle uniformly by area.
-VB_FUNCTION float pdf_ratio(const World* world, const LightPath* path,
-                            VB_GLOBAL const Triangle* triangle, Vec3 direction, float distance) {
-  const float emitter_cosine = magnitude(dot(face_normal_of(world, path, triangle), direction));
-  return direction_pdf(path, direction) * 0.5F * doubled_area(world, triangle) * emitter_cosine /
-         larger(distance * distance, VB_MIN_SQUARED_DISTANCE);
+enum ShapeFlag {
+  kShinesOnPath = 1,  // it is in the path's level of detail
+  kCanBeHit = 2,      // by the path's own ray
+  kOnWheel = 4
+};
+
+// An emitting triangle as a path sees it: rotated, if it is on the path's wheel.
+typedef struct EmitterShape {
+  Vec3 corner;
+  Vec3 edges[2];
+  Vec3 normal;
+  uint flags;
+} EmitterShape;
+
+VB_FUNCTION EmitterShape shape_of_emitter(const World* world, const LightPath* path,
+                                          VB_GLOBAL const Triangle* triangle) {
+  VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
+  const Vec3 corner = corner_of(world, triangle, 0);
+  EmitterShape shape = {
+      corner,
+      {corner_of(world, triangle, 1) - corner, corner_of(world, triangle, 2) - corner},
+      face_normal_of(world, path, triangle),
+      surface->wheel != 0 ? (uint)kOnWheel : 0U};
+  if (spins_with(world, path, triangle)) {
+    shape.corner = spin_point(world, path, corner, 1.0F);
+    for (uint e = 0; e < 2; ++e) shape.edges[e] = spin_vector(world, path, shape.edges[e], 1.0F);
+  }
+  if (path->mask == VB_MASK_NOTHING || (surface->levels & path->mask & VB_MASK_LEVELS) != 0)
+    shape.flags |= kShinesOnPath;
+  if (path->mask != VB_MASK_NOTHING && surface->casting == kCastsSolid) shape.flags |= kCanBeHit;
+  return shape;
 }
 
-// Samples a point on the emitter that a walk has reached. The path's own ray can hit a solid
-// emitter too, so the two are combined by MIS with the power heuristic.
-VB_FUNCTION LightSample sample_emitter(const World* world, const LightPath* path,
-                                       const TreeWalk* walk, float a, float b) {
-  const float probability = probability_of_walk(walk);
-  if (!(probability >= 1e-12F)) return no_light();
-  VB_GLOBAL const Triangle* triangle = &world->triangles[world->emitters[walk->first]];
-  VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
-  if (path->mask != VB_MASK_NOTHING && (surface->levels & path->mask & VB_MASK_LEVELS) == 0)
-    return no_light();
+// 1 if the shape has the flag, and otherwise 0.
+VB_FUNCTION float share_of_flag(const EmitterShape* shape, uint flag) {
+  return (float)(int)((shape->flags & flag) / flag);
+}
 
-  const Vec3 at = sample_triangle(a, b);
-  const Vec3 face = face_normal_of(world, path, triangle);
-  const Vec3 point = surface_point(world, path, triangle, at);
+// direction_pdf divided by the solid-angle pdf of picking the shape, and a point on it by area.
+VB_FUNCTION float pdf_ratio(const LightPath* path, const EmitterShape* shape, float probability,
+                            Vec3 direction, float distance) {
+  const float seen_area = 0.5F * magnitude(dot(cross(shape->edges[0], shape->edges[1]), direction));
+  return smaller(direction_pdf(path, direction) * seen_area /
+                     (larger(distance * distance, VB_MIN_SQUARED_DISTANCE) *
+                      larger(probability, VB_LEAST_PROBABILITY)),
+                 1e9F);
+}
+
+// Samples the point `at` of a shape that emits 1. The path's own ray can hit a solid emitter too,
+// so the two are combined by MIS with the power heuristic.
+VB_FUNCTION LightSample sample_shape(const LightPath* path, const EmitterShape* shape,
+                                     float probability, Vec3 at) {
+  const Vec3 point = shape->corner + shape->edges[0] * at.y + shape->edges[1] * at.z;
   const Vec3 offset = point - path->origin;
   const float distance = square_root(larger(dot(offset, offset), 1e-20F));
   const Vec3 direction = offset * (1.0F / distance);
-  const float ratio =
-      smaller(pdf_ratio(world, path, triangle, direction, distance) / probability, 1e9F);
-  if (!(ratio > 0.0F)) return no_light();
-  const bool uses_mis = surface->casting == kCastsSolid && path->mask != VB_MASK_NOTHING;
+  const float counts =
+      probability >= VB_LEAST_PROBABILITY ? share_of_flag(shape, kShinesOnPath) : 0.0F;
+  const float ratio = pdf_ratio(path, shape, probability, direction, distance) * counts;
   // The shadow ray stops as far from the triangle's plane as any ray starts from its own.
-  const float clearance = ray_offset_of(world, triangle, point) / magnitude(dot(face, direction));
+  const Vec3 axes = magnitudes(shape->normal) + grey(share_of_flag(shape, kOnWheel));
+  const float clearance = offset_for(dot(axes, magnitudes(point)), shape->edges[0]) /
+                          magnitude(dot(shape->normal, direction));
   const LightSample sample = {
-      emission_at(world, triangle, at) * (uses_mis ? ratio / (1.0F + ratio * ratio) : ratio),
-      direction, larger(distance * 0.99999F - clearance, 0.0F)};
+      grey(ratio / (1.0F + share_of_flag(shape, kCanBeHit) * ratio * ratio)), direction,
+      larger(distance * 0.99999F - clearance, 0.0F)};
   return sample;
 }
 
@@ -127,9 +161,9 @@ VB_FUNCTION Vec3 mis_weighted_emission(const World* world, const LightPath* path
   VB_GLOBAL const LightGroup* group = &world->groups[world->surfaces[triangle->surface].group];
   const TreeWalk walk = walk_light_tree(world, group, path, 0.0F, emitter);
   const float probability = probability_of_walk(&walk);
-  if (!(probability >= 1e-12F)) return emission;
-  const float ratio =
-      smaller(pdf_ratio(world, path, triangle, ray->direction, hit->distance) / probability, 1e9F);
+  if (!(probability >= VB_LEAST_PROBABILITY)) return emission;
+  const EmitterShape shape = shape_of_emitter(world, path, triangle);
+  const float ratio = pdf_ratio(path, &shape, probability, ray->direction, hit->distance);
   return emission * (ratio * ratio / (1.0F + ratio * ratio));
 }
 

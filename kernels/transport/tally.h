@@ -5,6 +5,7 @@
 #ifndef VBAKE_KERNELS_TRANSPORT_TALLY_H
 #define VBAKE_KERNELS_TRANSPORT_TALLY_H
 
+#include "kernels/transport/corner_rows.h"
 #include "kernels/transport/octahedron.h"
 #include "kernels/transport/path.h"
 #include "kernels/transport/sh.h"
@@ -46,14 +47,6 @@ VB_FUNCTION void tally_hats(const LightPath* path, HatSums* sums) {
     sums->pairs[corner] += hats[corner] * hats[(corner + 1) % 3];
     sums->imbalances[corner] += hats[corner] * path->half_sign;
   }
-}
-
-VB_FUNCTION void add_to_corners(Vec3 weights, Vec4 light, uint columns, VB_GLOBAL Vec4* sum) {
-  VB_GLOBAL Vec4* second = sum + columns;
-  VB_GLOBAL Vec4* third = second + columns;
-  *sum = *sum + light * weights.x;
-  *second = *second + light * weights.y;
-  *third = *third + light * weights.z;
 }
 
 // A sample for a light's column, with its square in w. The square is clamped so sums stay finite.
@@ -103,17 +96,10 @@ VB_FUNCTION void tally_light(const World* world, const LightPath* path, uint col
                   sums);
 }
 
-VB_FUNCTION void add_to_row(VB_GLOBAL Vec4* row, Vec4 light, const float* factors, size_t count) {
-  for (size_t k = 0; k < count; ++k) row[k] = row[k] + light * factors[k];
-}
-
 VB_FUNCTION void tally_transfer(const World* world, const LightPath* path, const float* sh,
                                 Vec4 light, VB_GLOBAL Vec4* sums) {
-  const Vec3 weights = path->hats;
-  const size_t columns = world->constants.row.columns;
-  add_to_row(sums, light * weights.x, sh, world->constants.row.coefficients);
-  add_to_row(sums + columns, light * weights.y, sh, world->constants.row.coefficients);
-  add_to_row(sums + 2 * columns, light * weights.z, sh, world->constants.row.coefficients);
+  const RowLayout* row = &world->constants.row;
+  add_multiples_to_corners(path->hats, light, sh, row->coefficients, row->columns, sums);
   tally_difference(world, path, 0, light * VB_SH_CONSTANT, sums);
 }
 
@@ -122,11 +108,8 @@ VB_FUNCTION void add_patch_to_sites(VB_GLOBAL const PatchWeights* weights,
                                     VB_GLOBAL const Vec4* sums, uint columns,
                                     VB_GLOBAL Vec4* rows) {
   for (size_t corner = 0; corner < 3; ++corner) {
-    VB_GLOBAL Vec4* row = rows + (size_t)weights->site[corner] * columns;
-    const float scale = weights->scale[corner];
-    VB_GLOBAL const Vec4* own = sums + corner * columns;
-    VB_INDEPENDENT_LOOP
-    for (size_t c = 0; c < columns; ++c) row[c] = row[c] + own[c] * scale;
+    add_to_row(sums + corner * columns, weights->scale[corner], columns,
+               rows + (size_t)weights->site[corner] * columns);
   }
 }
 

@@ -64,15 +64,14 @@ VB_FUNCTION uint land_on_triangle(const World* world, LightPath* path, const Ray
   const Vec3 at = barycentrics_of_hit(&arrival->hit);
   if (arrival->solid)
     path->throughput = path->throughput * albedo_of(surface, base_color(world, triangle, at));
-  const Vec3 face = face_normal_of(world, path, triangle);
-  const bool front = dot(face, ray->direction) < 0.0F;
+
   // A site with another ray mask has other blockers, and a site on a wheel has other directions.
-  if (front && surface->mask == path->mask && !is_spinning(world, path)) {
+  if (hits_front(world, path, ray, &arrival->hit) && surface->mask == path->mask &&
+      !is_spinning(world, path)) {
     VB_GLOBAL const Vertex* corner = pick_corner(world, path, &arrival->hit);
     if (path->length > corner->link_distance) return corner->site;
   }
-  path->face_normal = face * (front ? 1.0F : -1.0F);
-  move_to_triangle(world, path, triangle, at);
+  move_to_hit(world, path, ray, &arrival->hit);
   return VB_NONE;
 }
 

@@ -60,6 +60,14 @@ VB_FUNCTION bool hits_front(const World* world, const LightPath* path, const Ray
   return dot(face_normal_of(world, path, &world->triangles[hit->triangle]), ray->direction) < 0.0F;
 }
 
+// Puts the path's origin at the hit, on the side that its ray came from.
+VB_FUNCTION void move_to_hit(const World* world, LightPath* path, const Ray* ray, const Hit* hit) {
+  VB_GLOBAL const Triangle* triangle = &world->triangles[hit->triangle];
+  const Vec3 face = face_normal_of(world, path, triangle);
+  path->face_normal = face * (dot(face, ray->direction) < 0.0F ? 1.0F : -1.0F);
+  move_to_triangle(world, path, triangle, barycentrics_of_hit(hit));
+}
+
 // Moves the ray's start past a layer. Layers that coincide count once.
 VB_FUNCTION void step_past(const World* world, Ray* ray, const Hit* hit) {
   const Vec3 point = ray->origin + ray->direction * hit->distance;

@@ -3,7 +3,7 @@
 #ifndef VBAKE_KERNELS_TRANSPORT_WAVE_H
 #define VBAKE_KERNELS_TRANSPORT_WAVE_H
 
-#include "kernels/transport/light_tree.h"
+#include "kernels/transport/lights.h"
 #include "kernels/transport/ray_queue.h"
 #include "kernels/transport/sh.h"
 
@@ -115,6 +115,29 @@ VB_FUNCTION void put_walk(VB_GLOBAL WalkQueue* queue, Slot i, const TreeWalk* wa
   queue->probability[i] = walk->probability;
 }
 
+typedef struct ShapeQueue {
+  Vec3Array corner;
+  Vec3Array edges[2];
+  Vec3Array normal;
+  uint flags[VB_QUEUE_SIZE];
+} ShapeQueue;
+
+VB_FUNCTION EmitterShape get_shape(VB_GLOBAL const ShapeQueue* queue, Slot i) {
+  const EmitterShape shape = {get_vec3(&queue->corner, i),
+                              {get_vec3(&queue->edges[0], i), get_vec3(&queue->edges[1], i)},
+                              get_vec3(&queue->normal, i),
+                              queue->flags[i]};
+  return shape;
+}
+
+VB_FUNCTION void put_shape(VB_GLOBAL ShapeQueue* queue, Slot i, const EmitterShape* shape) {
+  put_vec3(&queue->corner, i, shape->corner);
+  put_vec3(&queue->edges[0], i, shape->edges[0]);
+  put_vec3(&queue->edges[1], i, shape->edges[1]);
+  put_vec3(&queue->normal, i, shape->normal);
+  queue->flags[i] = shape->flags;
+}
+
 // The rays of some of the paths.
 typedef struct PathRays {
   RayQueue rays;
@@ -142,6 +165,7 @@ typedef struct Wave {
   float sh_errors[(VB_MAX_COEFFICIENTS - 1) * VB_QUEUE_SIZE];
   Vec3Array numbers;  // for the decision in hand
   WalkQueue walks;
+  ShapeQueue shapes;
   Vec3Array light;  // of the light sample in hand
   Vec3Array light_direction;
   uint is_on_layer[VB_QUEUE_SIZE];

@@ -27,6 +27,18 @@ VB_FUNCTION void trace_light_sample(const World* world, LightPath* path, uint co
     add_sampled_light(world, path, column, light, sample.direction, sums);
 }
 
+VB_FUNCTION LightSample sample_emitters(const World* world, VB_GLOBAL const LightGroup* group,
+                                        const LightPath* path, Vec3 numbers) {
+  const TreeWalk walk = walk_light_tree(world, group, path, numbers.x, VB_NONE);
+  if (!(walk.probability > 0.0F)) return no_light();
+  VB_GLOBAL const Triangle* triangle = &world->triangles[world->emitters[walk.first]];
+  const EmitterShape shape = shape_of_emitter(world, path, triangle);
+  const Vec3 at = sample_triangle(numbers.y, numbers.z);
+  LightSample sample = sample_shape(path, &shape, probability_of_walk(&walk), at);
+  if (sample.light.x > 0.0F) sample.light = sample.light * emission_at(world, triangle, at);
+  return sample;
+}
+
 VB_FUNCTION void sample_lights(const World* world, LightPath* path, VB_GLOBAL Vec4* sums) {
   if (world->constants.sky_spots > 0) {
     const float pick = path_sobol(world, path, kPickSkySpot).x;
@@ -41,10 +53,9 @@ VB_FUNCTION void sample_lights(const World* world, LightPath* path, VB_GLOBAL Ve
       trace_light_sample(world, path, column, sample_lamps(world, group, path, pick), sums);
     }
     if (group->emitters == 0) continue;
-    const Vec3 numbers = path_sobol(world, path, kPickEmitter + 2 * g);
-    const TreeWalk walk = walk_light_tree(world, group, path, numbers.x, VB_NONE);
-    trace_light_sample(world, path, column,
-                       sample_emitter(world, path, &walk, numbers.y, numbers.z), sums);
+    trace_light_sample(
+        world, path, column,
+        sample_emitters(world, group, path, path_sobol(world, path, kPickEmitter + 2 * g)), sums);
   }
 }
 

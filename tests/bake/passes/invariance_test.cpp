@@ -51,6 +51,31 @@ TEST_CASE("threads and shards change no bit") {
   }
 }
 
+TEST_CASE("threads and shards change no bit of a bake that is long enough for spatial splits") {
+  const Scene car = generate_car(2000);
+  const Settings settings = with_samples(512, 1);
+  RunOptions options;
+  options.threads = 1;
+  const Baked single(car, settings, options);
+  options.threads = 5;
+  options.shards = 3;
+  CHECK(same_bits(single.data(), Baked(car, settings, options).data()));
+}
+
+TEST_CASE("pass files give the same bits from memory, from the disk and from both") {
+  const Scene car = generate_car(3000);
+  const Baked in_memory(car, with_samples(16));
+  const TemporaryFolder folder;
+  RunOptions options;
+  options.work = canonical_name(folder.path());
+  const size_t budget = GENERATE(0U, 1U << 20, 1U << 26);
+  const MemoryFolder memory(*options.work, budget);
+  CHECK(same_bits(in_memory.data(), Baked(car, with_samples(16), options).data()));
+  const auto is_pass_file = [](const Path& file) { return file.extension() == ".h5"; };
+  CHECK(std::ranges::any_of(std::filesystem::recursive_directory_iterator(folder.path()),
+                            is_pass_file) == (budget < 1U << 26));
+}
+
 TEST_CASE("every instruction set of this machine gives the same values within rounding") {
   const Scene scene = make_still_life();
   const Baked best(scene, with_samples(1024));

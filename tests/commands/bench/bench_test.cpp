@@ -22,13 +22,13 @@ TEST_CASE_METHOD(Sandbox, "bench measures every case of a sweep") {
                                     "--shards 2 --repeats 2 --json -o a.json -o a.csv -o a.svg")
                                    .out);
   CHECK(out == Json::parse(read("a.json")));
-  CHECK(out["cases"].size() == 3 * 4 + 2);
+  CHECK(out["cases"].size() == 3 * 4 + 3 * 2);
   std::map<std::string, double> work;
   for (const Json& row : out["cases"]) {
     CHECK(row["seconds"].size() == 2);
     CHECK(row["peak_bytes"] > 1e6);
     CHECK(row["work"] > 0);
-    if (row["samples"] == 4) work[row["kernel"]] = row["work"];
+    if (row["samples"] != 2) work[row["kernel"]] = row["work"];
   }
   must("vbake demo -o car.glb --triangles 2000");
   CHECK(work["bake"] ==
@@ -36,8 +36,9 @@ TEST_CASE_METHOD(Sandbox, "bench measures every case of a sweep") {
                  must("vbake bake car.glb -o car.h5 --samples 4 --device cpu --json").out)["rays"],
              work["bake"] / 100));
   CHECK(work["trace"] < work["bake"]);
-  CHECK(std::ranges::count(read("a.csv"), '\n') == 15);
-  CHECK(has(must("xmllint --xpath 'count(//*[local-name()=\"circle\"])' a.svg").out, "14"));
+  CHECK(work["traverse"] == work["embree"]);
+  CHECK(std::ranges::count(read("a.csv"), '\n') == 19);
+  CHECK(has(must("xmllint --xpath 'count(//*[local-name()=\"circle\"])' a.svg").out, "18"));
 }
 
 TEST_CASE_METHOD(Sandbox, "bench fails a slow-down beyond the noise and plots a trend") {

@@ -31,12 +31,12 @@ class Prober {
         open_devices({test_device() == "cpu" ? "opencl" : test_device()}, kernel::best_isa()).at(0);
     device->set_world(scene.sized_world());
     dynamic_cast<kernel::GpuDevice&>(*device).probe(rays);
-    const auto bvh = scene.build_bvh();
+    const auto embree = kernel::make_embree_tracer(scene.mesh.geometry(), kernel::kCastsSolid, {});
     std::vector<kernel::Hit> hits;
     for (const kernel::ProbeRay& probe : rays) {
       const kernel::Ray ray{kernel::load_vec3(probe.origin), 0, kernel::load_vec3(probe.direction),
                             VB_FAR, 1};
-      hits.push_back(kernel::closest_hit(bvh->bvhs(), kernel::kCastsSolid, &ray));
+      hits.push_back(embree->trace(kernel::Query::kClosest, ray));
     }
     return hits;
   }
