@@ -36,7 +36,7 @@ catch_discover_tests(vbake_tests PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive 
                                             SKIP_REGULAR_EXPRESSION NOT_RUN)
 
 # The closed forms that give a number of samples run on the area fit, and again on the default one.
-foreach(area bounce direct_light lights materials)
+foreach(area bounce direct_light lights materials rules)
   add_test(NAME "${area} on the surface fit" COMMAND vbake_tests "-#" "[#${area}_test]")
   set_tests_properties("${area} on the surface fit" PROPERTIES TIMEOUT 900
     ENVIRONMENT "OMP_WAIT_POLICY=passive;VBAKE_TEST_FIT=surface")

@@ -15,8 +15,9 @@ struct Strength {
 constexpr Strength kBendStrength{2.5F, 30};
 constexpr Strength kStepStrength{10, 1};
 constexpr double kEvenWeight = 3;
-constexpr float kNormalChange = 0.12F;  // SH differ where normals do, whatever the signals
-constexpr float kFlatSize = 1e-8F;      // light that is as flat as this sets no limit
+// SH differ where normals do, whatever the signals. Much more than this leaves curved parts noisy.
+constexpr float kNormalChange = 0.01F;
+constexpr float kFlatSize = 1e-8F;  // light that is as flat as this sets no limit
 
 // The sky's signals and the groups' limit the smoothing each on their own. Which of them matters
 // more depends on the sky's colour, and on that the fit must not depend.

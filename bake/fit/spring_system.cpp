@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "bake/parallel.h"
+#include "bake/scene/disjoint_sets.h"
 #include "kernels/transport/world.h"
 
 namespace vbake {
@@ -181,6 +182,7 @@ SpringSystem::SpringSystem(std::span<const double> masses, std::span<const Sprin
     masses_.push_back(masses[row]);
   }
   diagonal_ = masses_;
+  weights_.resize(masses_.size());
   firsts_.resize(rows_.size() + 1);
   for (const SpringEnds& ends : springs) {
     for (const uint32_t row : ends) ++firsts_[nodes[row] + 1];
@@ -196,6 +198,23 @@ SpringSystem::SpringSystem(std::span<const double> masses, std::span<const Sprin
       springs_[entry] = spring;
     }
   }
+  weigh_islands(nodes, springs);
+}
+
+// The solver's steps suit the nodes that count in its norm, and can throw the others far off. No
+// spring joins two islands, so each can count as much as it needs to: a screw beside a huge floor.
+void SpringSystem::weigh_islands(std::span<const uint32_t> nodes,
+                                 std::span<const SpringEnds> springs) {
+  constexpr double kShareOfSmallIslands = 0.05;
+  DisjointSets islands(rows_.size());
+  for (const SpringEnds& ends : springs) islands.join(nodes[ends[0]], nodes[ends[1]]);
+  std::vector<double> masses(rows_.size());  // by root
+  for (uint32_t node = 0; node < rows_.size(); ++node) masses[islands.root(node)] += masses_[node];
+  const double total = std::accumulate(masses.begin(), masses.end(), 0.0);
+  const auto count =
+      static_cast<double>(std::ranges::count_if(masses, [](double m) { return m > 0; }));
+  for (uint32_t node = 0; node < rows_.size(); ++node)
+    scales_.push_back(1 / total + kShareOfSmallIslands / (count * masses[islands.root(node)]));
 }
 
 void SpringSystem::set_stiffness(std::span<const double> stiffness) {
@@ -205,12 +224,9 @@ void SpringSystem::set_stiffness(std::span<const double> stiffness) {
     for (size_t i = firsts_[node]; i < firsts_[node + 1]; ++i)
       neighbours_[i].weight = static_cast<float>(stiffness[springs_[i]] / diagonal);
     diagonal_[node] = diagonal;
-  });
-  // Scaled up, and cut off, since subnormal floats are slow.
-  const double largest = diagonal_.empty() ? 1 : std::ranges::max(diagonal_);
-  weights_.resize(diagonal_.size());
-  std::ranges::transform(diagonal_, weights_.begin(), [&](double diagonal) {
-    return diagonal > 1e-16 * largest ? static_cast<float>(1e12 * diagonal / largest) : 0;
+    // Scaled up, and cut off, since subnormal floats are slow.
+    const double weight = 1e12 * diagonal * scales_[node];
+    weights_[node] = weight > 1e-6 ? static_cast<float>(weight) : 0;
   });
 }
 

@@ -39,6 +39,8 @@ class SpringSystem {
     float weight = 0;  // the spring's stiffness over the node's diagonal
   };
 
+  void weigh_islands(std::span<const uint32_t> nodes, std::span<const SpringEnds> springs);
+
   std::span<const Neighbour> neighbours_of(size_t node) const {
     return std::span(neighbours_).subspan(firsts_[node], firsts_[node + 1] - firsts_[node]);
   }
@@ -50,7 +52,8 @@ class SpringSystem {
   std::vector<uint32_t> rows_;
   std::vector<double> masses_;
   std::vector<double> diagonal_;
-  std::vector<float> weights_;  // in proportion to the diagonal
+  std::vector<double> scales_;  // from the diagonal to the weight
+  std::vector<float> weights_;  // in the norm of the residual
   std::vector<size_t> firsts_;
   std::vector<Neighbour> neighbours_;
   std::vector<uint32_t> springs_;  // by entry of `neighbours_`

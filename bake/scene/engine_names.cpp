@@ -59,16 +59,19 @@ std::optional<NamedLevel> find_level(const Part& part) {
   return read_level(part.mesh);
 }
 
-bool is_collision_name(std::string_view name) {
+bool has_unreal_prefix(std::string_view name) {
+  return std::ranges::any_of(kUnrealPrefixes,
+                             [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
+bool has_godot_suffix(std::string_view name) {
   const std::string lower = to_lower(std::string(without_copy_numbers(name)));
   const auto has_suffix = [&](std::string_view suffix) {
     return lower.size() > suffix.size() && lower.ends_with(suffix) &&
            std::string_view("-_$").find(lower[lower.size() - suffix.size() - 1]) !=
                std::string_view::npos;
   };
-  return std::ranges::any_of(kUnrealPrefixes,
-                             [&](std::string_view prefix) { return name.starts_with(prefix); }) ||
-         std::ranges::any_of(kGodotSuffixes, has_suffix);
+  return std::ranges::any_of(kGodotSuffixes, has_suffix);
 }
 
 }  // namespace
@@ -101,13 +104,11 @@ std::vector<uint32_t> find_levels_by_name(const Scene& scene) {
 }
 
 bool is_named_as_collision_shape(const Part& part) {
-  const auto is_above = [&](std::string_view prefix) {
-    return part.path.starts_with(prefix) ||
-           part.path.find(fmt::format("/{}", prefix)) != std::string::npos;
-  };
-  return std::ranges::any_of(kUnrealPrefixes, is_above) ||
-         is_collision_name(std::string_view(part.path).substr(part.path.rfind('/') + 1)) ||
-         is_collision_name(part.mesh);
+  std::string_view below = part.path;
+  while (!has_unreal_prefix(below) && below.find('/') != std::string_view::npos)
+    below.remove_prefix(below.find('/') + 1);
+  return has_unreal_prefix(below) || has_godot_suffix(below) || has_unreal_prefix(part.mesh) ||
+         has_godot_suffix(part.mesh);
 }
 
 }  // namespace vbake

@@ -10,7 +10,7 @@ namespace vbake {
 struct Lights {
   std::vector<kernel::LightGroup> groups;
   std::vector<kernel::Lamp> lamps;
-  std::vector<uint32_t> emitters;
+  std::vector<kernel::Emitter> emitters;
   std::vector<kernel::EmitterNode> emitter_nodes;
 };
 

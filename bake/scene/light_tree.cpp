@@ -4,14 +4,14 @@ namespace vbake {
 namespace {
 
 struct EmitterRun {
-  explicit EmitterRun(std::span<Emitter> own) : emitters(own) {
-    for (const Emitter& emitter : emitters) {
+  explicit EmitterRun(std::span<BoundedEmitter> own) : emitters(own) {
+    for (const BoundedEmitter& emitter : emitters) {
       power += emitter.power;
       box.add(emitter.box);
     }
   }
 
-  std::span<Emitter> emitters;
+  std::span<BoundedEmitter> emitters;
   double power = 0;  // in float, the many small ones would be lost
   Box box;
 };
@@ -23,7 +23,7 @@ size_t partition_run(const EmitterRun& run) {
   const float middle = run.box.centre()[axis];
   // Swapping by hand gives one order with every standard library.
   size_t lower = 0;
-  for (Emitter& emitter : run.emitters) {
+  for (BoundedEmitter& emitter : run.emitters) {
     if (emitter.box.centre()[axis] < middle) std::swap(emitter, run.emitters[lower++]);
   }
   return lower == 0 || lower == run.emitters.size() ? run.emitters.size() / 2 : lower;
@@ -31,7 +31,7 @@ size_t partition_run(const EmitterRun& run) {
 
 // Splits the widest child until the node is full. One that would fit in a node of its own is left
 // whole, so that the lowest nodes are well filled.
-std::vector<EmitterRun> split_into_children(std::span<Emitter> emitters) {
+std::vector<EmitterRun> split_into_children(std::span<BoundedEmitter> emitters) {
   const size_t left_whole = emitters.size() > VB_LIGHT_TREE_WIDTH ? VB_LIGHT_TREE_WIDTH : 1;
   const auto urgency = [&](const EmitterRun& run) {
     return run.emitters.size() > left_whole ? run.box.diagonal() : -1;
@@ -50,7 +50,7 @@ std::vector<EmitterRun> split_into_children(std::span<Emitter> emitters) {
 
 }  // namespace
 
-void add_light_tree(std::span<Emitter> emitters, uint32_t first,
+void add_light_tree(std::span<BoundedEmitter> emitters, uint32_t first,
                     std::vector<kernel::EmitterNode>& nodes) {
   const size_t index = nodes.size();
   kernel::EmitterNode node = nodes.emplace_back();

@@ -7,6 +7,7 @@
 
 #include "bake/parallel.h"
 #include "bake/scene/light_tree.h"
+#include "kernels/transport/light_tree.h"
 #include "kernels/transport/material.h"
 
 namespace vbake {
@@ -39,9 +40,9 @@ kernel::Lamp make_lamp(const Lamp& source, const KernelSpace& space) {
   return lamp;
 }
 
-// How many emission samples a triangle needs: about one for each texel that it covers, so that a
-// thin lit line is not missed.
-uint32_t count_emission_samples(const Mesh& mesh, const kernel::Triangle& triangle) {
+// How many emission samples each piece of a triangle needs: about one for each texel that it
+// covers, so that a thin lit line is not missed.
+uint32_t count_emission_samples(const Mesh& mesh, const kernel::Triangle& triangle, double pieces) {
   const kernel::Surface& surface = mesh.surfaces[triangle.surface];
   const uint32_t index = surface.texture[kernel::kEmissionSlot];
   if (index == VB_NONE) return (surface.flags & kernel::kVaryingColor) != 0 ? 64 : 1;
@@ -50,30 +51,64 @@ uint32_t count_emission_samples(const Mesh& mesh, const kernel::Triangle& triang
     return glm::dvec3(stored[0] * static_cast<float>(mesh.textures[index].size[0]),
                       stored[1] * static_cast<float>(mesh.textures[index].size[1]), 0);
   };
-  const double texels = glm::length(glm::cross(uv(1) - uv(0), uv(2) - uv(0))) / 2;
+  const double texels = glm::length(glm::cross(uv(1) - uv(0), uv(2) - uv(0))) / 2 / pieces;
   return texels < 4096 ? 4 + static_cast<uint32_t>(texels) : 4096;
 }
 
-std::vector<Emitter> find_emitters(const KernelScene& scene, uint32_t group) {
-  const Mesh& mesh = scene.mesh;
-  std::vector<Emitter> emitters;
+// Only light samples can find an emitter that is not solid, and they are noisy near a large
+// triangle. So the light tree gets such a triangle in pieces.
+std::vector<BoundedEmitter> list_pieces(const Mesh& mesh, uint32_t group) {
+  constexpr double kLeastPieceArea = 2e-4;
+  constexpr double kMostPieces = 16384;
+  constexpr double kMostCells = 64;
+  const auto area_to_cut = [&](uint32_t t) {
+    const kernel::Triangle& triangle = mesh.triangles[t];
+    return mesh.surfaces[triangle.surface].casting == kernel::kCastsSolid ? 0 : mesh.area(triangle);
+  };
+  std::vector<uint32_t> triangles;
+  double area = 0;
   for (uint32_t t = 0; t < mesh.triangles.size(); ++t) {
     const kernel::Surface& surface = mesh.surfaces[mesh.triangles[t].surface];
-    if (surface.group == group && from_kernel(surface.emission) != glm::vec3(0))
-      emitters.push_back({t});
+    if (surface.group != group || from_kernel(surface.emission) == glm::vec3(0)) continue;
+    triangles.push_back(t);
+    area += area_to_cut(t);
   }
+  const double piece_area = std::max(kLeastPieceArea, area / kMostPieces);
+  std::vector<BoundedEmitter> emitters;
+  for (const uint32_t t : triangles) {
+    const auto cells =
+        static_cast<uint8_t>(std::clamp(std::sqrt(area_to_cut(t) / piece_area), 1.0, kMostCells));
+    for (uint8_t a = 0; a < cells; ++a) {
+      for (uint8_t b = 0; b < cells; ++b) emitters.push_back({{t, {a, b}, cells}});
+    }
+  }
+  return emitters;
+}
+
+std::vector<BoundedEmitter> find_emitters(const KernelScene& scene, uint32_t group) {
+  const Mesh& mesh = scene.mesh;
+  std::vector<BoundedEmitter> emitters = list_pieces(mesh, group);
   const kernel::World world = scene.world();
   parallel_for_batched(emitters.size(), [&](size_t e) {
-    const kernel::Triangle& triangle = mesh.triangles[emitters[e].triangle];
-    const uint32_t samples = count_emission_samples(mesh, triangle);
+    const kernel::Emitter piece = emitters[e].piece;
+    const kernel::Triangle& triangle = mesh.triangles[piece.triangle];
+    const uint32_t samples = count_emission_samples(mesh, triangle, kernel::pieces_of(piece));
     double sum = 0;
-    for (uint32_t i = 0; i < samples; ++i)
-      sum +=
-          kernel::max_component(kernel::emission_at(&world, &triangle, sobol_triangle_point(0, i)));
-    emitters[e].power = static_cast<float>(sum / samples * mesh.area(triangle));
-    for (const uint32_t vertex : triangle.vertex) emitters[e].box.add(mesh.position(vertex));
+    for (uint32_t i = 0; i < samples; ++i) {
+      const auto number = [&](uint32_t dimension) {
+        return kernel::sobol_number(world.sobol, 0, i, dimension);
+      };
+      sum += kernel::max_component(kernel::emission_at(
+          &world, &triangle, kernel::point_of_emitter(piece, number(0), number(1))));
+    }
+    emitters[e].power =
+        static_cast<float>(sum / samples * mesh.area(triangle) / kernel::pieces_of(piece));
+    for (const float a : {0.0F, 1.0F}) {
+      for (const float b : {0.0F, 1.0F})
+        emitters[e].box.add(mesh.point(triangle, kernel::point_of_emitter(piece, a, b)));
+    }
   });
-  std::erase_if(emitters, [](const Emitter& emitter) { return emitter.power <= 0; });
+  std::erase_if(emitters, [](const BoundedEmitter& emitter) { return emitter.power <= 0; });
   return emitters;
 }
 
@@ -89,11 +124,11 @@ void add_lights(KernelScene& scene, const Roles& roles, const Settings& settings
     for (const LampRole& role : roles.lamps) {
       if (role.group == roles.groups[g]) lights.lamps.push_back(make_lamp(role.lamp, scene.space));
     }
-    std::vector<Emitter> emitters = find_emitters(scene, g);
+    std::vector<BoundedEmitter> emitters = find_emitters(scene, g);
     if (!emitters.empty()) add_light_tree(emitters, group.first_emitter, lights.emitter_nodes);
-    for (const Emitter& emitter : emitters) {
-      scene.mesh.triangles[emitter.triangle].emitter = size(lights.emitters);
-      lights.emitters.push_back(emitter.triangle);
+    for (const BoundedEmitter& emitter : emitters) {
+      scene.mesh.triangles[emitter.piece.triangle].emitter = size(lights.emitters);
+      lights.emitters.push_back(emitter.piece);
     }
     group.lamps = size(lights.lamps) - group.first_lamp;
     group.emitters = size(emitters);

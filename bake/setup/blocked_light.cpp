@@ -78,9 +78,12 @@ std::vector<MeshPoint> place_probes(const Mesh& mesh) {
     if (mesh.surfaces[surface].mask != VB_MASK_NOTHING) by_surface[surface].push_back(t);
   }
   const auto each = static_cast<uint32_t>(kMinProbesPerPart + kProbes / by_surface.size());
+  std::vector<std::vector<MeshPoint>> spread(by_surface.size());
+  parallel_for(spread.size(),
+               [&](size_t s) { spread[s] = spread_points(mesh, by_surface[s], each); });
   std::vector<MeshPoint> probes;
-  for (const std::vector<uint32_t>& triangles : by_surface)
-    std::ranges::copy(spread_points(mesh, triangles, each), std::back_inserter(probes));
+  for (const std::vector<MeshPoint>& own : spread)
+    probes.insert(probes.end(), own.begin(), own.end());
   return probes;
 }
 
@@ -130,7 +133,10 @@ std::set<uint32_t> find_housings(const KernelScene& scene, const World& world) {
     tally.add_housing(parts);
   }
   std::map<uint32_t, std::vector<uint32_t>> emitters;
-  for (const uint32_t t : scene.lights.emitters) emitters[part_of(mesh, t)].push_back(t);
+  for (const kernel::Emitter& piece : scene.lights.emitters) {
+    if (piece.cell[0] + piece.cell[1] == 0)
+      emitters[part_of(mesh, piece.triangle)].push_back(piece.triangle);
+  }
   for (const auto& [part, triangles] : emitters) {
     HousingTally tally(mesh, world);
     uint32_t index = 0;

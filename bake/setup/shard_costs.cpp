@@ -10,9 +10,9 @@ namespace {
 
 constexpr size_t kPatchesPerPick = 128;
 constexpr float kSamplesPerPick = 12;
-// Fitted to the times of blocks in three cars and a room. A ray that hits costs more than a miss.
-constexpr double kRaysPerLink = 2;
-constexpr double kRaysPerPatch = 4;
+// Rough, from the times of shards of two cars. A ray that hits costs more than a miss.
+constexpr double kRaysPerLink = 1;
+constexpr double kRaysPerPatch = 2;
 
 // The samples or points that a patch takes for each sample of the budget. A patch takes at least
 // one in all.

@@ -48,7 +48,8 @@ SlotList sample_shapes(Wavefront& front) {
     const World world = front.world;
     Wave* wave = &front.wave;
     found.choose(front.count, [&](Slot i) { return wave->walks.probability[i] > 0; });
-    prefetch_triangles(world, found, [&](Slot i) { return world.emitters[wave->walks.first[i]]; });
+    prefetch_triangles(world, found,
+                       [&](Slot i) { return world.emitters[wave->walks.first[i]].triangle; });
     for (const Slot i : found) fetch_emitter_stage(&world, wave, i);
     for_each_dense(0, front.count, [=](Slot i) { sample_shape_stage(wave, i); });
     found.keep([&](Slot i) { return wave->light.x[i] > 0; });

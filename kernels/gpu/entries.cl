@@ -25,7 +25,7 @@ using namespace vbake::kernel;
   Constants constants, uint has_masks, IN(WideNode) nodes, IN(LeafTriangle) leaves,                \
       IN(Vertex) vertices, IN(VertexUvColor) uv_colors, IN(Triangle) triangles,                    \
       IN(Surface) surfaces, IN(Texture) textures, IN(uint) texels, IN(float) linear_of_srgb,       \
-      IN(Wheel) wheels, IN(LightGroup) groups, IN(Lamp) lamps, IN(uint) emitters,                  \
+      IN(Wheel) wheels, IN(LightGroup) groups, IN(Lamp) lamps, IN(Emitter) emitters,               \
       IN(EmitterNode) emitter_nodes, IN(Vec4) sky_map, IN(Vec4) sky_map_sh, IN(SkySpot) sky_spots, \
       IN(Eye) eyes, IN(uint) sobol
 

@@ -63,32 +63,36 @@ VB_FUNCTION bool step_by_power_stage(const World* world, VB_GLOBAL Wave* wave, S
   return walk.node != VB_NONE;
 }
 
-// For a path whose walk has found an emitter.
+// For a path whose walk has found an emitter. Turns `numbers` into the point's barycentrics, and
+// scales the walk's probability as if the whole triangle were sampled as densely as its piece.
 VB_FUNCTION void fetch_emitter_stage(const World* world, VB_GLOBAL Wave* wave, Slot i) {
   const LightPath path = get_path(&wave->paths, i);
-  const EmitterShape shape =
-      shape_of_emitter(world, &path, &world->triangles[world->emitters[wave->walks.first[i]]]);
+  const Emitter emitter = world->emitters[wave->walks.first[i]];
+  const EmitterShape shape = shape_of_emitter(world, &path, &world->triangles[emitter.triangle]);
   put_shape(&wave->shapes, i, &shape);
+  put_vec3(&wave->numbers, i, point_of_emitter(emitter, wave->numbers.y[i], wave->numbers.z[i]));
+  wave->walks.probability[i] *= pieces_of(emitter);
 }
 
-// Dense. Leaves the sample's weight in each colour of `light`, and its distance in `numbers.x`.
+// Dense. Leaves the sample's weight in each colour of `light`.
 VB_FUNCTION void sample_shape_stage(VB_GLOBAL Wave* wave, Slot i) {
   const LightPath path = get_path(&wave->paths, i);
   const TreeWalk walk = get_walk(&wave->walks, i);
   const EmitterShape shape = get_shape(&wave->shapes, i);
-  const LightSample sample = sample_shape(&path, &shape, probability_of_walk(&walk),
-                                          sample_triangle(wave->numbers.y[i], wave->numbers.z[i]));
+  const LightSample sample =
+      sample_shape(&path, &shape, probability_of_walk(&walk), get_vec3(&wave->numbers, i));
   put_vec3(&wave->light, i, sample.light);
   put_vec3(&wave->light_direction, i, sample.direction);
-  wave->numbers.x[i] = sample.distance;
+  wave->light_distance[i] = sample.distance;
 }
 
 // For a path whose sample of a shape has any weight.
 VB_FUNCTION LightSample emission_stage(const World* world, VB_GLOBAL const Wave* wave, Slot i) {
-  const Vec3 emission = emission_at(world, &world->triangles[world->emitters[wave->walks.first[i]]],
-                                    sample_triangle(wave->numbers.y[i], wave->numbers.z[i]));
+  const Vec3 emission =
+      emission_at(world, &world->triangles[world->emitters[wave->walks.first[i]].triangle],
+                  get_vec3(&wave->numbers, i));
   const LightSample sample = {emission * get_vec3(&wave->light, i),
-                              get_vec3(&wave->light_direction, i), wave->numbers.x[i]};
+                              get_vec3(&wave->light_direction, i), wave->light_distance[i]};
   return sample;
 }
 

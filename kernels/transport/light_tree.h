@@ -10,6 +10,15 @@
 
 VB_BEGIN_KERNEL
 
+// The barycentrics of a point in the emitter, by two numbers from 0 to 1.
+VB_FUNCTION Vec3 point_of_emitter(Emitter emitter, float a, float b) {
+  const float size = 1.0F / (float)emitter.cells;
+  return sample_triangle(((float)emitter.cell[0] + a) * size, ((float)emitter.cell[1] + b) * size);
+}
+
+// The number of pieces that the emitter's triangle has.
+VB_FUNCTION float pieces_of(Emitter emitter) { return (float)(emitter.cells * emitter.cells); }
+
 typedef struct TreeWalk {
   uint node;     // VB_NONE once the walk has ended
   uint first;    // the first emitter below it

@@ -168,6 +168,7 @@ typedef struct Wave {
   ShapeQueue shapes;
   Vec3Array light;  // of the light sample in hand
   Vec3Array light_direction;
+  float light_distance[VB_QUEUE_SIZE];
   uint is_on_layer[VB_QUEUE_SIZE];
   uint sums[VB_QUEUE_SIZE];   // which of the device's partial sums it adds to
   float open[VB_QUEUE_SIZE];  // as in an Arrival

@@ -31,10 +31,12 @@ VB_FUNCTION LightSample sample_emitters(const World* world, VB_GLOBAL const Ligh
                                         const LightPath* path, Vec3 numbers) {
   const TreeWalk walk = walk_light_tree(world, group, path, numbers.x, VB_NONE);
   if (!(walk.probability > 0.0F)) return no_light();
-  VB_GLOBAL const Triangle* triangle = &world->triangles[world->emitters[walk.first]];
+  const Emitter emitter = world->emitters[walk.first];
+  VB_GLOBAL const Triangle* triangle = &world->triangles[emitter.triangle];
   const EmitterShape shape = shape_of_emitter(world, path, triangle);
-  const Vec3 at = sample_triangle(numbers.y, numbers.z);
-  LightSample sample = sample_shape(path, &shape, probability_of_walk(&walk), at);
+  const Vec3 at = point_of_emitter(emitter, numbers.y, numbers.z);
+  LightSample sample =
+      sample_shape(path, &shape, probability_of_walk(&walk) * pieces_of(emitter), at);
   if (sample.light.x > 0.0F) sample.light = sample.light * emission_at(world, triangle, at);
   return sample;
 }

@@ -105,9 +105,17 @@ typedef struct Lamp {
   float cone_offset;
 } Lamp;
 
+// An emitting triangle, or a piece of one: a cell of a grid over the unit square that
+// sample_triangle takes.
+typedef struct Emitter {
+  uint triangle;
+  uchar cell[2];
+  ushort cells;  // on each side of the grid
+} Emitter;
+
 #define VB_LIGHT_TREE_WIDTH 16U
 
-// A node of the light tree, with a lane for each child. A child is a run of emitting triangles.
+// A node of the light tree, with a lane for each child. A child is a run of emitters.
 // Their order is given by lane_of_rank. An unused lane has no power, and comes after all others.
 typedef struct EmitterNode {
   float centre[3][VB_LIGHT_TREE_WIDTH];
@@ -189,7 +197,7 @@ typedef struct World {
   VB_GLOBAL const Wheel* wheels;
   VB_GLOBAL const LightGroup* groups;
   VB_GLOBAL const Lamp* lamps;
-  VB_GLOBAL const uint* emitters;  // the indices of the emitting triangles
+  VB_GLOBAL const Emitter* emitters;
   VB_GLOBAL const EmitterNode* emitter_nodes;
   VB_GLOBAL const Vec4* sky_map;     // the sky's radiance with the spots taken out
   VB_GLOBAL const Vec4* sky_map_sh;  // the SH coefficients of sky_map

@@ -73,10 +73,14 @@ TEST_CASE("rules change what a part casts and receives and reflects") {
 
 TEST_CASE("a part takes more samples by its factor") {
   Settings settings = with_samples(32);
-  const uint64_t plain = Baked(make_still_life(), settings).report().execution.rays;
+  const auto count_traced_rays = [&] {
+    const Baked baked(make_still_life(), settings);
+    return std::ranges::find(baked.report().execution.times, "trace", &PassTime::pass)->rays;
+  };
+  const uint64_t plain = count_traced_rays();
   settings.rules.push_back(rule_for("part*"));
   settings.rules[0].sample_factor = 8;
-  CHECK(Baked(make_still_life(), settings).report().execution.rays > 6 * plain);
+  CHECK(count_traced_rays() > 6 * plain);
 }
 
 TEST_CASE("a rule's faults are named with its line") {
