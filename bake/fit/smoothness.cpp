@@ -19,8 +19,8 @@ constexpr double kEvenWeight = 3;
 constexpr float kNormalChange = 0.01F;
 constexpr float kFlatSize = 1e-8F;  // light that is as flat as this sets no limit
 
-// The sky's signals and the groups' limit the smoothing each on their own. Which of them matters
-// more depends on the sky's colour, and on that the fit must not depend.
+// The two are never added: which matters more depends on the sky's colour, and on that the fit must
+// not depend.
 glm::vec2 by_family(glm::vec4 v) { return {v[kWhiteSky] + v[kSkyPicture] + v[kOpen], v[kGroups]}; }
 
 template <size_t N>
@@ -62,8 +62,9 @@ glm::vec2 measure_size(const Stencil<N>& stencil, const SiteMesh& mesh, const Ev
 }
 
 template <size_t N>
-void add_terms(const std::vector<Stencil<N>>& stencils, Strength strength, const SiteMesh& mesh,
-               const Evidence& evidence, const SiteField& signals, std::span<double> stiffness) {
+void add_terms(const std::vector<Stencil<N>>& stencils, Strength strength, Family family,
+               const SiteMesh& mesh, const Evidence& evidence, const SiteField& signals,
+               std::span<double> stiffness) {
   std::vector<glm::vec2> sizes(stencils.size());
   parallel_for_batched(sizes.size(), [&](size_t s) {
     sizes[s] = measure_size(stencils[s], mesh, evidence, signals);
@@ -92,7 +93,9 @@ void add_terms(const std::vector<Stencil<N>>& stencils, Strength strength, const
     const glm::dvec3 inverse = mean_over(stencils[s], [&](size_t site) { return inverses[site]; });
     const glm::dvec2 limits =
         glm::dvec2(strength.doubt * (sizes[s] + nearby) / 2.0F) * glm::dvec2(inverse);
-    weights[s] = 1 / (std::max(limits.x, limits.y) + inverse.z / strength.most);
+    const double limit =
+        std::max(family != Family::kGroups ? limits.x : 0, family != Family::kSky ? limits.y : 0);
+    weights[s] = 1 / (limit + inverse.z / strength.most);
   });
   for (size_t s = 0; s < weights.size(); ++s) add_springs(stencils[s], weights[s], stiffness);
 }
@@ -198,10 +201,10 @@ void SmoothnessPrior::add_even(const Evidence& evidence, std::span<double> stiff
   }
 }
 
-void SmoothnessPrior::add_adapted(const Evidence& evidence, const SiteField& signals,
+void SmoothnessPrior::add_adapted(Family family, const Evidence& evidence, const SiteField& signals,
                                   std::span<double> stiffness) const {
-  add_terms(bends_, kBendStrength, mesh_, evidence, signals, stiffness);
-  add_terms(steps_, kStepStrength, mesh_, evidence, signals, stiffness);
+  add_terms(bends_, kBendStrength, family, mesh_, evidence, signals, stiffness);
+  add_terms(steps_, kStepStrength, family, mesh_, evidence, signals, stiffness);
 }
 
 }  // namespace vbake

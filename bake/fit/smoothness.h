@@ -18,6 +18,10 @@ struct Stencil {
   std::array<uint32_t, N*(N - 1) / 2> springs{};  // for the pairs 01, 02, 03, 12 and so on
 };
 
+// Whose signals limit the smoothing. The sky's light and the groups' are fitted each on its own, so
+// that the edge of a sun's shadow leaves no noise in `ao`. A column that holds both heeds both.
+enum class Family { kSky, kGroups, kBoth };
+
 // What the prior's weights are chosen from, for each site.
 struct Evidence {
   std::vector<double> masses;
@@ -39,7 +43,7 @@ class SmoothnessPrior {
   void add_even(const Evidence& evidence, std::span<double> stiffness) const;
 
   // Adds the prior that suits `signals`, an earlier fit.
-  void add_adapted(const Evidence& evidence, const SiteField& signals,
+  void add_adapted(Family family, const Evidence& evidence, const SiteField& signals,
                    std::span<double> stiffness) const;
 
  private:

@@ -1,11 +1,14 @@
 // Jacobi-preconditioned conjugate gradients, over all columns as one vector. A library's solver
 // would give each column its own step lengths, and walk the matrix once for each column.
+//
+// Each island has step lengths of its own. Those that suit a huge floor can throw a screw far off.
 #include "bake/fit/spring_system.h"
 
 #include <algorithm>
 #include <bit>
 #include <memory>
 #include <numeric>
+#include <utility>
 
 #include "bake/parallel.h"
 #include "bake/scene/disjoint_sets.h"
@@ -20,17 +23,17 @@ constexpr double kTolerance = 0.002;  // relative to the initial residual
 
 // Each column's largest value, so that a bright lamp's column does not decide alone when the solver
 // has converged.
-std::vector<float> measure_columns(std::span<const Vec4> rows, size_t columns) {
-  std::vector<Vec4> largest(columns);
-  for (size_t row = 0; row < rows.size(); row += columns) {
-    for (size_t c = 0; c < columns; ++c) {
-      const Vec4 v = rows[row + c];
+std::vector<float> measure_columns(const SolvedRows& rows) {
+  std::vector<Vec4> largest(rows.columns.size());
+  for (size_t row = 0; row < rows.values.size(); row += rows.stride) {
+    for (size_t c = 0; c < largest.size(); ++c) {
+      const Vec4 v = rows.values[row + rows.columns[c]];
       const Vec4 m = largest[c];
       largest[c] = {std::max(m.x, std::abs(v.x)), std::max(m.y, std::abs(v.y)),
                     std::max(m.z, std::abs(v.z)), std::max(m.w, std::abs(v.w))};
     }
   }
-  std::vector<float> sizes(columns);
+  std::vector<float> sizes(largest.size());
   std::ranges::transform(largest, sizes.begin(), [](Vec4 v) {
     return std::max({1e-30F, v.x, v.y, v.z, v.w});
   });
@@ -43,6 +46,7 @@ std::vector<float> measure_columns(std::span<const Vec4> rows, size_t columns) {
 template <size_t kColumns>
 struct alignas(16) Strip {
   static constexpr size_t kSize = 4 * kColumns;
+  static constexpr size_t kLanes = kColumns % 2 == 0 ? 8 : 4;
   std::array<float, kSize> values;
 
   // Adds `scale` times `other`.
@@ -51,9 +55,13 @@ struct alignas(16) Strip {
     for (size_t i = 0; i < kSize; ++i) values[i] += other.values[i] * scale;
   }
 
-  void add_product(const Strip& a, const Strip& b, float scale) {
+  float dot(const Strip& other) const {
+    std::array<float, kLanes> sums{};
+    for (size_t first = 0; first < kSize; first += kLanes) {
 #pragma omp simd
-    for (size_t i = 0; i < kSize; ++i) values[i] += a.values[i] * b.values[i] * scale;
+      for (size_t i = 0; i < kLanes; ++i) sums[i] += values[first + i] * other.values[first + i];
+    }
+    return std::accumulate(sums.begin(), sums.end(), 0.0F);
   }
 };
 
@@ -63,112 +71,148 @@ class SpringSystem::Solver {
  public:
   using Values = Strip<kColumns>;
 
-  Solver(const SpringSystem& system, size_t columns, std::span<Vec4> rows)
+  Solver(const SpringSystem& system, const SolvedRows& rows)
       : system_(system),
-        columns_(columns),
         rows_(rows),
-        sizes_(measure_columns(rows, columns)),
+        sizes_(measure_columns(rows)),
         count_(system.rows_.size()),
-        strips_((columns + kColumns - 1) / kColumns),
-        memory_(std::make_unique_for_overwrite<Values[]>(4 * strips_ * count_)) {}
+        strips_((rows.columns.size() + kColumns - 1) / kColumns),
+        memory_(std::make_unique_for_overwrite<Values[]>(4 * strips_ * count_)),
+        change_(memory_.get()),
+        residual_(change_ + strips_ * count_),
+        direction_(residual_ + strips_ * count_),
+        product_(direction_ + strips_ * count_),
+        terms_(strips_ * count_) {}
 
   void solve(int steps, std::span<const Vec4> starts) {
-    Values* solution = array(0);
-    Values* residual = array(1);
-    Values* direction = array(2);
-    Values* product = array(3);
-    const double size = sum_over_nodes([=, this](size_t n, size_t i, Values& sum) {
-      solution[i] = read(rows_, n, i);
-      sum.add_product(solution[i], solution[i], system_.weights_[n]);
+    std::vector<double> goals = sum_by_island([this](size_t n, size_t i) {
+      product_[i] = read(rows_.values, n, i);
+      return product_[i].dot(product_[i]);
     });
-    double squared_residual = sum_over_nodes([=, this](size_t n, size_t i, Values& sum) {
-      Values own{};
-      const auto pull = [&](Values towards, float weight) {
-        towards.add(solution[i], -1);
-        own.add(towards, weight);
-      };
-      if (!starts.empty())
-        pull(read(starts, n, i), static_cast<float>(system_.masses_[n] / system_.diagonal_[n]));
-      for (const auto [other, weight] : system_.neighbours_of(n))
-        pull(solution[i - n + other], weight);
-      residual[i] = direction[i] = own;
-
-      sum.add_product(own, own, system_.weights_[n]);
-    });
-    sum_over_nodes([=](size_t, size_t i, Values&) { solution[i] = {}; });  // now only the change
-    const double goal = std::max(kTolerance * kTolerance * squared_residual, 1e-14 * size);
-    for (int step = 0; step < steps && squared_residual > goal; ++step) {
-      const double curvature = sum_over_nodes([=, this](size_t n, size_t i, Values& sum) {
-        Values own = direction[i];
-        const Values* strip = direction + (i - n);
-        for (const auto [other, weight] : system_.neighbours_of(n)) own.add(strip[other], -weight);
-        product[i] = own;
-        sum.add_product(own, direction[i], system_.weights_[n]);
-      });
-      if (!(curvature > 0)) break;
-      const auto length = static_cast<float>(squared_residual / curvature);
-      const double before = squared_residual;
-      squared_residual = sum_over_nodes([=, this](size_t n, size_t i, Values& sum) {
-        residual[i].add(product[i], -length);
-        sum.add_product(residual[i], residual[i], system_.weights_[n]);
-      });
-      const auto beta = static_cast<float>(squared_residual / before);
-      sum_over_nodes([=](size_t, size_t i, Values&) {
-        solution[i].add(direction[i], length);
-        Values next = residual[i];
-        next.add(direction[i], beta);
-        direction[i] = next;
-      });
+    std::vector<double> errors =
+        sum_by_island([=, this](size_t n, size_t i) { return begin(starts, n, i); });
+    for (size_t island = 0; island < goals.size(); ++island)
+      goals[island] =
+          std::max(kTolerance * kTolerance * errors[island], 1e-14 * goals[island] + 1e-100);
+    for (int step = 0; step < steps && take_step(goals, errors); ++step) {
     }
-    sum_over_nodes([=, this](size_t n, size_t i, Values&) { add_to_row(n, i, solution[i]); });
+    for_each_strip([this](size_t n, size_t i) { add_to_row(n, i, change_[i]); });
   }
 
  private:
-  Values* array(size_t index) const { return memory_.get() + index * strips_ * count_; }
+  // Sets the first residual, from the rows in `product_`, and returns its square.
+  float begin(std::span<const Vec4> starts, size_t n, size_t i) const {
+    Values own{};
+    const auto pull = [&](Values towards, float weight) {
+      towards.add(product_[i], -1);
+      own.add(towards, weight);
+    };
+    if (!starts.empty())
+      pull(read(starts, n, i), static_cast<float>(system_.masses_[n] / system_.diagonal_[n]));
+    for (const auto [other, weight] : system_.neighbours_of(n))
+      pull(product_[i - n + other], weight);
+    residual_[i] = direction_[i] = own;
+    change_[i] = {};
+    return own.dot(own);
+  }
 
-  // Calls visit(node, the index of a strip of it, sums), and returns the total of the sums. No
-  // thread count changes the order in which they are added.
+  // `errors` are the islands' squared residuals. Returns false if none had further to go.
+  bool take_step(const std::vector<double>& goals, std::vector<double>& errors) {
+    const std::vector<double> curvatures = sum_by_island([this](size_t n, size_t i) {
+      Values own = direction_[i];
+      const Values* strip = direction_ + (i - n);
+      for (const auto [other, weight] : system_.neighbours_of(n)) own.add(strip[other], -weight);
+      product_[i] = own;
+      return own.dot(direction_[i]);
+    });
+    std::vector<float> lengths(errors.size());
+    for (size_t island = 0; island < errors.size(); ++island) {
+      if (errors[island] > goals[island] && curvatures[island] > 0)
+        lengths[island] = static_cast<float>(errors[island] / curvatures[island]);
+    }
+    if (std::ranges::count(lengths, 0.0F) == std::ssize(lengths)) return false;
+    const std::vector<double> before =
+        std::exchange(errors, sum_by_island([&](size_t n, size_t i) {
+                        residual_[i].add(product_[i], -lengths[system_.islands_[n]]);
+                        return residual_[i].dot(residual_[i]);
+                      }));
+    std::vector<float> turns(errors.size());
+    for (size_t island = 0; island < errors.size(); ++island)
+      turns[island] = lengths[island] > 0 ? static_cast<float>(errors[island] / before[island]) : 0;
+    for_each_strip([&](size_t n, size_t i) {
+      const uint32_t island = system_.islands_[n];
+      change_[i].add(direction_[i], lengths[island]);
+      Values next = residual_[i];
+      next.add(direction_[i], turns[island]);
+      direction_[i] = next;
+    });
+    return true;
+  }
+
+  // Calls visit(node, the index of a strip of it).
   template <class Visit>
-  double sum_over_nodes(const Visit& visit) const {
+  void for_each_strip(const Visit& visit) const {
     const size_t batches = (count_ + kParallelBatchSize - 1) / kParallelBatchSize;
-    std::vector<double> totals(strips_ * batches);
-    parallel_for(totals.size(), [&](size_t job) {
+    parallel_for(strips_ * batches, [&](size_t job) {
       const size_t first = job % batches * kParallelBatchSize;
       const size_t end = std::min(first + kParallelBatchSize, count_);
       const size_t offset = job / batches * count_;
-      kernel::run_with(system_.isa_, [=, &totals] {
-        Values sum{};
-        for (size_t n = first; n < end; ++n) visit(n, offset + n, sum);
-        totals[job] = std::accumulate(sum.values.begin(), sum.values.end(), 0.0);
+      kernel::run_with(system_.isa_, [=] {
+        for (size_t n = first; n < end; ++n) visit(n, offset + n);
       });
     });
-    return std::accumulate(totals.begin(), totals.end(), 0.0);
   }
 
-  Values read(std::span<const Vec4> rows, size_t node, size_t index) const {
-    std::array<Vec4, kColumns> scaled{};
+  // Each term counts by its node's diagonal. No thread count changes the order of the sum.
+  template <class Term>
+  std::vector<double> sum_by_island(const Term& term) {
+    for_each_strip([term, terms = terms_.data()](size_t n, size_t i) { terms[i] = term(n, i); });
+    std::vector<double> sums(system_.island_count_);
+    for (size_t offset = 0; offset < terms_.size(); offset += count_) {
+      for (size_t n = 0; n < count_;) {
+        const uint32_t island = system_.islands_[n];
+        double sum = 0;
+        for (; n < count_ && system_.islands_[n] == island; ++n)
+          sum += system_.diagonal_[n] * terms_[offset + n];
+        sums[island] += sum;
+      }
+    }
+    return sums;
+  }
+
+  // Calls visit(a column's place in the strip, its size, its index in the rows).
+  template <class Visit>
+  void for_each_column(size_t node, size_t index, const Visit& visit) const {
     const size_t first = index / count_ * kColumns;
-    for (size_t c = first; c < std::min(first + kColumns, columns_); ++c)
-      scaled[c - first] = rows[system_.rows_[node] * columns_ + c] * (1 / sizes_[c]);
+    for (size_t c = first; c < std::min(first + kColumns, sizes_.size()); ++c)
+      visit(c - first, sizes_[c], system_.rows_[node] * rows_.stride + rows_.columns[c]);
+  }
+
+  Values read(std::span<const Vec4> values, size_t node, size_t index) const {
+    std::array<Vec4, kColumns> scaled{};
+    for_each_column(node, index,
+                    [&](size_t c, float size, size_t at) { scaled[c] = values[at] * (1 / size); });
     return std::bit_cast<Values>(scaled);
   }
 
   void add_to_row(size_t node, size_t index, const Values& change) const {
     const auto scaled = std::bit_cast<std::array<Vec4, kColumns>>(change);
-    const size_t first = index / count_ * kColumns;
-    for (size_t c = first; c < std::min(first + kColumns, columns_); ++c) {
-      Vec4& value = rows_[system_.rows_[node] * columns_ + c];
-      value = value + scaled[c - first] * sizes_[c];
-    }
+    for_each_column(node, index, [&](size_t c, float size, size_t at) {
+      rows_.values[at] = rows_.values[at] + scaled[c] * size;
+    });
   }
 
   const SpringSystem& system_;
-  size_t columns_;
-  std::span<Vec4> rows_;
+  const SolvedRows& rows_;
   std::vector<float> sizes_;
   size_t count_;  // of nodes
   size_t strips_;
   std::unique_ptr<Values[]> memory_;
+  Values* change_;  // each of these is by strip and node
+  Values* residual_;
+  Values* direction_;
+  Values* product_;
+  std::vector<float> terms_;
 };
 
 SpringSystem::SpringSystem(std::span<const double> masses, std::span<const SpringEnds> springs,
@@ -182,7 +226,7 @@ SpringSystem::SpringSystem(std::span<const double> masses, std::span<const Sprin
     masses_.push_back(masses[row]);
   }
   diagonal_ = masses_;
-  weights_.resize(masses_.size());
+
   firsts_.resize(rows_.size() + 1);
   for (const SpringEnds& ends : springs) {
     for (const uint32_t row : ends) ++firsts_[nodes[row] + 1];
@@ -198,23 +242,14 @@ SpringSystem::SpringSystem(std::span<const double> masses, std::span<const Sprin
       springs_[entry] = spring;
     }
   }
-  weigh_islands(nodes, springs);
-}
-
-// The solver's steps suit the nodes that count in its norm, and can throw the others far off. No
-// spring joins two islands, so each can count as much as it needs to: a screw beside a huge floor.
-void SpringSystem::weigh_islands(std::span<const uint32_t> nodes,
-                                 std::span<const SpringEnds> springs) {
-  constexpr double kShareOfSmallIslands = 0.05;
-  DisjointSets islands(rows_.size());
-  for (const SpringEnds& ends : springs) islands.join(nodes[ends[0]], nodes[ends[1]]);
-  std::vector<double> masses(rows_.size());  // by root
-  for (uint32_t node = 0; node < rows_.size(); ++node) masses[islands.root(node)] += masses_[node];
-  const double total = std::accumulate(masses.begin(), masses.end(), 0.0);
-  const auto count =
-      static_cast<double>(std::ranges::count_if(masses, [](double m) { return m > 0; }));
-  for (uint32_t node = 0; node < rows_.size(); ++node)
-    scales_.push_back(1 / total + kShareOfSmallIslands / (count * masses[islands.root(node)]));
+  DisjointSets joined(rows_.size());
+  for (const SpringEnds& ends : springs) joined.join(nodes[ends[0]], nodes[ends[1]]);
+  islands_.assign(rows_.size(), VB_NONE);
+  for (uint32_t node = 0; node < rows_.size(); ++node) {
+    uint32_t& island = islands_[joined.root(node)];
+    if (island == VB_NONE) island = island_count_++;
+    islands_[node] = island;
+  }
 }
 
 void SpringSystem::set_stiffness(std::span<const double> stiffness) {
@@ -224,9 +259,6 @@ void SpringSystem::set_stiffness(std::span<const double> stiffness) {
     for (size_t i = firsts_[node]; i < firsts_[node + 1]; ++i)
       neighbours_[i].weight = static_cast<float>(stiffness[springs_[i]] / diagonal);
     diagonal_[node] = diagonal;
-    // Scaled up, and cut off, since subnormal floats are slow.
-    const double weight = 1e12 * diagonal * scales_[node];
-    weights_[node] = weight > 1e-6 ? static_cast<float>(weight) : 0;
   });
 }
 
@@ -237,11 +269,10 @@ std::vector<float> SpringSystem::list_mass_shares() const {
   return shares;
 }
 
-void SpringSystem::solve(size_t columns, std::span<Vec4> rows, int steps,
-                         std::span<const Vec4> starts) const {
-  // The usual rows have 9 or 10 columns.
-  if (columns > 2) return Solver<10>(*this, columns, rows).solve(steps, starts);
-  Solver<1>(*this, columns, rows).solve(steps, starts);
+void SpringSystem::solve(const SolvedRows& rows, int steps, std::span<const Vec4> starts) const {
+  // The sky usually has 9 or 10 columns.
+  if (rows.columns.size() > 2) return Solver<10>(*this, rows).solve(steps, starts);
+  Solver<1>(*this, rows).solve(steps, starts);
 }
 
 }  // namespace vbake

@@ -11,6 +11,13 @@ namespace vbake {
 
 using SpringEnds = std::array<uint32_t, 2>;
 
+// Some columns of a table, whose rows are `stride` long.
+struct SolvedRows {
+  std::span<kernel::Vec4> values;
+  size_t stride = 1;
+  std::vector<uint32_t> columns{0};
+};
+
 // Masses joined by springs. Its solution moves each row u from its start s to where mass * (u - s),
 // plus stiffness * (u - other end) for each of its springs, is zero. A row with no mass stays
 // fixed, and must have no spring.
@@ -27,8 +34,7 @@ class SpringSystem {
 
   // Improves `rows` for `steps` steps at the most. An empty `starts` means the rows as they come.
   // Every column goes through the same linear map, with the same bits on any number of threads.
-  void solve(size_t columns, std::span<kernel::Vec4> rows, int steps,
-             std::span<const kernel::Vec4> starts = {}) const;
+  void solve(const SolvedRows& rows, int steps, std::span<const kernel::Vec4> starts = {}) const;
 
  private:
   template <size_t kColumns>
@@ -38,8 +44,6 @@ class SpringSystem {
     uint32_t node = 0;
     float weight = 0;  // the spring's stiffness over the node's diagonal
   };
-
-  void weigh_islands(std::span<const uint32_t> nodes, std::span<const SpringEnds> springs);
 
   std::span<const Neighbour> neighbours_of(size_t node) const {
     return std::span(neighbours_).subspan(firsts_[node], firsts_[node + 1] - firsts_[node]);
@@ -52,8 +56,8 @@ class SpringSystem {
   std::vector<uint32_t> rows_;
   std::vector<double> masses_;
   std::vector<double> diagonal_;
-  std::vector<double> scales_;  // from the diagonal to the weight
-  std::vector<float> weights_;  // in the norm of the residual
+  std::vector<uint32_t> islands_;  // no spring joins two of them
+  uint32_t island_count_ = 0;
   std::vector<size_t> firsts_;
   std::vector<Neighbour> neighbours_;
   std::vector<uint32_t> springs_;  // by entry of `neighbours_`

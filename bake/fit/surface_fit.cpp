@@ -1,11 +1,13 @@
 // Least squares over the seen surface (after Kavan, Bargteil and Sloan 2011). The normal equations
 // are written as each site's mass and springs between sites. Least squares alone makes the springs
 // negative, which sharpens; the prior in smoothness.h stiffens them against noise. The prior is
-// adapted to the four signals alone. One matrix then serves every column, so that sums of outputs
-// are fitted as those outputs are.
+// adapted to the four signals alone. One matrix then serves all columns of a Family, so that sums
+// of them are fitted as they are.
 #include "bake/fit/surface_fit.h"
 
 #include <bit>
+#include <map>
+#include <optional>
 
 #include "bake/fit/light_range.h"
 #include "bake/fit/site_noise.h"
@@ -39,7 +41,7 @@ void solve_field(const SpringSystem& system, SiteField& field, int steps,
     return to;
   };
   std::vector<Vec4> rows = aligned(field);
-  system.solve(1, rows, steps, aligned(starts));
+  system.solve({rows}, steps, aligned(starts));
   std::ranges::transform(rows, field.begin(), [](Vec4 v) { return std::bit_cast<glm::vec4>(v); });
 }
 
@@ -159,71 +161,122 @@ void add_least_squares(const SiteMesh& mesh, const SeenSurface& surface, const P
     add(sums.triangle, trust_in(sums.triangle) * sums.weight, sums);
 }
 
-// Fits the pooled rows, and puts them in `seen`. The columns of differences need no fit.
-void fit_rows(const SpringSystem& system, const std::vector<float>& trust, const SiteRows& area,
-              const SiteRows& seen) {
-  const kernel::RowLayout& layout = seen.layout;
-  std::vector<uint32_t> fitted;
+// Each family's columns. The columns of differences need no fit.
+std::map<Family, std::vector<uint32_t>> list_families(const kernel::RowLayout& layout) {
+  std::map<Family, std::vector<uint32_t>> families;
   for (uint32_t c = 0; c < layout.columns; ++c) {
-    if (c - layout.first_difference >= kernel::count_differences(&layout)) fitted.push_back(c);
+    if (c - layout.first_difference < kernel::count_differences(&layout)) continue;
+    if (c < layout.first_group || layout.groups == 0) {
+      families[Family::kSky].push_back(c);
+    } else {
+      families[c < layout.first_group + layout.groups ? Family::kGroups : Family::kBoth].push_back(
+          c);
+    }
   }
-  std::vector<Vec4> rows(trust.size() * fitted.size());
+  return families;
+}
+
+// Puts the pooled rows in both `area` and `seen`.
+void pool_rows(const std::vector<float>& trust, const SiteRows& area, const SiteRows& seen) {
   parallel_for_batched(trust.size(), [&](size_t site) {
-    Vec4* pooled = seen[site];
-    for (size_t i = 0; i < fitted.size(); ++i) {
-      Vec4& value = pooled[fitted[i]];
-      value = value * trust[site] + area[site][fitted[i]] * (1 - trust[site]);
+    for (size_t c = 0; c < seen.layout.columns; ++c) {
+      Vec4 value = seen[site][c] * trust[site] + area[site][c] * (1 - trust[site]);
       // The lights' mean squares would outweigh the light in the solver.
-      if (fitted[i] >= layout.coefficients) value.w = 0;
-      rows[site * fitted.size() + i] = value;
+      if (c >= seen.layout.coefficients) value.w = 0;
+      seen[site][c] = area[site][c] = value;
     }
   });
-  system.solve(fitted.size(), rows, kFinalSteps);
-  parallel_for_batched(trust.size(), [&](size_t site) {
-    Vec4* row = &rows[site * fitted.size()];
-    keep_in_range(layout, seen[site], row);
-    for (size_t i = 0; i < fitted.size(); ++i) seen[site][fitted[i]] = row[i];
-  });
 }
+
+// Copies the signals of the groups alone.
+void take_groups(const SiteField& from, SiteField& to) {
+  for (size_t site = 0; site < to.size(); ++site) to[site][kGroups] = from[site][kGroups];
+}
+
+// What the last fit has made of the signals and of their noise.
+struct FittedSignals {
+  SiteField signals;
+  SiteField draws;
+  SiteField variances;
+};
+
+class FamilyFitter {
+ public:
+  FamilyFitter(const SiteMesh& mesh, const SeenSurface& surface, Pooled pooled, kernel::Isa isa)
+      : pooled_(std::move(pooled)),
+        prior_(mesh, list_fitted(surface)),
+        evidence_{std::vector<double>(mesh.size()), std::move(pooled_.noise.variances),
+                  std::move(pooled_.importance)},
+        least_squares_(prior_.springs().size()),
+        first_look_(pooled_.means) {
+    add_least_squares(mesh, surface, pooled_, prior_, evidence_.masses, least_squares_);
+    system_.emplace(evidence_.masses, prior_.springs(), isa);
+    std::vector<double> stiffness = least_squares_;
+    prior_.add_even(evidence_, stiffness);
+    system_->set_stiffness(stiffness);
+    solve_field(*system_, first_look_, kStepsPerRound, pooled_.means);
+  }
+
+  bool is_fitted(size_t site) const { return evidence_.masses[site] > 0; }
+
+  // Iteratively reweighted least squares: each fit of the signals sets the prior for the next.
+  FittedSignals fit(Family family, const SolvedRows& rows) {
+    FittedSignals fitted{first_look_, pooled_.noise.draws, evidence_.variances};
+    std::vector<double> stiffness;
+    for (int round = 1; round <= kRounds; ++round) {
+      stiffness = least_squares_;
+      prior_.add_adapted(family, evidence_, fitted.signals, stiffness);
+      system_->set_stiffness(stiffness);
+      if (round < kRounds) solve_field(*system_, fitted.signals, kStepsPerRound, pooled_.means);
+    }
+    system_->solve(rows, kFinalSteps);
+    solve_field(*system_, fitted.draws, kFinalSteps);
+    const std::vector<float> mass_shares = system_->list_mass_shares();
+    for (size_t site = 0; site < mass_shares.size(); ++site) {
+      fitted.variances[site] *= mass_shares[site];
+      if (is_fitted(site)) fitted.draws[site] *= kNoiseOfChoices;
+    }
+    return fitted;
+  }
+
+ private:
+  static std::vector<bool> list_fitted(const SeenSurface& surface) {
+    std::vector<bool> fitted;
+    for (const TrianglePlan& plan : surface.plans) fitted.push_back(plan.seen > 0);
+    return fitted;
+  }
+
+  Pooled pooled_;
+  SmoothnessPrior prior_;
+  Evidence evidence_;
+  std::vector<double> least_squares_;
+  SiteField first_look_;
+  std::optional<SpringSystem> system_;
+};
 
 }  // namespace
 
 SiteField fit_surface(const SiteMesh& mesh, const SeenSurface& surface, glm::vec4 units,
                       const SiteRows& area, const SiteRows& seen, kernel::Isa isa) {
   Pooled pooled = pool_means(mesh, surface.plans, units, area, seen);
-  std::vector<bool> is_fitted;
-  for (const TrianglePlan& plan : surface.plans) is_fitted.push_back(plan.seen > 0);
-  const SmoothnessPrior prior(mesh, is_fitted);
-  Evidence evidence{std::vector<double>(mesh.size()), std::move(pooled.noise.variances),
-                    std::move(pooled.importance)};
-  std::vector<double> least_squares(prior.springs().size());
-  add_least_squares(mesh, surface, pooled, prior, evidence.masses, least_squares);
-
-  // Iteratively reweighted least squares: each fit of the signals sets the prior for the next.
-  SpringSystem system(evidence.masses, prior.springs(), isa);
-  std::vector<double> stiffness = least_squares;
-  prior.add_even(evidence, stiffness);
-  SiteField signals = pooled.means;
-  for (int round = 0; round < kRounds; ++round) {
-    system.set_stiffness(stiffness);
-    solve_field(system, signals, kStepsPerRound, pooled.means);
-    stiffness = least_squares;
-    prior.add_adapted(evidence, signals, stiffness);
+  pool_rows(pooled.trust, area, seen);
+  FamilyFitter fitter(mesh, surface, std::move(pooled), isa);
+  FittedSignals all;
+  for (const auto& [family, columns] : list_families(seen.layout)) {
+    FittedSignals own = fitter.fit(family, {seen.values, seen.layout.columns, columns});
+    if (family == Family::kSky) {
+      all = std::move(own);
+    } else if (family == Family::kGroups) {
+      for (const auto field :
+           {&FittedSignals::signals, &FittedSignals::draws, &FittedSignals::variances})
+        take_groups(own.*field, all.*field);
+    }
   }
-  system.set_stiffness(stiffness);
-  fit_rows(system, pooled.trust, area, seen);
-
-  solve_field(system, pooled.noise.draws, kFinalSteps);
-  const std::vector<float> mass_shares = system.list_mass_shares();
-  for (size_t site = 0; site < mesh.size(); ++site) {
-    evidence.variances[site] *= mass_shares[site];
-    if (evidence.masses[site] > 0) pooled.noise.draws[site] *= kNoiseOfChoices;
-  }
-  SiteField variances =
-      calibrate_variances(mesh, std::move(evidence.variances), pooled.noise.draws);
+  SiteField variances = calibrate_variances(mesh, std::move(all.variances), all.draws);
   parallel_for_batched(mesh.size(), [&](size_t site) {
-    if (evidence.masses[site] > 0)
-      variances[site] *= share_left_by_range(signals[site], variances[site], units);
+    keep_in_range(seen.layout, area[site], seen[site]);
+    if (fitter.is_fitted(site))
+      variances[site] *= share_left_by_range(all.signals[site], variances[site], units);
   });
   return variances;
 }

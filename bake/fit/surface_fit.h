@@ -13,8 +13,9 @@ struct SeenSurface {
 };
 
 // Solves for the rows whose interpolation best matches the light on the seen surface. `seen` holds
-// each site's mean over its seen samples, and is overwritten by the fit, with no differences or
-// squares. `area` holds each site's area mean. Returns the variances of the fitted signals.
+// each site's mean over its seen samples, and is overwritten by the fit, with no squares.
+// `area` holds each site's area mean, and is overwritten too. Returns the variances of the fitted
+// signals.
 SiteField fit_surface(const SiteMesh& mesh, const SeenSurface& surface, glm::vec4 units,
                       const SiteRows& area, const SiteRows& seen, kernel::Isa isa);
 

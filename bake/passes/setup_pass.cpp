@@ -15,7 +15,9 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   Mesh& mesh = scene.mesh;
   auto bvh = scene.build_bvh(job.isa);
   std::vector<PartFinding> findings;
-  add_findings(findings, Cause::kTurned, turn_to_baked_sides(scene, scene.world(bvh.get())));
+  const ChosenSides sides = turn_to_baked_sides(scene, scene.world(bvh.get()));
+  add_findings(findings, Cause::kTurned, sides.turned);
+  add_findings(findings, Cause::kBothSidesOpen, sides.in_doubt);
   const uint32_t sites = assign_sites(mesh);
 
   add_findings(findings, Cause::kDecal, stop_decals_casting(mesh, sites, *bvh));

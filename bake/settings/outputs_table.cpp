@@ -50,7 +50,8 @@ void fill_bent_normal(const VertexLight& v, Values out) {
 // Where little is open, the bent normal could point anywhere. Where nothing is, it is the normal,
 // unless another seed finds an opening.
 float bent_normal_variance(const VertexLight& v, const SiteVariance& site) {
-  const double blur = kSquaredSh * site.open;
+  // Only the coefficients across the direction turn it, and they are not the noisiest.
+  const double blur = VB_SH_CONSTANT * VB_SH_CONSTANT * site.open;
   const double length = glm::length(open_direction(v));
   return static_cast<float>(length > 0 ? blur / (length * length + 4 * blur)
                                        : blur / (10 * blur + 1e-4));

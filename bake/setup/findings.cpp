@@ -33,10 +33,9 @@ std::string words_for(Cause cause) {
       return "parts that can be seen bake nearly black; if they are behind glass, try --glass "
              "clear";
     case Cause::kBothSidesOpen:
-      return "double-sided pieces are baked on their front, though their back faces a space that "
-             "may be "
-             "the one to see; give --eye a place that the asset is seen from, or let a rule set "
-             "side";
+      return "double-sided pieces keep their front, though a room lies behind them; if the asset "
+             "is "
+             "seen from inside, say where with --eye, or let a rule set side";
   }
   return {};
 }

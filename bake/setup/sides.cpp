@@ -20,6 +20,10 @@ constexpr float kShowingShare = 0.02F;
 constexpr float kEnclosedShare = 0.9F;
 constexpr uint32_t kWalkLength = 8;
 constexpr uint32_t kMinWaysOut = 6;
+constexpr float kRoomShare = 0.35F;
+constexpr float kLeastWallSize = 0.1F;  // a smaller piece that faces the sky is taken at its word
+
+enum class Verdict : uint8_t { kKeep, kTurn, kInDoubt };
 
 // Each is a share of the rays from one side of a piece.
 struct SideTally {
@@ -28,6 +32,7 @@ struct SideTally {
   float behind_faces = 0;  // as `open`, but for rays that end on a back face
   float within = 0;        // of rays that end in or beside the piece's own bounds
   float seen_by_eyes = 0;
+  float room = 0;  // of rays that cross as much space as a room has, to a front face
 };
 
 class SideChooser {
@@ -51,17 +56,33 @@ class SideChooser {
     }
   }
 
-  bool should_turn(uint32_t piece) const {
-    if (scene_.eyes.empty() && look_from(piece, 1, kFirstPoints).escaped > 0.5F) return false;
-    const uint32_t points =
-        boxes_[piece].diagonal() < kOpenSpace ? kPointsPerSide / 4 : kPointsPerSide;
+  Verdict judge(uint32_t piece) const {
+    const float size = boxes_[piece].diagonal();
+    if (scene_.eyes.empty() && size < kLeastWallSize &&
+        look_from(piece, 1, kFirstPoints).escaped > 0.5F)
+      return Verdict::kKeep;
+    const uint32_t points = size < kOpenSpace ? kPointsPerSide / 4 : kPointsPerSide;
     const SideTally back = look_from(piece, -1, points);
-    if (back.open < kMinOpenness && back.seen_by_eyes == 0) return false;
+    if (back.open < kMinOpenness && back.seen_by_eyes == 0) return Verdict::kKeep;
     const SideTally front = look_from(piece, 1, points);
+    if (should_turn(piece, front, back)) return Verdict::kTurn;
+    // Seen from outside, such a wall is right; seen from the room, it is not. A window is as good
+    // from either side.
+    const kernel::Surface& surface = mesh_.surfaces[mesh_.triangles[pieces_[piece][0]].surface];
+    const bool may_face_away = back.room > kRoomShare && back.room > 2 * front.room &&
+                               front.seen_by_eyes == 0 && surface.transmission == 0 &&
+                               (surface.flags & kernel::kBlended) == 0;
+    return may_face_away ? Verdict::kInDoubt : Verdict::kKeep;
+  }
+
+ private:
+  bool should_turn(uint32_t piece, const SideTally& front, const SideTally& back) const {
     if (back.seen_by_eyes > std::max(kClearRatio * front.seen_by_eyes, kMinOpenness)) return true;
-    if (back.open < kMinOpenness || front.seen_by_eyes > back.seen_by_eyes ||
-        front.escaped > kShowingShare)
-      return false;
+    if (back.open < kMinOpenness || front.seen_by_eyes > back.seen_by_eyes) return false;
+    // A room lies behind it, and the inside of a wall or an attic before it.
+    if (back.room > kRoomShare && back.room > kClearRatio * (front.room + front.escaped))
+      return true;
+    if (front.escaped > kShowingShare) return false;
     // Back faces bound a space too, if the sky reaches it: they may be those of a canopy.
     const float front_open = front.open + (front.escaped > 0 ? front.behind_faces : 0);
     if (back.open > kClearRatio * front_open) return true;
@@ -72,7 +93,6 @@ class SideChooser {
            count_ways_out(piece, 1) == 0;
   }
 
- private:
   // `side` is 1 for the front and -1 for the back.
   kernel::LightPath start_from(const MeshPoint& point, float side, uint32_t index) const {
     const kernel::Triangle& triangle = mesh_.triangles[point.triangle];
@@ -120,8 +140,10 @@ class SideChooser {
       if (hit.triangle == VB_NONE) continue;
       if (boxes_[piece].holds(from_kernel(ray.origin + ray.direction * hit.distance), margin))
         tally.within += share;
-      (kernel::hits_front(&world_, &path, &ray, &hit) ? tally.open : tally.behind_faces) +=
+      const bool is_front = kernel::hits_front(&world_, &path, &ray, &hit);
+      (is_front ? tally.open : tally.behind_faces) +=
           share * std::min(hit.distance / kOpenSpace, 1.0F);
+      if (is_front) tally.room += share * std::min(hit.distance / VB_ROOM_SIZE, 1.0F);
     }
     tally.open += tally.escaped;
     return tally;
@@ -153,7 +175,7 @@ void negate(float* xyz) { store(-from_kernel(xyz), xyz); }
 
 }  // namespace
 
-std::set<uint32_t> turn_to_baked_sides(KernelScene& scene, const kernel::World& world) {
+ChosenSides turn_to_baked_sides(KernelScene& scene, const kernel::World& world) {
   Mesh& mesh = scene.mesh;
   const auto has_flag = [&](uint32_t surface, uint32_t flag) {
     return (mesh.surfaces[surface].flags & flag) != 0;
@@ -170,21 +192,22 @@ std::set<uint32_t> turn_to_baked_sides(KernelScene& scene, const kernel::World& 
 
   const std::vector<std::vector<uint32_t>> pieces = find_oriented_pieces(mesh, candidates);
   const SideChooser chooser(scene, world, pieces);
-  std::vector<uint8_t> turns(pieces.size());
+  std::vector<Verdict> verdicts(pieces.size());
   parallel_for(pieces.size(), [&](size_t piece) {
-    turns[piece] = chooser.should_turn(static_cast<uint32_t>(piece)) ? 1 : 0;
+    verdicts[piece] = chooser.judge(static_cast<uint32_t>(piece));
   });
 
   // A flat part's vertex can be in several pieces, and follows the most of its triangles.
-  std::set<uint32_t> parts;
+  ChosenSides parts;
   std::vector<int> votes(mesh.vertex_surfaces.size());
   for (size_t piece = 0; piece < pieces.size(); ++piece) {
     for (const uint32_t t : pieces[piece]) {
       kernel::Triangle& triangle = mesh.triangles[t];
-      for (const uint32_t vertex : triangle.vertex) votes[vertex] += turns[piece] != 0 ? 1 : -1;
-      if (turns[piece] == 0) continue;
-      negate(triangle.normal);
-      parts.insert(mesh.surface_parts[triangle.surface]);
+      const bool turns = verdicts[piece] == Verdict::kTurn;
+      for (const uint32_t vertex : triangle.vertex) votes[vertex] += turns ? 1 : -1;
+      if (verdicts[piece] == Verdict::kKeep) continue;
+      (turns ? parts.turned : parts.in_doubt).insert(mesh.surface_parts[triangle.surface]);
+      if (turns) negate(triangle.normal);
     }
   }
   for (size_t v = 0; v < votes.size(); ++v) {

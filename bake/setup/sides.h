@@ -6,8 +6,14 @@
 
 namespace vbake {
 
+// Each is a set of parts, which have such pieces.
+struct ChosenSides {
+  std::set<uint32_t> turned;
+  std::set<uint32_t> in_doubt;  // kept, though a room lies behind them
+};
+
 // Turns round the normals of all that is to be baked on its back: the surfaces with kBackSide, and
 // the pieces with kOpenSide that are open only there. Returns the parts that have such pieces.
-std::set<uint32_t> turn_to_baked_sides(KernelScene& scene, const kernel::World& world);
+ChosenSides turn_to_baked_sides(KernelScene& scene, const kernel::World& world);
 
 }  // namespace vbake

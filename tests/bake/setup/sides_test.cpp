@@ -90,6 +90,31 @@ TEST_CASE("a ceiling that faces a sealed attic is turned to the daylit room belo
   CHECK(!has(baked.note_with(kTurned), scene.parts[floor].path));
 }
 
+TEST_CASE("a wall that faces out of a room gets a note, until an eye says which side is seen") {
+  Scene scene;
+  add_box(scene, dvec3(0), dvec3(1), dvec3(0.5), Facing::kIn, 1, false);
+  add_square(scene, kY, kY, 1, dvec3(0.5));
+  Settings settings;
+  settings.outputs = {"ao"};
+  const std::string doubt = "though a room lies behind";
+  CHECK(Baked(double_sided(scene), settings).note_with(doubt).ends_with(": \"part1\""));
+  const bool is_inside = GENERATE(true, false);
+  settings.eyes = {is_inside ? dvec3(0) : 3.0 * kY};
+  const Baked seen(double_sided(scene), settings);
+  CHECK(seen.note_with(doubt).empty());
+  CHECK(seen.mean("ao", 1) == near(is_inside ? 0 : 1, 1e-4));
+}
+
+TEST_CASE("a ceiling that faces a draughty attic is turned to the room below") {
+  Scene scene;
+  add_box(scene, dvec3(0), dvec3(1), dvec3(0.5), Facing::kIn, 1, false);
+  add_square(scene, kY, kY, 1, dvec3(0.5));
+  add_square(scene, 1.3 * kY, kY, 1.2, dvec3(0.5));
+  Settings settings;
+  settings.outputs = {"ao"};
+  CHECK(Baked(double_sided(scene), settings).note_with(kTurned).ends_with(": \"part1\""));
+}
+
 TEST_CASE("a floor that shows only around a rug keeps its front") {
   Scene scene;
   add_square(scene, dvec3(0), kY, 2, dvec3(0.5));
