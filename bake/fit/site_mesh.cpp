@@ -27,21 +27,26 @@ SiteMesh::SiteMesh(std::span<const kernel::Vertex> vertices, size_t own_vertices
     for (int corner = 0; corner < 3 && triangles[t].x != VB_NONE; ++corner)
       around_[ends[triangles[t][corner]]++] = t;
   }
-}
-
-double SiteMesh::area(size_t triangle) const {
-  const glm::uvec3 t = triangles[triangle];
-  return glm::length(glm::cross(glm::dvec3(positions[t.y] - positions[t.x]),
-                                glm::dvec3(positions[t.z] - positions[t.x]))) /
-         2;
+  areas_.resize(triangles.size());
+  parallel_for_batched(triangles.size(), [&](size_t triangle) {
+    const glm::uvec3 t = triangles[triangle];
+    if (t.x == VB_NONE) return;
+    areas_[triangle] = glm::length(glm::cross(glm::dvec3(positions[t.y] - positions[t.x]),
+                                              glm::dvec3(positions[t.z] - positions[t.x]))) /
+                       2;
+  });
 }
 
 SiteField SiteMesh::sum_around(const SiteField& field) const {
+  const auto by_triangle = std::make_unique_for_overwrite<glm::vec4[]>(triangles.size());
+  parallel_for_batched(triangles.size(), [&](size_t t) {
+    const glm::uvec3 sites = triangles[t];
+    if (sites.x != VB_NONE) by_triangle[t] = field[sites.x] + field[sites.y] + field[sites.z];
+  });
   SiteField sums(size());
   parallel_for_batched(size(), [&](size_t site) {
     glm::vec4 sum(0);
-    for (const uint32_t t : triangles_of(site))
-      sum += field[triangles[t].x] + field[triangles[t].y] + field[triangles[t].z];
+    for (const uint32_t t : triangles_of(site)) sum += by_triangle[t];
     sums[site] = sum;
   });
   return sums;

@@ -22,7 +22,7 @@ class SiteMesh {
     return std::span(around_).subspan(starts_[site], starts_[site + 1] - starts_[site]);
   }
 
-  double area(size_t triangle) const;
+  double area(size_t triangle) const { return areas_[triangle]; }
 
   // For each site, the sum or the mean over the corners of its triangles.
   SiteField sum_around(const SiteField& field) const;
@@ -35,6 +35,7 @@ class SiteMesh {
  private:
   std::vector<size_t> starts_;
   std::vector<uint32_t> around_;
+  std::vector<double> areas_;
 };
 
 }  // namespace vbake

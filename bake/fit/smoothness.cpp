@@ -62,24 +62,21 @@ glm::vec2 measure_size(const Stencil<N>& stencil, const SiteMesh& mesh, const Ev
 }
 
 template <size_t N>
-void add_terms(const std::vector<Stencil<N>>& stencils, Strength strength, Family family,
+void add_terms(const StencilList<N>& stencils, Strength strength, Family family,
                const SiteMesh& mesh, const Evidence& evidence, const SiteField& signals,
                std::span<double> stiffness) {
-  std::vector<glm::vec2> sizes(stencils.size());
-  parallel_for_batched(sizes.size(), [&](size_t s) {
-    sizes[s] = measure_size(stencils[s], mesh, evidence, signals);
-  });
+  const auto sizes = std::make_unique_for_overwrite<glm::vec2[]>(stencils.size());
   // One term may be small by chance, so half of its size is the mean of those around it.
   std::vector<glm::vec3> around(mesh.size(), glm::vec3(0, 0, 1e-20F));
-  for (size_t s = 0; s < sizes.size(); ++s) {
-    for (size_t i = 0; i < N; ++i) {
-      const float weight = stencils[s].weights[i];
-      around[stencils[s].sites[i]] += glm::vec3(sizes[s], 1) * (weight * weight);
-    }
-  }
+  stencils.for_each([&](size_t s, const Stencil<N>& stencil) {
+    sizes[s] = measure_size(stencil, mesh, evidence, signals);
+    for (size_t i = 0; i < N; ++i)
+      around[stencil.sites[i]] +=
+          glm::vec3(sizes[s], 1) * (stencil.weights[i] * stencil.weights[i]);
+  });
   // The inverses of each site's noise, by family, and of its mass. Their means are harmonic ones,
   // so that a site that counts for little cannot drag one that counts for much.
-  std::vector<glm::dvec3> inverses(mesh.size());
+  const auto inverses = std::make_unique_for_overwrite<glm::dvec3[]>(mesh.size());
   parallel_for_batched(mesh.size(), [&](size_t site) {
     around[site] /= around[site].z;
     // A hat's mean has twice as many samples in it as least squares has for each site.
@@ -87,17 +84,31 @@ void add_terms(const std::vector<Stencil<N>>& stencils, Strength strength, Famil
     inverses[site] = glm::dvec3(1.0F / (noise + strength.most * kFlatSize), 1) /
                      std::max(evidence.masses[site], 1e-100);
   });
-  std::vector<double> weights(stencils.size());
-  parallel_for_batched(weights.size(), [&](size_t s) {
-    const glm::vec2 nearby = mean_over(stencils[s], [&](size_t site) { return around[site]; });
-    const glm::dvec3 inverse = mean_over(stencils[s], [&](size_t site) { return inverses[site]; });
+  stencils.for_each([&](size_t s, const Stencil<N>& stencil) {
+    const glm::vec2 nearby = mean_over(stencil, [&](size_t site) { return around[site]; });
+    const glm::dvec3 inverse = mean_over(stencil, [&](size_t site) { return inverses[site]; });
     const glm::dvec2 limits =
         glm::dvec2(strength.doubt * (sizes[s] + nearby) / 2.0F) * glm::dvec2(inverse);
     const double limit =
         std::max(family != Family::kGroups ? limits.x : 0, family != Family::kSky ? limits.y : 0);
-    weights[s] = 1 / (limit + inverse.z / strength.most);
+    add_springs(stencil, 1 / (limit + inverse.z / strength.most), stiffness);
   });
-  for (size_t s = 0; s < weights.size(); ++s) add_springs(stencils[s], weights[s], stiffness);
+}
+
+// Gives each stencil a new spring, between its last two sites.
+template <size_t N>
+void add_last_springs(std::vector<std::vector<Stencil<N>>>& runs,
+                      std::vector<SpringEnds>& springs) {
+  std::vector<size_t> firsts{springs.size()};
+  for (const auto& run : runs) firsts.push_back(firsts.back() + run.size());
+  springs.resize(firsts.back());
+  parallel_for(runs.size(), [&](size_t run) {
+    size_t spring = firsts[run];
+    for (Stencil<N>& stencil : runs[run]) {
+      springs[spring] = {stencil.sites[N - 2], stencil.sites[N - 1]};
+      stencil.springs.back() = static_cast<uint32_t>(spring++);
+    }
+  });
 }
 
 struct TriangleSide {
@@ -123,43 +134,49 @@ void add_sides_from(const SiteMesh& mesh, const std::vector<bool>& is_fitted, ui
 
 }  // namespace
 
-// Batches of sites list their edges side by side, and are then numbered in order.
+// Each run of sites lists the edges that start in it. Their springs are numbered run by run: first
+// those along the edges, and then those across them.
 SmoothnessPrior::SmoothnessPrior(const SiteMesh& mesh, const std::vector<bool>& is_fitted)
     : mesh_(mesh), sides_(mesh.triangles.size(), glm::uvec3(VB_NONE)) {
-  std::vector<std::vector<TriangleSide>> batches((mesh.size() + kParallelBatchSize - 1) /
-                                                 kParallelBatchSize);
-  parallel_for_batched(mesh.size(), [&](size_t site) {
-    add_sides_from(mesh, is_fitted, static_cast<uint32_t>(site),
-                   batches[site / kParallelBatchSize]);
-  });
-  std::vector<std::array<const TriangleSide*, 2>> hinges;
-  hinges.reserve(3 * mesh.triangles.size() / 2);
-  springs_.reserve(4 * mesh.triangles.size());
-  for (const std::vector<TriangleSide>& sides : batches) {
-    for (size_t i = 0; i < sides.size(); ++i) {
-      if (i > 0 && sides[i].ends == sides[i - 1].ends) {
-        hinges.push_back({&sides[i - 1], &sides[i]});
-      } else {
-        springs_.push_back(sides[i].ends);
-      }
-      sides_[sides[i].triangle][sides[i].side] = static_cast<uint32_t>(springs_.size() - 1);
-    }
-  }
-  steps_.resize(springs_.size());
-  parallel_for_batched(steps_.size(), [&](size_t s) {
+  const size_t runs = (mesh.size() + kSitesPerRun - 1) / kSitesPerRun;
+  std::vector<std::vector<TriangleSide>> sides(runs);
+  std::vector<std::vector<Stencil<2>>> steps(runs);
+  parallel_for(runs, [&](size_t run) {
+    sides[run].reserve(6 * kSitesPerRun);
+    for (size_t site = run * kSitesPerRun; site < std::min((run + 1) * kSitesPerRun, mesh.size());
+         ++site)
+      add_sides_from(mesh, is_fitted, static_cast<uint32_t>(site), sides[run]);
+    steps[run].reserve(sides[run].size() * 2 / 3);
     constexpr float kWeight = std::numbers::sqrt2_v<float> / 2;
-    steps_[s] = {springs_[s], {kWeight, -kWeight}, {static_cast<uint32_t>(s)}};
+    for (const TriangleSide& side : sides[run]) {
+      if (steps[run].empty() || steps[run].back().sites != side.ends)
+        steps[run].push_back({side.ends, {kWeight, -kWeight}, {}});
+    }
   });
-  bends_.resize(hinges.size());
-  parallel_for_batched(hinges.size(), [&](size_t h) {
-    const auto [first, second] = hinges[h];
-    bends_[h] = make_bend(first->triangle, first->side, second->triangle, second->side);
+  springs_.reserve(3 * mesh.triangles.size());
+  add_last_springs(steps, springs_);
+  parallel_for(runs, [&](size_t run) {
+    auto step = steps[run].begin();
+    for (const TriangleSide& side : sides[run]) {
+      if (step->sites != side.ends) ++step;
+      sides_[side.triangle][side.side] = step->springs[0];
+    }
   });
-  std::erase_if(bends_, [](const Stencil<4>& bend) { return bend.sites[0] == bend.sites[1]; });
-  for (Stencil<4>& bend : bends_) {
-    bend.springs.back() = static_cast<uint32_t>(springs_.size());
-    springs_.push_back({bend.sites[2], bend.sites[3]});
-  }
+
+  std::vector<std::vector<Stencil<4>>> bends(runs);
+  parallel_for(runs, [&](size_t run) {
+    bends[run].reserve(sides[run].size() - steps[run].size());
+    for (size_t i = 1; i < sides[run].size(); ++i) {
+      const TriangleSide& first = sides[run][i - 1];
+      const TriangleSide& second = sides[run][i];
+      if (first.ends != second.ends) continue;
+      const Stencil<4> bend = make_bend(first.triangle, first.side, second.triangle, second.side);
+      if (bend.sites[0] != bend.sites[1]) bends[run].push_back(bend);
+    }
+  });
+  add_last_springs(bends, springs_);
+  steps_ = StencilList<2>(std::move(steps));
+  bends_ = StencilList<4>(std::move(bends));
 }
 
 // The change of slope across the edge ab, with its triangles abc and abd laid flat. It still lacks
@@ -195,10 +212,10 @@ Stencil<4> SmoothnessPrior::make_bend(uint32_t first, int first_side, uint32_t s
 }
 
 void SmoothnessPrior::add_even(const Evidence& evidence, std::span<double> stiffness) const {
-  for (const Stencil<4>& bend : bends_) {
+  bends_.for_each([&](size_t /*index*/, const Stencil<4>& bend) {
     const double inverse = mean_over(bend, [&](size_t site) { return 1 / evidence.masses[site]; });
     add_springs(bend, kEvenWeight / inverse, stiffness);
-  }
+  });
 }
 
 void SmoothnessPrior::add_adapted(Family family, const Evidence& evidence, const SiteField& signals,

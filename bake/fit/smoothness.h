@@ -6,17 +6,9 @@
 
 #include "bake/fit/signals.h"
 #include "bake/fit/spring_system.h"
+#include "bake/fit/stencils.h"
 
 namespace vbake {
-
-// A weighted sum of N sites' values that is zero for smooth light. Its square is a spring between
-// each pair of the sites.
-template <size_t N>
-struct Stencil {
-  std::array<uint32_t, N> sites{};
-  std::array<float, N> weights{};                 // they sum to 0, and their squares to 1
-  std::array<uint32_t, N*(N - 1) / 2> springs{};  // for the pairs 01, 02, 03, 12 and so on
-};
 
 // Whose signals limit the smoothing. The sky's light and the groups' are fitted each on its own, so
 // that the edge of a sun's shadow leaves no noise in `ao`. A column that holds both heeds both.
@@ -52,8 +44,8 @@ class SmoothnessPrior {
   const SiteMesh& mesh_;
   std::vector<SpringEnds> springs_;
   std::vector<glm::uvec3> sides_;
-  std::vector<Stencil<2>> steps_;
-  std::vector<Stencil<4>> bends_;
+  StencilList<2> steps_;
+  StencilList<4> bends_;
 };
 
 }  // namespace vbake

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <bit>
 #include <memory>
+#include <mutex>
 #include <numeric>
 #include <utility>
 
@@ -24,18 +25,21 @@ constexpr double kTolerance = 0.002;  // relative to the initial residual
 // Each column's largest value, so that a bright lamp's column does not decide alone when the solver
 // has converged.
 std::vector<float> measure_columns(const SolvedRows& rows) {
-  std::vector<Vec4> largest(rows.columns.size());
-  for (size_t row = 0; row < rows.values.size(); row += rows.stride) {
-    for (size_t c = 0; c < largest.size(); ++c) {
-      const Vec4 v = rows.values[row + rows.columns[c]];
-      const Vec4 m = largest[c];
-      largest[c] = {std::max(m.x, std::abs(v.x)), std::max(m.y, std::abs(v.y)),
-                    std::max(m.z, std::abs(v.z)), std::max(m.w, std::abs(v.w))};
+  std::vector<float> sizes(rows.columns.size(), 1e-30F);
+  std::mutex mutex;
+  const size_t batch = rows.stride * kParallelBatchSize;
+  parallel_for((rows.values.size() + batch - 1) / batch, [&](size_t index) {
+    const std::span own = rows.values.subspan(index * batch)
+                              .first(std::min(batch, rows.values.size() - index * batch));
+    for (size_t c = 0; c < sizes.size(); ++c) {
+      Vec4 most{};
+      for (size_t i = rows.columns[c]; i < own.size(); i += rows.stride) {
+        most = {std::max(most.x, std::abs(own[i].x)), std::max(most.y, std::abs(own[i].y)),
+                std::max(most.z, std::abs(own[i].z)), std::max(most.w, std::abs(own[i].w))};
+      }
+      const std::lock_guard lock(mutex);
+      sizes[c] = std::max({sizes[c], most.x, most.y, most.z, most.w});
     }
-  }
-  std::vector<float> sizes(largest.size());
-  std::ranges::transform(largest, sizes.begin(), [](Vec4 v) {
-    return std::max({1e-30F, v.x, v.y, v.z, v.w});
   });
   return sizes;
 }
@@ -270,8 +274,9 @@ std::vector<float> SpringSystem::list_mass_shares() const {
 }
 
 void SpringSystem::solve(const SolvedRows& rows, int steps, std::span<const Vec4> starts) const {
-  // The sky usually has 9 or 10 columns.
-  if (rows.columns.size() > 2) return Solver<10>(*this, rows).solve(steps, starts);
+  // With their noise, the sky usually has 10 columns, and the groups 2.
+  if (rows.columns.size() > 6) return Solver<10>(*this, rows).solve(steps, starts);
+  if (rows.columns.size() > 1) return Solver<2>(*this, rows).solve(steps, starts);
   Solver<1>(*this, rows).solve(steps, starts);
 }
 

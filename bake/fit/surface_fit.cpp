@@ -33,16 +33,11 @@ constexpr int kFinalSteps = 12;
 constexpr float kNoiseOfChoices = 1.1F;
 
 // Glm's vectors are not aligned as the solver's are.
-void solve_field(const SpringSystem& system, SiteField& field, int steps,
-                 const SiteField& starts = {}) {
-  const auto aligned = [](const SiteField& from) {
-    std::vector<Vec4> to(from.size());
-    std::ranges::transform(from, to.begin(), [](glm::vec4 v) { return std::bit_cast<Vec4>(v); });
-    return to;
-  };
-  std::vector<Vec4> rows = aligned(field);
-  system.solve({rows}, steps, aligned(starts));
-  std::ranges::transform(rows, field.begin(), [](Vec4 v) { return std::bit_cast<glm::vec4>(v); });
+std::vector<Vec4> to_aligned(const SiteField& field) {
+  std::vector<Vec4> aligned(field.size());
+  std::ranges::transform(field, aligned.begin(),
+                         [](glm::vec4 v) { return std::bit_cast<Vec4>(v); });
+  return aligned;
 }
 
 // An error counts against the light around it plus the mean of all that is seen.
@@ -86,14 +81,14 @@ Pooled pool_means(const SiteMesh& mesh, std::span<const TrianglePlan> plans, glm
                 {},
                 {}};
   SiteField spreads(mesh.size());
-  for (size_t site = 0; site < mesh.size(); ++site) {
+  parallel_for_batched(mesh.size(), [&](size_t site) {
     const float count = seen_rows.samples[site].count;
     const float share = count > 0 ? count / (count + area_rows.samples[site].count) : 0;
     pooled.trust[site] = share;
     pooled.samples[site] = count + area_rows.samples[site].count;
     pooled.means[site] = glm::mix(area.means[site], seen.means[site], share);
     spreads[site] = glm::mix(area.spreads[site], seen.spreads[site], share);
-  }
+  });
   pooled.importance = weigh_signals(mesh, plans, pooled.means);
   const MeanNoise of_seen =
       measure_noise_of_means(mesh, spreads, seen_rows.samples, std::move(seen.differences));
@@ -208,38 +203,51 @@ class FamilyFitter {
         evidence_{std::vector<double>(mesh.size()), std::move(pooled_.noise.variances),
                   std::move(pooled_.importance)},
         least_squares_(prior_.springs().size()),
-        first_look_(pooled_.means) {
+        means_(to_aligned(pooled_.means)),
+        first_look_(std::move(pooled_.means)) {
     add_least_squares(mesh, surface, pooled_, prior_, evidence_.masses, least_squares_);
     system_.emplace(evidence_.masses, prior_.springs(), isa);
     std::vector<double> stiffness = least_squares_;
     prior_.add_even(evidence_, stiffness);
     system_->set_stiffness(stiffness);
-    solve_field(*system_, first_look_, kStepsPerRound, pooled_.means);
+    improve(first_look_);
   }
 
   bool is_fitted(size_t site) const { return evidence_.masses[site] > 0; }
 
   // Iteratively reweighted least squares: each fit of the signals sets the prior for the next.
-  FittedSignals fit(Family family, const SolvedRows& rows) {
-    FittedSignals fitted{first_look_, pooled_.noise.draws, evidence_.variances};
+  FittedSignals fit(Family family, const SiteRows& rows, std::vector<uint32_t> columns) {
+    FittedSignals fitted{first_look_, SiteField(first_look_.size()), evidence_.variances};
     std::vector<double> stiffness;
     for (int round = 1; round <= kRounds; ++round) {
       stiffness = least_squares_;
       prior_.add_adapted(family, evidence_, fitted.signals, stiffness);
       system_->set_stiffness(stiffness);
-      if (round < kRounds) solve_field(*system_, fitted.signals, kStepsPerRound, pooled_.means);
+      if (round < kRounds) improve(fitted.signals);
     }
-    system_->solve(rows, kFinalSteps);
-    solve_field(*system_, fitted.draws, kFinalSteps);
+    // The draws of noise go through the very same map as the light, in a column that is free.
+    const uint32_t spare = columns.emplace_back(rows.layout.first_difference);
+    parallel_for_batched(fitted.draws.size(), [&](size_t site) {
+      rows[site][spare] = std::bit_cast<Vec4>(pooled_.noise.draws[site]);
+    });
+    system_->solve({rows.values, rows.layout.columns, columns}, kFinalSteps);
     const std::vector<float> mass_shares = system_->list_mass_shares();
-    for (size_t site = 0; site < mass_shares.size(); ++site) {
+    parallel_for_batched(fitted.draws.size(), [&](size_t site) {
       fitted.variances[site] *= mass_shares[site];
-      if (is_fitted(site)) fitted.draws[site] *= kNoiseOfChoices;
-    }
+      fitted.draws[site] =
+          std::bit_cast<glm::vec4>(rows[site][spare]) * (is_fitted(site) ? kNoiseOfChoices : 1);
+    });
     return fitted;
   }
 
  private:
+  void improve(SiteField& signals) const {
+    std::vector<Vec4> rows = to_aligned(signals);
+    system_->solve({rows}, kStepsPerRound, means_);
+    std::ranges::transform(rows, signals.begin(),
+                           [](Vec4 v) { return std::bit_cast<glm::vec4>(v); });
+  }
+
   static std::vector<bool> list_fitted(const SeenSurface& surface) {
     std::vector<bool> fitted;
     for (const TrianglePlan& plan : surface.plans) fitted.push_back(plan.seen > 0);
@@ -250,6 +258,7 @@ class FamilyFitter {
   SmoothnessPrior prior_;
   Evidence evidence_;
   std::vector<double> least_squares_;
+  std::vector<Vec4> means_;
   SiteField first_look_;
   std::optional<SpringSystem> system_;
 };
@@ -263,7 +272,7 @@ SiteField fit_surface(const SiteMesh& mesh, const SeenSurface& surface, glm::vec
   FamilyFitter fitter(mesh, surface, std::move(pooled), isa);
   FittedSignals all;
   for (const auto& [family, columns] : list_families(seen.layout)) {
-    FittedSignals own = fitter.fit(family, {seen.values, seen.layout.columns, columns});
+    FittedSignals own = fitter.fit(family, seen, columns);
     if (family == Family::kSky) {
       all = std::move(own);
     } else if (family == Family::kGroups) {

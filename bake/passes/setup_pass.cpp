@@ -1,3 +1,4 @@
+#include "bake/parallel.h"
 #include "bake/passes/passes.h"
 #include "bake/setup/blocked_light.h"
 #include "bake/setup/crossings.h"
@@ -44,8 +45,8 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   file.add(stored::kTrianglePlans, 0, survey.triangles);
   file.add(stored::kSeenPoints, 0, find_seen_points(mesh, *bvh));
   file.add(stored::kBlocks, 0, blocked.table.blocks);
-  for (size_t b = 0; b < blocked.patches.size(); ++b)
-    file.add(stored::kPatches, b, blocked.patches[b]);
+  parallel_for(blocked.patches.size(),
+               [&](size_t b) { file.add(stored::kPatches, b, blocked.patches[b]); });
   file.commit();
   inputs.keep_scene(std::move(scene), std::move(bvh));
   return crossings.rays + survey.rays + estimate.rays;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <numeric>
 #include <vector>
@@ -18,9 +19,10 @@ class DisjointSets {
     return member;
   }
 
+  // The lowest member stays the representative, which keeps the paths of a mesh's sets short.
   void join(uint32_t a, uint32_t b) {
-    const uint32_t kept = root(a);
-    parents_[root(b)] = kept;
+    const auto [low, high] = std::minmax({root(a), root(b)});
+    parents_[high] = low;
   }
 
  private:

@@ -1,14 +1,20 @@
 #include "bake/scene/light_tree.h"
 
+#include "bake/parallel.h"
+
 namespace vbake {
 namespace {
 
 struct EmitterRun {
   explicit EmitterRun(std::span<BoundedEmitter> own) : emitters(own) {
+    double sum = 0;
+    Box all;
     for (const BoundedEmitter& emitter : emitters) {
-      power += emitter.power;
-      box.add(emitter.box);
+      sum += emitter.power;
+      all.add(emitter.box);
     }
+    power = sum;
+    box = all;
   }
 
   std::span<BoundedEmitter> emitters;
@@ -48,33 +54,53 @@ std::vector<EmitterRun> split_into_children(std::span<BoundedEmitter> emitters) 
   return children;
 }
 
-}  // namespace
-
-void add_light_tree(std::span<BoundedEmitter> emitters, uint32_t first,
-                    std::vector<kernel::EmitterNode>& nodes) {
-  const size_t index = nodes.size();
-  kernel::EmitterNode node = nodes.emplace_back();
+// A node whose children have no nodes yet.
+kernel::EmitterNode make_node(std::span<const EmitterRun> children, uint32_t first) {
+  kernel::EmitterNode node{};
   std::ranges::fill(node.radius, 1.0F);
   std::ranges::fill(node.power_before, HUGE_VALF);
   std::ranges::fill(node.first, VB_NONE);
   std::ranges::fill(node.node, VB_NONE);
   uint32_t rank = 0;
   double power_before = 0;
-  for (const EmitterRun& child : split_into_children(emitters)) {
+  for (const EmitterRun& child : children) {
     const uint32_t lane = kernel::lane_of_rank(rank++);
     for (int axis = 0; axis < 3; ++axis) node.centre[axis][lane] = child.box.centre()[axis];
     node.radius[lane] = child.box.diagonal() / 2 + kHairline;
     node.power[lane] = static_cast<float>(child.power);
     node.power_before[lane] = static_cast<float>(power_before);
     node.first[lane] = first;
-    if (child.emitters.size() > 1) {
-      node.node[lane] = static_cast<uint32_t>(nodes.size());
-      add_light_tree(child.emitters, first, nodes);
-    }
+
     power_before += child.power;
     first += static_cast<uint32_t>(child.emitters.size());
   }
-  nodes[index] = node;
+  return node;
+}
+
+}  // namespace
+
+// The tree is built level by level, so that each level's nodes are made side by side.
+void add_light_tree(std::span<BoundedEmitter> emitters, uint32_t first,
+                    std::vector<kernel::EmitterNode>& nodes) {
+  for (std::vector level{emitters}; !level.empty();) {
+    const size_t first_node = nodes.size();
+    nodes.resize(first_node + level.size());
+    std::vector<std::vector<EmitterRun>> children(level.size());
+    parallel_for(level.size(), [&](size_t i) {
+      children[i] = split_into_children(level[i]);
+      nodes[first_node + i] =
+          make_node(children[i], first + static_cast<uint32_t>(level[i].data() - emitters.data()));
+    });
+    level.clear();
+    for (size_t i = 0; i < children.size(); ++i) {
+      for (uint32_t rank = 0; rank < children[i].size(); ++rank) {
+        if (children[i][rank].emitters.size() == 1) continue;
+        nodes[first_node + i].node[kernel::lane_of_rank(rank)] =
+            static_cast<uint32_t>(nodes.size() + level.size());
+        level.push_back(children[i][rank].emitters);
+      }
+    }
+  }
 }
 
 }  // namespace vbake

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 
+#include "bake/parallel.h"
 #include "io/bad_input.h"
 #include "kernels/transport/sampling.h"
 
@@ -50,35 +51,45 @@ void normalise_shares(std::vector<kernel::Patch>& patches, uint32_t sites) {
   }
 }
 
-void add_blocks(const Mesh& mesh, uint32_t count, Fit fit, const Survey& survey,
-                BlockedMesh& blocked) {
-  const uint32_t size = sites_per_block(count);
-  std::vector<std::vector<kernel::Patch>> by_block((count + size - 1) / size);
+// For each block, the triangles that have a corner in it.
+std::vector<std::vector<uint32_t>> list_triangles(const Mesh& mesh, uint32_t sites, uint32_t size) {
+  std::vector<std::vector<uint32_t>> by_block((sites + size - 1) / size);
   for (uint32_t t = 0; t < mesh.triangles.size(); ++t) {
-    const kernel::Triangle& triangle = mesh.triangles[t];
-    const TrianglePlan plan = fit == Fit::kSurface ? survey.triangles[t] : TrianglePlan();
-    if (!mesh.has_sites(triangle) || (fit == Fit::kSurface && plan.points == 0)) continue;
-    for (size_t corner = 0; corner < 3; ++corner) {
-      const uint32_t site = mesh.vertices[triangle.vertex[corner]].site;
-      std::vector<kernel::Patch>& own = by_block[site / size];
-      if (fit == Fit::kPoint) {
-        own.push_back({t, {}, {}, corner_inset(mesh, triangle, corner), 0, 0, 0});
-      } else if (own.empty() || own.back().triangle != t) {
-        own.push_back({t, {}, {}, 0, plan.tries, plan.points, plan.ceiling});
-      }
-      own.back().site[corner] = site % size;
-      own.back().share[corner] = static_cast<float>(
-          fit == Fit::kPoint ? corner_angle_weight(mesh, triangle, corner) : mesh.area(triangle));
+    if (!mesh.has_sites(mesh.triangles[t])) continue;
+    for (const uint32_t vertex : mesh.triangles[t].vertex) {
+      std::vector<uint32_t>& own = by_block[mesh.vertices[vertex].site / size];
+      if (own.empty() || own.back() != t) own.push_back(t);
     }
   }
-  for (uint32_t b = 0; b < by_block.size(); ++b) {
-    if (by_block[b].size() >> VB_PATCH_BITS != 0)
-      reject("over a million triangles meet at a few vertices");
-    const Range rows{blocked.table.row_count(), std::min(size, count - b * size)};
-    normalise_shares(by_block[b], rows.count);
-    blocked.table.blocks.push_back({rows, fit});
-    blocked.patches.push_back(std::move(by_block[b]));
+  return by_block;
+}
+
+std::vector<kernel::Patch> make_patches(const Mesh& mesh, Range sites,
+                                        std::span<const uint32_t> triangles, Fit fit,
+                                        const Survey& survey) {
+  std::vector<kernel::Patch> patches;
+  patches.reserve(triangles.size());
+  for (const uint32_t t : triangles) {
+    const kernel::Triangle& triangle = mesh.triangles[t];
+    const TrianglePlan plan = fit == Fit::kSurface ? survey.triangles[t] : TrianglePlan();
+    if (fit == Fit::kSurface && plan.points == 0) continue;
+    if (fit != Fit::kPoint)
+      patches.push_back({t, {}, {}, 0, plan.tries, plan.points, plan.ceiling});
+    const double area = mesh.area(triangle);
+    for (size_t corner = 0; corner < 3; ++corner) {
+      const uint32_t site = mesh.vertices[triangle.vertex[corner]].site - sites.first;
+      if (site >= sites.count) continue;
+      if (fit == Fit::kPoint)
+        patches.push_back({t, {}, {}, corner_inset(mesh, triangle, corner), 0, 0, 0});
+      patches.back().site[corner] = site;
+      patches.back().share[corner] = static_cast<float>(
+          fit == Fit::kPoint ? corner_angle_weight(mesh, triangle, corner) : area);
+    }
   }
+  if (patches.size() >> VB_PATCH_BITS != 0)
+    reject("over a million triangles meet at a few vertices");
+  normalise_shares(patches, sites.count);
+  return patches;
 }
 
 }  // namespace
@@ -95,9 +106,24 @@ Range BlockTable::rows_of(Fit fit) const {
 
 BlockedMesh cut_blocks(const Mesh& mesh, uint32_t sites, Fit fit, bool has_bounces,
                        const Survey& survey) {
+  const uint32_t size = sites_per_block(sites);
+  const std::vector<std::vector<uint32_t>> triangles = list_triangles(mesh, sites, size);
+  const auto sites_of = [&](size_t block) {
+    const auto first = static_cast<uint32_t>(block % triangles.size() * size);
+    return Range{first, std::min(size, sites - first)};
+  };
   BlockedMesh blocked;
-  if (fit != Fit::kPoint || has_bounces) add_blocks(mesh, sites, Fit::kArea, survey, blocked);
-  if (fit != Fit::kArea) add_blocks(mesh, sites, fit, survey, blocked);
+  const auto add_blocks = [&](Fit own) {
+    for (size_t b = 0; b < triangles.size(); ++b)
+      blocked.table.blocks.push_back({{blocked.table.row_count(), sites_of(b).count}, own});
+  };
+  if (fit != Fit::kPoint || has_bounces) add_blocks(Fit::kArea);
+  if (fit != Fit::kArea) add_blocks(fit);
+  blocked.patches.resize(blocked.table.blocks.size());
+  parallel_for(blocked.patches.size(), [&](size_t b) {
+    blocked.patches[b] = make_patches(mesh, sites_of(b), triangles[b % triangles.size()],
+                                      blocked.table.blocks[b].fit, survey);
+  });
   return blocked;
 }
 

@@ -23,7 +23,10 @@ constexpr double kCellSize = 32 * double{kWeldDistance};
 class SiteGrid {
  public:
   explicit SiteGrid(const Mesh& mesh)
-      : mesh_(mesh), heads_(std::bit_ceil(mesh.vertices.size()), VB_NONE) {}
+      : mesh_(mesh), heads_(std::bit_ceil(2 * mesh.vertices.size()), VB_NONE) {}
+
+  // The grid is larger than the cache.
+  void prefetch(uint32_t vertex) { __builtin_prefetch(&head(cell_of(mesh_.position(vertex)))); }
 
   uint32_t find_or_add(uint32_t vertex) {
     const glm::vec3 position = mesh_.position(vertex);
@@ -54,9 +57,9 @@ class SiteGrid {
   }
 
   uint32_t& head(Cell cell) {
-    uint32_t hash = 0;
-    for (int axis = 0; axis < 3; ++axis)
-      hash = kernel::mix_bits(hash + static_cast<uint32_t>(cell[axis]));
+    const glm::uvec3 low(cell);
+    const uint32_t hash =
+        kernel::mix_bits(low.x * 0x8DA6B343U + low.y * 0xD8163841U + low.z * 0xCB1AB31FU);
     return heads_[hash & (heads_.size() - 1)];
   }
 
@@ -122,8 +125,11 @@ std::vector<uint32_t> find_islands(const Mesh& mesh, size_t sites) {
 
 uint32_t assign_sites(Mesh& mesh) {
   SiteGrid grid(mesh);
-  for (uint32_t v = 0; v < mesh.vertex_surfaces.size(); ++v)
+  constexpr uint32_t kAhead = 16;
+  for (uint32_t v = 0; v < mesh.vertex_surfaces.size(); ++v) {
+    if (v + kAhead < mesh.vertices.size()) grid.prefetch(v + kAhead);
     mesh.vertices[v].site = grid.find_or_add(v);
+  }
   order_sites(mesh, grid.first_vertices());
   add_missing_triangles(mesh, grid.first_vertices());
   return static_cast<uint32_t>(grid.first_vertices().size());

@@ -32,23 +32,26 @@ struct SurveyTally {
 class Surveyor {
  public:
   Surveyor(const Mesh& mesh, const kernel::World& world, kernel::Isa isa)
-      : mesh_(mesh), world_(world), isa_(isa), tallies_(mesh.triangles.size()) {
-    double area = 0;
-    for (const kernel::Triangle& triangle : mesh.triangles)
-      area += mesh.has_sites(triangle) ? capped_area(triangle) : 0;
+      : mesh_(mesh),
+        world_(world),
+        isa_(isa),
+        tallies_(mesh.triangles.size()),
+        capped_areas_(tallies_.size()) {
+    const double area = parallel_sum(tallies_.size(), [&](size_t t) {
+      capped_areas_[t] = std::min(mesh.area(mesh.triangles[t]), kMaxSize * kMaxSize);
+      return mesh.has_sites(mesh.triangles[t]) ? capped_areas_[t] : 0;
+    });
     const double extra =
         std::max(kRaysPerTriangle * static_cast<double>(mesh.triangles.size()), kMinExtraRays);
     for (size_t t = 0; t < tallies_.size(); ++t) {
       const kernel::Triangle& triangle = mesh.triangles[t];
       if (!mesh.has_sites(triangle) || kernel::is_point(&triangle)) continue;
       tallies_[t].points = static_cast<uint32_t>(
-          kRaysPerTriangle + std::min(extra * capped_area(triangle) / area + 0.5, 4096.0));
+          kRaysPerTriangle + std::min(extra * capped_area(t) / area + 0.5, 4096.0));
     }
   }
 
-  double capped_area(const kernel::Triangle& triangle) const {
-    return std::min(mesh_.area(triangle), kMaxSize * kMaxSize);
-  }
+  double capped_area(size_t triangle) const { return capped_areas_[triangle]; }
 
   void look_from_around() {
     for_each_point(kernel::look_around, [&](size_t t, kernel::Sight sight, float share) {
@@ -79,8 +82,8 @@ class Surveyor {
     double around = 1e-12;
     double from_eye = 0;
     for (size_t t = 0; t < tallies_.size(); ++t) {
-      around += capped_area(mesh_.triangles[t]) * tallies_[t].seen;
-      from_eye += capped_area(mesh_.triangles[t]) * mean_and_most[t].x;
+      around += capped_area(t) * tallies_[t].seen;
+      from_eye += capped_area(t) * mean_and_most[t].x;
     }
     eye.weight = from_eye > 1e-20 ? static_cast<float>(multiple * around / from_eye) : 0;
     for (size_t t = 0; t < tallies_.size(); ++t) {
@@ -91,23 +94,31 @@ class Surveyor {
 
   // A triangle's own few rays give a noisy estimate, so it is blended with its neighbours' mean.
   void blend_with_neighbours(uint32_t sites) {
-    for (const auto field :
-         {&SurveyTally::seen, &SurveyTally::escaped, &SurveyTally::near, &SurveyTally::eyed}) {
-      std::vector<glm::vec2> around(sites, glm::vec2(0));
-      for (size_t t = 0; t < tallies_.size(); ++t) {
-        if (tallies_[t].points == 0) continue;
-        for (const uint32_t vertex : mesh_.triangles[t].vertex)
-          around[mesh_.vertices[vertex].site] += glm::vec2(tallies_[t].*field, 1);
+    const auto fields_of = [](const SurveyTally& tally) {
+      return glm::vec4(tally.seen, tally.escaped, tally.near, tally.eyed);
+    };
+    std::vector<std::pair<glm::vec4, float>> around(sites, {glm::vec4(0), 0});
+    for (size_t t = 0; t < tallies_.size(); ++t) {
+      if (tallies_[t].points == 0) continue;
+      for (const uint32_t vertex : mesh_.triangles[t].vertex) {
+        auto& [sum, count] = around[mesh_.vertices[vertex].site];
+        sum += fields_of(tallies_[t]);
+        ++count;
       }
-      parallel_for_batched(tallies_.size(), [&](size_t t) {
-        if (tallies_[t].points == 0) return;
-        glm::vec2 sum(0);
-        for (const uint32_t vertex : mesh_.triangles[t].vertex)
-          sum += around[mesh_.vertices[vertex].site];
-        const auto points = static_cast<float>(tallies_[t].points);
-        tallies_[t].*field = glm::mix(sum.x / sum.y, tallies_[t].*field, points / (points + 16));
-      });
     }
+    parallel_for_batched(tallies_.size(), [&](size_t t) {
+      SurveyTally& tally = tallies_[t];
+      if (tally.points == 0) return;
+      glm::vec4 sum(0);
+      float count = 0;
+      for (const uint32_t vertex : mesh_.triangles[t].vertex) {
+        sum += around[mesh_.vertices[vertex].site].first;
+        count += around[mesh_.vertices[vertex].site].second;
+      }
+      const auto points = static_cast<float>(tally.points);
+      const glm::vec4 blend = glm::mix(sum / count, fields_of(tally), points / (points + 16));
+      tally = {blend.x, blend.y, blend.z, blend.w, tally.eyed_most, tally.points};
+    });
   }
 
   const std::vector<SurveyTally>& tallies() const { return tallies_; }
@@ -118,7 +129,7 @@ class Surveyor {
   // for).
   template <class Look, class Visit>
   void for_each_point(const Look& look, const Visit& visit) {
-    const size_t size = std::clamp<size_t>(tallies_.size() / 64, 1, 4096);
+    const size_t size = std::clamp<size_t>(tallies_.size() / 64, 1, 8192);
     parallel_for((tallies_.size() + size - 1) / size, [&](size_t batch) {
       std::vector<kernel::Patch> patches(std::min(size, tallies_.size() - batch * size));
       std::vector<kernel::Samples> points;
@@ -142,12 +153,13 @@ class Surveyor {
   const kernel::World& world_;
   kernel::Isa isa_;
   std::vector<SurveyTally> tallies_;
+  std::vector<double> capped_areas_;
   std::atomic<uint64_t> rays_ = 0;
 };
 
 // The error, a sum of area * seen * variance / samples, is least with samples in proportion to the
 // root of area * seen * variance. Sizes are padded, since small parts are looked at closely.
-std::vector<double> share_out_samples(const Mesh& mesh, const Surveyor& surveyor) {
+std::vector<double> share_out_samples(const Surveyor& surveyor) {
   const std::vector<SurveyTally>& tallies = surveyor.tallies();
   std::vector<double> shares(tallies.size());
   double sizes = 0;
@@ -157,12 +169,12 @@ std::vector<double> share_out_samples(const Mesh& mesh, const Surveyor& surveyor
     if (tally.seen + tally.eyed < kMinSeen) continue;
     const double variance = kMinVariance + tally.escaped * (1 - tally.escaped);
     shares[t] = std::sqrt((tally.seen + tally.eyed) * variance);
-    sizes += shares[t] * std::sqrt(surveyor.capped_area(mesh.triangles[t]));
+    sizes += shares[t] * std::sqrt(surveyor.capped_area(t));
     weights += shares[t];
   }
   const double padding = kSizePadding * sizes / weights;
   for (size_t t = 0; t < tallies.size(); ++t)
-    shares[t] *= std::sqrt(surveyor.capped_area(mesh.triangles[t])) + padding;
+    shares[t] *= std::sqrt(surveyor.capped_area(t)) + padding;
   return shares;
 }
 
@@ -180,7 +192,7 @@ Survey survey_surface(KernelScene& scene, uint32_t sites, const std::vector<bool
   surveyor.blend_with_neighbours(sites);
   survey.rays = surveyor.rays();
 
-  const std::vector<double> shares = share_out_samples(scene.mesh, surveyor);
+  const std::vector<double> shares = share_out_samples(surveyor);
   survey.triangles.resize(shares.size());
   double total = 0;
   for (size_t t = 0; t < shares.size(); ++t) {

@@ -106,7 +106,7 @@ void pack_leaf(const Geometry& geometry, const GenericNode& source, SimdLeaf& le
 template <size_t kWidth>
 SimdTree<kWidth>::SimdTree(const Geometry& geometry, Casting casting, const TreeOptions& options)
     : masks(geometry) {
-  std::vector<RTCBuildPrimitive> boxes = list_triangle_boxes(geometry, casting);
+  std::vector<RTCBuildPrimitive> boxes = list_triangle_boxes(geometry, casting, options.threads);
   SplitItem split;
   if (options.has_spatial_splits) {
     split = [&](const RTCBuildPrimitive& box, uint32_t axis, float place) {

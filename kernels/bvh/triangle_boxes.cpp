@@ -2,6 +2,7 @@
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
+#include <utility>
 
 #include "kernels/bvh/simd_tree.h"
 
@@ -25,18 +26,26 @@ float largest_coordinate(const Corners& corners) {
   return std::max({most.x, most.y, most.z});
 }
 
-std::vector<RTCBuildPrimitive> list_triangle_boxes(const Geometry& geometry, Casting casting) {
+std::vector<RTCBuildPrimitive> list_triangle_boxes(const Geometry& geometry, Casting casting,
+                                                   int threads) {
   std::vector<RTCBuildPrimitive> boxes;
+  if (std::ranges::count(geometry.surfaces, casting, &Surface::casting) == 0) return boxes;
   boxes.reserve(geometry.triangles.size());
   for (uint t = 0; t < geometry.triangles.size(); ++t) {
-    if (geometry.surfaces[geometry.triangles[t].surface].casting != casting) continue;
+    if (geometry.surfaces[geometry.triangles[t].surface].casting == casting)
+      boxes.emplace_back().primID = t;
+  }
+#pragma omp parallel for num_threads(threads)
+  for (RTCBuildPrimitive& box : boxes) {
+    const uint t = std::exchange(box.primID, VB_NONE);
     const Corners corners = corners_of(geometry, t);
     if (area_vector_of(corners) == glm::dvec3(0)) continue;
     const float padding = kBoxPadding * largest_coordinate(corners);
     const glm::vec3 low = glm::min(corners[0], glm::min(corners[1], corners[2])) - padding;
     const glm::vec3 high = glm::max(corners[0], glm::max(corners[1], corners[2])) + padding;
-    boxes.push_back({low.x, low.y, low.z, 0, high.x, high.y, high.z, t});
+    box = {low.x, low.y, low.z, 0, high.x, high.y, high.z, t};
   }
+  std::erase_if(boxes, [](const RTCBuildPrimitive& box) { return box.primID == VB_NONE; });
   return boxes;
 }
 

@@ -18,7 +18,8 @@ glm::dvec3 area_vector_of(const Corners& corners);
 float largest_coordinate(const Corners& corners);
 
 // A padded box for each of the casting's triangles that has an area.
-std::vector<RTCBuildPrimitive> list_triangle_boxes(const Geometry& geometry, Casting casting);
+std::vector<RTCBuildPrimitive> list_triangle_boxes(const Geometry& geometry, Casting casting,
+                                                   int threads);
 
 // Bounds what the triangle has inside `box`, on each side of a plane across `axis`.
 std::array<RTCBounds, 2> split_triangle(const Corners& corners, const RTCBuildPrimitive& box,
