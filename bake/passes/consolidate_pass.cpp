@@ -25,8 +25,10 @@ std::vector<T> read_from_trace(PassInputs& inputs, const char* array) {
   for (uint32_t shard = 0; shard < inputs.job().shards; ++shard) {
     const Range own = inputs.blocks_of(shard);
     const PassReader file(inputs.job().file_of({PassKind::kTrace}, shard));
-    for (uint32_t block = own.first; block < own.end(); ++block)
-      std::ranges::copy(file.read<T>(array, block), std::back_inserter(all));
+    for (uint32_t block = own.first; block < own.end(); ++block) {
+      const std::vector<T> piece = file.read<T>(array, block);
+      all.insert(all.end(), piece.begin(), piece.end());
+    }
   }
   return all;
 }
@@ -106,7 +108,6 @@ class Consolidator {
 
   // Adds the last bounce first, since the smallest terms lose least to rounding that way.
   void sum_bounces() {
-    inputs_.forget_light();
     rows_.resize(row_count_ * layout_.columns);
     const size_t lights = layout_.first_group + layout_.groups - layout_.coefficients;
     std::vector<Vec4> bounced;
@@ -224,6 +225,7 @@ std::vector<Dataset> list_traced_datasets(const BakeJob& job) {
 
 void run_consolidate(PassInputs& inputs) {
   const BakeJob& job = inputs.job();
+  inputs.forget_scene_and_light();
   const Consolidator consolidator(inputs);
   const char* shown = job.settings.wants(kIllumination) ? kIllumination : kAo;
   PassWriter file(job.file_of({PassKind::kConsolidate}));

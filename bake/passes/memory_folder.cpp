@@ -9,7 +9,7 @@ namespace vbake {
 namespace {
 
 constexpr size_t kSlabSize = size_t{32} << 20;
-constexpr size_t kMostHeldBytes = size_t{1} << 30;
+constexpr size_t kMostHeldBytes = size_t{640} << 20;
 
 std::mutex folders_mutex;
 std::set<MemoryFolder*> open_folders;

@@ -74,6 +74,14 @@ void PassInputs::keep_scene(KernelScene scene, std::unique_ptr<kernel::SceneBvh>
   if (!do_splits_pay(job_, scene_->mesh)) bvh_ = std::move(bvh);
 }
 
+void PassInputs::forget_scene_and_light() {
+  for (const auto& device : devices_) device->release();
+  devices_have_world_ = false;
+  light_.clear();
+  bvh_.reset();
+  scene_.reset();
+}
+
 kernel::LightTable PassInputs::linked_light(uint32_t bounces) {
   if (light_.contains(bounces)) return light_[bounces];
   auto rows = std::make_shared<std::vector<kernel::Vec4>>(size_t{block_table().area_rows().count} *

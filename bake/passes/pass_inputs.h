@@ -62,8 +62,8 @@ class PassInputs {
   // and cover whole blocks.
   void add_light(uint32_t bounces, std::span<kernel::Vec4> rows);
 
-  // Frees the cached light tables, before a pass that needs none of them.
-  void forget_light() { light_.clear(); }
+  // Frees the scene and the cached light tables, before a pass that needs none of them.
+  void forget_scene_and_light();
 
   // Keeps the scene and BVH that setup built, so that the trace need not read and build them again.
   // A

@@ -11,6 +11,7 @@ namespace {
 
 constexpr double kRaysPerTriangle = 2;  // plus as many again, shared out by area
 constexpr double kMinExtraRays = 16384;
+constexpr double kMaxExtraRays = 1 << 19;  // these are for large triangles, which need no more
 constexpr float kMinSeen = 0.001F;
 constexpr uint32_t kManyRays = 128;
 constexpr double kSizePadding = 0.15;  // as a share of the mean triangle size
@@ -41,8 +42,8 @@ class Surveyor {
       capped_areas_[t] = std::min(mesh.area(mesh.triangles[t]), kMaxSize * kMaxSize);
       return mesh.has_sites(mesh.triangles[t]) ? capped_areas_[t] : 0;
     });
-    const double extra =
-        std::max(kRaysPerTriangle * static_cast<double>(mesh.triangles.size()), kMinExtraRays);
+    const double extra = std::clamp(kRaysPerTriangle * static_cast<double>(mesh.triangles.size()),
+                                    kMinExtraRays, kMaxExtraRays);
     for (size_t t = 0; t < tallies_.size(); ++t) {
       const kernel::Triangle& triangle = mesh.triangles[t];
       if (!mesh.has_sites(triangle) || kernel::is_point(&triangle)) continue;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "kernels/isa.h"
 
@@ -44,16 +45,43 @@ Vec4 scale_of(const Half4& exponents, int sign) {
 // Rows are taken this many at a time, so that each loop is long enough for any vector.
 constexpr size_t kRowsPerTile = 16;
 
-// Calls visit(index in the rows, index in the tile) for each Vec4.
+// A run of rows that are not all zero: its first row and its length, each in two ushorts.
+Half4 encode_run(size_t first, size_t count) {
+  return std::bit_cast<Half4>(std::array{static_cast<uint>(first), static_cast<uint>(count)});
+}
+
+std::vector<Half4> list_runs(std::span<const Vec4> rows, size_t columns) {
+  const auto is_zero = [&](size_t row) {
+    return std::ranges::all_of(rows.subspan(row * columns, columns), [](const Vec4& v) {
+      return v.x == 0 && v.y == 0 && v.z == 0 && v.w == 0;
+    });
+  };
+  std::vector<Half4> runs;
+  for (size_t first = 0, end = 0; first * columns < rows.size(); first = ++end) {
+    while (end * columns < rows.size() && !is_zero(end)) ++end;
+    if (end > first) runs.push_back(encode_run(first, end - first));
+  }
+  return runs;
+}
+
+// Calls visit(index in the rows, index among those of the runs, index in the tile) for each Vec4 of
+// the runs. Returns their number.
 template <class Visit>
-void for_each_by_tile(size_t values, size_t columns, const Visit& visit) {
-  run_with(best_isa(), [=] {
-    for (size_t first = 0; first < values; first += kRowsPerTile * columns) {
-      const size_t count = std::min(kRowsPerTile * columns, values - first);
-      VB_INDEPENDENT_LOOP
-      for (size_t i = 0; i < count; ++i) visit(first + i, i);
+size_t for_each_in_runs(std::span<const Half4> runs, size_t columns, const Visit& visit) {
+  size_t packed = 0;
+  run_with(best_isa(), [=, &packed] {
+    for (const Half4& run : runs) {
+      const auto [first_row, rows] = std::bit_cast<std::array<uint, 2>>(run);
+      const size_t end = (size_t{first_row} + rows) * columns;
+      for (size_t first = first_row * columns; first < end; first += kRowsPerTile * columns) {
+        const size_t count = std::min(kRowsPerTile * columns, end - first);
+        const size_t before = std::exchange(packed, packed + count);
+        VB_INDEPENDENT_LOOP
+        for (size_t i = 0; i < count; ++i) visit(first + i, before + i, i);
+      }
     }
   });
+  return packed;
 }
 
 std::vector<Vec4> tile_scales(std::span<const Half4> exponents, int sign) {
@@ -68,13 +96,17 @@ std::vector<Vec4> tile_scales(std::span<const Half4> exponents, int sign) {
 // A column's w has a scale of its own, since it may hold squares.
 std::vector<Half4> pack_rows(std::span<const Vec4> rows, size_t columns) {
   std::vector<Vec4> largest(kRowsPerTile * columns);
-  for_each_by_tile(rows.size(), columns, [rows, most = largest.data()](size_t i, size_t tiled) {
-    const Vec4 v = rows[i];
-    const Vec4 m = most[tiled];
-    most[tiled] = {larger(m.x, std::abs(v.x)), larger(m.y, std::abs(v.y)),
-                   larger(m.z, std::abs(v.z)), larger(m.w, std::abs(v.w))};
-  });
-  std::vector<Half4> halves(columns + rows.size());
+  const std::vector<Half4> runs = list_runs(rows, columns);
+  const size_t count = for_each_in_runs(
+      runs, columns, [rows, most = largest.data()](size_t i, size_t, size_t tiled) {
+        const Vec4 v = rows[i];
+        const Vec4 m = most[tiled];
+        most[tiled] = {larger(m.x, std::abs(v.x)), larger(m.y, std::abs(v.y)),
+                       larger(m.z, std::abs(v.z)), larger(m.w, std::abs(v.w))};
+      });
+  std::vector<Half4> halves(columns + count + runs.size() + 1);
+  std::ranges::copy(runs, &halves[columns + count]);
+  halves.back() = encode_run(columns + count, runs.size());
   const auto exponent_of = [](float most) {
     return static_cast<ushort>(std::ilogb(std::max(most, 1e-30F)) - 14);
   };
@@ -88,28 +120,29 @@ std::vector<Half4> pack_rows(std::span<const Vec4> rows, size_t columns) {
     halves[c] = {exponent_of(color), 0, 0, exponent_of(w)};
   }
   const std::vector<Vec4> scales = tile_scales(std::span(halves).first(columns), -1);
-  for_each_by_tile(
-      rows.size(), columns,
-      [rows, by = scales.data(), to = halves.data() + columns](size_t i, size_t tiled) {
-        const Vec4 v = rows[i] * by[tiled];
-        to[i][0] = pack(v.x);
-        to[i][1] = pack(v.y);
-        to[i][2] = pack(v.z);
-        to[i][3] = pack(v.w);
-      });
+  for_each_in_runs(runs, columns,
+                   [rows, by = scales.data(), to = halves.data() + columns](size_t i, size_t packed,
+                                                                            size_t tiled) {
+                     const Vec4 v = rows[i] * by[tiled];
+                     to[packed][0] = pack(v.x);
+                     to[packed][1] = pack(v.y);
+                     to[packed][2] = pack(v.z);
+                     to[packed][3] = pack(v.w);
+                   });
   return halves;
 }
 
 void add_packed_rows(std::span<const Half4> halves, size_t columns, std::span<Vec4> rows) {
   const std::vector<Vec4> scales = tile_scales(halves.first(columns), 1);
-  for_each_by_tile(
-      rows.size(), columns,
-      [rows, by = scales.data(), from = halves.data() + columns](size_t i, size_t tiled) {
-        const Half4& half = from[i];
-        rows[i] =
-            rows[i] +
-            vec4(unpack(half[0]), unpack(half[1]), unpack(half[2]), unpack(half[3])) * by[tiled];
-      });
+  const auto [first_run, runs] = std::bit_cast<std::array<uint, 2>>(halves.back());
+  for_each_in_runs(halves.subspan(first_run, runs), columns,
+                   [rows, by = scales.data(), from = halves.data() + columns](
+                       size_t i, size_t packed, size_t tiled) {
+                     const Half4& half = from[packed];
+                     rows[i] = rows[i] + vec4(unpack(half[0]), unpack(half[1]), unpack(half[2]),
+                                              unpack(half[3])) *
+                                             by[tiled];
+                   });
 }
 
 }  // namespace vbake::kernel

@@ -46,4 +46,16 @@ TEST_CASE("packed rows keep eleven bits of each column however bright it is") {
   CHECK(back[1].w / rows[1].w == near(1, 0x1p-11));
 }
 
+TEST_CASE("packed rows leave out those that are all zero") {
+  std::vector<kernel::Vec4> rows(3 * 100);
+  const std::vector<size_t> lit =
+      GENERATE(std::vector<size_t>{}, std::vector<size_t>{0, 4, 5, 150, 299});
+  for (const size_t i : lit) rows[i].y = static_cast<float>(i + 1);
+  const std::vector<kernel::Half4> halves = kernel::pack_rows(rows, 3);
+  CHECK(halves.size() < 20);
+  std::vector<kernel::Vec4> back(rows.size(), {0, 1, 0, 0});
+  kernel::add_packed_rows(halves, 3, back);
+  for (size_t i = 0; i < rows.size(); ++i) CHECK(back[i].y == rows[i].y + 1);
+}
+
 }  // namespace vbake::test
