@@ -8,7 +8,14 @@
 #include <cstdlib>
 #include <new>
 
-#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__)
+// AddressSanitizer has an operator new of its own.
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define VBAKE_SANITIZED
+#endif
+#endif
+
+#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__) && !defined(VBAKE_SANITIZED)
 namespace {
 
 constexpr size_t kSmallPage = 4096;

@@ -25,13 +25,19 @@ std::vector<uint32_t> find_originals(const Mesh& mesh) {
     return mesh.surfaces[mesh.triangles[t].surface].levels;
   };
   std::vector<uint32_t> originals(keys.size());
-  std::vector<uint32_t> firsts;  // of these corners; no two share a level
+  std::vector<uint32_t> firsts;  // of these corners; each is the first in some level
+  uint32_t covered = 0;
   for (size_t i = 0; i < keys.size(); ++i) {
-    if (i > 0 && keys[i].first != keys[i - 1].first) firsts.clear();
+    if (i > 0 && keys[i].first != keys[i - 1].first) {
+      firsts.clear();
+      covered = 0;
+    }
     const uint32_t t = keys[i].second;
     const auto first = std::ranges::find_if(
         firsts, [&](uint32_t other) { return (levels_of(other) & levels_of(t)) != 0; });
-    originals[t] = first != firsts.end() ? *first : firsts.emplace_back(t);
+    originals[t] = first != firsts.end() ? *first : t;
+    if ((levels_of(t) & ~covered) != 0) firsts.push_back(t);
+    covered |= levels_of(t);
   }
   return originals;
 }

@@ -1,8 +1,10 @@
 #include "bake/passes/memory_folder.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 #include <set>
 
 namespace vbake {
@@ -10,6 +12,24 @@ namespace {
 
 constexpr size_t kSlabSize = size_t{32} << 20;
 constexpr size_t kMostHeldBytes = size_t{640} << 20;
+
+// The least of the machine's memory and the limits of the process and of its control groups.
+size_t usable_memory() {
+  auto least = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0)
+    least = std::min<size_t>(least, limit.rlim_cur);
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    if (!line.starts_with("0::/")) continue;
+    for (Path group = line.substr(3);; group = group.parent_path()) {
+      if (size_t bytes = 0;
+          std::ifstream("/sys/fs/cgroup" / group.relative_path() / "memory.max") >> bytes)
+        least = std::min(least, bytes);
+      if (!group.has_relative_path()) break;
+    }
+  }
+  return least;
+}
 
 std::mutex folders_mutex;
 std::set<MemoryFolder*> open_folders;
@@ -26,10 +46,7 @@ MemoryFolder::~MemoryFolder() {
   open_folders.erase(this);
 }
 
-size_t MemoryFolder::default_budget() {
-  const auto installed = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  return std::min(kMostHeldBytes, installed / 8);
-}
+size_t MemoryFolder::default_budget() { return std::min(kMostHeldBytes, usable_memory() / 8); }
 
 MemoryFolder* MemoryFolder::around(const Path& file) {
   const std::lock_guard lock(folders_mutex);

@@ -17,7 +17,7 @@ struct HeldFile {
 };
 
 // While one exists, it takes the pieces of all pass files below its path, until its budget is
-// spent. The rest go to the disk as usual, so that a large bake cannot run out of memory by this.
+// spent. The rest go to the disk as usual.
 class MemoryFolder {
  public:
   explicit MemoryFolder(Path path, size_t budget = default_budget());

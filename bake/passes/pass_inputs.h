@@ -65,9 +65,8 @@ class PassInputs {
   // Frees the scene and the cached light tables, before a pass that needs none of them.
   void forget_scene_and_light();
 
-  // Keeps the scene and BVH that setup built, so that the trace need not read and build them again.
-  // A
-  // trace that is long enough for spatial splits builds its own BVH.
+  // Keeps the scene and BVH that setup built, so that the trace need not make them again. A trace
+  // that is long enough for spatial splits builds its own BVH.
   void keep_scene(KernelScene scene, std::unique_ptr<kernel::SceneBvh> bvh);
 
  private:

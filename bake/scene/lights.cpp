@@ -85,6 +85,38 @@ std::vector<BoundedEmitter> list_pieces(const Mesh& mesh, uint32_t group) {
   return emitters;
 }
 
+// A piece's few samples may have missed a thin lit line, so it is dark only if its whole triangle
+// is.
+void light_dark_pieces(std::span<BoundedEmitter> emitters) {
+  constexpr double kLeastShareOfMean = 0.05;
+  while (!emitters.empty()) {
+    const std::span pieces =
+        emitters.first(static_cast<size_t>(kernel::pieces_of(emitters[0].piece)));
+    double sum = 0;
+    for (const BoundedEmitter& piece : pieces) sum += piece.power;
+    const auto least =
+        static_cast<float>(kLeastShareOfMean * sum / static_cast<double>(pieces.size()));
+    for (BoundedEmitter& piece : pieces) piece.power = std::max(piece.power, least);
+    emitters = emitters.subspan(pieces.size());
+  }
+}
+
+Box bound_piece(const Mesh& mesh, kernel::Emitter piece) {
+  const kernel::Triangle& triangle = mesh.triangles[piece.triangle];
+  const kernel::Surface& surface = mesh.surfaces[triangle.surface];
+  // A path from the wheel sees it turned. If it is solid, the path's own ray makes up for that.
+  if (surface.wheel != 0 && surface.casting != kernel::kCastsSolid) {
+    const kernel::Wheel& wheel = mesh.wheels[surface.wheel - 1];
+    return {from_kernel(wheel.hub) - wheel.radius, from_kernel(wheel.hub) + wheel.radius};
+  }
+  Box box;
+  for (const float a : {0.0F, 1.0F}) {
+    for (const float b : {0.0F, 1.0F})
+      box.add(mesh.point(triangle, kernel::point_of_emitter(piece, a, b)));
+  }
+  return box;
+}
+
 std::vector<BoundedEmitter> find_emitters(const KernelScene& scene, uint32_t group) {
   const Mesh& mesh = scene.mesh;
   std::vector<BoundedEmitter> emitters = list_pieces(mesh, group);
@@ -103,11 +135,9 @@ std::vector<BoundedEmitter> find_emitters(const KernelScene& scene, uint32_t gro
     }
     emitters[e].power =
         static_cast<float>(sum / samples * mesh.area(triangle) / kernel::pieces_of(piece));
-    for (const float a : {0.0F, 1.0F}) {
-      for (const float b : {0.0F, 1.0F})
-        emitters[e].box.add(mesh.point(triangle, kernel::point_of_emitter(piece, a, b)));
-    }
+    emitters[e].box = bound_piece(mesh, piece);
   });
+  light_dark_pieces(emitters);
   std::erase_if(emitters, [](const BoundedEmitter& emitter) { return emitter.power <= 0; });
   return emitters;
 }

@@ -145,7 +145,7 @@ class BenchRunner {
     add(what, "gather", busy_seconds(spans, "gather"), links);
   }
 
-  // Closest hits of the same rays: as a bake on the CPU finds them, and as Embree alone does.
+  // Closest hits of the same rays: by the traversal of a bake, and by Embree's. Neither has splits.
   void sweep_traversals(const Scene& asset, uint32_t triangles) {
     const KernelScene scene = prepare_scene(asset, {});
     std::vector<kernel::RayQueue> queues = draw_bake_rays(scene);

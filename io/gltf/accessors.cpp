@@ -57,17 +57,20 @@ const DracoMesh& Accessors::draco_mesh(const Json& view) {
   return *mesh;
 }
 
-void Accessors::decode_draco_meshes() {
+void Accessors::decode_draco_meshes(std::span<const Json* const> nodes) {
   std::vector<std::pair<std::unique_ptr<DracoMesh>*, std::span<const uint8_t>>> jobs;
-  for (const Json& mesh : array_member(document_.json, "meshes")) {
-    for (const Json& primitive : array_member(mesh, "primitives")) {
-      const Json* draco = find_extension(primitive, kDraco);
-      if (draco == nullptr) continue;
-      const Json& view = draco->value("bufferView", Json());
-      if (!view.is_number_unsigned() || view >= array_member(document_.json, "bufferViews").size())
-        continue;
-      const auto [place, is_new] = draco_meshes_.try_emplace(view.get<size_t>());
-      if (is_new) jobs.emplace_back(&place->second, view_bytes(view));
+  for (const Json* node : nodes) {
+    try {
+      for (const Json& primitive :
+           array_member(document_.element("meshes", node->at("mesh")), "primitives")) {
+        const Json* draco = find_extension(primitive, kDraco);
+        if (draco == nullptr) continue;
+        const Json& view = draco->at("bufferView");
+        const auto [place, is_new] = draco_meshes_.try_emplace(as_size(view, "bufferView"));
+        if (is_new) jobs.emplace_back(&place->second, view_bytes(view));
+      }
+    } catch (const std::exception&) {
+      break;
     }
   }
 #pragma omp parallel for schedule(dynamic) if (jobs.size() > 1)

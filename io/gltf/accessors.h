@@ -24,9 +24,9 @@ class Accessors {
   // The Draco mesh in a buffer view. It lives as long as this object.
   const DracoMesh& draco_mesh(const Json& view);
 
-  // Decodes the Draco meshes of all the document's primitives, on several threads. One that cannot
-  // be decoded is left for draco_mesh to report.
-  void decode_draco_meshes();
+  // Decodes the nodes' Draco meshes ahead of their use, on several threads. Any fault is left for
+  // that use to report, with the name of its part.
+  void decode_draco_meshes(std::span<const Json* const> nodes);
 
  private:
   template <class T>

@@ -70,11 +70,16 @@ class Flattener {
 
   void add_nodes() {
     require_within_limits(document_, tree_);
-    accessors_.decode_draco_meshes();
+    std::vector<const NodeTree::Visit*> drawn;
+    std::vector<const Json*> nodes;
     for (const NodeTree::Visit& visit : tree_.visits) {
       if (visit.is_hidden || !document_.element("nodes", visit.node).contains("mesh")) continue;
-      with_error_context(fmt::format("part \"{}\"", visit.path), [&] { add_node(visit); });
+      drawn.push_back(&visit);
+      nodes.push_back(&document_.element("nodes", visit.node));
     }
+    accessors_.decode_draco_meshes(nodes);
+    for (const NodeTree::Visit* visit : drawn)
+      with_error_context(fmt::format("part \"{}\"", visit->path), [&] { add_node(*visit); });
     pad_attributes(scene_);
     scene_.lamps = read_lamps(document_, tree_);
     scene_.cameras = read_cameras(document_, tree_);

@@ -129,8 +129,8 @@ class EmbreeTracer : public Tracer {
     return {found.hit.primID, found.ray.tfar, found.hit.u, found.hit.v};
   }
 
-  // Every triangle keeps its index: a triangle of another Casting gets a NaN corner, which makes
-  // Embree drop it.
+  // Every triangle keeps its index: a triangle of another Casting, or of no size, gets a NaN
+  // corner, which makes Embree drop it.
   void add_mesh(const Geometry& geometry, Casting casting) {
     RTCDevice device = device_.get();
     const EmbreeMesh mesh(rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE));
@@ -143,7 +143,7 @@ class EmbreeTracer : public Tracer {
                                      geometry.triangles.size());
     for (const Triangle& triangle : geometry.triangles) {
       indices = std::copy_n(triangle.vertex, 3, indices);
-      if (geometry.surfaces[triangle.surface].casting != casting)
+      if (geometry.surfaces[triangle.surface].casting != casting || is_point(&triangle))
         indices[-1] = static_cast<uint>(geometry.vertices.size());
     }
     if (!masks_.matches_all()) {

@@ -296,7 +296,7 @@ HWY_INLINE uint drop_beyond(float end, Stacks stacks, uint bottom, uint height) 
   return kept;
 }
 
-// Among hits at one distance the lowest triangle wins, so that the tree's shape changes no bit.
+// Among hits at one distance the lowest triangle wins, whichever leaf comes first.
 // Returns the stack's new height.
 template <Query kQuery, class State>
 HWY_INLINE uint take_hit(const Tree& tree, const Leaf& leaf, LeafHits& hits, State& walks, size_t i,

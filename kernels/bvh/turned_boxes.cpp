@@ -29,8 +29,8 @@ glm::mat3 choose_axes(const Geometry& geometry, const GenericNode& node) {
   const auto add = [](glm::dvec3& sum, glm::dvec3 v) { sum += glm::dot(sum, v) < 0 ? -v : v; };
   for_each_triangle(geometry, node, [&](const Corners& corners) {
     const auto& [a, b, c] = corners;
-    add(along,
-        std::ranges::max({b - a, c - b, a - c}, {}, [](glm::vec3 e) { return glm::dot(e, e); }));
+    const std::array edges{b - a, c - b, a - c};
+    add(along, *std::ranges::max_element(edges, {}, [](glm::vec3 e) { return glm::dot(e, e); }));
     add(normal, area_vector_of(corners));
   });
   const glm::dvec3 across = glm::cross(normal, along);

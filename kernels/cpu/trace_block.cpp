@@ -79,10 +79,10 @@ class BlockTracer {
     return runs;
   }
 
-  // Calls work(world, wave), compiled for the instruction set and for the usual rows.
+  // As Wavefront::run_dense, and compiled for the usual rows too.
   template <class Work>
   void run_specialized(const Work& work) {
-    if (world_.wheels != nullptr) return work(&world_, &front_.wave);
+    if (front_.has_spinning_paths()) return work(&world_, &front_.wave);
     run_with(front_.isa, [&] {
       with_specialized_constants(world_.constants, [&](Constants constants) {
         World world = world_;

@@ -89,6 +89,11 @@ class Wavefront {
 
   bool is_full() const { return count == kPathsPerWave; }
 
+  bool has_spinning_paths() const {
+    return world.wheels != nullptr && std::any_of(wave.paths.mask, wave.paths.mask + count,
+                                                  [](uint mask) { return mask > VB_MASK_LEVELS; });
+  }
+
   // Queues as many of the samples as there is room for, and takes them out of `samples`.
   void queue(Samples& samples);
 
@@ -114,10 +119,11 @@ class Wavefront {
     }
   }
 
-  // Calls work(world, wave), compiled for the instruction set, and once more for no wheels.
+  // Calls work(world, wave). For a wave with no path on a wheel, it is compiled for the instruction
+  // set, with no code for wheels.
   template <class Work>
   void run_dense(const Work& work) {
-    if (world.wheels != nullptr) return work(&world, &wave);
+    if (has_spinning_paths()) return work(&world, &wave);
     run_with(isa, [&] {
       World own = world;
       own.wheels = nullptr;

@@ -3,9 +3,11 @@
 #include "kernels/bvh/wide_traversal.h"
 #include "kernels/gpu/records.h"
 #include "kernels/transport/gather.h"
-#include "kernels/transport/light_stages.h"
 #include "kernels/transport/survey.h"
 #include "kernels/transport/whole_path.h"
+
+// No entry runs the stages yet. This keeps them in the dialect that every device compiles.
+#include "kernels/transport/light_stages.h"
 
 #ifdef __CUDACC__
 using namespace vbake::kernel;

@@ -42,7 +42,8 @@ VB_FUNCTION float rough_inverse_cube(float squared) {
 VB_FUNCTION uint lane_of_emitter(VB_GLOBAL const EmitterNode* node, uint emitter) {
   uint before = 0;
   VB_SIMD_LOOP
-  for (uint c = 0; c < VB_LIGHT_TREE_WIDTH; ++c) before += node->first[c] <= emitter ? 1 : 0;
+  for (uint c = 0; c < VB_LIGHT_TREE_WIDTH; ++c)  // NOLINT(modernize-loop-convert): C
+    before += node->first[c] <= emitter ? 1 : 0;
   return lane_of_rank(before - 1);
 }
 
@@ -136,7 +137,8 @@ VB_FUNCTION void step_by_power(const World* world, uint emitter, TreeWalk* walk)
   const float place = walk->pick;
   uint before = 0;
   VB_SIMD_LOOP
-  for (uint c = 0; c < VB_LIGHT_TREE_WIDTH; ++c) before += node->power_before[c] <= place ? 1 : 0;
+  for (uint c = 0; c < VB_LIGHT_TREE_WIDTH; ++c)  // NOLINT(modernize-loop-convert): C
+    before += node->power_before[c] <= place ? 1 : 0;
   const uint lane = emitter == VB_NONE ? lane_of_rank(before - 1) : lane_of_emitter(node, emitter);
   walk->pick = larger(place - node->power_before[lane], 0.0F);
   move_to_child(node, lane, walk);

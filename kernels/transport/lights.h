@@ -107,7 +107,8 @@ VB_FUNCTION EmitterShape shape_of_emitter(const World* world, const LightPath* p
       surface->wheel != 0 ? (uint)kOnWheel : 0U};
   if (spins_with(world, path, triangle)) {
     shape.corner = spin_point(world, path, corner, 1.0F);
-    for (uint e = 0; e < 2; ++e) shape.edges[e] = spin_vector(world, path, shape.edges[e], 1.0F);
+    shape.edges[0] = spin_vector(world, path, shape.edges[0], 1.0F);
+    shape.edges[1] = spin_vector(world, path, shape.edges[1], 1.0F);
   }
   if (path->mask == VB_MASK_NOTHING || (surface->levels & path->mask & VB_MASK_LEVELS) != 0)
     shape.flags |= kShinesOnPath;

@@ -30,7 +30,7 @@ typedef struct LightPath {
 
 // The test of the world lets a compiler drop all code for wheels, where it knows of none.
 VB_FUNCTION bool is_spinning(const World* world, const LightPath* path) {
-  return world->wheels != 0 && path->mask > VB_MASK_LEVELS;
+  return world->wheels != 0 && path->mask > VB_MASK_LEVELS;  // NOLINT(modernize-use-nullptr): C
 }
 
 VB_FUNCTION VB_GLOBAL const Wheel* wheel_of_path(const World* world, const LightPath* path) {

@@ -12,7 +12,6 @@
 #define VB_DEVICE
 #define VB_GLOBAL __global
 #define VB_SIMD_LOOP
-#define VB_INDEPENDENT_LOOP
 #define VB_BEGIN_KERNEL
 #define VB_END_KERNEL
 
@@ -35,18 +34,11 @@ VB_FUNCTION float float_of_bits(uint bits) { return as_float(bits); }
 #define VB_DEVICE __device__
 #define VB_FUNCTION __device__ inline
 #define VB_SIMD_LOOP
-#define VB_INDEPENDENT_LOOP
 #else
 #define VB_DEVICE
 #define VB_FUNCTION inline
 // A short loop would otherwise be unrolled before the compiler looks for vectors in it.
 #define VB_SIMD_LOOP _Pragma("GCC unroll 1")
-// No iteration writes what another reads.
-#ifdef __clang__
-#define VB_INDEPENDENT_LOOP _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define VB_INDEPENDENT_LOOP _Pragma("GCC ivdep")
-#endif
 #endif
 #define VB_GLOBAL
 #define VB_BEGIN_KERNEL namespace vbake::kernel {

@@ -1,6 +1,6 @@
 // The transport as a wavefront. A stage takes one item of a wave's queues, and traces no ray, so a
 // device may run it for many items at once. Stages marked "dense" have no branch that depends on
-// the item, unless the scene has wheels: the CPU runs them in SIMD.
+// the item, unless its path is on a wheel: the CPU runs them in SIMD.
 //
 // A wave's paths go through: start or bounce; a light sample for each light (light_stages.h); aim;
 // their layers; and then escape or land.

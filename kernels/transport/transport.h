@@ -101,7 +101,7 @@ VB_FUNCTION bool fades_with_distance(const LightPath* path) {
   return path->depth == 0 && path->max_distance != VB_FAR;
 }
 
-// Whether nothing matters but if the path's ray escapes, which the quicker any-hit query can say.
+// Whether all that matters is if the path's ray escapes, which the quicker any-hit query can say.
 VB_FUNCTION bool only_escape_matters(const World* world, const LightPath* path) {
   const uint reasons = (may_bounce(world, path) ? 1U : 0U) + (fades_with_distance(path) ? 1U : 0U);
   return reasons + world->constants.has_emitters == 0;
@@ -132,7 +132,8 @@ VB_FUNCTION bool land_path(const World* world, LightPath* path, const Ray* ray,
 }
 
 VB_FUNCTION ushort pack_throughput(float value) {
-  return (ushort)(int)(smaller(value, 1.0F) * 65535.0F + 0.5F);
+  const float rounded = smaller(value, 1.0F) * 65535.0F + 0.5F;
+  return (ushort)(int)rounded;
 }
 
 VB_FUNCTION Link make_link(const World* world, const LightPath* path, uint patch, uint target) {

@@ -19,6 +19,13 @@ TEST_CASE("check finds each fault in its part and nothing in a sound asset") {
     add_square(scene, 2.0 * kY, kY, 1, dvec3(1), 2);
     expected = {"duplicate", "part4", "of \"part3\": 8"};
   }
+  SECTION("a stack of copies") {
+    add_square(scene, 2.0 * kY, kY, 1, dvec3(1));
+    const glm::uvec3 copied = scene.triangles.back();
+    scene.triangles.insert(scene.triangles.end(), 5000, copied);
+    scene.parts.back().triangles.count += 5000;
+    expected = {"duplicate", "part3", ": 5000"};
+  }
   SECTION("an overlap") {
     add_square(scene, {0.79, 0, 0.71}, kY, 0.001, dvec3(1));
     expected = {"overlap", "part3", "of \"part0\": 2"};

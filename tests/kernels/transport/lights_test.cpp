@@ -156,6 +156,28 @@ TEST_CASE("an emitter has its strength and its texture") {
              square_form_factor(1, 1) / 2 * dvec3(2, 4 * 0.21586, 0), 0.006);
 }
 
+TEST_CASE("a large emitter that is cut out to thin lines loses none of their light") {
+  Document document = make_square_document();
+  std::vector<uint8_t> stripes(4 * 8, 255);
+  for (size_t texel = 1; texel < 8; ++texel) stripes[4 * texel + 3] = 0;
+  Json& material = document.json["materials"][0];
+  material.update({{"emissiveFactor", {1, 1, 1}}, {"alphaMode", "MASK"}});
+  material["emissiveTexture"]["index"] =
+      add_texture(document, encode_png(make_picture(1, 1, {255, 255, 255, 255})));
+  material["pbrMetallicRoughness"]["baseColorTexture"] = {
+      {"index",
+       add_texture(document, encode_png(make_picture(8, 1, stripes)), {{"magFilter", 9728}})},
+      {"texCoord", 1}};
+  Json& attributes = first_primitive(document)["attributes"];
+  attributes["TEXCOORD_0"] = add_floats(document, {0, 0, 1, 0, 0, 1, 1, 1}, 2);
+  attributes["TEXCOORD_1"] = add_floats(document, {0, 0, 101, 0, 0, 1, 101, 1}, 2);
+  Scene scene = load(document).scene;
+  add_probe(scene, {0.5, 0.5, 0.5}, -kY);
+  pad_attributes(scene);
+  CHECK(Baked(scene, at_night(65536)).mean("illumination", 1) ==
+        near(square_form_factor(1, 1) / 8, 0.004));
+}
+
 TEST_CASE("punctual lights follow the glTF formulas") {
   const Json downwards = {{"rotation", {-std::sqrt(0.5), 0, 0, std::sqrt(0.5)}},
                           {"translation", {3, 4, 0}}};
