@@ -40,19 +40,29 @@ kernel::Lamp make_lamp(const Lamp& source, const KernelSpace& space) {
   return lamp;
 }
 
+double count_texels(const Mesh& mesh, const kernel::Triangle& triangle, kernel::TextureSlot slot) {
+  const uint32_t index = mesh.surfaces[triangle.surface].texture[slot];
+  if (index == VB_NONE) return 0;
+  const auto uv = [&](size_t corner) {
+    const float* stored = mesh.uv_colors[triangle.vertex[corner]].uv[slot];
+    return glm::dvec3(stored[0] * static_cast<float>(mesh.textures[index].size[0]),
+                      stored[1] * static_cast<float>(mesh.textures[index].size[1]), 0);
+  };
+  return glm::length(glm::cross(uv(1) - uv(0), uv(2) - uv(0))) / 2;
+}
+
 // How many emission samples each piece of a triangle needs: about one for each texel that it
 // covers, so that a thin lit line is not missed.
 uint32_t count_emission_samples(const Mesh& mesh, const kernel::Triangle& triangle, double pieces) {
   const kernel::Surface& surface = mesh.surfaces[triangle.surface];
-  const uint32_t index = surface.texture[kernel::kEmissionSlot];
-  if (index == VB_NONE) return (surface.flags & kernel::kVaryingColor) != 0 ? 64 : 1;
-  const auto uv = [&](size_t corner) {
-    const float* stored = mesh.uv_colors[triangle.vertex[corner]].uv[kernel::kEmissionSlot];
-    return glm::dvec3(stored[0] * static_cast<float>(mesh.textures[index].size[0]),
-                      stored[1] * static_cast<float>(mesh.textures[index].size[1]), 0);
-  };
-  const double texels = glm::length(glm::cross(uv(1) - uv(0), uv(2) - uv(0))) / 2 / pieces;
-  return texels < 4096 ? 4 + static_cast<uint32_t>(texels) : 4096;
+  const bool has_alpha = (surface.flags & (kernel::kBlended | kernel::kCutOut)) != 0 &&
+                         (surface.flags & kernel::kVaryingColor) != 0;
+  if (!has_alpha && surface.texture[kernel::kEmissionSlot] == VB_NONE) return 1;
+  const double texels =
+      std::max(count_texels(mesh, triangle, kernel::kEmissionSlot),
+               has_alpha ? count_texels(mesh, triangle, kernel::kBaseColorSlot) : 0) /
+      pieces;
+  return texels < 4096 ? (has_alpha ? 64 : 4) + static_cast<uint32_t>(texels) : 4096;
 }
 
 // Only light samples can find an emitter that is not solid, and they are noisy near a large
@@ -88,7 +98,7 @@ std::vector<BoundedEmitter> list_pieces(const Mesh& mesh, uint32_t group) {
 // A piece's few samples may have missed a thin lit line, so it is dark only if its whole triangle
 // is.
 void light_dark_pieces(std::span<BoundedEmitter> emitters) {
-  constexpr double kLeastShareOfMean = 0.05;
+  constexpr double kLeastShareOfMean = 0.2;
   while (!emitters.empty()) {
     const std::span pieces =
         emitters.first(static_cast<size_t>(kernel::pieces_of(emitters[0].piece)));
