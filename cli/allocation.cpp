@@ -19,7 +19,7 @@
 namespace {
 
 constexpr size_t kSmallPage = 4096;
-constexpr size_t kLargeArray = size_t{4} << 20;
+constexpr size_t kLargeArray = size_t{2} << 20;
 
 void* advise(void* memory, size_t size) {
   if (memory == nullptr) throw std::bad_alloc();

@@ -104,6 +104,9 @@ class Walkers {
     rays_[walker] = next_ray_++;
     heights_[walker] = bottoms_[walker] + 2;
     stacks_.children[bottoms_[walker] + 1] = root_;
+    // Rays in a queue start close together, and what blocked one often blocks the next.
+    if (kQuery == Query::kAny && last_blocker_ != kNoChild)
+      stacks_.children[heights_[walker]++] = last_blocker_;
   }
 
   // Pops each walker's next child.
@@ -161,6 +164,7 @@ class Walkers {
     }
     for (size_t h = 0; h < hits; ++h) {
       const auto w = static_cast<uint>(at_leaves_.walkers[hitters[h]]);
+      if (kQuery == Query::kAny) last_blocker_ = at_leaves_.children[hitters[h]];
       heights_[w] = take_hit<kQuery>(tree_, leaves[~at_leaves_.children[hitters[h]]], hits_[h],
                                      walks, rays_[w], stacks, bottoms_[w], heights_[w]);
     }
@@ -185,6 +189,7 @@ class Walkers {
   Walks<VB_QUEUE_SIZE>& walks_;
   Stacks stacks_;
   TreeChild root_;
+  TreeChild last_blocker_ = kNoChild;
   uint ray_count_;
   uint next_ray_ = 0;
   uint busy_;

@@ -25,9 +25,11 @@ void for_each_wave(Wavefront& front, std::span<const Samples> points, uint64_t& 
   if (front.count > 0) finish_wave();
 }
 
-// Calls found(path, its Sight) for each path for which is_wanted(path).
+// Calls found(path, its Sight) for each path for which is_wanted(path). With Query::kAny,
+// a ray that hits anything sees nothing.
 template <class IsWanted, class Found>
-void trace_survey_rays(Wavefront& front, const IsWanted& is_wanted, const Found& found) {
+void trace_survey_rays(Wavefront& front, Query query, const IsWanted& is_wanted,
+                       const Found& found) {
   Wave& wave = front.wave;
   uint rays = 0;
   for (uint i = 0; i < front.count; ++i) {
@@ -37,7 +39,7 @@ void trace_survey_rays(Wavefront& front, const IsWanted& is_wanted, const Found&
     put_path_ray(&wave.solid, rays++, i, ray, can_hit(&ray));
     wave.paths.rays[i] += can_hit(&ray) ? 1U : 0U;
   }
-  front.trace(Query::kClosest, kCastsSolid, wave.solid, rays);
+  front.trace(query, kCastsSolid, wave.solid, rays);
   for (uint slot = 0; slot < rays; ++slot) {
     const LightPath path = get_path(&wave.paths, wave.solid.path[slot]);
     const Ray ray = get_ray(&wave.solid.rays, slot);
@@ -76,7 +78,8 @@ constexpr auto kEveryPath = [](uint /*path*/) { return true; };
 std::vector<Sight> look_around(Wavefront& front, std::span<const Samples> points, uint64_t& rays) {
   std::vector<Sight> sights;
   for_each_wave(front, points, rays, [&] {
-    trace_survey_rays(front, kEveryPath, [&](uint, Sight sight) { sights.push_back(sight); });
+    trace_survey_rays(front, Query::kClosest, kEveryPath,
+                      [&](uint, Sight sight) { sights.push_back(sight); });
   });
   return sights;
 }
@@ -106,9 +109,16 @@ std::vector<uchar> try_points(Wavefront& front, std::span<const Samples> points,
           front, eye, [&](uint i) { return lacking[i] >= 0; },
           [&](uint i, float angle) { lacking[i] -= eye.weight * angle; });
     }
-    trace_survey_rays(
-        front, [&](uint i) { return needs_survey_ray(lacking[i]); },
-        [&](uint i, Sight sight) { lacking[i] -= sight.seen; });
+    // Only a ray that escapes can make up for more than VB_SEEN_INDOORS.
+    const std::array<float, kPathsPerWave> before = lacking;
+    for (const Query query : {Query::kAny, Query::kClosest}) {
+      const auto is_wanted = [&](uint i) {
+        return needs_survey_ray(before[i]) &&
+               (before[i] >= VB_SEEN_INDOORS) == (query == Query::kAny);
+      };
+      trace_survey_rays(front, query, is_wanted,
+                        [&](uint i, Sight sight) { lacking[i] -= sight.seen; });
+    }
     for (uint i = 0; i < front.count; ++i) kept.push_back(lacking[i] < 0 ? 1 : 0);
   });
   return kept;

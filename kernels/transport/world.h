@@ -117,7 +117,7 @@ typedef struct Emitter {
 
 // A node of the light tree, with a lane for each child. A child is a run of emitters.
 // Their order is given by lane_of_rank. An unused lane has no power, and comes after all others.
-typedef struct EmitterNode {
+typedef struct __attribute__((aligned(64))) EmitterNode {
   float centre[3][VB_LIGHT_TREE_WIDTH];
   float radius[VB_LIGHT_TREE_WIDTH];
   float power[VB_LIGHT_TREE_WIDTH];
