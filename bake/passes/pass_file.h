@@ -87,7 +87,6 @@ class PassReader {
                   std::span<std::byte> bytes) const;
 
   Path path_;
-
   std::optional<Hdf5File> file_;
   std::map<std::string, std::map<uint64_t, PassPiece>> index_;
 };

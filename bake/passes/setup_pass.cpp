@@ -20,7 +20,6 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   add_findings(findings, Cause::kTurned, sides.turned);
   add_findings(findings, Cause::kBothSidesOpen, sides.in_doubt);
   const uint32_t sites = assign_sites(mesh);
-
   add_findings(findings, Cause::kDecal, stop_decals_casting(mesh, sites, *bvh));
   const kernel::World world = scene.world(bvh.get());
   add_findings(findings, Cause::kShutsInLight, find_housings(scene, world));

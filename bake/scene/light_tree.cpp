@@ -70,7 +70,6 @@ kernel::EmitterNode make_node(std::span<const EmitterRun> children, uint32_t fir
     node.power[lane] = static_cast<float>(child.power);
     node.power_before[lane] = static_cast<float>(power_before);
     node.first[lane] = first;
-
     power_before += child.power;
     first += static_cast<uint32_t>(child.emitters.size());
   }

@@ -34,8 +34,7 @@ std::string words_for(Cause cause) {
              "clear";
     case Cause::kBothSidesOpen:
       return "double-sided pieces keep their front, though a room lies behind them; if the asset "
-             "is "
-             "seen from inside, say where with --eye, or let a rule set side";
+             "is seen from inside, say where with --eye, or let a rule set side";
   }
   return {};
 }

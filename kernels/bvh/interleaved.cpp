@@ -145,7 +145,6 @@ class Walkers {
     const Stacks stacks = stacks_;
     for (size_t i = 0, count = at_nodes_.count; i < count; ++i) {
       const auto w = static_cast<uint>(at_nodes_.walkers[i]);
-
       heights_[w] = open_node<kQuery>(tree_, nodes, at_nodes_.children[i], walks, rays_[w], stacks,
                                       heights_[w]);
     }

@@ -62,7 +62,6 @@ struct SimdTree {
 
   std::unique_ptr<SimdNode<kWidth>[]> nodes;
   std::vector<std::unique_ptr<TurnedBoxes<kWidth>>> turned_boxes;  // by node; most are null
-
   std::unique_ptr<SimdLeaf[]> leaves;
   size_t most_pending = 0;  // the most children that can wait on any ray's stack
   MaskTable masks;

@@ -92,7 +92,6 @@ typedef struct StartQueue {
 typedef struct WalkQueue {
   uint node[VB_QUEUE_SIZE];
   uint first[VB_QUEUE_SIZE];
-
   uint is_near[VB_QUEUE_SIZE];
   float power[VB_QUEUE_SIZE];
   float pick[VB_QUEUE_SIZE];
@@ -108,7 +107,6 @@ VB_FUNCTION TreeWalk get_walk(VB_GLOBAL const WalkQueue* queue, Slot i) {
 VB_FUNCTION void put_walk(VB_GLOBAL WalkQueue* queue, Slot i, const TreeWalk* walk) {
   queue->node[i] = walk->node;
   queue->first[i] = walk->first;
-
   queue->is_near[i] = walk->is_near;
   queue->power[i] = walk->power;
   queue->pick[i] = walk->pick;
