@@ -50,7 +50,8 @@ TaskRecord run_recorded(const JobFolder& folder, const Stage& stage, const Task&
     return record;
   }
   folder.log(task.name, fmt::format("started on {} as process {}", record.host, record.process));
-  try_to_record(folder, task, record);
+  // Nobody watches a job that is in memory, and replacing a record waits for the disk.
+  if (MemoryFolder::around(task.output) == nullptr) try_to_record(folder, task, record);
   const Heartbeat heartbeat(folder.record_of(task.name));
   const Recording recording;
   const auto finish_record = [&] {

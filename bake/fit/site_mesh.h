@@ -16,13 +16,16 @@ class SiteMesh {
   SiteMesh(std::span<const kernel::Vertex> vertices, size_t own_vertices,
            std::span<const kernel::Triangle> mesh_triangles, size_t sites);
 
+  // Some of the sites of `whole`, numbered from 0, and some of the triangles between them.
+  SiteMesh(const SiteMesh& whole, Range sites, std::span<const uint32_t> own_triangles);
+
   size_t size() const { return positions.size(); }
 
   std::span<const uint32_t> triangles_of(size_t site) const {
     return std::span(around_).subspan(starts_[site], starts_[site + 1] - starts_[site]);
   }
 
-  double area(size_t triangle) const { return areas_[triangle]; }
+  double area(size_t triangle) const;
 
   // For each site, the sum or the mean over the corners of its triangles.
   SiteField sum_around(const SiteField& field) const;
@@ -33,9 +36,10 @@ class SiteMesh {
   std::vector<glm::uvec3> triangles;  // as the mesh numbers them; a blocker's is all VB_NONE
 
  private:
+  void list_triangles_around_sites();
+
   std::vector<size_t> starts_;
   std::vector<uint32_t> around_;
-  std::vector<double> areas_;
 };
 
 }  // namespace vbake

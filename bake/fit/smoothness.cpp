@@ -118,11 +118,10 @@ struct TriangleSide {
 };
 
 // Adds the sides whose lower site is `site`, with those of one edge together.
-void add_sides_from(const SiteMesh& mesh, const std::vector<bool>& is_fitted, uint32_t site,
-                    std::vector<TriangleSide>& sides) {
+void add_sides_from(const SiteMesh& mesh, uint32_t site, std::vector<TriangleSide>& sides) {
   const size_t first = sides.size();
   for (const uint32_t t : mesh.triangles_of(site)) {
-    for (int side = 0; side < 3 && is_fitted[t]; ++side) {
+    for (int side = 0; side < 3; ++side) {
       const auto [low, high] =
           std::minmax({mesh.triangles[t][side], mesh.triangles[t][(side + 1) % 3]});
       if (low == site && high != site) sides.push_back({{low, high}, t, side});
@@ -136,16 +135,16 @@ void add_sides_from(const SiteMesh& mesh, const std::vector<bool>& is_fitted, ui
 
 // Each run of sites lists the edges that start in it. Their springs are numbered run by run: first
 // those along the edges, and then those across them.
-SmoothnessPrior::SmoothnessPrior(const SiteMesh& mesh, const std::vector<bool>& is_fitted)
+SmoothnessPrior::SmoothnessPrior(const SiteMesh& mesh)
     : mesh_(mesh), sides_(mesh.triangles.size(), glm::uvec3(VB_NONE)) {
   const size_t runs = (mesh.size() + kSitesPerRun - 1) / kSitesPerRun;
   std::vector<std::vector<TriangleSide>> sides(runs);
   std::vector<std::vector<Stencil<2>>> steps(runs);
   parallel_for(runs, [&](size_t run) {
-    sides[run].reserve(6 * kSitesPerRun);
+    sides[run].reserve(6 * std::min(kSitesPerRun, mesh.size()));
     for (size_t site = run * kSitesPerRun; site < std::min((run + 1) * kSitesPerRun, mesh.size());
          ++site)
-      add_sides_from(mesh, is_fitted, static_cast<uint32_t>(site), sides[run]);
+      add_sides_from(mesh, static_cast<uint32_t>(site), sides[run]);
     steps[run].reserve(sides[run].size() * 2 / 3);
     constexpr float kWeight = std::numbers::sqrt2_v<float> / 2;
     for (const TriangleSide& side : sides[run]) {

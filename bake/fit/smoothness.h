@@ -23,8 +23,7 @@ struct Evidence {
 
 class SmoothnessPrior {
  public:
-  // `is_fitted` says which triangles take part.
-  SmoothnessPrior(const SiteMesh& mesh, const std::vector<bool>& is_fitted);
+  explicit SmoothnessPrior(const SiteMesh& mesh);
 
   const std::vector<SpringEnds>& springs() const { return springs_; }
 

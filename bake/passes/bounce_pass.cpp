@@ -15,6 +15,7 @@ constexpr uint32_t kSpansPerSweep = 4;
 }  // namespace
 
 void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard) {
+  inputs.forget_scene();
   const BakeJob& job = inputs.job();
   const Range own = inputs.blocks_of(shard);
   const std::vector<Block>& blocks = inputs.block_table().blocks;

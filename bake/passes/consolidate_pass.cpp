@@ -225,7 +225,8 @@ std::vector<Dataset> list_traced_datasets(const BakeJob& job) {
 
 void run_consolidate(PassInputs& inputs) {
   const BakeJob& job = inputs.job();
-  inputs.forget_scene_and_light();
+  inputs.forget_scene();
+  inputs.forget_light();
   const Consolidator consolidator(inputs);
   const char* shown = job.settings.wants(kIllumination) ? kIllumination : kAo;
   PassWriter file(job.file_of({PassKind::kConsolidate}));

@@ -60,6 +60,8 @@ const kernel::Devices& PassInputs::devices() {
 
 const kernel::Devices& PassInputs::devices_with_world() {
   if (!scene_) scene_ = read_scene(setup(), job_.constants);
+  if (plans_.empty()) plans_ = setup().read<TrianglePlan>(stored::kTrianglePlans);
+  block_table();
   for (const auto& device : devices()) {
     if (!bvh_ && device->needs_host_bvh())
       bvh_ = scene_->build_bvh(job_.isa, do_splits_pay(job_, scene_->mesh));
@@ -69,17 +71,29 @@ const kernel::Devices& PassInputs::devices_with_world() {
   return devices_;
 }
 
+std::vector<kernel::Patch> PassInputs::make_patches_of(uint32_t block) const {
+  return make_patches(scene_->mesh, table_.blocks[block],
+                      setup_->read<uint32_t>(stored::kBlockTriangles, block), plans_);
+}
+
 void PassInputs::keep_scene(KernelScene scene, std::unique_ptr<kernel::SceneBvh> bvh) {
   scene_ = std::move(scene);
   if (!do_splits_pay(job_, scene_->mesh)) bvh_ = std::move(bvh);
 }
 
-void PassInputs::forget_scene_and_light() {
+void PassInputs::forget_scene() {
+  if (!scene_) return;
+  for (const auto& device : devices_) device->release();
+  devices_have_world_ = false;
+  bvh_.reset();
+  scene_.reset();
+  plans_ = std::vector<TrianglePlan>();
+}
+
+void PassInputs::forget_light() {
   for (const auto& device : devices_) device->release();
   devices_have_world_ = false;
   light_.clear();
-  bvh_.reset();
-  scene_.reset();
 }
 
 kernel::LightTable PassInputs::linked_light(uint32_t bounces) {

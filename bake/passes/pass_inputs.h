@@ -22,8 +22,7 @@ inline constexpr const char* kTriangles = "triangles";
 inline constexpr const char* kTrianglePlans = "triangle_plans";
 inline constexpr const char* kBlocks = "blocks";
 inline constexpr const char* kCosts = "costs";
-inline constexpr const char* kPatches = "patches";
-
+inline constexpr const char* kBlockTriangles = "block_triangles";
 inline constexpr const char* kFitSums = "fit_sums";
 inline constexpr const char* kPatchWeights = "patch_weights";
 inline std::string light(uint32_t bounces) { return "light" + std::to_string(bounces); }
@@ -55,6 +54,9 @@ class PassInputs {
   // The job's devices, once they have been given the scene.
   const kernel::Devices& devices_with_world();
 
+  // For any thread, once devices_with_world has been called.
+  std::vector<kernel::Patch> make_patches_of(uint32_t block) const;
+
   // The light that arrives after exactly `bounces`, for the rows that links end at.
   kernel::LightTable linked_light(uint32_t bounces);
 
@@ -62,8 +64,11 @@ class PassInputs {
   // and cover whole blocks.
   void add_light(uint32_t bounces, std::span<kernel::Vec4> rows);
 
-  // Frees the scene and the cached light tables, before a pass that needs none of them.
-  void forget_scene_and_light();
+  // Frees the scene, which no pass after the trace needs.
+  void forget_scene();
+
+  // Frees the cached light tables, before a pass that needs none of them.
+  void forget_light();
 
   // Keeps the scene and BVH that setup built, so that the trace need not make them again. A trace
   // that is long enough for spatial splits builds its own BVH.
@@ -78,6 +83,7 @@ class PassInputs {
   std::vector<Range> shards_;
   std::optional<KernelScene> scene_;
   std::unique_ptr<kernel::SceneBvh> bvh_;
+  std::vector<TrianglePlan> plans_;
   std::map<uint32_t, kernel::LightTable> light_;
 };
 

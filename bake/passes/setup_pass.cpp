@@ -1,4 +1,3 @@
-#include "bake/parallel.h"
 #include "bake/passes/passes.h"
 #include "bake/setup/blocked_light.h"
 #include "bake/setup/crossings.h"
@@ -34,8 +33,8 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
                             ? survey_surface(scene, sites, crossings.crossed, world, job.isa)
                             : Survey();
   add_findings(findings, Cause::kBlindEye, survey.blind_eyes);
-  const BlockedMesh blocked = cut_blocks(mesh, sites, fit, bounces, survey);
-  const BlockCosts estimate = estimate_costs(blocked, fit, world, job.isa);
+  const BlockedMesh blocked = cut_blocks(mesh, sites, fit, bounces);
+  const BlockCosts estimate = estimate_costs(mesh, blocked, survey.triangles, fit, world, job.isa);
 
   PassWriter file(job.file_of({PassKind::kSetup}));
   add_scene(file, scene);
@@ -44,8 +43,8 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   file.add(stored::kTrianglePlans, 0, survey.triangles);
   file.add(stored::kSeenPoints, 0, find_seen_points(mesh, *bvh));
   file.add(stored::kBlocks, 0, blocked.table.blocks);
-  parallel_for(blocked.patches.size(),
-               [&](size_t b) { file.add(stored::kPatches, b, blocked.patches[b]); });
+  for (size_t b = 0; b < blocked.triangles.size(); ++b)
+    file.add(stored::kBlockTriangles, b, blocked.triangles[b]);
   file.commit();
   inputs.keep_scene(std::move(scene), std::move(bvh));
   return crossings.rays + survey.rays + estimate.rays;

@@ -25,7 +25,6 @@ void write_block(PassWriter& file, size_t block, kernel::TracedBlock& traced,
 
 uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progress) {
   const BakeJob& job = inputs.job();
-  const PassReader& setup = inputs.setup();
   const BlockTable& table = inputs.block_table();
   const Range own = inputs.blocks_of(shard);
 
@@ -39,8 +38,7 @@ uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progr
       kernel::Lane& lane = queue.lane();
       std::vector<kernel::BlockToTrace> planned;
       for (uint32_t block = chunk->first; block < chunk->end(); ++block)
-        planned.push_back(plan_block(job.settings, table, block,
-                                     setup.read<kernel::Patch>(stored::kPatches, block)));
+        planned.push_back(plan_block(job.settings, table, block, inputs.make_patches_of(block)));
       traced.resize(chunk->count);
       {
         const Timed timed(SpanKind::kCompute, "trace");

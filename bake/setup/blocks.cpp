@@ -4,7 +4,6 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 
-#include "bake/parallel.h"
 #include "io/bad_input.h"
 #include "kernels/transport/sampling.h"
 
@@ -64,14 +63,44 @@ std::vector<std::vector<uint32_t>> list_triangles(const Mesh& mesh, uint32_t sit
   return by_block;
 }
 
-std::vector<kernel::Patch> make_patches(const Mesh& mesh, Range sites,
-                                        std::span<const uint32_t> triangles, Fit fit,
-                                        const Survey& survey) {
+}  // namespace
+
+Range BlockTable::rows_of(Fit fit) const {
+  Range rows;
+  for (const Block& block : blocks) {
+    if (block.fit != fit) continue;
+    if (rows.count == 0) rows.first = block.rows.first;
+    rows.count += block.rows.count;
+  }
+  return rows;
+}
+
+BlockedMesh cut_blocks(const Mesh& mesh, uint32_t sites, Fit fit, bool has_bounces) {
+  const uint32_t size = sites_per_block(sites);
+  const std::vector<std::vector<uint32_t>> triangles = list_triangles(mesh, sites, size);
+  BlockedMesh blocked;
+  const auto add_blocks = [&](Fit own) {
+    for (uint32_t first = 0; first < sites; first += size) {
+      blocked.table.blocks.push_back(
+          {{blocked.table.row_count(), std::min(size, sites - first)}, first, own});
+      blocked.triangles.push_back(triangles[first / size]);
+    }
+  };
+  if (fit != Fit::kPoint || has_bounces) add_blocks(Fit::kArea);
+  if (fit != Fit::kArea) add_blocks(fit);
+  return blocked;
+}
+
+std::vector<kernel::Patch> make_patches(const Mesh& mesh, const Block& block,
+                                        std::span<const uint32_t> triangles,
+                                        std::span<const TrianglePlan> plans) {
+  const Fit fit = block.fit;
+  const Range sites{block.first_site, block.rows.count};
   std::vector<kernel::Patch> patches;
   patches.reserve(triangles.size());
   for (const uint32_t t : triangles) {
     const kernel::Triangle& triangle = mesh.triangles[t];
-    const TrianglePlan plan = fit == Fit::kSurface ? survey.triangles[t] : TrianglePlan();
+    const TrianglePlan plan = fit == Fit::kSurface ? plans[t] : TrianglePlan();
     if (fit == Fit::kSurface && plan.points == 0) continue;
     if (fit != Fit::kPoint)
       patches.push_back({t, {}, {}, 0, plan.tries, plan.points, plan.ceiling});
@@ -90,41 +119,6 @@ std::vector<kernel::Patch> make_patches(const Mesh& mesh, Range sites,
     reject("over a million triangles meet at a few vertices");
   normalise_shares(patches, sites.count);
   return patches;
-}
-
-}  // namespace
-
-Range BlockTable::rows_of(Fit fit) const {
-  Range rows;
-  for (const Block& block : blocks) {
-    if (block.fit != fit) continue;
-    if (rows.count == 0) rows.first = block.rows.first;
-    rows.count += block.rows.count;
-  }
-  return rows;
-}
-
-BlockedMesh cut_blocks(const Mesh& mesh, uint32_t sites, Fit fit, bool has_bounces,
-                       const Survey& survey) {
-  const uint32_t size = sites_per_block(sites);
-  const std::vector<std::vector<uint32_t>> triangles = list_triangles(mesh, sites, size);
-  const auto sites_of = [&](size_t block) {
-    const auto first = static_cast<uint32_t>(block % triangles.size() * size);
-    return Range{first, std::min(size, sites - first)};
-  };
-  BlockedMesh blocked;
-  const auto add_blocks = [&](Fit own) {
-    for (size_t b = 0; b < triangles.size(); ++b)
-      blocked.table.blocks.push_back({{blocked.table.row_count(), sites_of(b).count}, own});
-  };
-  if (fit != Fit::kPoint || has_bounces) add_blocks(Fit::kArea);
-  if (fit != Fit::kArea) add_blocks(fit);
-  blocked.patches.resize(blocked.table.blocks.size());
-  parallel_for(blocked.patches.size(), [&](size_t b) {
-    blocked.patches[b] = make_patches(mesh, sites_of(b), triangles[b % triangles.size()],
-                                      blocked.table.blocks[b].fit, survey);
-  });
-  return blocked;
 }
 
 kernel::BlockToTrace plan_block(const Settings& settings, const BlockTable& table, uint32_t index,

@@ -7,7 +7,8 @@
 namespace vbake {
 
 struct Block {
-  Range rows;            // one row for each of the block's sites, in the bake's table of rows
+  Range rows;  // one row for each of the block's sites, in the bake's table of rows
+  uint32_t first_site = 0;
   Fit fit = Fit::kArea;  // how its sites are sampled
 };
 
@@ -30,12 +31,16 @@ struct BlockTable {
 
 struct BlockedMesh {
   BlockTable table;
-  std::vector<std::vector<kernel::Patch>> patches;  // by block
+  std::vector<std::vector<uint32_t>> triangles;  // by block: those that have a corner in it
 };
 
-// `survey` is read only for the surface fit.
-BlockedMesh cut_blocks(const Mesh& mesh, uint32_t sites, Fit fit, bool has_bounces,
-                       const Survey& survey);
+BlockedMesh cut_blocks(const Mesh& mesh, uint32_t sites, Fit fit, bool has_bounces);
+
+// Patches take ten times the memory of their triangles' indices, so they are made when needed.
+// `plans` are read only for the surface fit. Throws BadInput.
+std::vector<kernel::Patch> make_patches(const Mesh& mesh, const Block& block,
+                                        std::span<const uint32_t> triangles,
+                                        std::span<const TrianglePlan> plans);
 
 kernel::BlockToTrace plan_block(const Settings& settings, const BlockTable& table, uint32_t index,
                                 std::vector<kernel::Patch> patches);

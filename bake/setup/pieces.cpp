@@ -1,6 +1,7 @@
 #include "bake/setup/pieces.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "bake/parallel.h"
 #include "bake/scene/disjoint_sets.h"
@@ -8,22 +9,45 @@
 namespace vbake {
 namespace {
 
-// Pairs of an edge's hash, with its direction in the lowest bit, and a place in `triangles`.
+// Whether each vertex may lie on a seam: it is flat, or another one has its position. The triangles
+// round any other vertex are joined by that vertex already.
+std::vector<uint8_t> find_seam_vertices(const Mesh& mesh) {
+  std::vector<uint8_t> uses(std::bit_ceil(8 * mesh.vertices.size()));
+  const auto uses_at = [&](size_t v) -> uint8_t& {
+    return uses[hash_position(mesh.vertices[v]) & (uses.size() - 1)];
+  };
+  for (size_t v = 0; v < mesh.vertex_surfaces.size(); ++v) {
+    const bool is_flat = (mesh.surfaces[mesh.vertex_surfaces[v]].flags & kernel::kFlat) != 0;
+    uses_at(v) = is_flat || uses_at(v) > 0 ? 2 : 1;
+  }
+  std::vector<uint8_t> on_seam(mesh.vertices.size());
+  parallel_for_batched(on_seam.size(), [&](size_t v) { on_seam[v] = uses_at(v) != 1 ? 1 : 0; });
+  return on_seam;
+}
+
+// For the edges that may lie on seams: pairs of an edge's hash, with its direction in the lowest
+// bit, and a place in `triangles`.
 std::vector<std::pair<uint64_t, uint32_t>> list_edges(const Mesh& mesh,
                                                       std::span<const uint32_t> triangles) {
-  std::vector<std::pair<uint64_t, uint32_t>> edges(3 * triangles.size());
-  parallel_for_batched(triangles.size(), [&](size_t i) {
+  const std::vector<uint8_t> on_seam = find_seam_vertices(mesh);
+  std::vector<std::pair<uint64_t, uint32_t>> edges;
+  for (uint32_t i = 0; i < triangles.size(); ++i) {
+    const uint32_t* vertices = mesh.triangles[triangles[i]].vertex;
+    for (uint64_t corner = 0; corner < 3; ++corner) {
+      if ((on_seam[vertices[corner]] & on_seam[vertices[(corner + 1) % 3]]) != 0)
+        edges.emplace_back(corner, i);
+    }
+  }
+  parallel_for_batched(edges.size(), [&](size_t e) {
+    const auto [corner, i] = edges[e];
     const kernel::Triangle& triangle = mesh.triangles[triangles[i]];
     const glm::dvec3 winding =
         glm::cross(glm::dvec3(mesh.edge(triangle, 0)), glm::dvec3(mesh.edge(triangle, 0, 2)));
     const bool is_reversed = glm::dot(winding, glm::dvec3(from_kernel(triangle.normal))) < 0;
     const uint64_t levels = mesh.surfaces[triangle.surface].levels;
-    for (size_t corner = 0; corner < 3; ++corner) {
-      const uint64_t from = hash_position(mesh.vertices[triangle.vertex[corner]]);
-      const uint64_t to = hash_position(mesh.vertices[triangle.vertex[(corner + 1) % 3]]);
-      edges[3 * i + corner] = {(from + to + levels) << 1 | ((from < to) == is_reversed ? 1 : 0),
-                               static_cast<uint32_t>(i)};
-    }
+    const uint64_t from = hash_position(mesh.vertices[triangle.vertex[corner]]);
+    const uint64_t to = hash_position(mesh.vertices[triangle.vertex[(corner + 1) % 3]]);
+    edges[e].first = (from + to + levels) << 1 | ((from < to) == is_reversed ? 1 : 0);
   });
   parallel_sort(edges);
   return edges;

@@ -44,7 +44,8 @@ std::vector<kernel::Patch> pick_patches(const kernel::BlockToTrace& block, doubl
 
 }  // namespace
 
-BlockCosts estimate_costs(const BlockedMesh& blocked, Fit fit, kernel::World world,
+BlockCosts estimate_costs(const Mesh& mesh, const BlockedMesh& blocked,
+                          std::span<const TrianglePlan> plans, Fit fit, kernel::World world,
                           kernel::Isa isa) {
   Settings defaults;
   defaults.fit = fit;
@@ -57,15 +58,17 @@ BlockCosts estimate_costs(const BlockedMesh& blocked, Fit fit, kernel::World wor
   plain.eyes = world.constants.eyes;
   world.constants = plain;
 
-  std::vector<float> costs(blocked.patches.size());
+  std::vector<float> costs(blocked.triangles.size());
   std::atomic<uint64_t> rays = 0;
   parallel_for(costs.size(), [&](size_t b) {
     kernel::BlockToTrace block =
-        plan_block(defaults, blocked.table, static_cast<uint32_t>(b), blocked.patches[b]);
+        plan_block(defaults, blocked.table, static_cast<uint32_t>(b),
+                   make_patches(mesh, blocked.table.blocks[b], blocked.triangles[b], plans));
+    const size_t patches = block.patches.size();
     double expected = 0;
     for (const kernel::Patch& patch : block.patches) expected += expected_samples(patch, block);
     if (expected == 0) return;
-    const size_t picks = block.patches.size() / kPatchesPerPick + 1;
+    const size_t picks = patches / kPatchesPerPick + 1;
     const double step = expected / static_cast<double>(picks);
     const double scale = step * block.samples / kSamplesPerPick;
     block.patches = pick_patches(block, step);
@@ -77,8 +80,7 @@ BlockCosts estimate_costs(const BlockedMesh& blocked, Fit fit, kernel::World wor
     kernel::trace_block(world, isa, block, scratch, traced);
     auto cost = static_cast<double>(traced.rays);
     for (const auto& links : traced.links) cost += kRaysPerLink * static_cast<double>(links.size());
-    costs[b] = static_cast<float>(scale * cost +
-                                  kRaysPerPatch * static_cast<double>(blocked.patches[b].size()));
+    costs[b] = static_cast<float>(scale * cost + kRaysPerPatch * static_cast<double>(patches));
     rays += traced.rays;
   });
   return {costs, rays};

@@ -12,7 +12,8 @@ struct BlockCosts {
 
 // Estimates each block's cost from a few trial paths. The lights, seed and sample count are
 // ignored, since setup's cache key omits them and every task must find the same cuts.
-BlockCosts estimate_costs(const BlockedMesh& blocked, Fit fit, kernel::World world,
+BlockCosts estimate_costs(const Mesh& mesh, const BlockedMesh& blocked,
+                          std::span<const TrianglePlan> plans, Fit fit, kernel::World world,
                           kernel::Isa isa);
 
 // The blocks of each shard. If there are few blocks, some shards are empty.

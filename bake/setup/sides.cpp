@@ -21,6 +21,7 @@ constexpr float kEnclosedShare = 0.9F;
 constexpr uint32_t kWalkLength = 8;
 constexpr uint32_t kMinWaysOut = 6;
 constexpr float kRoomShare = 0.35F;
+constexpr float kMostWindows = 0.05F;   // of the view from a room's wall; a car's cabin has more
 constexpr float kLeastWallSize = 0.1F;  // a smaller piece that faces the sky is taken at its word
 
 enum class Verdict : uint8_t { kKeep, kTurn, kInDoubt };
@@ -70,8 +71,8 @@ class SideChooser {
     // from either side.
     const kernel::Surface& surface = mesh_.surfaces[mesh_.triangles[pieces_[piece][0]].surface];
     const bool may_face_away = back.room > kRoomShare && back.room > 2 * front.room &&
-                               front.seen_by_eyes == 0 && surface.transmission == 0 &&
-                               (surface.flags & kernel::kBlended) == 0;
+                               back.escaped < kMostWindows && front.seen_by_eyes == 0 &&
+                               surface.transmission == 0 && (surface.flags & kernel::kBlended) == 0;
     return may_face_away ? Verdict::kInDoubt : Verdict::kKeep;
   }
 

@@ -10,6 +10,7 @@
 #include "bake/parallel.h"
 #include "bake/scene/disjoint_sets.h"
 #include "bake/scene/morton.h"
+#include "kernels/prefetch.h"
 #include "kernels/transport/sampling.h"
 
 namespace vbake {
@@ -26,7 +27,7 @@ class SiteGrid {
       : mesh_(mesh), heads_(std::bit_ceil(2 * mesh.vertices.size()), VB_NONE) {}
 
   // The grid is larger than the cache.
-  void prefetch(uint32_t vertex) { __builtin_prefetch(&head(cell_of(mesh_.position(vertex)))); }
+  void prefetch(uint32_t vertex) { kernel::prefetch(&head(cell_of(mesh_.position(vertex)))); }
 
   uint32_t find_or_add(uint32_t vertex) {
     const glm::vec3 position = mesh_.position(vertex);

@@ -4,13 +4,13 @@
 #include <vector>
 
 #include "kernels/cpu/specialized_constants.h"
+#include "kernels/prefetch.h"
 #include "kernels/transport/gather.h"
 
 namespace vbake::kernel {
 namespace {
 
 constexpr size_t kPrefetchAhead = 8;  // targets are scattered over a table larger than the cache
-constexpr uint kColumnsPerCacheLine = 4;
 
 void gather(const Constants& constants, std::span<const Link> links,
             std::span<const PatchWeights> patch_weights, std::span<const Vec4> earlier,
@@ -23,8 +23,7 @@ void gather(const Constants& constants, std::span<const Link> links,
     for (; i < links.size() && patch_of_link(&links[i]) == patch; ++i) {
       const size_t prefetch_target =
           target_of_link(&links[std::min(i + kPrefetchAhead, links.size() - 1)]);
-      for (uint c = 0; c < columns; c += kColumnsPerCacheLine)
-        __builtin_prefetch(&earlier[prefetch_target * columns + c]);
+      prefetch(&earlier[prefetch_target * columns], columns * sizeof(Vec4));
       gather_link(&constants, &links[i], earlier.data(), sums.data());
     }
     add_patch_to_sites(&patch_weights[patch], sums.data(), columns, rows.data());

@@ -14,6 +14,15 @@ void draw_numbers(Wavefront& front, uint decision) {
   });
 }
 
+// Asks for what the walk's next step reads, or else for the emitter that it has ended at.
+void prefetch_next(const World& world, const WalkQueue& walks, Slot i) {
+  const uint node = walks.node[i];
+  const bool has_ended = node == VB_NONE;
+  const EmitterNode& next = world.emitter_nodes[has_ended ? 0 : node];
+  prefetch(next.power, sizeof next - offsetof(EmitterNode, power));
+  prefetch(&world.emitters[has_ended && walks.first[i] != VB_NONE ? walks.first[i] : 0]);
+}
+
 // All walks take a step before any takes the next, so that their waits for memory overlap.
 void walk_light_trees(Wavefront& front, const LightGroup& lights) {
   run_with(front.isa, [&] {
@@ -32,12 +41,21 @@ void walk_light_trees(Wavefront& front, const LightGroup& lights) {
         lanes[i] = pick_lane_stage(wave, i, weights, static_cast<int>(i) * int{VB_WEIGHTS_SIZE});
       });
       due.keep([&](Slot i) {
-        return move_by_importance_stage(&world, wave, i, weights + i * VB_WEIGHTS_SIZE, lanes[i]);
+        const bool is_near =
+            move_by_importance_stage(&world, wave, i, weights + i * VB_WEIGHTS_SIZE, lanes[i]);
+        prefetch_next(world, wave->walks, i);
+        return is_near;
       });
     }
     for_each_dense(0, count, [&](Slot i) { begin_steps_by_power_stage(wave, i); });
     due.choose(count, [&](Slot i) { return wave->walks.node[i] != VB_NONE; });
-    while (due.count > 0) due.keep([&](Slot i) { return step_by_power_stage(&world, wave, i); });
+    while (due.count > 0) {
+      due.keep([&](Slot i) {
+        const bool goes_on = step_by_power_stage(&world, wave, i);
+        prefetch_next(world, wave->walks, i);
+        return goes_on;
+      });
+    }
   });
 }
 

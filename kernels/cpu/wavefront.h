@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "kernels/bvh/tracer.h"
+#include "kernels/prefetch.h"
 #include "kernels/transport/wave.h"
 
 namespace vbake::kernel {
@@ -59,11 +60,17 @@ struct SlotList {
 // holds. triangle_of(slot) may be VB_NONE.
 template <class TriangleOf>
 void prefetch_triangles(const World& world, const SlotList& slots, const TriangleOf& triangle_of) {
+  std::array<const Triangle*, VB_QUEUE_SIZE> triangles;
+  auto* end = triangles.data();
   for (const Slot slot : slots) {
     const uint index = triangle_of(slot);
-    for (const uint vertex : world.triangles[index + (index == VB_NONE ? 1 : 0)].vertex) {
-      __builtin_prefetch(&world.vertices[vertex]);
-      if (world.uv_colors != nullptr) __builtin_prefetch(&world.uv_colors[vertex]);
+    *end = &world.triangles[index + (index == VB_NONE ? 1 : 0)];
+    prefetch(*end++);
+  }
+  for (const Triangle* triangle : std::span(triangles.data(), end)) {
+    for (const uint vertex : triangle->vertex) {
+      prefetch(&world.vertices[vertex]);
+      if (world.uv_colors != nullptr) prefetch(&world.uv_colors[vertex]);
     }
   }
 }

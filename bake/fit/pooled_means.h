@@ -1,0 +1,21 @@
+#pragma once
+
+#include "bake/fit/site_noise.h"
+#include "bake/setup/survey.h"
+
+namespace vbake {
+
+// Each site's seen mean and area mean, pooled into one.
+struct Pooled {
+  std::vector<float> trust;  // the weight of the seen mean
+  std::vector<float> samples;
+  SiteField means;
+  MeanNoise noise;
+  SiteField importance;
+};
+
+// Puts the pooled rows in both `area_rows` and `seen_rows`, with no squares.
+Pooled pool_means(const SiteMesh& mesh, std::span<const TrianglePlan> plans, glm::vec4 units,
+                  const SiteRows& area_rows, const SiteRows& seen_rows);
+
+}  // namespace vbake
