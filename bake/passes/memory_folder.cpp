@@ -10,7 +10,6 @@
 namespace vbake {
 namespace {
 
-constexpr size_t kSlabSize = size_t{32} << 20;
 constexpr size_t kMostHeldBytes = size_t{640} << 20;
 
 // The least of the machine's memory and the limits of the process and of its control groups.
@@ -58,17 +57,12 @@ MemoryFolder* MemoryFolder::around(const Path& file) {
 
 std::span<const std::byte> MemoryFolder::hold(std::span<const std::byte> bytes) {
   std::unique_lock lock(mutex_);
-  if (bytes.size() > free_.size()) {
-    if (bytes.size() > budget_) return {};
-    const size_t size = std::clamp(kSlabSize, bytes.size(), budget_);
-    free_ = {slabs_.emplace_back(std::make_unique_for_overwrite<std::byte[]>(size)).get(), size};
-    budget_ -= size;
-  }
-  const std::span copy = free_.first(bytes.size());
-  free_ = free_.subspan(bytes.size());
+  if (bytes.size() > budget_) return {};
+  budget_ -= bytes.size();
   lock.unlock();
-  std::ranges::copy(bytes, copy.begin());
-  return copy;
+  std::vector<std::byte> copy(bytes.begin(), bytes.end());
+  lock.lock();
+  return pieces_.emplace_back(std::move(copy));
 }
 
 void MemoryFolder::commit(const Path& file, HeldFile held) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <span>
+#include <vector>
 
 #include "io/files.h"
 
@@ -40,8 +41,7 @@ class MemoryFolder {
   Path path_;
   mutable std::mutex mutex_;
   size_t budget_;
-  std::vector<std::unique_ptr<std::byte[]>> slabs_;
-  std::span<std::byte> free_;  // the rest of the last slab
+  std::vector<std::vector<std::byte>> pieces_;
   std::map<Path, std::shared_ptr<const HeldFile>> files_;
 };
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "kernels/bvh/tracer.h"
+#include "kernels/prefetch.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -87,6 +88,7 @@ class Walkers {
   void run() {
     while (busy_ > 0) {
       sort_by_step();
+      prefetch_leaves();
       open_nodes();
       test_leaves();
       replace_finished();
@@ -137,6 +139,12 @@ class Walkers {
     at_nodes_.count = nodes;
     at_leaves_.count = leaves;
     finished_.count = finished;
+  }
+
+  // Leaves are most of the tree's memory. They arrive while the nodes are opened.
+  HWY_INLINE void prefetch_leaves() const {
+    for (size_t i = 0; i < at_leaves_.count; ++i)
+      prefetch(&tree_.leaves[static_cast<size_t>(~at_leaves_.children[i])], sizeof(Leaf));
   }
 
   HWY_INLINE void open_nodes() {

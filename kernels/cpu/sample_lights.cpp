@@ -23,6 +23,32 @@ void prefetch_next(const World& world, const WalkQueue& walks, Slot i) {
   prefetch(&world.emitters[has_ended && walks.first[i] != VB_NONE ? walks.first[i] : 0]);
 }
 
+// Keeps the walks that are due for another such step. They are taken a few groups at a time, so
+// that their weights stay in the first cache.
+void step_by_importance(const World& world, Wave* wave, SlotList& due) {
+  constexpr uint kWalks = 4 * kLanes;
+  alignas(64) std::array<float, size_t{VB_WEIGHTS_SIZE} * kWalks> weights{};
+  alignas(64) std::array<float, kWalks> picks{};
+  alignas(64) std::array<uint, kWalks> lanes;
+  uint kept = 0;
+  for (uint first = 0; first < due.count; first += kWalks) {
+    const uint count = std::min(kWalks, due.count - first);
+    for (Slot k = 0; k < count; ++k)
+      weigh_children_stage(&world, wave, due.slots[first + k], &weights[k * VB_WEIGHTS_SIZE],
+                           &picks[k]);
+    for_each_dense(0, count, [&](Slot k) {
+      lanes[k] = pick_lane(weights.data(), static_cast<int>(k) * int{VB_WEIGHTS_SIZE}, &picks[k]);
+    });
+    for (Slot k = 0; k < count; ++k) {
+      const uint i = due.slots[kept] = due.slots[first + k];
+      const float* own = &weights[k * VB_WEIGHTS_SIZE];
+      kept += move_by_importance_stage(&world, wave, i, own, lanes[k], picks[k]) ? 1U : 0U;
+      prefetch_next(world, wave->walks, i);
+    }
+  }
+  due.count = kept;
+}
+
 // All walks take a step before any takes the next, so that their waits for memory overlap.
 void walk_light_trees(Wavefront& front, const LightGroup& lights) {
   run_with(front.isa, [&] {
@@ -33,20 +59,7 @@ void walk_light_trees(Wavefront& front, const LightGroup& lights) {
     SlotList due;
     for_each_dense(0, count, [&](Slot i) { begin_walk_stage(wave, i, &group); });
     due.choose(count, [](Slot) { return true; });
-    float* weights = front.weights.data();
-    std::array<uint, VB_QUEUE_SIZE> lanes;
-    while (due.count > 0) {
-      for (const Slot i : due) weigh_children_stage(&world, wave, i, weights + i * VB_WEIGHTS_SIZE);
-      for_each_dense(due.slots[0], due.slots[due.count - 1] + 1, [&](Slot i) {
-        lanes[i] = pick_lane_stage(wave, i, weights, static_cast<int>(i) * int{VB_WEIGHTS_SIZE});
-      });
-      due.keep([&](Slot i) {
-        const bool is_near =
-            move_by_importance_stage(&world, wave, i, weights + i * VB_WEIGHTS_SIZE, lanes[i]);
-        prefetch_next(world, wave->walks, i);
-        return is_near;
-      });
-    }
+    while (due.count > 0) step_by_importance(world, wave, due);
     for_each_dense(0, count, [&](Slot i) { begin_steps_by_power_stage(wave, i); });
     due.choose(count, [&](Slot i) { return wave->walks.node[i] != VB_NONE; });
     while (due.count > 0) {

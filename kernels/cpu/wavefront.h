@@ -142,7 +142,6 @@ class Wavefront {
   const Isa isa;
   uint count = 0;  // of paths
   alignas(64) Wave wave{};
-  alignas(64) std::array<float, size_t{VB_WEIGHTS_SIZE} * VB_QUEUE_SIZE> weights{};  // by path
 };
 
 }  // namespace vbake::kernel

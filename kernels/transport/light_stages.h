@@ -20,29 +20,20 @@ VB_FUNCTION void begin_walk_stage(VB_GLOBAL Wave* wave, Slot i, VB_GLOBAL const 
   put_walk(&wave->walks, i, &walk);
 }
 
-// A step by importance is three stages, each with a short chain of results that wait for each
-// other. The device keeps the weights between them.
+// A step by importance is this stage, then pick_lane, then the next stage. Each has a short chain
+// of results that wait for each other. The device keeps the weights and the pick between them.
 VB_FUNCTION void weigh_children_stage(const World* world, VB_GLOBAL const Wave* wave, Slot i,
-                                      float* weights) {
+                                      float* weights, float* pick) {
   const LightPath path = get_path(&wave->paths, i);
   weigh_children(&world->emitter_nodes[wave->walks.node[i]], &path, weights);
-}
-
-// Dense. Leaves the pick of a walk that is not near as it is.
-VB_FUNCTION uint pick_lane_stage(VB_GLOBAL Wave* wave, Slot i, const float* weights, int row) {
-  const float before = wave->walks.pick[i];
-  float after = before;
-  const uint lane = pick_lane(weights, row, &after);
-  const uint is_near = 0U - wave->walks.is_near[i];
-  wave->walks.pick[i] =
-      float_of_bits((bits_of_float(after) & is_near) | (bits_of_float(before) & ~is_near));
-  return lane;
+  *pick = wave->walks.pick[i];
 }
 
 // Returns whether another such step is due.
 VB_FUNCTION bool move_by_importance_stage(const World* world, VB_GLOBAL Wave* wave, Slot i,
-                                          const float* weights, uint lane) {
+                                          const float* weights, uint lane, float pick) {
   TreeWalk walk = get_walk(&wave->walks, i);
+  walk.pick = pick;
   move_by_importance(world, weights, lane, &walk);
   put_walk(&wave->walks, i, &walk);
   return walk.is_near != 0;
