@@ -48,15 +48,11 @@ double SiteMesh::area(size_t triangle) const {
 }
 
 SiteField SiteMesh::sum_around(const SiteField& field) const {
-  const auto by_triangle = std::make_unique_for_overwrite<glm::vec4[]>(triangles.size());
-  parallel_for_batched(triangles.size(), [&](size_t t) {
-    const glm::uvec3 sites = triangles[t];
-    if (sites.x != VB_NONE) by_triangle[t] = field[sites.x] + field[sites.y] + field[sites.z];
-  });
   SiteField sums(size());
   parallel_for_batched(size(), [&](size_t site) {
     glm::vec4 sum(0);
-    for (const uint32_t t : triangles_of(site)) sum += by_triangle[t];
+    for (const uint32_t t : triangles_of(site))
+      sum += field[triangles[t].x] + field[triangles[t].y] + field[triangles[t].z];
     sums[site] = sum;
   });
   return sums;

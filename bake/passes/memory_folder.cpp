@@ -1,7 +1,6 @@
 #include "bake/passes/memory_folder.h"
 
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
@@ -10,22 +9,39 @@
 namespace vbake {
 namespace {
 
-constexpr size_t kMostHeldBytes = size_t{640} << 20;
+size_t available_memory() {
+  std::ifstream sizes("/proc/meminfo");
+  size_t kibibytes = 0;
+  for (std::string word; sizes >> word;) {
+    if (word == "MemAvailable:") sizes >> kibibytes;
+  }
+  return kibibytes << 10;
+}
 
-// The least of the machine's memory and the limits of the process and of its control groups.
+// The least limit of a control group and of those above it.
+size_t limit_of_group(const Path& mount, Path group, const char* file) {
+  size_t least = SIZE_MAX;
+  for (;; group = group.parent_path()) {
+    if (size_t bytes = 0; std::ifstream(mount / group.relative_path() / file) >> bytes)
+      least = std::min(least, bytes);
+    if (!group.has_relative_path()) return least;
+  }
+}
+
+// Containers and schedulers set their limits through control groups, of version 1 or 2.
 size_t usable_memory() {
-  auto least = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  size_t least = available_memory();
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0)
     least = std::min<size_t>(least, limit.rlim_cur);
   std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    for (Path group = line.substr(3);; group = group.parent_path()) {
-      if (size_t bytes = 0;
-          std::ifstream("/sys/fs/cgroup" / group.relative_path() / "memory.max") >> bytes)
-        least = std::min(least, bytes);
-      if (!group.has_relative_path()) break;
-    }
+  for (std::string id, controllers, group; std::getline(groups, id, ':') &&
+                                           std::getline(groups, controllers, ':') &&
+                                           std::getline(groups, group);) {
+    if (controllers.empty())
+      least = std::min(least, limit_of_group("/sys/fs/cgroup", group, "memory.max"));
+    if (controllers == "memory")
+      least =
+          std::min(least, limit_of_group("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
   }
   return least;
 }
@@ -45,7 +61,7 @@ MemoryFolder::~MemoryFolder() {
   open_folders.erase(this);
 }
 
-size_t MemoryFolder::default_budget() { return std::min(kMostHeldBytes, usable_memory() / 8); }
+size_t MemoryFolder::default_budget() { return usable_memory() / 3; }
 
 MemoryFolder* MemoryFolder::around(const Path& file) {
   const std::lock_guard lock(folders_mutex);

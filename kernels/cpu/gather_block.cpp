@@ -10,7 +10,7 @@
 namespace vbake::kernel {
 namespace {
 
-constexpr size_t kPrefetchAhead = 8;  // targets are scattered over a table larger than the cache
+constexpr size_t kPrefetchAhead = 16;  // targets are scattered over a table larger than the cache
 
 void gather(const Constants& constants, std::span<const Link> links,
             std::span<const PatchWeights> patch_weights, std::span<const Vec4> earlier,

@@ -76,7 +76,6 @@ size_t for_each_in_runs(std::span<const Half4> runs, size_t columns, const Visit
       for (size_t first = first_row * columns; first < end; first += kRowsPerTile * columns) {
         const size_t count = std::min(kRowsPerTile * columns, end - first);
         const size_t before = std::exchange(packed, packed + count);
-
 #pragma omp simd
         for (size_t i = 0; i < count; ++i) visit(first + i, before + i, i);
       }

@@ -70,7 +70,7 @@ void prefetch_triangles(const World& world, const SlotList& slots, const Triangl
   for (const Triangle* triangle : std::span(triangles.data(), end)) {
     for (const uint vertex : triangle->vertex) {
       prefetch(&world.vertices[vertex]);
-      if (world.uv_colors != nullptr) prefetch(&world.uv_colors[vertex]);
+      if (world.uv_colors != nullptr) prefetch(&world.uv_colors[vertex], sizeof(VertexUvColor));
     }
   }
 }

@@ -167,6 +167,26 @@ TEST_CASE("a car's fitted values stay in range and hidden ones stay near the are
   CHECK(baked.most("illumination", sealed) == 0);
 }
 
+TEST_CASE("large and small islands are each fitted rightly, on one thread or on several") {
+  Scene scene;
+  std::vector<uint32_t> centres;
+  for (const int cells : {8, 190, 50, 190}) {
+    const dvec3 centre = 10.0 * static_cast<double>(centres.size()) * kX;
+    const Range floor = scene.parts[add_square(scene, centre, kY, 0.5, dvec3(0), cells)].vertices;
+    centres.push_back(floor.first + floor.count / 2);
+    add_square(scene, centre + kY, -kY, 0.5, dvec3(0));
+  }
+  Settings settings;
+  settings.outputs = {"ao"};
+  RunOptions options;
+  options.threads = 1;
+  const Baked single(scene, settings, options);
+  for (const uint32_t centre : centres)
+    CHECK(single.at("ao", centre)[0] == near(1 - square_form_factor(0.5, 1), 0.03));
+  options.threads = 3;
+  CHECK(same_bits(single.data(), Baked(scene, settings, options).data()));
+}
+
 TEST_CASE("a dark corner of a coarse mesh takes no hue that its light lacks") {
   // The lamps are dim red all over, and bright white at one end, so least squares overshoots.
   Scene scene;

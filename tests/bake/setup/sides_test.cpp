@@ -1,9 +1,11 @@
+#include "io/demo/car.h"
 #include "tests/support/baked.h"
 
 namespace vbake::test {
 namespace {
 
 const std::string kTurned = "only at the back";
+const std::string kInDoubt = "though a room lies behind";
 
 Scene double_sided(Scene scene) {
   for (Material& material : scene.materials) material.double_sided = true;
@@ -96,13 +98,18 @@ TEST_CASE("a wall that faces out of a room gets a note, until an eye says which 
   add_square(scene, kY, kY, 1, dvec3(0.5));
   Settings settings;
   settings.outputs = {"ao"};
-  const std::string doubt = "though a room lies behind";
-  CHECK(Baked(double_sided(scene), settings).note_with(doubt).ends_with(": \"part1\""));
+  CHECK(Baked(double_sided(scene), settings).note_with(kInDoubt).ends_with(": \"part1\""));
   const bool is_inside = GENERATE(true, false);
   settings.eyes = {is_inside ? dvec3(0) : 3.0 * kY};
   const Baked seen(double_sided(scene), settings);
-  CHECK(seen.note_with(doubt).empty());
+  CHECK(seen.note_with(kInDoubt).empty());
   CHECK(seen.mean("ao", 1) == near(is_inside ? 0 : 1, 1e-4));
+}
+
+TEST_CASE("the roof of a car's cabin is not taken for a wall that faces out of a room") {
+  Settings settings;
+  settings.outputs = {"ao"};
+  CHECK(Baked(double_sided(generate_car(20000)), settings).note_with(kInDoubt).empty());
 }
 
 TEST_CASE("a ceiling that faces a draughty attic is turned to the room below") {
