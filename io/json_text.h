@@ -1,7 +1,9 @@
 // JSON to and from text. Include this only from .cpp files: the JSON library's header is heavy.
 #pragma once
 
+#include <cmath>
 #include <fstream>
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <optional>
 
@@ -22,6 +24,16 @@ std::string to_text(const AnyJson& json, int indent = -1) {
 inline std::string_view cause_of(const nlohmann::json::exception& problem) {
   const std::string_view message = problem.what();
   return message.substr(message.find("] ") + 2);
+}
+
+// The JSON library would cast any number, even one that a Count cannot hold. Throws BadInput.
+template <class Count, class AnyJson>
+Count read_count(const AnyJson& value) {
+  const auto number = value.template get<double>();
+  if (number < 0 || number != std::floor(number) ||
+      number >= std::ldexp(1.0, std::numeric_limits<Count>::digits))
+    reject("{} is not a count", to_text(value));
+  return static_cast<Count>(number);
 }
 
 // Runs `read`, and prefixes `place` to the message of any BadInput or JSON error that it throws.

@@ -47,12 +47,14 @@ int read_revision(const OrderedJson& json) {
 Summary read_digest(const OrderedJson& json) {
   Summary summary{to_text(json.at("settings")), {}, {}, {}, read_revision(json)};
   if (!json["settings"].is_object()) reject("its settings are not an object");
-  for (const auto& [name, output] : json.at("outputs").items())
-    summary.outputs[name] = {
-        output.at("shape").get<std::vector<size_t>>(), output.at("hash"), output.at("level"), {}};
+  for (const auto& [name, output] : json.at("outputs").items()) {
+    summary.outputs[name] = {{}, output.at("hash"), output.at("level"), {}};
+    for (const OrderedJson& size : output.at("shape").get_ref<const OrderedJson::array_t&>())
+      summary.outputs[name].shape.push_back(read_count<uint32_t>(size));
+  }
   for (const auto& [path, numbers] : json.at("parts").items()) {
     summary.paths.push_back(path);
-    summary.vertex_counts.push_back(numbers.at(0));
+    summary.vertex_counts.push_back(read_count<uint32_t>(numbers.at(0)));
     size_t next = 1;
     for (auto& [name, output] : summary.outputs) {
       const auto steps = numbers.at(next++).get<std::vector<double>>();

@@ -29,11 +29,12 @@ nlohmann::ordered_json tabulate(const Bench& bench, const Measurement& m) {
 
 // The kernel and device names are validated, so neither can become a formula in a CSV.
 Measurement read_measurement(const nlohmann::json& row) {
-  Measurement m{{row.at("kernel"), row.at("triangles"), row.at("samples"), row.at("device"),
-                 row.at("shards"), row.at("threads")},
+  const auto count = [&](const char* key) { return read_count<uint32_t>(row.at(key)); };
+  Measurement m{{row.at("kernel"), count("triangles"), count("samples"), row.at("device"),
+                 count("shards"), count("threads")},
                 row.at("seconds").get<std::vector<double>>(),
                 row.at("work"),
-                row.at("peak_bytes")};
+                read_count<uint64_t>(row.at("peak_bytes"))};
   if (std::ranges::count(kBenchKernels, m.what.kernel) == 0)
     reject("there is no kernel \"{}\"", m.what.kernel);
   if (!m.what.device.empty()) validate_device_name(m.what.device);
