@@ -12,15 +12,10 @@
 #include <span>
 
 #include "bake/parallel.h"
+#include "io/sanitizers.h"
 
 // AddressSanitizer has an operator new of its own.
-#ifdef __has_feature
-#if __has_feature(address_sanitizer)
-#define VBAKE_SANITIZED
-#endif
-#endif
-
-#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__) && !defined(VBAKE_SANITIZED)
+#if defined(__GLIBC__) && !defined(VBAKE_SANITIZED)
 namespace {
 
 constexpr size_t kSmallPage = 4096;

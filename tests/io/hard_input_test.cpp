@@ -2,6 +2,7 @@
 
 #include "bake/compare/compare.h"
 #include "commands/library.h"
+#include "io/sanitizers.h"
 #include "tests/fuzz/parsers.h"
 #include "tests/support/baked.h"
 #include "tests/support/gltf_files.h"
@@ -61,7 +62,7 @@ TEST_CASE_METHOD(Sandbox, "JSON with any one value replaced or removed is read o
 }
 
 // The memory limit proves that the claimed size is never allocated. It is far too low for ASan.
-#ifndef __SANITIZE_ADDRESS__
+#ifndef VBAKE_SANITIZED
 TEST_CASE_METHOD(Sandbox, "a small file that claims a huge size is refused with little memory") {
   Document document = make_square_document();
   Json& json = document.json;

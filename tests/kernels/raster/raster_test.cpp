@@ -69,7 +69,7 @@ struct PixelRays {
   std::vector<double> ahead;  // each pixel's depth, from the bottom left
   glm::ivec2 size;
 
-  PixelRays(const CullScene& scene, const kernel::SceneBvh& bvh, const CameraView& view,
+  PixelRays(const CullScene& scene, const kernel::Tracer& tracer, const CameraView& view,
             glm::ivec2 pixels)
       : size(pixels) {
     uint32_t last = VB_NONE;
@@ -77,7 +77,7 @@ struct PixelRays {
       for (int x = 0; x < size.x; ++x) {
         const kernel::Ray ray =
             view.ray_through({(2.0 * x + 1) / size.x - 1, (2.0 * y + 1) / size.y - 1}, 1);
-        const kernel::Hit hit = kernel::closest_hit(bvh.bvhs(), kernel::kCastsSolid, &ray);
+        const kernel::Hit hit = tracer.trace(kernel::Query::kClosest, ray);
         ahead.push_back(hit.triangle == VB_NONE
                             ? HUGE_VAL
                             : view.near + (view.far - view.near) * hit.distance / ray.end);
@@ -165,14 +165,15 @@ TEST_CASE("no part is culled that a ray through a pixel's centre hits") {
       if (v % 5 == 0) camera.far = random.between(4, 20);
     }
     const CullScene scene = prepare_cull(asset, {});
-    const kernel::SceneBvh bvh({scene.vertices, scene.triangles, scene.surfaces}, {});
+    const auto tracer = kernel::make_embree_tracer(
+        {scene.vertices, scene.triangles, scene.surfaces}, kernel::kCastsSolid, {});
     const raster::Occluders occluders = scene.build_occluders(1);
     for (const CameraView& view : scene.views) {
       const glm::uvec2 size{1 + random.below(100), 1 + random.below(60)};
       const auto range = static_cast<DepthRange>(random.below(3));
       const auto isa =
           static_cast<raster::Simd>(random.below(static_cast<uint32_t>(kernel::best_isa()) + 1));
-      const PixelRays rays(scene, bvh, view, size);
+      const PixelRays rays(scene, *tracer, view, size);
       for (const Storage storage : {Storage::kPixels, Storage::kMasks}) {
         const auto verdicts =
             cull_frame(scene, occluders, {size.x, size.y, storage, isa}, view, range);
@@ -206,11 +207,12 @@ TEST_CASE("at a display's resolution nothing pops behind railings") {
     camera.aspect = 16.0 / 9;
   }
   const CullScene scene = prepare_cull(asset, {});
-  const kernel::SceneBvh bvh({scene.vertices, scene.triangles, scene.surfaces}, {});
+  const auto tracer = kernel::make_embree_tracer({scene.vertices, scene.triangles, scene.surfaces},
+                                                 kernel::kCastsSolid, {});
   const raster::Occluders occluders = scene.build_occluders(1);
   size_t coarse_pops = 0;
   for (const CameraView& view : scene.views) {
-    const PixelRays rays(scene, bvh, view, {1920, 1080});
+    const PixelRays rays(scene, *tracer, view, {1920, 1080});
     const auto strict =
         cull_frame(scene, occluders, {1920, 1080, Storage::kMasks}, view, DepthRange::kOneToZero);
     CHECK(count_wrongly_culled(rays, strict) == 0);
