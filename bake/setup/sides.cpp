@@ -33,7 +33,8 @@ struct SideTally {
   float behind_faces = 0;  // as `open`, but for rays that end on a back face
   float within = 0;        // of rays that end in or beside the piece's own bounds
   float seen_by_eyes = 0;
-  float room = 0;  // of rays that cross as much space as a room has, to a front face
+  float outside = 0;  // of rays that reach the sky or the ground
+  float room = 0;     // of rays that cross as much space as a room has, to a front face
 };
 
 class SideChooser {
@@ -71,7 +72,7 @@ class SideChooser {
     // from either side.
     const kernel::Surface& surface = mesh_.surfaces[mesh_.triangles[pieces_[piece][0]].surface];
     const bool may_face_away = back.room > kRoomShare && back.room > 2 * front.room &&
-                               back.escaped < kMostWindows && front.seen_by_eyes == 0 &&
+                               back.outside < kMostWindows && front.seen_by_eyes == 0 &&
                                surface.transmission == 0 && (surface.flags & kernel::kBlended) == 0;
     return may_face_away ? Verdict::kInDoubt : Verdict::kKeep;
   }
@@ -138,7 +139,10 @@ class SideChooser {
       const kernel::Ray ray = kernel::make_ray(&world_, &path, path.direction);
       const kernel::Hit hit = kernel::find_hit(&world_, &path, kernel::kCastsSolid, ray);
       if (hit.distance == VB_FAR) tally.escaped += share;
-      if (hit.triangle == VB_NONE) continue;
+      if (hit.triangle == VB_NONE) {
+        tally.outside += share;
+        continue;
+      }
       if (boxes_[piece].holds(from_kernel(ray.origin + ray.direction * hit.distance), margin))
         tally.within += share;
       const bool is_front = kernel::hits_front(&world_, &path, &ray, &hit);

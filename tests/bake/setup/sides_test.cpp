@@ -109,6 +109,7 @@ TEST_CASE("a wall that faces out of a room gets a note, until an eye says which 
 TEST_CASE("the roof of a car's cabin is not taken for a wall that faces out of a room") {
   Settings settings;
   settings.outputs = {"ao"};
+  settings.ground = GENERATE(false, true);
   CHECK(Baked(double_sided(generate_car(20000)), settings).note_with(kInDoubt).empty());
 }
 
