@@ -4,6 +4,7 @@
 #include "cli/bake_flags.h"
 #include "cli/flags.h"
 #include "cli/run_flags.h"
+#include "cluster/counters_json.h"
 #include "commands/bake.h"
 #include "io/bad_input.h"
 
@@ -32,6 +33,7 @@ Json describe_bake(const BakeRequest& request, const BakeReport& report) {
                {"seconds", report.seconds},   {"device", report.device},
                {"notes", report.notes}};
   json.update(describe_execution(report.execution, request.run));
+  if (report.execution.device.launches > 0) json["device_counters"] = report.execution.device;
   for (const Path& output : request.outputs) json["files"].push_back(output.string());
   if (const auto& shadow = report.ground_shadow) {
     json["ground_shadow"] = {{"file", request.ground_shadow->string()},

@@ -49,6 +49,11 @@ void print_bench(const Bench& bench) {
     fmt::print("{:<9}{:10.3f}{:7.1f}%{:>20}{:10.2f}{:11.0f}%{:9}  {}\n", m.what.kernel, m.median(),
                100 * m.spread() / m.median(), rate, bench.speed_up(m), 100 * bench.efficiency(m),
                m.peak_bytes / 1'000'000, describe_case(m.what));
+    if (const kernel::DeviceCounters& c = m.counters; c.waves > 0)
+      fmt::print(
+          "{:9}host {:.3f} s; {} MB to the device and {} MB back; {} blocking calls in {} waves\n",
+          "", c.host_seconds, c.bytes_to_device / 1'000'000, c.bytes_from_device / 1'000'000,
+          c.blocking_calls, c.waves);
   }
 }
 

@@ -17,6 +17,7 @@ class RecordTally {
  public:
   void add(const std::string& pass, const TaskRecord& record, Execution& execution) {
     execution.rays += record.rays;
+    execution.device += record.device;
     auto& [start, end] = passes_.try_emplace(pass, record.start, record.end).first->second;
     start = std::min(start, record.start);
     end = std::max(end, record.end);
@@ -157,7 +158,8 @@ class CoordinatedJob {
         last.failure.empty() ? "its file keeps getting lost" : last.failure);
     if (options_.work && !options_.scratch)
       message += fmt::format(" (its log is {})", folder_.log_of(task.name).string());
-    failures.push_back({task.name, last.is_bad_input ? last.failure : message, last.is_bad_input});
+    failures.push_back({task.name, last.is_bad_input ? last.failure : message, last.is_bad_input,
+                        last.is_device_failure});
     return true;
   }
 
@@ -243,6 +245,7 @@ Execution hand_over(const Workload& workload, const RunOptions& options) {
 void Execution::throw_if_failed() const {
   if (failures.empty()) return;
   if (failures[0].is_bad_input) throw BadInput(failures[0].message);
+  if (failures[0].is_device_failure) throw kernel::DeviceFailure(failures[0].message);
   throw std::runtime_error(failures[0].message);
 }
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "io/files.h"
+#include "kernels/device_counters.h"
 #include "kernels/timeline.h"
 
 namespace vbake {
@@ -31,6 +32,7 @@ struct TaskFailure {
   std::string task;
   std::string message;  // names the task, the cause and the log
   bool is_bad_input = false;
+  bool is_device_failure = false;
 };
 
 // What became of a job.
@@ -40,6 +42,7 @@ struct Execution {
   size_t tasks_reused = 0;
   size_t retries = 0;
   uint64_t rays = 0;
+  kernel::DeviceCounters device;
   std::vector<PassTime> times;  // from each pass's first start to its last end
   std::vector<RerunReason> reasons;
   std::vector<TaskFailure> failures;
@@ -48,7 +51,7 @@ struct Execution {
   std::vector<std::string> slurm_jobs;  // the arrays' ids, if the job was detached
   std::string plan;                     // JSON, if the job was planned without a plan file
 
-  // Throws the first of `failures`, as BadInput or std::runtime_error.
+  // Throws the first of `failures`, as BadInput, DeviceFailure or std::runtime_error.
   void throw_if_failed() const;
 };
 

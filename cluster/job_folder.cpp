@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "bake/version.h"
+#include "cluster/counters_json.h"
 #include "io/bad_input.h"
 #include "io/hash.h"
 #include "io/json_text.h"
@@ -14,8 +15,10 @@ namespace vbake {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest::Entry, name, pass, output)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, vbake, method, kind, subject, tasks, results, folders)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimeSpan, name, kind, start, end, thread, bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TaskRecord, host, process, start, end, failure, is_hopeless,
-                                   is_bad_input, rays, spans)
+// An older version's records lack some of these.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TaskRecord, host, process, start, end, failure,
+                                                is_hopeless, is_bad_input, is_device_failure, rays,
+                                                device, spans)
 
 namespace {
 

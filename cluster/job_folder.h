@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bake/passes/cache_key.h"
+#include "kernels/device_counters.h"
 #include "kernels/timeline.h"
 
 namespace vbake {
@@ -39,7 +40,9 @@ struct TaskRecord {
   std::string failure;  // empty on success
   bool is_hopeless = false;
   bool is_bad_input = false;
+  bool is_device_failure = false;
   uint64_t rays = 0;
+  kernel::DeviceCounters device;
   std::vector<TimeSpan> spans;
 
   double seconds() const { return static_cast<double>(end - start) * 1e-6; }

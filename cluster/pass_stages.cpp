@@ -22,16 +22,9 @@ double estimate_core_seconds(const KernelScene& scene, const Settings& settings)
 
 BakeJob plan_bake_job(const KernelScene& scene, const Settings& settings, const JobPaths& paths,
                       const RunOptions& options) {
-  const kernel::Isa isa = options.chosen_isa();
-  // Computed outside the initialiser below: if it threw there, GCC 12 would destroy the earlier
-  // members twice.
-  const DeviceChoice devices =
-      options.is_for_farm()
-          ? DeviceChoice::by_kind(options.chosen_devices())
-          : DeviceChoice::on_this_machine(options.chosen_devices(), isa, options.kernel_dir);
   return {.settings = settings,
-          .isa = isa,
-          .devices = devices,
+          .isa = options.chosen_isa(),
+          .devices = {},
           .paths = paths,
           .shards = options.chosen_shards(estimate_core_seconds(scene, settings)),
           .scene = digest_scene(scene),
@@ -56,8 +49,8 @@ CullJob plan_cull_job(const CullScene& scene, const Settings& settings, const Jo
           .orbits = scene.orbits};
 }
 
-Stages make_bake_stages(const BakeJob& job, const KernelScene* scene) {
-  const auto passes = std::make_shared<BakePasses>(job, scene);
+Stages make_bake_stages(const BakeJob& job, const KernelScene* scene, kernel::Devices opened) {
+  const auto passes = std::make_shared<BakePasses>(job, scene, std::move(opened));
   Stages stages;
   for (const Pass pass : job.passes()) {
     Stage stage{pass.name()};
@@ -67,7 +60,7 @@ Stages make_bake_stages(const BakeJob& job, const KernelScene* scene) {
     stage.add_tasks(job.shards_of(pass), job.file_of(pass).parent_path());
     stage.key = job.key_of(pass);
     stage.task_cost = estimate_cost(job, pass) / job.shards_of(pass);
-    stage.uses_device = pass.runs_on_devices();
+    stage.uses_device = job.uses_device(pass);
     stage.is_result = pass.kind == PassKind::kConsolidate;
     if (pass.kind == PassKind::kSetup) {
       stage.inputs = {job.scene_file()};
@@ -85,7 +78,7 @@ Stages make_cull_stages(const CullJob& job, const CullScene* scene) {
   const auto passes = std::make_shared<CullPasses>(job, scene);
   Stage cull{kCullPass};
   cull.run = [passes](const Task& task, const TaskProgress& progress) {
-    return passes->run_cull(task.shard, progress);
+    return TaskCounts{passes->run_cull(task.shard, progress)};
   };
   cull.publish = [passes] { passes->publish_scene(); };
   cull.add_tasks(job.shards, job.file_of_shard(0).parent_path());
@@ -96,7 +89,7 @@ Stages make_cull_stages(const CullJob& job, const CullScene* scene) {
   Stage collate{kCollatePass};
   collate.run = [passes](const Task& /*task*/, const TaskProgress& /*progress*/) {
     passes->run_collate();
-    return uint64_t{0};
+    return TaskCounts();
   };
   collate.add_tasks(1, job.result_file().parent_path());
   collate.inputs = cull.outputs();

@@ -16,8 +16,8 @@ struct Task {
 struct Stage {
   std::string pass;
 
-  // Runs one task, and returns the rays traced.
-  std::function<uint64_t(const Task&, const TaskProgress&)> run{};
+  // Runs one task.
+  std::function<TaskCounts(const Task&, const TaskProgress&)> run{};
   // Puts into the work folder what the tasks need in order to run in other processes. Optional.
   std::function<void()> publish{};
 

@@ -23,13 +23,18 @@ void attempt_task(const Stage& stage, const Task& task, const TaskProgress& prog
                   TaskRecord& record) {
   const Timed timed(SpanKind::kTask, task.name);
   try {
-    record.rays = stage.run(task, progress);
+    const TaskCounts counts = stage.run(task, progress);
+    record.rays = counts.rays;
+    record.device = counts.device;
   } catch (const LostFile& lost) {
     record.failure = lost.what();
     discard(lost);
   } catch (const BadInput& problem) {
     record.failure = problem.what();
     record.is_hopeless = record.is_bad_input = true;
+  } catch (const kernel::DeviceFailure& problem) {
+    record.failure = problem.what();
+    record.is_device_failure = true;
   } catch (const std::bad_alloc&) {
     record.failure = "out of memory";
   } catch (const std::exception& problem) {

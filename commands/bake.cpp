@@ -7,6 +7,7 @@
 #include "cluster/coordinator.h"
 #include "cluster/pass_stages.h"
 #include "commands/bake_files.h"
+#include "commands/choose_devices.h"
 #include "io/bad_input.h"
 
 namespace vbake {
@@ -31,17 +32,33 @@ std::vector<std::string> load_named_files(BakeRequest& request) {
   return notes;
 }
 
-// Plans the passes, runs those whose files are missing, and reads the result.
+// Runs the passes whose files are missing, and reads the result.
+Bake run_passes(BakeSpec spec, const PreparedScene& scene, ChosenDevices devices,
+                RunOptions options) {
+  spec.job.devices = devices.choice;
+  if (devices.allows_one_process) options.jobs = 1;
+  Bake bake;
+  Workload workload = make_bake_workload(spec, scene, std::move(devices.opened));
+  workload.collect = [&] { bake = read_bake(spec, scene.traced); };
+  Execution execution = execute(workload, spec.job.paths.work, options);
+  bake.execution = std::move(execution);
+  bake.notes.insert(bake.notes.begin(), devices.notes.begin(), devices.notes.end());
+  return bake;
+}
+
 Bake run_bake(const Path& subject, const PreparedScene& scene, const Settings& settings,
               const RunOptions& options) {
   const WorkFolders folders(options);
   const BakeSpec spec = plan_bake(subject, scene, settings, folders.paths(), options);
-  Bake bake;
-  Workload workload = make_bake_workload(spec, scene);
-  workload.collect = [&] { bake = read_bake(spec, scene.traced); };
-  Execution execution = execute(workload, folders.work(), options);
-  bake.execution = std::move(execution);
-  return bake;
+  ChosenDevices devices = choose_devices(spec.job, scene.traced, options);
+  const bool may_fall_back = devices.may_fall_back;
+  try {
+    return run_passes(spec, scene, std::move(devices), options);
+  } catch (const kernel::DeviceFailure& failure) {
+    if (!may_fall_back) throw;
+    return run_passes(spec, scene, fall_back_to_cpu(spec.job, scene.traced, options, failure),
+                      options);
+  }
 }
 
 }  // namespace
@@ -126,9 +143,12 @@ BakeReport LoadedBake::leave_as_job(const RunOptions& options) {
 Workload LoadedBake::plan_with_write_task(const JobPaths& paths, const RunOptions& options) {
   BakeSpec spec =
       plan_bake(canonical_name(request_.input), scene_, request_.settings, paths, options);
+  const ChosenDevices devices = choose_devices(spec.job, scene_.traced, options);
+  spec.job.devices = devices.choice;
+  add_notes(devices.notes);
   spec.add_write_task(request_, asset_.glb);
   report_.device = spec.job.devices.label();
-  return make_bake_workload(spec, scene_, &asset_.glb);
+  return make_bake_workload(spec, scene_, {}, &asset_.glb);
 }
 
 void LoadedBake::add_notes(const std::vector<std::string>& notes) {

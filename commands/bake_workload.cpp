@@ -35,8 +35,9 @@ std::vector<std::string> run_write_task(const BakeSpec& spec, const JobFolder& f
 
 // A worker has neither `scene` nor `source`, and reads them from the work folder.
 void add_stages(Workload& workload, const BakeSpec& spec, const PreparedScene* scene,
-                const Bytes* source) {
-  workload.stages = make_bake_stages(spec.job, scene != nullptr ? &scene->traced : nullptr);
+                const Bytes* source, kernel::Devices opened) {
+  workload.stages =
+      make_bake_stages(spec.job, scene != nullptr ? &scene->traced : nullptr, std::move(opened));
   if (spec.cull) {
     std::ranges::move(make_cull_stages(*spec.cull, scene != nullptr ? &*scene->culled : nullptr),
                       std::back_inserter(workload.stages));
@@ -72,9 +73,10 @@ BakeSpec plan_bake(const Path& subject, const PreparedScene& scene, const Settin
   return spec;
 }
 
-Workload make_bake_workload(const BakeSpec& spec, const PreparedScene& scene, const Bytes* source) {
+Workload make_bake_workload(const BakeSpec& spec, const PreparedScene& scene,
+                            kernel::Devices opened, const Bytes* source) {
   Workload workload({kBakeKind, encode_spec(spec)}, spec.subject, spec.job.paths.scratch);
-  add_stages(workload, spec, &scene, source);
+  add_stages(workload, spec, &scene, source, std::move(opened));
   return workload;
 }
 
@@ -83,7 +85,7 @@ Workload open_bake_workload(const JobSpec& stored, const Path& work) {
   spec.job.paths = {work, work};
   if (spec.cull) spec.cull->paths = spec.job.paths;
   Workload workload(stored, spec.subject, work);
-  add_stages(workload, spec, nullptr, nullptr);
+  add_stages(workload, spec, nullptr, nullptr, {});
   return workload;
 }
 

@@ -31,13 +31,14 @@ struct BakeSpec {
   void add_write_task(const BakeRequest& request, const Bytes& source);
 };
 
+// Leaves the job's devices to the caller.
 BakeSpec plan_bake(const Path& subject, const PreparedScene& scene, const Settings& settings,
                    const JobPaths& paths, const RunOptions& options);
 
 // `scene` must outlive the workload. So must `source`, the asset as a GLB, which only a write task
-// needs.
+// needs. `opened` is as for BakePasses.
 Workload make_bake_workload(const BakeSpec& spec, const PreparedScene& scene,
-                            const Bytes* source = nullptr);
+                            kernel::Devices opened, const Bytes* source = nullptr);
 
 // Rebuilds the workload in a worker.
 Workload open_bake_workload(const JobSpec& stored, const Path& work);

@@ -93,7 +93,7 @@ Stage make_asset_stage(const BatchRequest& batch, const JobFolder& folder) {
     }
     report.host = host_name();
     write_bytes_as_pass_file(task.output, encode_spec(report));
-    return report.rays;
+    return TaskCounts{report.rays};
   };
   stage.add_tasks(static_cast<uint32_t>(batch.assets.size()), folder.path());
   stage.uses_device = stage.is_result = true;

@@ -23,7 +23,7 @@ void add_write_stage(Workload& workload, const std::string& source_key, const By
     for (const std::string& note : notes) folder.log(task.name, "note: " + note);
     write_bytes_as_pass_file(task.output, encode_spec(notes));
     end_farm_lease(folder.path());
-    return uint64_t{0};
+    return TaskCounts();
   };
   if (source != nullptr) {
     stage.publish = [source, source_file] {

@@ -2,7 +2,7 @@ set(VBAKE_CUDA_ARCHITECTURES 75 80 90 CACHE STRING "Oldest first; newer GPUs com
 find_package(CUDAToolkit QUIET)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp bvh/*.cpp cpu/*.cpp gpu/*.cpp opencl/*.cpp raster/*.cpp)
-file(GLOB embedded CONFIGURE_DEPENDS transport/*.h bvh/wide_*.h gpu/records.h gpu/*.cl)
+file(GLOB embedded CONFIGURE_DEPENDS transport/*.h bvh/wide_records.h bvh/wide_tr*.h gpu/records.h gpu/*.cl)
 add_library(vbake_kernels STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 target_link_libraries(vbake_kernels PRIVATE embree fmt::fmt glm::glm hwy::hwy OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 target_compile_definitions(vbake_kernels PRIVATE VBAKE_EMBREE_MAJOR=${embree_VERSION_MAJOR})
@@ -24,21 +24,22 @@ set_property(SOURCE bvh/interleaved.cpp APPEND PROPERTY COMPILE_DEFINITIONS
 set_property(SOURCE bvh/interleaved.cpp APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>)
 
 if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
-  list(GET VBAKE_CUDA_ARCHITECTURES 0 oldest)
   list(GET VBAKE_CUDA_ARCHITECTURES -1 newest)
   set(targets -gencode arch=compute_${newest},code=compute_${newest})
   foreach(architecture ${VBAKE_CUDA_ARCHITECTURES})
     list(APPEND targets -gencode arch=compute_${architecture},code=sm_${architecture})
   endforeach()
   add_custom_command(OUTPUT entries.fatbin
-    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -x cu -std=c++17 -fatbin ${targets} -I${PROJECT_SOURCE_DIR}
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -x cu -std=c++17 -fatbin ${targets} -Xptxas -warn-spills
+            -I${PROJECT_SOURCE_DIR}
             ${CMAKE_CURRENT_SOURCE_DIR}/gpu/entries.cl -o entries.fatbin
     DEPENDS ${embedded}
     VERBATIM)
   list(APPEND embedded ${CMAKE_CURRENT_BINARY_DIR}/entries.fatbin)
   target_sources(vbake_kernels PRIVATE cuda/cuda_driver.cpp)
   target_include_directories(vbake_kernels SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-  target_compile_definitions(vbake_kernels PRIVATE VBAKE_OLDEST_CUDA_ARCHITECTURE=${oldest})
+  list(JOIN VBAKE_CUDA_ARCHITECTURES , architectures)
+  target_compile_definitions(vbake_kernels PRIVATE VBAKE_CUDA_ARCHITECTURES=${architectures})
 else()
   target_sources(vbake_kernels PRIVATE cuda/no_cuda.cpp)
 endif()

@@ -1,15 +1,21 @@
 // A block's work for a device, and its result. The result depends on no other block.
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <span>
 #include <vector>
 
 #include "kernels/transport/records.h"
+#include "kernels/transport/sampling.h"
 
 namespace vbake::kernel {
 
 inline constexpr uint kMaxSitesPerBlock = 2048;
+
+// The one site that a patch with an inset serves.
+inline uint point_of(const Patch& patch) {
+  return patch.site[std::max_element(patch.share, patch.share + 3) - patch.share];
+}
 
 struct BlockToTrace {
   std::vector<Patch> patches;
@@ -18,19 +24,13 @@ struct BlockToTrace {
   bool seen = false;       // whether the block is sampled for the surface fit
   uint seed = 0;           // different for each block, unless `seen` is set
   bool has_pilot = false;  // whether a first round decides where the other samples go
-};
 
-struct SiteSamples {
-  float count = 0;      // that many independent samples of equal weight would be as noisy
-  float imbalance = 0;  // the weight of one half of the samples less that of the other, out of 1
-};
+  bool is_at_points() const { return !patches.empty() && patches[0].inset > 0; }
 
-// What the surface fit needs to know of a triangle's samples.
-struct FitSums {
-  uint triangle = 0;
-  float weight = 0;             // the seen area that each sample stands for
-  std::array<float, 3> hats{};  // as in HatSums
-  std::array<float, 3> pairs{};
+  uint seed_of(uint p) const {
+    if (seen) return mix_bits(seed + patches[p].triangle);
+    return mix_bits(seed + (patches[p].inset > 0 ? point_of(patches[p]) : p));
+  }
 };
 
 struct TracedBlock {
@@ -57,6 +57,7 @@ struct BlockToGather {
   std::vector<PatchWeights> patch_weights;
   std::vector<std::vector<Link>> links;  // for each table of earlier light
   std::vector<Vec4> rows;                // the links' light is added here
+  std::vector<SiteSamples> samples;  // if there are any, the rows' differences are then balanced
 };
 
 }  // namespace vbake::kernel

@@ -1,13 +1,20 @@
-// A device traces and gathers blocks: the CPU, or a GPU. A failure throws, naming the device.
+// A device traces and gathers blocks: the CPU, or a GPU.
 #pragma once
 
 #include <memory>
+#include <stdexcept>
 #include <string>
 
 #include "kernels/block.h"
 #include "kernels/isa.h"
 
 namespace vbake::kernel {
+
+// A GPU is missing, has failed or is too small. The message names it.
+class DeviceFailure : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 // A world, with the sizes that a device needs to copy it.
 struct SizedWorld {
@@ -16,8 +23,8 @@ struct SizedWorld {
   std::vector<std::span<const std::byte>> arrays;  // in the order of World's pointers
 };
 
-// A lane takes chunks of blocks, on one host thread. A device's lanes work at once, so that one
-// lane's transfers and file access overlap with another lane's kernels.
+// A lane takes chunks of blocks, each of one fit, on one host thread. A device's lanes work at
+// once, so that one lane's planning and file access overlap with another lane's kernels.
 class Lane {
  public:
   virtual ~Lane() = default;
@@ -27,16 +34,18 @@ class Lane {
 
 using LightTable = std::shared_ptr<const std::vector<Vec4>>;
 
+class GpuDevice;
+
 class Device {
  public:
   virtual ~Device() = default;
 
   virtual std::string name() const = 0;      // as --device takes it
   virtual std::string identity() const = 0;  // names all that can change the result's bits
-  virtual bool needs_host_bvh() const = 0;
+  virtual GpuDevice* as_gpu() { return nullptr; }
 
   virtual size_t lane_count(size_t threads) const = 0;
-  virtual size_t blocks_per_chunk(const Constants& constants, size_t samples) const = 0;
+  virtual size_t sites_per_chunk(const Constants& constants, size_t samples) const = 0;
 
   // Each setter applies to lanes opened after it. The arrays of `world` must outlive those lanes.
   virtual void set_world(const SizedWorld& world) = 0;

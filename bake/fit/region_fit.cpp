@@ -151,7 +151,7 @@ class RegionFitter::Region {
           least_squares_[spring] -= weight * sharpening * sums.pairs[corner];
       }
     };
-    constexpr kernel::FitSums kTwelveEvenSamples{.hats = {4, 4, 4}, .pairs = {1, 1, 1}};
+    constexpr kernel::FitSums kTwelveEvenSamples{0, 0, {4, 4, 4}, {1, 1, 1}};
     const double seen_area = whole_.surface_.plans[source].seen * whole_.mesh_.area(source);
     add(std::max((1 - trust) * seen_area / 12, 1e-40), kTwelveEvenSamples);
     if (const uint32_t index = whole_.fit_sums_of_[source]; index != VB_NONE)

@@ -47,6 +47,12 @@ std::vector<Pass> BakeJob::passes() const {
   return all;
 }
 
+// Setup's survey runs on a GPU, if the job has one.
+bool BakeJob::uses_device(Pass pass) const {
+  return pass.is_sharded() ||
+         (pass.kind == PassKind::kSetup && settings.fit == Fit::kSurface && devices.has_gpu());
+}
+
 // Each pass's key has the entries of the pass before it, and adds its own.
 CacheKey BakeJob::key_of(Pass pass) const {
   CacheKey key = CacheKey::of_method();
@@ -61,9 +67,9 @@ CacheKey BakeJob::key_of(Pass pass) const {
   key.set("--bounces", constants.bounces > 0 ? "some" : "0");
   set_constant("the ground", ground);
   key.add_settings(settings, KeyedFrom::kSetup);
+  if (pass.kind != PassKind::kSetup || uses_device(pass)) key.set("--device", devices.identity);
   if (pass.kind == PassKind::kSetup) return key;
 
-  key.set("--device", devices.identity);
   set_constant("--ground-albedo", constants.ground_albedo);
   set_constant("what is computed", constants.row);
   set_constant("the sky", constants.sky_color);

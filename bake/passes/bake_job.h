@@ -14,8 +14,8 @@ struct Pass {
 
   std::string name() const;
 
-  // The other passes see the whole scene, so each is one task on the CPU.
-  bool runs_on_devices() const { return kind == PassKind::kTrace || kind == PassKind::kBounce; }
+  // The other passes see the whole scene, so each is one task.
+  bool is_sharded() const { return kind == PassKind::kTrace || kind == PassKind::kBounce; }
 
   // The pass whose files hold the light that has bounced exactly `bounces` times.
   static Pass with_light(uint32_t bounces);
@@ -34,7 +34,8 @@ struct BakeJob {
   std::vector<std::string> group_names;
 
   std::vector<Pass> passes() const;
-  uint32_t shards_of(Pass pass) const { return pass.runs_on_devices() ? shards : 1; }
+  uint32_t shards_of(Pass pass) const { return pass.is_sharded() ? shards : 1; }
+  bool uses_device(Pass pass) const;
   CacheKey key_of(Pass pass) const;
   Path file_of(Pass pass, uint32_t shard = 0) const;
   Path scene_file() const { return published_scene_file(paths, scene); }

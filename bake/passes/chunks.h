@@ -5,15 +5,16 @@
 #include <atomic>
 #include <functional>
 
-#include "bake/passes/bake_job.h"
+#include "bake/passes/pass_inputs.h"
 
 namespace vbake {
 
 // One lane's end of the shared queue of blocks.
 class ChunkQueue {
  public:
-  ChunkQueue(kernel::Device& device, uint32_t chunk_size, std::atomic<uint32_t>& next, uint32_t end)
-      : device_(device), chunk_size_(chunk_size), next_(next), end_(end) {}
+  ChunkQueue(kernel::Device& device, std::span<const Block> blocks, uint32_t chunk_size,
+             std::atomic<uint32_t>& next)
+      : device_(device), blocks_(blocks), chunk_size_(chunk_size), next_(next) {}
 
   // Returns nothing once all blocks are taken, or another lane has failed.
   std::optional<Range> take_chunk();
@@ -23,15 +24,14 @@ class ChunkQueue {
 
  private:
   kernel::Device& device_;
+  std::span<const Block> blocks_;  // up to the shard's end
   uint32_t chunk_size_;
   std::atomic<uint32_t>& next_;
-  uint32_t end_;
   std::unique_ptr<kernel::Lane> lane_;
 };
 
 // Calls `work` once for each lane, each on its own thread. The first exception empties the queue,
 // and is rethrown to the caller.
-void for_each_lane(const kernel::Devices& devices, const BakeJob& job, Range blocks,
-                   const std::function<void(ChunkQueue&)>& work);
+void for_each_lane(PassInputs& inputs, Range blocks, const std::function<void(ChunkQueue&)>& work);
 
 }  // namespace vbake

@@ -18,10 +18,12 @@ using kernel::Vec4;
 constexpr const char* kPartNoise = "part noise";
 constexpr const char* kVertexNoise = "vertex noise";
 
-// Joins the pieces that all blocks wrote to one array of the trace, in order.
+// Joins the pieces that all blocks wrote to one array of the trace, in order. There are at most
+// `most` values.
 template <class T>
-std::vector<T> read_from_trace(PassInputs& inputs, const char* array) {
+std::vector<T> read_from_trace(PassInputs& inputs, const char* array, size_t most) {
   std::vector<T> all;
+  all.reserve(most);
   for (uint32_t shard = 0; shard < inputs.job().shards; ++shard) {
     const Range own = inputs.blocks_of(shard);
     const PassReader file(inputs.job().file_of({PassKind::kTrace}, shard));
@@ -109,17 +111,23 @@ class Consolidator {
   // Adds the last bounce first, since the smallest terms lose least to rounding that way.
   void sum_bounces() {
     rows_.resize(row_count_ * layout_.columns);
-    const size_t lights = layout_.first_group + layout_.groups - layout_.coefficients;
-    std::vector<Vec4> bounced;
+    const uint32_t lights = layout_.first_group + layout_.groups - layout_.coefficients;
+    const bool each_bounce = trace_needs(job_.settings).each_bounce;
+    ResidentLight* resident = inputs_.resident_light(job_.constants.bounces);
+    std::vector<Vec4> bounced(row_count_ * lights);
     std::vector<std::vector<kernel::Vec3>> from_bounce_on;
     for (uint32_t bounce = job_.constants.bounces + 1; bounce-- > 0;) {
-      for (size_t i = 0; bounce == 0 && i < row_count_ * lights; ++i)
-        bounced.push_back(row_of(i / lights)[layout_.coefficients + i % lights]);
-      inputs_.add_light(bounce, rows_);
-      if (trace_needs(job_.settings).each_bounce)
-        from_bounce_on.insert(from_bounce_on.begin(), list_light());
+      if (resident == nullptr) {
+        for (size_t i = 0; bounce == 0 && i < bounced.size(); ++i)
+          bounced[i] = row_of(i / lights)[layout_.coefficients + i % lights];
+        inputs_.add_light(bounce, rows_);
+      } else if (bounce == 0 || each_bounce) {
+        resident->bake.read_sum(bounce, 0, layout_.columns, rows_);
+      }
+      if (each_bounce) from_bounce_on.insert(from_bounce_on.begin(), list_light());
     }
-    samples_ = read_from_trace<kernel::SiteSamples>(inputs_, stored::kSamples);
+    if (resident != nullptr) resident->bake.read_sum(1, layout_.coefficients, lights, bounced);
+    samples_ = read_from_trace<kernel::SiteSamples>(inputs_, stored::kSamples, row_count_);
     bounds_.resize(output_rows_.count);
     parallel_for_batched(bounds_.size(), [&](size_t site) {
       // The surface fit pools two rows, and so is no noisier than that with more samples.
@@ -165,10 +173,11 @@ class Consolidator {
     const glm::vec4 units = choose_units(is_fitted() ? rows_in(area_rows_) : rows);
     SiteField variances;
     if (is_fitted()) {
-      variances = fit_surface(mesh,
-                              {setup.read<TrianglePlan>(stored::kTrianglePlans),
-                               read_from_trace<kernel::FitSums>(inputs_, stored::kFitSums)},
-                              units, rows_in(area_rows_), rows, job_.isa);
+      variances = fit_surface(
+          mesh,
+          {setup.read<TrianglePlan>(stored::kTrianglePlans),
+           read_from_trace<kernel::FitSums>(inputs_, stored::kFitSums, mesh.triangles.size())},
+          units, rows_in(area_rows_), rows, job_.isa);
     } else {
       const Signals signals = read_signals(rows, units);
       variances = measure_noise_of_means(mesh, signals.spreads, rows.samples, signals.differences)

@@ -54,7 +54,8 @@ DeviceInfo find_device(const std::string& name) {
   if (found == devices.end() && (!numbered || devices[0].model.empty())) found = devices.begin();
   const std::string problem = found == devices.end() ? "there is no such device" : found->problem;
   if (!problem.empty())
-    throw std::runtime_error(fmt::format("--device {}: {} (see `vbake devices`)", name, problem));
+    throw kernel::DeviceFailure(
+        fmt::format("--device {}: {} (see `vbake devices`)", name, problem));
   return *found;
 }
 
@@ -66,9 +67,7 @@ std::shared_ptr<kernel::Device> open_gpu(const std::string& name,
     return std::make_shared<kernel::GpuDevice>(
         info, Digest().add(kernel::embedded_file("entries.fatbin")).hex(),
         [index] { return kernel::open_cuda(index); });
-  std::set<std::string> joined;
-  std::string source;
-  expand_includes("gpu/entries.cl", kernel_dir, joined, source);
+  const std::string source = join_kernel_source(kernel_dir);
   return std::make_shared<kernel::GpuDevice>(info, Digest().add(source).hex(),
                                              [=] { return kernel::open_opencl(index, source); });
 }
@@ -109,10 +108,17 @@ void validate_device_name(const std::string& name) {
   reject("--device: '{}' is not one of auto, cpu, opencl[:N], cuda[:N]", name);
 }
 
+std::string join_kernel_source(const std::optional<Path>& kernel_dir) {
+  std::set<std::string> joined;
+  std::string source;
+  expand_includes("gpu/entries.cl", kernel_dir, joined, source);
+  return source;
+}
+
 kernel::Devices open_devices(const std::vector<std::string>& names, kernel::Isa isa,
                              const std::optional<Path>& kernel_dir) {
   std::map<std::string, std::shared_ptr<kernel::Device>> by_name;
-  for (std::string name : names.empty() ? std::vector<std::string>{"auto"} : names) {
+  for (std::string name : names) {
     validate_device_name(name);
     if (name == "auto") name = automatic_device(list_devices());
     const auto device = name == "cpu" ? kernel::make_cpu_device(isa) : open_gpu(name, kernel_dir);
@@ -125,9 +131,8 @@ kernel::Devices open_devices(const std::vector<std::string>& names, kernel::Isa 
   return devices;
 }
 
-DeviceChoice DeviceChoice::on_this_machine(const std::vector<std::string>& names, kernel::Isa isa,
-                                           const std::optional<Path>& kernel_dir) {
-  const kernel::Devices devices = open_devices(names, isa, kernel_dir);
+DeviceChoice DeviceChoice::of(const kernel::Devices& devices,
+                              const std::optional<Path>& kernel_dir) {
   DeviceChoice choice;
   for (const auto& device : devices) choice.names.push_back(device->name());
   if (kernel_dir) choice.kernel_dir = std::filesystem::absolute(*kernel_dir);
@@ -147,10 +152,14 @@ bool DeviceChoice::mixes_unlike_devices() const {
   return identity.find(kIdentitySeparator) != std::string::npos;
 }
 
+bool DeviceChoice::has_gpu() const {
+  return std::ranges::any_of(names, [](const std::string& name) { return name != "cpu"; });
+}
+
 kernel::Devices DeviceChoice::open(kernel::Isa isa) const {
   kernel::Devices devices = open_devices(names, isa, kernel_dir);
   if (!is_by_kind && identity_of(devices) != identity)
-    throw std::runtime_error(
+    throw kernel::DeviceFailure(
         fmt::format("the job was planned for {}, and here is {}", identity, identity_of(devices)));
   return devices;
 }

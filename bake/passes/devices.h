@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "io/files.h"
 #include "kernels/device.h"
 #include "kernels/gpu/driver.h"
@@ -15,8 +17,11 @@ std::string automatic_device(const std::vector<kernel::DeviceInfo>& devices);
 // Throws BadInput unless `name` is auto, cpu, opencl[:N] or cuda[:N].
 void validate_device_name(const std::string& name);
 
-// `kernel_dir` replaces the embedded kernels/ folder, for OpenCL. Throws std::runtime_error if a
-// device is missing: there is no fallback.
+// The source of the OpenCL kernels, as one text.
+std::string join_kernel_source(const std::optional<Path>& kernel_dir);
+
+// `kernel_dir` replaces the embedded kernels/ folder, for OpenCL. Throws DeviceFailure if a
+// device is missing.
 kernel::Devices open_devices(const std::vector<std::string>& names, kernel::Isa isa,
                              const std::optional<Path>& kernel_dir = {});
 
@@ -28,9 +33,8 @@ struct DeviceChoice {
   // True for a farm job: the workers' models and drivers are unknown when the job is planned.
   bool is_by_kind = false;
 
-  // Opens the devices on this machine, and pins their models and drivers.
-  static DeviceChoice on_this_machine(const std::vector<std::string>& names, kernel::Isa isa,
-                                      const std::optional<Path>& kernel_dir);
+  // Pins the models and drivers of devices on this machine.
+  static DeviceChoice of(const kernel::Devices& devices, const std::optional<Path>& kernel_dir);
   static DeviceChoice by_kind(const std::vector<std::string>& names);
 
   // The device names joined, such as cpu+opencl:0.
@@ -38,7 +42,10 @@ struct DeviceChoice {
 
   bool mixes_unlike_devices() const;
 
-  // Throws std::runtime_error if this machine does not have the planned devices.
+  // Whether it has any device but the CPU.
+  bool has_gpu() const;
+
+  // Throws DeviceFailure if this machine does not have the planned devices.
   kernel::Devices open(kernel::Isa isa) const;
 };
 

@@ -1,6 +1,7 @@
 #include "bake/passes/pass_inputs.h"
 
 #include "bake/parallel.h"
+#include "bake/passes/device_trial.h"
 #include "bake/setup/shard_costs.h"
 #include "kernels/cpu/half.h"
 
@@ -34,8 +35,11 @@ KernelScene read_scene(const PassReader& file, const kernel::Constants& constant
   return scene;
 }
 
-PassInputs::~PassInputs() {
+PassInputs::~PassInputs() { release_devices(); }
+
+void PassInputs::release_devices() {
   for (const auto& device : devices_) device->release();
+  with_world_.clear();
 }
 
 const PassReader& PassInputs::setup() {
@@ -53,22 +57,48 @@ Range PassInputs::blocks_of(uint32_t shard) {
   return shards_.at(shard);
 }
 
+// A farm's GPUs could not be checked when the job was planned.
 const kernel::Devices& PassInputs::devices() {
-  if (devices_.empty()) devices_ = job_.devices.open(job_.isa);
-  return devices_;
+  if (!devices_.empty()) return devices_;
+  const kernel::UncountedTime opening;
+  const kernel::Devices opened = job_.devices.open(job_.isa);
+  if (job_.devices.is_by_kind) std::ranges::for_each(opened, check_if_new_gpu);
+  return devices_ = opened;
 }
 
-const kernel::Devices& PassInputs::devices_with_world() {
+kernel::GpuDevice& PassInputs::gpu_for_survey(const KernelScene& scene) {
+  kernel::GpuDevice& gpu = *(*std::ranges::find_if(devices(), &kernel::Device::as_gpu))->as_gpu();
+  gpu.set_world(scene.sized_world());
+  with_world_.insert(&gpu);
+  return gpu;
+}
+
+ResidentLight* PassInputs::prepare_trace() {
   if (!scene_) scene_ = read_scene(setup(), job_.constants);
   if (plans_.empty()) plans_ = setup().read<TrianglePlan>(stored::kTrianglePlans);
-  block_table();
+  const uint32_t rows = block_table().row_count();
   for (const auto& device : devices()) {
-    if (!bvh_ && device->needs_host_bvh())
+    if (!bvh_ && device->as_gpu() == nullptr)
       bvh_ = scene_->build_bvh(job_.isa, do_splits_pay(job_, scene_->mesh));
-    if (!devices_have_world_) device->set_world(scene_->sized_world(bvh_.get()));
+    if (with_world_.insert(device.get()).second) device->set_world(scene_->sized_world(bvh_.get()));
   }
-  devices_have_world_ = true;
-  return devices_;
+  kernel::GpuDevice* gpu = devices_.size() == 1 ? devices_.front()->as_gpu() : nullptr;
+  if (!resident_ && runs_all_tasks_ && gpu != nullptr && kernel::ResidentBake::fits(*gpu, rows))
+    resident_.emplace(*gpu, job_, table_);
+  return resident_ ? &*resident_ : nullptr;
+}
+
+ResidentLight* PassInputs::resident_light(uint32_t bounces) {
+  if (resident_ && !resident_->has_all_of(bounces)) resident_.reset();
+  return resident_ ? &*resident_ : nullptr;
+}
+
+kernel::DeviceCounters PassInputs::take_counters() {
+  kernel::DeviceCounters counters{std::exchange(host_seconds_, 0)};
+  for (const auto& device : devices_) {
+    if (kernel::GpuDevice* gpu = device->as_gpu()) counters += gpu->take_counters();
+  }
+  return counters;
 }
 
 std::vector<kernel::Patch> PassInputs::make_patches_of(uint32_t block) const {
@@ -78,21 +108,20 @@ std::vector<kernel::Patch> PassInputs::make_patches_of(uint32_t block) const {
 
 void PassInputs::keep_scene(KernelScene scene, std::unique_ptr<kernel::SceneBvh> bvh) {
   scene_ = std::move(scene);
-  if (!do_splits_pay(job_, scene_->mesh)) bvh_ = std::move(bvh);
+  if (std::ranges::count(job_.devices.names, "cpu") > 0 && !do_splits_pay(job_, scene_->mesh))
+    bvh_ = std::move(bvh);
 }
 
 void PassInputs::forget_scene() {
   if (!scene_) return;
-  for (const auto& device : devices_) device->release();
-  devices_have_world_ = false;
+  release_devices();
   bvh_.reset();
   scene_.reset();
   plans_ = std::vector<TrianglePlan>();
 }
 
 void PassInputs::forget_light() {
-  for (const auto& device : devices_) device->release();
-  devices_have_world_ = false;
+  release_devices();
   light_.clear();
 }
 

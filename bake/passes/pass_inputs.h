@@ -5,7 +5,7 @@
 
 #include "bake/passes/bake_job.h"
 #include "bake/passes/pass_file.h"
-#include "bake/setup/blocks.h"
+#include "bake/passes/resident_light.h"
 
 namespace vbake {
 
@@ -37,7 +37,10 @@ KernelScene read_scene(const PassReader& file, const kernel::Constants& constant
 // an instance, so that shards do not each read the mesh and build its BVH again.
 class PassInputs {
  public:
-  explicit PassInputs(BakeJob job) : job_(std::move(job)) {}
+  // `opened` are the job's devices, or none. `runs_all_tasks` is for a job that has no other
+  // process.
+  PassInputs(BakeJob job, kernel::Devices opened, bool runs_all_tasks)
+      : job_(std::move(job)), devices_(std::move(opened)), runs_all_tasks_(runs_all_tasks) {}
   PassInputs(const PassInputs&) = delete;
   PassInputs& operator=(const PassInputs&) = delete;
   ~PassInputs();
@@ -51,11 +54,18 @@ class PassInputs {
   // The job's devices, opened on first use.
   const kernel::Devices& devices();
 
-  // The job's devices, once they have been given the scene.
-  const kernel::Devices& devices_with_world();
+  // Gives the scene to the job's first GPU, and returns that. keep_scene must follow.
+  kernel::GpuDevice& gpu_for_survey(const KernelScene& scene);
 
-  // For any thread, once devices_with_world has been called.
+  // Gives the scene to all devices. Returns where the light is to stay, or null if in files.
+  ResidentLight* prepare_trace();
+
+  // For any thread, after prepare_trace.
   std::vector<kernel::Patch> make_patches_of(uint32_t block) const;
+
+  // The GPU's light, if it has all of `bounces` bounces. Otherwise drops it, and returns null.
+  ResidentLight* resident_light(uint32_t bounces);
+  bool has_only_copy_of_light() const { return resident_ && resident_->has_only_copy(); }
 
   // The light that arrives after exactly `bounces`, for the rows that links end at.
   kernel::LightTable linked_light(uint32_t bounces);
@@ -70,14 +80,24 @@ class PassInputs {
   // Frees the cached light tables, before a pass that needs none of them.
   void forget_light();
 
+  void count_host_seconds(double seconds) { host_seconds_ += seconds; }
+
+  // Returns those of all GPUs since the last call.
+  kernel::DeviceCounters take_counters();
+
   // Keeps the scene and BVH that setup built, so that the trace need not make them again. A trace
   // that is long enough for spatial splits builds its own BVH.
   void keep_scene(KernelScene scene, std::unique_ptr<kernel::SceneBvh> bvh);
 
  private:
+  void release_devices();
+
   BakeJob job_;
   kernel::Devices devices_;
-  bool devices_have_world_ = false;
+  bool runs_all_tasks_;
+  std::set<const kernel::Device*> with_world_;
+  std::optional<ResidentLight> resident_;
+  double host_seconds_ = 0;
   std::optional<PassReader> setup_;
   BlockTable table_;
   std::vector<Range> shards_;

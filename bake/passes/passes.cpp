@@ -9,29 +9,48 @@ void BakePasses::publish_scene() const {
   file.commit();
 }
 
-uint64_t BakePasses::run(Pass pass, uint32_t shard, const TaskProgress& progress) {
-  kernel::require_isa(job_.isa);
-  // The inputs are kept only after a pass that succeeds, since they may have caused a failure.
-  auto inputs = inputs_ ? std::move(inputs_) : std::make_unique<PassInputs>(job_);
-  uint64_t rays = 0;
+uint64_t BakePasses::run_pass(PassInputs& inputs, Pass pass, uint32_t shard,
+                              const TaskProgress& progress) const {
   switch (pass.kind) {
     case PassKind::kSetup:
-      rays = run_setup(
+      return run_setup(
           scene_ != nullptr ? *scene_ : read_scene(PassReader(job_.scene_file()), job_.constants),
-          *inputs);
-      break;
+          inputs);
     case PassKind::kTrace:
-      rays = run_trace(*inputs, shard, progress);
-      break;
+      return run_trace(inputs, shard, progress);
     case PassKind::kBounce:
-      run_bounce(*inputs, pass.bounce, shard);
+      run_bounce(inputs, pass.bounce, shard);
       break;
     case PassKind::kConsolidate:
-      run_consolidate(*inputs);
-      return 0;
+      run_consolidate(inputs);
   }
-  inputs_ = std::move(inputs);
-  return rays;
+  return 0;
+}
+
+TaskCounts BakePasses::run(Pass pass, uint32_t shard, const TaskProgress& progress) {
+  if (light_lost_) std::rethrow_exception(light_lost_);
+  kernel::require_isa(job_.isa);
+  // The inputs are kept only after a pass that succeeds, since they may have caused a failure.
+  auto inputs =
+      inputs_ ? std::move(inputs_)
+              : std::make_unique<PassInputs>(job_, std::exchange(opened_, {}), scene_ != nullptr);
+  const double start = kernel::host_thread_seconds();
+  uint64_t rays = 0;
+  try {
+    rays = run_pass(*inputs, pass, shard, progress);
+  } catch (...) {
+    if (inputs->has_only_copy_of_light()) light_lost_ = std::current_exception();
+    throw;
+  }
+  if (pass.is_sharded() && job_.devices.has_gpu())
+    inputs->count_host_seconds(kernel::host_thread_seconds() - start);
+  const TaskCounts counts{rays, inputs->take_counters()};
+  if (pass.kind != PassKind::kConsolidate) {
+    inputs_ = std::move(inputs);
+  } else if (inputs->has_only_copy_of_light()) {
+    light_lost_ = std::make_exception_ptr(std::runtime_error("its result was lost; bake again"));
+  }
+  return counts;
 }
 
 }  // namespace vbake

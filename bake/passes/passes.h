@@ -13,6 +13,11 @@ namespace vbake {
 // task.
 using TaskProgress = std::function<void(double)>;
 
+struct TaskCounts {
+  uint64_t rays = 0;
+  kernel::DeviceCounters device{};
+};
+
 // Welds vertices into sites and groups them into blocks. Returns the rays traced.
 uint64_t run_setup(KernelScene scene, PassInputs& inputs);
 
@@ -39,19 +44,25 @@ Consolidated read_consolidated(const BakeJob& job);
 // read.
 class BakePasses {
  public:
-  // `scene` must outlive this object. If `scene` is null, setup reads the job's scene file instead.
-  BakePasses(BakeJob job, const KernelScene* scene) : job_(std::move(job)), scene_(scene) {}
+  // `scene` must outlive this object. A worker has none, and its setup reads the job's scene file.
+  // `opened` are the job's devices, if the caller has them open already.
+  BakePasses(BakeJob job, const KernelScene* scene, kernel::Devices opened = {})
+      : job_(std::move(job)), scene_(scene), opened_(std::move(opened)) {}
 
   // Writes the job's scene file, for a setup that runs in another process.
   void publish_scene() const;
 
-  // Returns the rays traced.
-  uint64_t run(Pass pass, uint32_t shard, const TaskProgress& progress);
+  TaskCounts run(Pass pass, uint32_t shard, const TaskProgress& progress);
 
  private:
+  uint64_t run_pass(PassInputs& inputs, Pass pass, uint32_t shard,
+                    const TaskProgress& progress) const;
+
   BakeJob job_;
   const KernelScene* scene_;
+  kernel::Devices opened_;
   std::unique_ptr<PassInputs> inputs_;
+  std::exception_ptr light_lost_;  // why no task can run again, once light that no file has is gone
 };
 
 }  // namespace vbake

@@ -29,8 +29,10 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   const Crossings crossings =
       bounces || fit == Fit::kSurface ? find_crossings(mesh, *bvh) : Crossings();
   if (bounces) assign_link_distances(mesh, sites, crossings.crossed);
+  kernel::GpuDevice* gpu =
+      job.uses_device({PassKind::kSetup}) ? &inputs.gpu_for_survey(scene) : nullptr;
   const Survey survey = fit == Fit::kSurface
-                            ? survey_surface(scene, sites, crossings.crossed, world, job.isa)
+                            ? survey_surface(scene, sites, crossings.crossed, world, job.isa, gpu)
                             : Survey();
   add_findings(findings, Cause::kBlindEye, survey.blind_eyes);
   const BlockedMesh blocked = cut_blocks(mesh, sites, fit, bounces);

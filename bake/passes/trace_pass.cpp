@@ -1,21 +1,20 @@
 #include "bake/passes/chunks.h"
 #include "bake/passes/passes.h"
-#include "kernels/block_plan.h"
 #include "kernels/cpu/half.h"
 #include "kernels/timeline.h"
 
 namespace vbake {
 namespace {
 
-void write_block(PassWriter& file, size_t block, kernel::TracedBlock& traced,
+// A block has no light or no links, if they stay on a GPU.
+void write_block(PassWriter& file, size_t block, const kernel::TracedBlock& traced,
                  const kernel::RowLayout& layout) {
-  kernel::balance_differences(layout, traced.samples, traced.light[0]);
-  file.add(stored::light(0), block, traced.light[0]);
-  for (uint32_t bounces = 1; bounces < traced.light.size(); ++bounces) {
+  if (!traced.light.empty()) file.add(stored::light(0), block, traced.light[0]);
+  for (uint32_t bounces = 1; bounces < traced.light.size(); ++bounces)
     file.add(stored::light(bounces), block,
              kernel::pack_rows(traced.light[bounces], layout.columns));
-    file.add(stored::links(bounces), block, traced.links[bounces - 1]);
-  }
+  for (uint32_t span = 1; span <= traced.links.size(); ++span)
+    file.add(stored::links(span), block, traced.links[span - 1]);
   file.add(stored::kSamples, block, traced.samples);
   file.add(stored::kFitSums, block, traced.fit_sums);
   if (!traced.links.empty()) file.add(stored::kPatchWeights, block, traced.patch_weights);
@@ -32,7 +31,8 @@ uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progr
   std::mutex mutex;
   uint64_t rays = 0;
   double done = 0;
-  for_each_lane(inputs.devices_with_world(), job, own, [&](ChunkQueue& queue) {
+  ResidentLight* resident = inputs.prepare_trace();
+  for_each_lane(inputs, own, [&](ChunkQueue& queue) {
     std::vector<kernel::TracedBlock> traced;
     while (const std::optional<Range> chunk = queue.take_chunk()) {
       kernel::Lane& lane = queue.lane();
@@ -42,7 +42,11 @@ uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progr
       traced.resize(chunk->count);
       {
         const Timed timed(SpanKind::kCompute, "trace");
-        lane.trace(planned, traced);
+        if (resident != nullptr) {
+          resident->bake.trace(lane, chunk->first, planned, traced);
+        } else {
+          lane.trace(planned, traced);
+        }
       }
       for (uint32_t i = 0; i < chunk->count; ++i)
         write_block(file, chunk->first + i, traced[i], job.constants.row);
@@ -53,6 +57,7 @@ uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progr
     }
   });
   file.commit();
+  if (resident != nullptr) resident->mark_done(0, shard);
   return rays;
 }
 

@@ -3,7 +3,7 @@
 #include <glm/common.hpp>
 
 #include "bake/parallel.h"
-#include "kernels/transport/visibility.h"
+#include "kernels/cpu/single_ray.h"
 
 namespace vbake {
 namespace {

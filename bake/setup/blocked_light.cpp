@@ -4,6 +4,7 @@
 
 #include "bake/parallel.h"
 #include "bake/scene/box.h"
+#include "kernels/cpu/single_ray.h"
 #include "kernels/transport/lights.h"
 
 namespace vbake {

@@ -5,7 +5,7 @@
 #include "bake/parallel.h"
 #include "bake/scene/box.h"
 #include "bake/setup/pieces.h"
-#include "kernels/transport/survey.h"
+#include "kernels/cpu/single_ray.h"
 
 namespace vbake {
 namespace {

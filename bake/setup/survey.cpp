@@ -2,6 +2,8 @@
 
 #include "bake/parallel.h"
 #include "kernels/cpu/survey_points.h"
+#include "kernels/gpu/gpu_device.h"
+#include "kernels/gpu/survey.h"
 #include "kernels/transport/survey.h"
 
 #include <utility>
@@ -32,10 +34,11 @@ struct SurveyTally {
 
 class Surveyor {
  public:
-  Surveyor(const Mesh& mesh, const kernel::World& world, kernel::Isa isa)
+  Surveyor(const Mesh& mesh, const kernel::World& world, kernel::Isa isa, kernel::GpuDevice* gpu)
       : mesh_(mesh),
         world_(world),
         isa_(isa),
+        gpu_(gpu),
         tallies_(mesh.triangles.size()),
         capped_areas_(tallies_.size()) {
     const double area = parallel_sum(tallies_.size(), [&](size_t t) {
@@ -55,12 +58,15 @@ class Surveyor {
   double capped_area(size_t triangle) const { return capped_areas_[triangle]; }
 
   void look_from_around() {
-    for_each_point(kernel::look_around, [&](size_t t, kernel::Sight sight, float share) {
-      tallies_[t].seen += share * sight.seen;
-      if (sight.distance == VB_FAR) tallies_[t].escaped += share;
-      if (sight.distance < glm::length(mesh_.edge(mesh_.triangles[t], 0)))
-        tallies_[t].near += share;
-    });
+    const std::vector<kernel::Vec4> sights =
+        gpu_ != nullptr
+            ? tally_on_gpu({})
+            : tally_on_cpu(kernel::look_around, [&](uint32_t t, kernel::Vec3 tally,
+                                                    kernel::Sight sight, float share) {
+                return kernel::tally_sight(&world_, t, tally, sight.seen, sight.distance, share);
+              });
+    for (size_t t = 0; t < tallies_.size(); ++t)
+      tallies_[t] = {sights[t].x, sights[t].y, sights[t].z, 0, 0, tallies_[t].points};
     // One ray in very many that slips out of a gap does not make the triangle a seen one.
     for (SurveyTally& tally : tallies_) {
       if (tally.points < kManyRays || tally.escaped * static_cast<float>(tally.points) > 1.5F)
@@ -71,15 +77,17 @@ class Surveyor {
 
   // Gives the eye the weight at which all that it sees counts `multiple` times as much as all that
   // is seen from around, or 0 if it sees nothing.
-  void look_from_eye(kernel::Eye& eye, double multiple) {
-    std::vector<glm::vec2> mean_and_most(tallies_.size(), glm::vec2(0));
+  void look_from_eye(kernel::Eye& eye, uint32_t index, double multiple) {
     const auto look = [&](kernel::Wavefront& front, std::span<const kernel::Samples> points,
                           uint64_t& rays) {
       return kernel::look_from_eye(front, points, eye, rays);
     };
-    for_each_point(look, [&](size_t t, float angle, float share) {
-      mean_and_most[t] = {mean_and_most[t].x + share * angle, std::max(mean_and_most[t].y, angle)};
-    });
+    const std::vector<kernel::Vec4> mean_and_most =
+        gpu_ != nullptr
+            ? tally_on_gpu(index)
+            : tally_on_cpu(look, [](uint32_t, kernel::Vec3 tally, float angle, float share) {
+                return kernel::tally_angle(tally, angle, share);
+              });
     double around = 1e-12;
     double from_eye = 0;
     for (size_t t = 0; t < tallies_.size(); ++t) {
@@ -126,17 +134,28 @@ class Surveyor {
   uint64_t rays() const { return rays_; }
 
  private:
-  // Calls visit(triangle, what `look` finds at a point, the share of the triangle that it stands
-  // for).
-  template <class Look, class Visit>
-  void for_each_point(const Look& look, const Visit& visit) {
+  std::vector<kernel::Vec4> tally_on_gpu(std::optional<uint32_t> eye) {
+    std::vector<uint32_t> points(tallies_.size());
+    std::ranges::transform(tallies_, points.begin(), &SurveyTally::points);
+    uint64_t rays = 0;
+    std::vector<kernel::Vec4> found = kernel::survey_triangles(gpu_->waves(), points, eye, rays);
+    rays_ += rays;
+    return found;
+  }
+
+  // add(triangle, its tally, what `look` finds at a point, the share of the triangle that the point
+  // stands for) returns the new tally.
+  template <class Look, class Add>
+  std::vector<kernel::Vec4> tally_on_cpu(const Look& look, const Add& add) {
+    std::vector<kernel::Vec4> sums(tallies_.size());
     const size_t size = std::clamp<size_t>(tallies_.size() / 64, 1, 8192);
     parallel_for((tallies_.size() + size - 1) / size, [&](size_t batch) {
       std::vector<kernel::Patch> patches(std::min(size, tallies_.size() - batch * size));
       std::vector<kernel::Samples> points;
       auto t = static_cast<uint32_t>(batch * size);
       for (kernel::Patch& patch : patches) {
-        points.push_back({.patch = &patch, .seed = kernel::mix_bits(t), .end = tallies_[t].points});
+        points.push_back(
+            {.patch = &patch, .seed = kernel::seed_of_triangle(t), .end = tallies_[t].points});
         patch.triangle = t++;
       }
       uint64_t rays = 0;
@@ -144,15 +163,19 @@ class Surveyor {
       rays_ += rays;
       auto next = found.begin();
       for (const kernel::Samples& own : points) {
+        kernel::Vec3 tally{};
         for (uint32_t i = 0; i < own.end; ++i)
-          visit(own.patch->triangle, *next++, 1 / static_cast<float>(own.end));
+          tally = add(own.patch->triangle, tally, *next++, 1 / static_cast<float>(own.end));
+        sums[own.patch->triangle] = kernel::with_w(tally, 0);
       }
     });
+    return sums;
   }
 
   const Mesh& mesh_;
   const kernel::World& world_;
   kernel::Isa isa_;
+  kernel::GpuDevice* gpu_;
   std::vector<SurveyTally> tallies_;
   std::vector<double> capped_areas_;
   std::atomic<uint64_t> rays_ = 0;
@@ -182,14 +205,16 @@ std::vector<double> share_out_samples(const Surveyor& surveyor) {
 }  // namespace
 
 Survey survey_surface(KernelScene& scene, uint32_t sites, const std::vector<bool>& crossed,
-                      const kernel::World& world, kernel::Isa isa) {
+                      const kernel::World& world, kernel::Isa isa, kernel::GpuDevice* gpu) {
   Survey survey;
-  Surveyor surveyor(scene.mesh, world, isa);
+  Surveyor surveyor(scene.mesh, world, isa, gpu);
   surveyor.look_from_around();
   for (uint32_t e = 0; e < scene.eyes.size(); ++e) {
-    surveyor.look_from_eye(scene.eyes[e], kWeightOfEyes / static_cast<double>(scene.eyes.size()));
+    surveyor.look_from_eye(scene.eyes[e], e,
+                           kWeightOfEyes / static_cast<double>(scene.eyes.size()));
     if (scene.eyes[e].weight == 0) survey.blind_eyes.push_back(e);
   }
+  if (gpu != nullptr) gpu->waves().world.set_eyes(gpu->state().queue, scene.eyes);
   surveyor.blend_with_neighbours(sites);
   survey.rays = surveyor.rays();
 

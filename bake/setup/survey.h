@@ -20,7 +20,8 @@ struct Survey {
 
 // Traces a few survey rays from each triangle to find what can be seen, and shares out a budget of
 // one sample per site where it lowers the visible error most. Sets the weights of the scene's eyes.
+// The rays are traced on `gpu`, which must have the scene, unless that is null.
 Survey survey_surface(KernelScene& scene, uint32_t sites, const std::vector<bool>& crossed,
-                      const kernel::World& world, kernel::Isa isa);
+                      const kernel::World& world, kernel::Isa isa, kernel::GpuDevice* gpu);
 
 }  // namespace vbake

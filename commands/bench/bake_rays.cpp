@@ -1,6 +1,6 @@
 #include "commands/bench/bake_rays.h"
 
-#include "kernels/transport/visibility.h"
+#include "kernels/cpu/single_ray.h"
 
 namespace vbake {
 namespace {

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "io/files.h"
+#include "kernels/device_counters.h"
 
 namespace vbake {
 
@@ -30,6 +31,7 @@ struct Measurement {
   std::vector<double> seconds;  // the time of each repeat
   double work = 0;              // the work of one repeat, counted in unit()
   uint64_t peak_bytes = 0;
+  kernel::DeviceCounters counters{};  // of the last repeat, for a whole bake
 
   const char* unit() const;  // rays, links or frames
   double median() const;

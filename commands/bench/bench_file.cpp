@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "bake/passes/devices.h"
+#include "cluster/counters_json.h"
 #include "io/json_text.h"
 
 namespace vbake {
@@ -11,20 +12,22 @@ namespace {
 constexpr int kBenchFormatVersion = 1;
 
 nlohmann::ordered_json tabulate(const Bench& bench, const Measurement& m) {
-  return {{"kernel", m.what.kernel},
-          {"triangles", m.what.triangles},
-          {"samples", m.what.samples},
-          {"device", m.what.device},
-          {"shards", m.what.shards},
-          {"threads", m.what.threads},
-          {"median", m.median()},
-          {"spread", m.spread()},
-          {"work", m.work},
-          {"unit", m.unit()},
-          {"per_second", m.rate()},
-          {"speed_up", bench.speed_up(m)},
-          {"efficiency", bench.efficiency(m)},
-          {"peak_bytes", m.peak_bytes}};
+  nlohmann::ordered_json row = {{"kernel", m.what.kernel},
+                                {"triangles", m.what.triangles},
+                                {"samples", m.what.samples},
+                                {"device", m.what.device},
+                                {"shards", m.what.shards},
+                                {"threads", m.what.threads},
+                                {"median", m.median()},
+                                {"spread", m.spread()},
+                                {"work", m.work},
+                                {"unit", m.unit()},
+                                {"per_second", m.rate()},
+                                {"speed_up", bench.speed_up(m)},
+                                {"efficiency", bench.efficiency(m)},
+                                {"peak_bytes", m.peak_bytes}};
+  to_json(row, m.counters);
+  return row;
 }
 
 // The kernel and device names are validated, so neither can become a formula in a CSV.
@@ -35,6 +38,7 @@ Measurement read_measurement(const nlohmann::json& row) {
                 row.at("seconds").get<std::vector<double>>(),
                 row.at("work"),
                 read_count<uint64_t>(row.at("peak_bytes"))};
+  if (row.contains("waves")) from_json(row, m.counters);
   if (std::ranges::count(kBenchKernels, m.what.kernel) == 0)
     reject("there is no kernel \"{}\"", m.what.kernel);
   if (!m.what.device.empty()) validate_device_name(m.what.device);

@@ -100,13 +100,15 @@ class BenchRunner {
     }
   }
 
-  void add(BenchCase what, const char* kernel, double seconds, double work) {
+  void add(BenchCase what, const char* name, double seconds, double work,
+           const kernel::DeviceCounters& counters = {}) {
     if (!is_warmed_up_) return;
-    what.kernel = kernel;
+    what.kernel = name;
     Measurement& measurement = measurements_[what];
     measurement.what = what;
     measurement.seconds.push_back(seconds);
     measurement.work = work;
+    measurement.counters = counters;
     measurement.peak_bytes = std::max(measurement.peak_bytes, read_peak_memory());
   }
 
@@ -133,15 +135,13 @@ class BenchRunner {
     const Recording recording;
     const Stopwatch stopwatch;
     const Execution execution = bake_scene(scene, settings, options).execution;
-    add(what, "bake", stopwatch.seconds(), static_cast<double>(execution.rays));
+    add(what, "bake", stopwatch.seconds(), static_cast<double>(execution.rays), execution.device);
     const std::vector<TimeSpan> spans = recording.spans();
     const auto trace = std::ranges::find(execution.times, "trace", &PassTime::pass);
     add(what, "trace", busy_seconds(spans, "trace"), static_cast<double>(trace->rays));
     double links = 0;
     for (const TimeSpan& span : spans)
-      links += span.name.starts_with("read links")
-                   ? static_cast<double>(span.bytes) / sizeof(kernel::Link)
-                   : 0;
+      links += span.name == "gather" ? static_cast<double>(span.bytes) / sizeof(kernel::Link) : 0;
     add(what, "gather", busy_seconds(spans, "gather"), links);
   }
 

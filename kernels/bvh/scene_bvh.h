@@ -11,6 +11,9 @@ struct Bvhs {
   std::array<std::unique_ptr<Tracer>, 2> by_casting;
 };
 
+Hit closest_hit(const Bvhs* bvhs, uint casting, const Ray* ray);
+bool any_hit(const Bvhs* bvhs, uint casting, const Ray* ray);
+
 // Uses the interleaved traversal where the instruction set has one, and otherwise Embree's.
 class SceneBvh {
  public:

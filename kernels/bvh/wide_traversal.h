@@ -1,22 +1,16 @@
-// GPU traversal: a 4-wide BVH, with the watertight triangle test of Woop, Benthin and Wald 2013.
+// A GPU's traversal of the tree in wide_records.h, one ray to a thread.
 #ifndef VBAKE_KERNELS_BVH_WIDE_TRAVERSAL_H
 #define VBAKE_KERNELS_BVH_WIDE_TRAVERSAL_H
 
-#include "kernels/bvh/wide_records.h"
-#include "kernels/transport/traversal.h"
+#include "kernels/bvh/wide_triangle.h"
 
-// Two triangles must round their shared edge alike, so no product there may be fused with a sum.
-#ifdef __CUDACC__
-#define VB_NOT_INLINED __noinline__
-#define VB_PRODUCT(a, b) __fmul_rn(a, b)
-#else
-#pragma OPENCL FP_CONTRACT OFF
-#define VB_NOT_INLINED __attribute__((noinline))
-#define VB_PRODUCT(a, b) ((a) * (b))
-#endif
+#define VB_EACH_BYTE 0x01010101U
+#define VB_EXIT_PADDING 1.000001F  // allows for the rounding of a box's distances
 
 VB_BEGIN_KERNEL
 
+// Four children at a time. hits_of_four shifts each byte of `bits` by that of `shifts`, and joins
+// those of the children that the ray enters.
 #ifdef __CUDACC__
 VB_FUNCTION Vec4 max4(Vec4 a, Vec4 b) {
   return vec4(fmaxf(a.x, b.x), fmaxf(a.y, b.y), fmaxf(a.z, b.z), fmaxf(a.w, b.w));
@@ -24,9 +18,26 @@ VB_FUNCTION Vec4 max4(Vec4 a, Vec4 b) {
 VB_FUNCTION Vec4 min4(Vec4 a, Vec4 b) {
   return vec4(fminf(a.x, b.x), fminf(a.y, b.y), fminf(a.z, b.z), fminf(a.w, b.w));
 }
+VB_FUNCTION uint byte_of(uint word, uint index) { return word >> 8 * index & 255U; }
+VB_FUNCTION Vec4 floats_of_bytes(uint word) {
+  return vec4((float)byte_of(word, 0), (float)byte_of(word, 1), (float)byte_of(word, 2),
+              (float)byte_of(word, 3));
+}
+VB_FUNCTION uint hits_of_four(uint bits, uint shifts, Vec4 enter, Vec4 leave) {
+  return (enter.x <= leave.x ? byte_of(bits, 0) << byte_of(shifts, 0) : 0) |
+         (enter.y <= leave.y ? byte_of(bits, 1) << byte_of(shifts, 1) : 0) |
+         (enter.z <= leave.z ? byte_of(bits, 2) << byte_of(shifts, 2) : 0) |
+         (enter.w <= leave.w ? byte_of(bits, 3) << byte_of(shifts, 3) : 0);
+}
 #else
 VB_FUNCTION Vec4 max4(Vec4 a, Vec4 b) { return a > b ? a : b; }
 VB_FUNCTION Vec4 min4(Vec4 a, Vec4 b) { return a < b ? a : b; }
+VB_FUNCTION uint4 bytes_of(uint word) { return (uint4)(word) >> (uint4)(0, 8, 16, 24) & 255U; }
+VB_FUNCTION Vec4 floats_of_bytes(uint word) { return convert_float4(as_int4(bytes_of(word))); }
+VB_FUNCTION uint hits_of_four(uint bits, uint shifts, Vec4 enter, Vec4 leave) {
+  const uint4 hits = bytes_of(bits) << bytes_of(shifts) & as_uint4(enter <= leave);
+  return hits.x | hits.y | hits.z | hits.w;
+}
 #endif
 
 // There is a BVH for kCastsSolid and one for kCastsLayer. Each root is `nodes[casting]`.
@@ -42,74 +53,39 @@ typedef struct TraversalSteps {
   uint triangles;
 } TraversalSteps;
 
-// The rows of the map that takes the ray to the Z axis.
-typedef struct Shear {
-  Vec3 x, y, z;
-} Shear;
+// Children of one node that are still to be visited: their bits among the hits, the nearest being
+// the highest. The low byte has a bit for each child that is a node.
+typedef struct NodeGroup {
+  uint first_child;
+  uint hits;
+} NodeGroup;
 
-VB_FUNCTION Shear shear_of(Vec3 d) {
-  const bool along_x = magnitude(d.x) >= larger(magnitude(d.y), magnitude(d.z));
-  const bool along_y = !along_x && magnitude(d.y) >= magnitude(d.z);
-  const Vec3 main =
-      vec3(along_x ? 1.0F : 0.0F, along_y ? 1.0F : 0.0F, along_x || along_y ? 0.0F : 1.0F);
-  const Vec3 second = vec3(main.z, main.x, main.y);
-  const Vec3 third = vec3(main.y, main.z, main.x);
-  const Vec3 z = main * (1.0F / dot(main, d));
-  const Shear shear = {second - z * dot(second, d), third - z * dot(third, d), z};
-  return shear;
-}
-
-VB_FUNCTION float unfused_dot(Vec3 a, Vec3 b) {
-  return VB_PRODUCT(a.x, b.x) + VB_PRODUCT(a.y, b.y) + VB_PRODUCT(a.z, b.z);
-}
-
-// Among hits at one distance the lowest triangle index wins, so the BVH's shape changes no bit.
-VB_FUNCTION bool intersect_triangle(const struct Bvhs* bvhs, VB_GLOBAL const LeafTriangle* leaf,
-                                    const Ray* ray, const Shear* shear, Hit* hit) {
-  const Vec3 a = load_vec3(leaf->corners[0]) - ray->origin;
-  const Vec3 b = load_vec3(leaf->corners[1]) - ray->origin;
-  const Vec3 c = load_vec3(leaf->corners[2]) - ray->origin;
-  const Vec3 x = vec3(unfused_dot(a, shear->x), unfused_dot(b, shear->x), unfused_dot(c, shear->x));
-  const Vec3 y = vec3(unfused_dot(a, shear->y), unfused_dot(b, shear->y), unfused_dot(c, shear->y));
-  const float weight_a = VB_PRODUCT(x.z, y.y) - VB_PRODUCT(y.z, x.y);
-  const float weight_b = VB_PRODUCT(x.x, y.z) - VB_PRODUCT(y.x, x.z);
-  const float weight_c = VB_PRODUCT(x.y, y.x) - VB_PRODUCT(y.y, x.x);
-  if (smaller(weight_a, smaller(weight_b, weight_c)) < 0.0F &&
-      larger(weight_a, larger(weight_b, weight_c)) > 0.0F)
-    return false;
-  const float weight_sum = weight_a + weight_b + weight_c;
-  // The distance comes from the plane, since a long thin triangle's barycentrics are too coarse.
-  const Vec3 first_edge = load_vec3(leaf->corners[1]) - load_vec3(leaf->corners[0]);
-  const Vec3 normal = cross(first_edge, load_vec3(leaf->corners[2]) - load_vec3(leaf->corners[1]));
-  const float distance = unfused_dot(a, normal) / unfused_dot(ray->direction, normal);
-  if (weight_sum == 0.0F || !(distance >= ray->start && distance <= hit->distance)) return false;
-  if (distance == hit->distance && leaf->triangle > hit->triangle) return false;
-  if (bvhs->has_masks != 0 && !matches_mask(&bvhs->surfaces[leaf->surface], ray->mask))
-    return false;
-  const Hit closer = {leaf->triangle, distance, weight_b / weight_sum, weight_c / weight_sum};
-  *hit = closer;
-  return true;
-}
-
-VB_FUNCTION Vec4 splat(float x) { return vec4(x, x, x, x); }
 VB_FUNCTION float safe_inverse(float x) { return 1.0F / (magnitude(x) > 1e-18F ? x : 1e-18F); }
 
-typedef struct StackEntry {
-  uint child;
-  float distance;
-} StackEntry;
+// Narrows the distances at which a ray is inside four children, by their planes across one axis.
+VB_FUNCTION void clip_to_slabs(const WideNode* node, uint four, uint axis, float origin,
+                               float inverse, Vec4* enter, Vec4* leave) {
+  const float step = float_of_bits((node->steps_and_nodes >> 8 * axis & 255U) << 23) * inverse;
+  const Vec4 first = splat((node->origin[axis] - origin) * inverse);
+  const uint low = node->low[axis][four];
+  const uint high = node->high[axis][four];
+  *enter = max4(*enter, floats_of_bytes(inverse < 0.0F ? high : low) * step + first);
+  *leave = min4(*leave, floats_of_bytes(inverse < 0.0F ? low : high) * step + first);
+}
 
-// Keeps the nearer of `child` and `next` in `next`, and pushes the other on the stack.
-VB_FUNCTION void push_child(uint child, float enter, float leave, StackEntry* next,
-                            StackEntry* stack, uint* depth) {
-  if (enter > leave) return;
-  StackEntry visit = {child, enter};
-  if (enter < next->distance) {
-    const StackEntry further = *next;
-    *next = visit;
-    visit = further;
-  }
-  if (visit.child != VB_NONE) stack[(*depth)++] = visit;
+// `rising` has a bit for each axis along which the ray rises.
+VB_FUNCTION uint intersect_four(const WideNode* node, uint four, const Ray* ray, Vec3 inverse,
+                                uint rising, float end) {
+  Vec4 enter = splat(ray->start);
+  Vec4 leave = splat(end);
+  clip_to_slabs(node, four, 0, ray->origin.x, inverse.x, &enter, &leave);
+  clip_to_slabs(node, four, 1, ray->origin.y, inverse.y, &enter, &leave);
+  clip_to_slabs(node, four, 2, ray->origin.z, inverse.z, &enter, &leave);
+  const uint tags = node->tags[four];
+  const uint are_nodes = tags >> 4 & tags >> 3 & VB_EACH_BYTE;  // their bits are from 24 on
+  return hits_of_four(tags >> VB_TAG_BITS & 7U * VB_EACH_BYTE,
+                      (tags ^ are_nodes * rising) & 31U * VB_EACH_BYTE, enter,
+                      leave * VB_EXIT_PADDING);
 }
 
 VB_FUNCTION Hit traverse_bvh(const struct Bvhs* bvhs, uint root, Ray ray, bool any,
@@ -117,69 +93,43 @@ VB_FUNCTION Hit traverse_bvh(const struct Bvhs* bvhs, uint root, Ray ray, bool a
   const Shear shear = shear_of(ray.direction);
   const Vec3 inverse = vec3(safe_inverse(ray.direction.x), safe_inverse(ray.direction.y),
                             safe_inverse(ray.direction.z));
-  const uint near_x = inverse.x < 0.0F ? 1 : 0;
-  const uint near_y = inverse.y < 0.0F ? 3 : 2;
-  const uint near_z = inverse.z < 0.0F ? 5 : 4;
-  const Vec4 from_x = splat(-ray.origin.x);
-  const Vec4 from_y = splat(-ray.origin.y);
-  const Vec4 from_z = splat(-ray.origin.z);
+  const uint rising =
+      (inverse.x < 0.0F ? 0U : 1U) | (inverse.y < 0.0F ? 0U : 2U) | (inverse.z < 0.0F ? 0U : 4U);
+  const uint triangle_bits = (1U << VB_FIRST_NODE_BIT) - 1U;
   Hit hit = {VB_NONE, ray.end, 0.0F, 0.0F};
-  StackEntry stack[VB_STACK_SIZE];
+  NodeGroup stack[VB_MAX_TREE_DEPTH];
   uint depth = 0;
-  uint current = root;
+  NodeGroup group = {root, 1U << VB_FIRST_NODE_BIT};
   while (true) {
-    while ((current & VB_LEAF) == 0) {
-      ++steps->nodes;
-      VB_GLOBAL const WideNode* node = &bvhs->nodes[current];
-      const Vec4 enter = max4(max4((node->planes[near_x] + from_x) * inverse.x,
-                                   (node->planes[near_y] + from_y) * inverse.y),
-                              max4((node->planes[near_z] + from_z) * inverse.z, splat(ray.start)));
-      // The exit distances are padded a little, to allow for rounding.
-      const Vec4 leave =
-          min4(min4((node->planes[near_x ^ 1] + from_x) * inverse.x,
-                    (node->planes[near_y ^ 1] + from_y) * inverse.y),
-               min4((node->planes[near_z ^ 1] + from_z) * inverse.z, splat(hit.distance))) *
-          1.000001F;
-      StackEntry next = {VB_NONE, 2.0F * VB_FAR};
-      push_child(node->children[0], enter.x, leave.x, &next, stack, &depth);
-      push_child(node->children[1], enter.y, leave.y, &next, stack, &depth);
-      push_child(node->children[2], enter.z, leave.z, &next, stack, &depth);
-      push_child(node->children[3], enter.w, leave.w, &next, stack, &depth);
-      current = next.child;
+    const uint nearest = highest_bit(group.hits);
+    group.hits ^= 1U << nearest;
+    if (group.hits > triangle_bits) stack[depth++] = group;
+    const uint place = (nearest - VB_FIRST_NODE_BIT) ^ rising;
+    const WideNode node =
+        bvhs->nodes[group.first_child + count_bits(group.hits & ((1U << place) - 1U))];
+    const uint hits = intersect_four(&node, 0, &ray, inverse, rising, hit.distance) |
+                      intersect_four(&node, 1, &ray, inverse, rising, hit.distance);
+    ++steps->nodes;
+    group.first_child = node.first_child;
+    group.hits = (hits & ~triangle_bits) | node.steps_and_nodes >> 24;
+
+    for (uint left = hits & triangle_bits; left != 0; left &= left - 1U) {
+      VB_GLOBAL const LeafTriangle* leaf =
+          &bvhs->triangles[node.first_triangle + highest_bit(left & (0U - left))];
+      ++steps->triangles;
+      Hit closer;
+      if (!intersect_triangle(leaf, &ray, &shear, &hit, &closer) ||
+          (bvhs->has_masks != 0 && !matches_mask(&bvhs->surfaces[leaf->surface], ray.mask)))
+        continue;
+      hit = closer;
+      if (any) return hit;
     }
-    if (current != VB_NONE) {
-      VB_GLOBAL const LeafTriangle* leaf = &bvhs->triangles[(current & ~VB_LEAF) >> 3];
-      for (uint i = 0; i < (current & 7U); ++i) {
-        ++steps->triangles;
-        if (intersect_triangle(bvhs, &leaf[i], &ray, &shear, &hit) && any) return hit;
-      }
-    }
-    do {
-      if (depth == 0) return hit;
-    } while (stack[--depth].distance > hit.distance * 1.000001F);
-    current = stack[depth].child;
+    if (group.hits > triangle_bits) continue;
+    if (depth == 0) return hit;
+    group = stack[--depth];
   }
 }
 
-// Not inlined: the transport traces rays from many places.
-VB_DEVICE VB_NOT_INLINED Hit trace_ray(const struct Bvhs* bvhs, uint casting, const Ray* ray,
-                                       bool any) {
-  TraversalSteps unused = {0, 0};
-  return traverse_bvh(bvhs, casting, *ray, any, &unused);
-}
-
-VB_DEVICE Hit closest_hit(const struct Bvhs* bvhs, uint casting, const Ray* ray) {
-  return trace_ray(bvhs, casting, ray, false);
-}
-
-VB_DEVICE bool any_hit(const struct Bvhs* bvhs, uint casting, const Ray* ray) {
-  return trace_ray(bvhs, casting, ray, true).triangle != VB_NONE;
-}
-
 VB_END_KERNEL
-
-#ifndef __CUDACC__
-#pragma OPENCL FP_CONTRACT ON
-#endif
 
 #endif

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/block_plan.h"
+#include "kernels/cpu/block_plan.h"
 #include "kernels/transport/tally.h"
 
 namespace vbake::kernel {
@@ -51,10 +51,10 @@ class BlockSums {
     const size_t columns = world_.constants.row.columns;
     const uint coefficients = world_.constants.row.coefficients;
     if (block_.has_pilot) add_patches_to_sites(plan.weigh_patches());
-    const std::vector<float> totals = plan.finish(result_);
+    const std::vector<float> factors = plan.finish(result_);
     const std::vector<bool> spinning = plan.spinning_sites();
     for (size_t site = 0; site < block_.sites; ++site) {
-      const float scale = totals[site] > 0 ? 1 / totals[site] : 0;
+      const float scale = factors[site];
       for (std::vector<Vec4>& rows : result_.light) {
         for (Vec4& value : std::span(rows).subspan(site * columns, columns)) value = value * scale;
       }

@@ -1,6 +1,7 @@
 #include "kernels/cpu/gather_block.h"
 #include "kernels/cpu/trace_block.h"
 #include "kernels/device.h"
+#include "kernels/transport/tally.h"
 
 namespace vbake::kernel {
 namespace {
@@ -12,13 +13,21 @@ struct CpuState {
   std::vector<LightTable> earlier;
 };
 
+void balance_rows(const RowLayout& layout, std::span<const SiteSamples> samples,
+                  std::span<Vec4> rows) {
+  for (size_t site = 0; site < samples.size(); ++site)
+    balance_row(&layout, samples[site].imbalance, &rows[site * layout.columns]);
+}
+
 class CpuLane : public Lane {
  public:
   explicit CpuLane(const CpuState& state) : state_(state) {}
 
   void trace(std::span<const BlockToTrace> blocks, std::span<TracedBlock> results) override {
-    for (size_t b = 0; b < blocks.size(); ++b)
+    for (size_t b = 0; b < blocks.size(); ++b) {
       trace_block(state_.world, state_.isa, blocks[b], scratch_, results[b]);
+      balance_rows(state_.world.constants.row, results[b].samples, results[b].light[0]);
+    }
   }
 
   void gather(std::span<BlockToGather> blocks) override {
@@ -26,6 +35,7 @@ class CpuLane : public Lane {
       for (size_t t = 0; t < block.links.size(); ++t)
         gather_block(state_.isa, state_.constants, block.links[t], block.patch_weights,
                      *state_.earlier[t], block.rows);
+      balance_rows(state_.constants.row, block.samples, block.rows);
     }
   }
 
@@ -40,9 +50,8 @@ class CpuDevice : public Device {
 
   std::string name() const override { return "cpu"; }
   std::string identity() const override { return "cpu"; }
-  bool needs_host_bvh() const override { return true; }
   size_t lane_count(size_t threads) const override { return threads; }
-  size_t blocks_per_chunk(const Constants& /*constants*/, size_t /*samples*/) const override {
+  size_t sites_per_chunk(const Constants& /*constants*/, size_t /*samples*/) const override {
     return 1;
   }
   void set_world(const SizedWorld& world) override { state_.world = world.world; }

@@ -1,4 +1,3 @@
-// Packing and unpacking are branch-free, so they vectorise, and exact, so every machine agrees.
 #include "kernels/cpu/half.h"
 
 #include <algorithm>
@@ -6,38 +5,14 @@
 #include <utility>
 
 #include "kernels/isa.h"
+#include "kernels/transport/half.h"
 
 namespace vbake::kernel {
 namespace {
 
-constexpr uint kSmallestNormal = 0x38800000;  // 2^-14, as a float
-constexpr uint kExponentShift = 112U << 23;
-
-ushort pack(float value) {
-  const auto bits = std::bit_cast<uint>(value);
-  const uint abs_bits = bits & 0x7FFFFFFF;
-  const uint normal = (abs_bits - kExponentShift + 0xFFF + ((abs_bits >> 13) & 1)) >> 13;
-  // Adding 0.5 rounds to a subnormal half: a float's ulp at 0.5 equals that of a subnormal half.
-  const uint subnormal =
-      std::bit_cast<uint>(std::bit_cast<float>(abs_bits) + 0.5F) - std::bit_cast<uint>(0.5F);
-  const uint is_subnormal = abs_bits < kSmallestNormal ? ~0U : 0U;
-  return static_cast<ushort>(((bits >> 16) & 0x8000) | (subnormal & is_subnormal) |
-                             (normal & ~is_subnormal));
-}
-
-float unpack(ushort half) {
-  const uint abs_bits = half & 0x7FFFU;
-  const uint normal = (abs_bits << 13) + kExponentShift;
-  const auto subnormal =
-      std::bit_cast<uint>(static_cast<float>(static_cast<int>(abs_bits)) * 0x1p-24F);
-  const uint is_subnormal = abs_bits < 0x400 ? ~0U : 0U;
-  return std::bit_cast<float>(((half & 0x8000U) << 16) | (subnormal & is_subnormal) |
-                              (normal & ~is_subnormal));
-}
-
 Vec4 scale_of(const Half4& exponents, int sign) {
   const auto power = [&](ushort exponent) {
-    return std::ldexp(1.0F, sign * static_cast<int16_t>(exponent));
+    return power_of_two(sign * static_cast<int16_t>(exponent));
   };
   return with_w(grey(power(exponents[0])), power(exponents[3]));
 }
@@ -108,7 +83,7 @@ std::vector<Half4> pack_rows(std::span<const Vec4> rows, size_t columns) {
   std::ranges::copy(runs, &halves[columns + count]);
   halves.back() = encode_run(columns + count, runs.size());
   const auto exponent_of = [](float most) {
-    return static_cast<ushort>(std::ilogb(std::max(most, 1e-30F)) - 14);
+    return static_cast<ushort>(exponent_for_halves(most));
   };
   for (size_t c = 0; c < columns; ++c) {
     float color = 0;
@@ -124,10 +99,10 @@ std::vector<Half4> pack_rows(std::span<const Vec4> rows, size_t columns) {
                    [rows, by = scales.data(), to = halves.data() + columns](size_t i, size_t packed,
                                                                             size_t tiled) {
                      const Vec4 v = rows[i] * by[tiled];
-                     to[packed][0] = pack(v.x);
-                     to[packed][1] = pack(v.y);
-                     to[packed][2] = pack(v.z);
-                     to[packed][3] = pack(v.w);
+                     to[packed][0] = pack_half(v.x);
+                     to[packed][1] = pack_half(v.y);
+                     to[packed][2] = pack_half(v.z);
+                     to[packed][3] = pack_half(v.w);
                    });
   return halves;
 }
@@ -139,8 +114,8 @@ void add_packed_rows(std::span<const Half4> halves, size_t columns, std::span<Ve
                    [rows, by = scales.data(), from = halves.data() + columns](
                        size_t i, size_t packed, size_t tiled) {
                      const Half4& half = from[packed];
-                     rows[i] = rows[i] + vec4(unpack(half[0]), unpack(half[1]), unpack(half[2]),
-                                              unpack(half[3])) *
+                     rows[i] = rows[i] + vec4(unpack_half(half[0]), unpack_half(half[1]),
+                                              unpack_half(half[2]), unpack_half(half[3])) *
                                              by[tiled];
                    });
 }

@@ -102,19 +102,17 @@ std::vector<uchar> try_points(Wavefront& front, std::span<const Samples> points,
     std::array<float, kPathsPerWave> lacking{};
     for (uint i = 0; i < front.count; ++i) {
       const LightPath path = get_path(&front.wave.paths, i);
-      lacking[i] = path_random(&path, kKeepPoint) * patches[front.wave.paths.patch[i]].ceiling;
+      lacking[i] = draw_lacking(&path, &patches[front.wave.paths.patch[i]]);
     }
     for (const Eye& eye : std::span(front.world.eyes, front.world.constants.eyes)) {
       trace_eye_rays(
           front, eye, [&](uint i) { return lacking[i] >= 0; },
           [&](uint i, float angle) { lacking[i] -= eye.weight * angle; });
     }
-    // Only a ray that escapes can make up for more than VB_SEEN_INDOORS.
     const std::array<float, kPathsPerWave> before = lacking;
     for (const Query query : {Query::kAny, Query::kClosest}) {
       const auto is_wanted = [&](uint i) {
-        return needs_survey_ray(before[i]) &&
-               (before[i] >= VB_SEEN_INDOORS) == (query == Query::kAny);
+        return needs_survey_ray(before[i]) && needs_escape(before[i]) == (query == Query::kAny);
       };
       trace_survey_rays(front, query, is_wanted,
                         [&](uint i, Sight sight) { lacking[i] -= sight.seen; });

@@ -16,11 +16,12 @@ struct Sight {
 
 std::vector<Sight> look_around(Wavefront& front, std::span<const Samples> points, uint64_t& rays);
 
-// The solid_angle_from_eye of each point.
+// The solid angle of each point from the eye, or 0 if it is hidden.
 std::vector<float> look_from_eye(Wavefront& front, std::span<const Samples> points, const Eye& eye,
                                  uint64_t& rays);
 
-// What keeps_point says of each point. `patches` are those that the points' patch_index counts.
+// Whether each point is kept: see draw_lacking. `patches` are those that the points' patch_index
+// counts.
 std::vector<uchar> try_points(Wavefront& front, std::span<const Samples> points,
                               std::span<const Patch> patches, uint64_t& rays);
 

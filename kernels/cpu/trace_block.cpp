@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "kernels/block_plan.h"
+#include "kernels/cpu/block_plan.h"
 #include "kernels/cpu/block_sums.h"
 #include "kernels/cpu/sample_lights.h"
 #include "kernels/cpu/specialized_constants.h"
@@ -60,8 +60,9 @@ class BlockTracer {
     std::vector<Samples> trials;
     for (uint p = 0; p < block_.patches.size(); ++p) {
       const Run run = plan_.plan_run(p);
-      runs.push_back({&block_.patches[p], p, run.seed, run.middle, run.next, run.end});
-      if (run.points > 0) trials.push_back({&block_.patches[p], p, run.seed, 0, 0, run.points});
+      runs.push_back({&block_.patches[p], p, block_.seed_of(p), run.middle, run.next, run.end});
+      if (run.points > 0)
+        trials.push_back({&block_.patches[p], p, block_.seed_of(p), 0, 0, run.points});
     }
     const std::vector<uchar> kept = try_points(front_, trials, block_.patches, result_.rays);
     kept_points.reserve(static_cast<size_t>(std::ranges::count(kept, 1)));

@@ -1,7 +1,10 @@
 #include <cuda.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
+#include <map>
 
 #include "kernels/gpu/driver.h"
 #include "kernels/gpu/embedded.h"
@@ -15,6 +18,7 @@ struct Cuda : SharedLibrary {
   Cuda() : SharedLibrary("libcuda.so.1") {}
 
   VB_LOADED(cuCtxSetCurrent);
+  VB_LOADED(cuCtxSynchronize);
   VB_LOADED(cuDeviceGet);
   VB_LOADED(cuDeviceGetAttribute);
   VB_LOADED(cuDeviceGetCount);
@@ -28,6 +32,7 @@ struct Cuda : SharedLibrary {
   VB_LOADED(cuLaunchKernel);
   VB_LOADED(cuMemAlloc);
   VB_LOADED(cuMemFree);
+  VB_LOADED(cuMemGetInfo);
   VB_LOADED(cuMemcpyDtoHAsync);
   VB_LOADED(cuMemcpyHtoDAsync);
   VB_LOADED(cuModuleGetFunction);
@@ -47,126 +52,158 @@ void check_cuda(CUresult status, const std::string& doing) {
   if (status == CUDA_SUCCESS) return;
   const char* cause = nullptr;
   cu().cuGetErrorString(status, &cause);
-  throw std::runtime_error(
+  throw DeviceFailure(
       fmt::format("{}: {}", doing, cause != nullptr ? cause : "an unknown failure"));
 }
 
-struct CudaDevice {
-  std::string name;
-  std::shared_ptr<CUctx_st> context;
-  std::shared_ptr<CUmod_st> module;
-
-  void check(CUresult status, const std::string& doing) const {
-    check_cuda(status, name + ": while " + doing);
-  }
-
-  // Each thread has its own current context.
-  void enter() const { check(cu().cuCtxSetCurrent(context.get()), "opening it"); }
-};
-
-class CudaQueue : public Queue {
- public:
-  explicit CudaQueue(const CudaDevice& device) : device_(device) {
-    device.enter();
-    CUstream stream = nullptr;
-    device.check(cu().cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING), "opening a stream");
-    stream_.reset(stream, cu().cuStreamDestroy);
-  }
-
-  void write(const Buffer& buffer, std::span<const std::byte> bytes) override {
-    device_.check(cu().cuMemcpyHtoDAsync(buffer.handle, bytes.data(), bytes.size(), stream_.get()),
-                  "taking data");
-    device_.check(cu().cuStreamSynchronize(stream_.get()), "taking data");
-  }
-
-  void read(const Buffer& buffer, std::span<std::byte> bytes) override {
-    device_.check(cu().cuMemcpyDtoHAsync(bytes.data(), buffer.handle, bytes.size(), stream_.get()),
-                  "running kernels");
-    device_.check(cu().cuStreamSynchronize(stream_.get()), "running kernels");
-  }
-
-  void launch(const char* entry, size_t groups, const Arguments& arguments) override {
-    const std::string doing = fmt::format("launching {}", entry);
-    CUfunction function = nullptr;
-    device_.check(cu().cuModuleGetFunction(&function, device_.module.get(), entry), doing);
-    std::vector<void*> values;
-    for (const auto& value : arguments.entries)
-      values.push_back(const_cast<std::byte*>(value.data()));
-    device_.check(cu().cuLaunchKernel(function, static_cast<unsigned>(groups), 1, 1, VB_GROUP_SIZE,
-                                      1, 1, 0, stream_.get(), values.data(), nullptr),
-                  doing);
-    device_.check(cu().cuStreamSynchronize(stream_.get()), doing);
-  }
-
- private:
-  const CudaDevice& device_;
-  std::shared_ptr<CUstream_st> stream_;
-};
-
 class CudaDriver : public Driver {
  public:
-  explicit CudaDriver(size_t index) {
-    device_.name = fmt::format("cuda:{}", index);
+  explicit CudaDriver(size_t index) : name_(fmt::format("cuda:{}", index)) {
     CUdevice id = 0;
+    int mode = 0;
     CUcontext context = nullptr;
     CUmodule module = nullptr;
-    device_.check(cu().cuDeviceGet(&id, static_cast<int>(index)), "opening it");
-    device_.check(cu().cuDevicePrimaryCtxRetain(&context, id), "opening it");
-    device_.context.reset(context, [id](CUcontext) { cu().cuDevicePrimaryCtxRelease(id); });
-    device_.enter();
-    device_.check(cu().cuModuleLoadData(&module, embedded_file("entries.fatbin").data()),
-                  "loading the kernels");
-    device_.module.reset(module, [context](CUmodule loaded) {
-      cu().cuCtxSetCurrent(context);
-      cu().cuModuleUnload(loaded);
-    });
+    CUstream stream = nullptr;
+    check(cu().cuDeviceGet(&id, static_cast<int>(index)), "opening it");
+    check(cu().cuDeviceGetAttribute(&mode, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, id), "opening it");
+    check(cu().cuDevicePrimaryCtxRetain(&context, id),
+          mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS
+              ? "opening it, which its exclusive compute mode allows one process at a time"
+              : "opening it");
+    context_.reset(context, [id](CUcontext) { cu().cuDevicePrimaryCtxRelease(id); });
+    enter();
+    check(cu().cuModuleLoadData(&module, embedded_file("entries.fatbin").data()),
+          "loading the kernels");
+    module_ = own([module] { cu().cuModuleUnload(module); }, module);
+    check(cu().cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING), "opening a stream");
+    stream_ = own([stream] { cu().cuStreamDestroy(stream); }, stream);
+  }
+
+  // Not all that is free can be had: the kernels' stacks come out of it too.
+  uint64_t free_memory() override {
+    enter();
+    size_t free = 0;
+    size_t total = 0;
+    check(cu().cuMemGetInfo(&free, &total), "asking for its free memory");
+    return free / 10 * 9;
   }
 
   Buffer allocate(size_t bytes) override {
-    device_.enter();
+    enter();
     CUdeviceptr address = 0;
-    device_.check(cu().cuMemAlloc(&address, bytes), fmt::format("setting aside {} bytes", bytes));
-    const auto release = [address, context = device_.context](void*) {
-      cu().cuCtxSetCurrent(context.get());
-      cu().cuMemFree(address);
-    };
-    return {address, bytes, std::shared_ptr<void>(nullptr, release)};
+    check(cu().cuMemAlloc(&address, bytes), fmt::format("setting aside {} bytes", bytes));
+    return {address, bytes, own([address] { cu().cuMemFree(address); }, this)};
   }
 
-  std::unique_ptr<Queue> open_queue() override { return std::make_unique<CudaQueue>(device_); }
+  void write(const Buffer& buffer, std::span<const std::byte> bytes) override {
+    enter();
+    check(cu().cuMemcpyHtoDAsync(buffer.handle, bytes.data(), bytes.size(), stream_.get()),
+          "taking data");
+    wait();
+  }
+
+  void read(const Buffer& buffer, size_t offset, std::span<std::byte> bytes) override {
+    enter();
+    check(cu().cuMemcpyDtoHAsync(bytes.data(), buffer.handle + offset, bytes.size(), stream_.get()),
+          "running kernels");
+    wait();
+  }
+
+  void launch(const char* entry, size_t groups, const Arguments& arguments) override {
+    enter();
+    const std::string doing = fmt::format("launching {}", entry);
+    CUfunction& function = functions_[entry];
+    if (function == nullptr)
+      check(cu().cuModuleGetFunction(&function, module_.get(), entry), doing);
+    std::vector<void*> values;
+    values.reserve(arguments.entries.size());
+    for (const std::string& value : arguments.entries)
+      values.push_back(const_cast<char*>(value.data()));
+    check(cu().cuLaunchKernel(function, static_cast<unsigned>(groups), 1, 1, VB_GROUP_SIZE, 1, 1, 0,
+                              stream_.get(), values.data(), nullptr),
+          doing);
+  }
+
+  void wait() override {
+    enter();
+    check(cu().cuStreamSynchronize(stream_.get()), "running kernels");
+  }
 
  private:
-  CudaDevice device_;
+  void check(CUresult status, const std::string& doing) const {
+    if (status != CUDA_SUCCESS) check_cuda(status, name_ + ": while " + doing);
+  }
+
+  // Each thread has its own current context.
+  void enter() const { check(cu().cuCtxSetCurrent(context_.get()), "opening it"); }
+
+  // Any thread may drop the handle, even while queued kernels still need it.
+  template <class Release, class T>
+  std::shared_ptr<T> own(Release release, T* handle) const {
+    return {handle, [release, context = context_](T*) {
+              if (cu().cuCtxSetCurrent(context.get()) != CUDA_SUCCESS) return;
+              cu().cuCtxSynchronize();
+              release();
+            }};
+  }
+
+  std::string name_;
+  std::shared_ptr<CUctx_st> context_;
+  std::shared_ptr<CUmod_st> module_;
+  std::shared_ptr<CUstream_st> stream_;
+  std::map<std::string, CUfunction> functions_;
 };
 
+std::string name_cuda_version(int version) {
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+// Machine code runs on later GPUs of the same major architecture, with any driver of the toolkit's
+// major version. Other GPUs compile the newest architecture's PTX, for which the driver must be as
+// new as the toolkit.
+std::string find_cuda_problem(int architecture, int driver, int mode) {
+  constexpr std::array kBuilt{VBAKE_CUDA_ARCHITECTURES};
+  const bool has_machine_code = std::ranges::any_of(
+      kBuilt, [&](int built) { return built / 10 == architecture / 10 && built <= architecture; });
+  if (!has_machine_code && architecture < kBuilt.back())
+    return fmt::format("its architecture is sm_{}, and this vbake is built for sm_{}", architecture,
+                       fmt::join(kBuilt, ", sm_"));
+  const int needed = has_machine_code ? CUDA_VERSION / 1000 * 1000 : CUDA_VERSION;
+  if (driver < needed)
+    return fmt::format("its driver is for CUDA {}, and this vbake needs {}",
+                       name_cuda_version(driver), name_cuda_version(needed));
+  return mode == CU_COMPUTEMODE_PROHIBITED ? "its compute mode is prohibited" : "";
+}
+
 DeviceInfo describe_cuda_device(int index) {
-  CUdevice id = 0;
-  std::array<char, 256> model{};
-  size_t memory = 0;
-  int version = 0;
-  int major = 0;
-  int minor = 0;
-  for (const CUresult status :
-       {cu().cuDeviceGet(&id, index), cu().cuDeviceGetName(model.data(), model.size(), id),
-        cu().cuDeviceTotalMem(&memory, id), cu().cuDriverGetVersion(&version),
-        cu().cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, id),
-        cu().cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, id)}) {
-    check_cuda(status, "asking for its properties");
+  DeviceInfo info{fmt::format("cuda:{}", index), "", "", true, 0, 0, ""};
+  const auto ask = [](CUresult status) { check_cuda(status, "asking for its properties"); };
+  try {
+    CUdevice id = 0;
+    std::array<char, 256> model{};
+    size_t memory = 0;
+    int driver = 0;
+    ask(cu().cuDeviceGet(&id, index));
+    ask(cu().cuDeviceGetName(model.data(), model.size(), id));
+    ask(cu().cuDeviceTotalMem(&memory, id));
+    ask(cu().cuDriverGetVersion(&driver));
+    const auto attribute = [&](CUdevice_attribute what) {
+      int value = 0;
+      ask(cu().cuDeviceGetAttribute(&value, what, id));
+      return value;
+    };
+    const int mode = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE);
+    info.model = model.data();
+    info.driver = name_cuda_version(driver);
+    info.memory = info.largest_buffer = memory;
+    info.is_exclusive = mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS;
+    info.problem = find_cuda_problem(10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                                         attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+                                     driver, mode);
+  } catch (const DeviceFailure& failure) {
+    info.problem = failure.what();
   }
-  std::string problem;
-  if (version / 1000 < CUDA_VERSION / 1000)
-    problem = fmt::format("its driver is for CUDA {}, and this vbake needs {}", version / 1000,
-                          CUDA_VERSION / 1000);
-  if (10 * major + minor < VBAKE_OLDEST_CUDA_ARCHITECTURE)
-    problem = fmt::format("its architecture is sm_{}{}, and this vbake needs sm_{}", major, minor,
-                          VBAKE_OLDEST_CUDA_ARCHITECTURE);
-  return {fmt::format("cuda:{}", index),
-          model.data(),
-          fmt::format("{}.{}", version / 1000, version % 1000 / 10),
-          true,
-          memory,
-          memory,
-          problem};
+  return info;
 }
 
 }  // namespace

@@ -1,16 +1,18 @@
-// The little that vbake needs of OpenCL or CUDA. A failure throws, naming the device and the call.
+// The little that vbake needs of OpenCL or CUDA. A failure throws DeviceFailure.
 #pragma once
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "kernels/device.h"
+
 namespace vbake::kernel {
 
-// Memory on a device. The handle's bytes are what a kernel takes as its argument.
+// Memory on a device. The handle's bytes are what a kernel takes as its argument. It may be dropped
+// while kernels that use it are still queued.
 struct Buffer {
   uint64_t handle = 0;
   size_t bytes = 0;
@@ -32,20 +34,11 @@ class Arguments {
 
   template <class T>
   void add(const T& value) {
-    const auto bytes = std::as_bytes(std::span(&value, 1));
-    entries.emplace_back(bytes.begin(), bytes.end());
+    static_assert(std::is_trivially_copyable_v<T> && sizeof(T) % 4 == 0);
+    entries.emplace_back(reinterpret_cast<const char*>(&value), sizeof value);
   }
 
-  std::vector<std::vector<std::byte>> entries;
-};
-
-// An in-order command queue for one host thread. Each call blocks until its work is done.
-class Queue {
- public:
-  virtual ~Queue() = default;
-  virtual void write(const Buffer& buffer, std::span<const std::byte> bytes) = 0;
-  virtual void read(const Buffer& buffer, std::span<std::byte> bytes) = 0;
-  virtual void launch(const char* entry, size_t groups, const Arguments& arguments) = 0;
+  std::vector<std::string> entries;  // a short string needs no allocation
 };
 
 struct DeviceInfo {
@@ -55,15 +48,21 @@ struct DeviceInfo {
   bool is_gpu = false;
   uint64_t memory = 0;
   uint64_t largest_buffer = 0;
-  std::string problem;  // why the device cannot be used; empty if it can
+  std::string problem;        // why the device cannot be used; empty if it can
+  bool is_exclusive = false;  // whether only one process at a time can use it
 };
 
-// A device with the entry points of entries.cl built for it.
+// A device with the entry points of entries.cl built for it, and one in-order queue. Any thread may
+// call it, one at a time. A transfer returns only when the queue is done, and a launch at once.
 class Driver {
  public:
   virtual ~Driver() = default;
+  virtual uint64_t free_memory() = 0;
   virtual Buffer allocate(size_t bytes) = 0;
-  virtual std::unique_ptr<Queue> open_queue() = 0;
+  virtual void write(const Buffer& buffer, std::span<const std::byte> bytes) = 0;
+  virtual void read(const Buffer& buffer, size_t offset, std::span<std::byte> bytes) = 0;
+  virtual void launch(const char* entry, size_t groups, const Arguments& arguments) = 0;
+  virtual void wait() = 0;
 };
 
 // If an API has no device, its list has one entry that says why. Libraries load on first use.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "kernels/gpu/gpu_lane.h"
 
 namespace vbake::kernel {
@@ -13,27 +11,36 @@ class GpuDevice : public Device {
 
   std::string name() const override { return info_.name; }
   std::string identity() const override;
-  bool needs_host_bvh() const override { return false; }
+  GpuDevice* as_gpu() override { return this; }
   size_t lane_count(size_t threads) const override;
-  size_t blocks_per_chunk(const Constants& constants, size_t samples) const override;
+  size_t sites_per_chunk(const Constants& constants, size_t samples) const override;
   void set_world(const SizedWorld& world) override;
   void set_earlier_light(const Constants& constants,
                          const std::vector<LightTable>& tables) override;
   void release() override;
   std::unique_ptr<Lane> open_lane() override;
 
+  const DeviceInfo& info() const { return info_; }
+
+  // Opens the driver, if it is not open yet.
+  GpuState& state();
+
+  // For a device that has a world.
+  Waves& waves() { return state().waves.value(); }
+
+  // Returns those since the last call.
+  DeviceCounters take_counters();
+
   // Casts rays at the world's solid triangles, and fills in each ray's hit and traversal steps.
   void probe(std::vector<ProbeRay>& rays);
 
  private:
-  Driver& driver();
-  Buffer upload(std::span<const std::byte> bytes);
-
   DeviceInfo info_;
   std::string kernels_;
   std::function<std::unique_ptr<Driver>()> open_;
-  GpuState state_;
-  std::vector<LightTable> tables_;  // the host tables that state_.earlier are copies of
+  std::unique_ptr<GpuState> state_;
+  uint64_t room_ = 0;               // the memory that the world or the earlier light has left free
+  std::vector<LightTable> tables_;  // the host tables that the state's `earlier` are copies of
 };
 
 }  // namespace vbake::kernel

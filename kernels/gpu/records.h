@@ -4,81 +4,70 @@
 
 #include "kernels/transport/records.h"
 
-#define VB_GROUP_SIZE 64
-#define VB_ITEM_SAMPLES 16U  // few, so that the threads of a group finish together
-#define VB_TRIAL_POINTS 32U  // one for each bit of TrialResult::kept
+#define VB_GROUP_SIZE 64U
+#define VB_SCAN_TILE 64U
+#define VB_MAX_DEPTHS 65U  // one more than the most bounces
 
-// The partial sums of a work item or of a patch are an array of Vec4: three pilot moments, a
-// HatSums, the SH error, and then the light of each depth. These are offsets into that array.
-#define VB_SUMS_HATS 3U
-#define VB_SUMS_SH_ERROR 6U
-#define VB_SUMS_HEAD VB_SUMS_SH_ERROR  // how much of the array the host reads back
+// Long sums are taken in parts of these lengths, so that they lose no precision.
+#define VB_SAMPLES_PER_SUM 32U
+#define VB_LINKS_PER_SUM 64U
+
+#define VB_POINTS_PER_WORD 32U
+
+// Each path has a row of Vec4: a head, and then the light of its present depth. The head has its
+// pilot_moments; the hats of each corner's next one, and its half_sign; and its SH errors.
+#define VB_HEAD_HATS 1U
+#define VB_HEAD_SH_ERRORS 2U
 
 VB_BEGIN_KERNEL
 
-// Points of a patch that one thread tests with survey rays, for the surface fit.
-typedef struct PointTrial {
-  uint patch;
+// Blocks of one fit, which are traced together.
+typedef struct Chunk {
+  uint patches;
+  uint sites;
+  float samples;
+  uint has_pilot;
+  uint seen;
+  uint head_columns;
+  uint sums_size;  // of a patch: three heads, and then three rows for each depth
+} Chunk;
+
+// A chunk's input is these. After them come each site's first term, and one more for the end; and
+// then each term's corner, as 3 times its patch plus its place in that.
+typedef struct ChunkPatch {
+  Patch patch;  // whose sites are counted from the chunk's first
   uint seed;
-  uint first_point;
-  uint points;
-  uint middle;
-} PointTrial;
+  uint index_in_block;
+} ChunkPatch;
 
-typedef struct TrialResult {
-  uint rays;
-  uint kept;  // a bit for each point that is to be sampled
-} TrialResult;
+// A chunk's output is this, then SiteSamples for each site, and then FitSums for each patch.
+typedef struct ChunkTotals {
+  uint rays[2];                    // the low word first
+  uint first_link[VB_MAX_DEPTHS];  // of each depth, and then their number
+} ChunkTotals;
 
-// Samples of a patch that one thread traces.
-typedef struct WorkItem {
-  uint patch;
-  uint seed;
-  uint first_sample;
-  uint samples;
-  uint middle;  // the first point of the second half
-  // For a patch with `tries`, the samples start from the trial's points that have a bit in `kept`.
-  uint first_point;
-  uint kept;
-} WorkItem;
-
-typedef struct ItemResult {
-  uint rays;
-  uint first_link;
-  uint links;
-} ItemResult;
-
-typedef struct LinkWithDepth {
-  Link link;
-  uint depth;  // the path's depth when it ended
-} LinkWithDepth;
-
-// Consecutive work items of one patch.
-typedef struct ItemRun {
-  uint patch;
-  uint first_item;
-  uint items;
-} ItemRun;
-
-// Consecutive links of one patch, which one thread gathers.
-typedef struct LinkRun {
-  uint first_link;
-  uint links;
-} LinkRun;
-
-// One term of a site's light: a corner of some partial sums, times a weight.
+// One term of a site's light: a corner of a patch, times a weight.
 typedef struct SiteTerm {
-  uint sums;  // the index of the partial sums
   uint corner;
   float weight;
 } SiteTerm;
 
-// The terms that add up to a site's light.
-typedef struct SiteTerms {
-  uint first_term;
-  uint terms;
-  uint spins;  // 1 if the site is on a wheel
-} SiteTerms;
+// A wave is a run of items, which are samples or points. Their owners are patches or triangles.
+typedef struct WaveState {
+  uint first_item;
+  uint first_owner;
+  uint owners;
+  uint live[VB_MAX_DEPTHS];  // how many paths have reached each depth
+} WaveState;
+
+enum LightKind { kSkySpots, kLamps, kEmitters };
+
+// How a sample ended, until the chunk's links are put in order.
+typedef struct FoundLink {
+  Link link;
+  uint list;  // its depth times the chunk's patches, plus its patch; VB_NONE for no link
+  uint rank;  // in that list
+} FoundLink;
 
 // A test ray, for checking the BVH traversal and counting its steps.
 typedef struct ProbeRay {

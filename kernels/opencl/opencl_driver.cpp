@@ -2,7 +2,9 @@
 #include <CL/cl.h>
 #include <fmt/core.h>
 
+#include <array>
 #include <map>
+#include <utility>
 
 #include "kernels/gpu/driver.h"
 #include "kernels/gpu/records.h"
@@ -24,12 +26,15 @@ struct OpenCl : SharedLibrary {
   VB_LOADED(clEnqueueReadBuffer);
   VB_LOADED(clEnqueueWriteBuffer);
   VB_LOADED(clFinish);
+  VB_LOADED(clFlush);
   VB_LOADED(clGetDeviceIDs);
   VB_LOADED(clGetDeviceInfo);
+  VB_LOADED(clGetEventInfo);
   VB_LOADED(clGetPlatformIDs);
   VB_LOADED(clGetProgramBuildInfo);
   VB_LOADED(clReleaseCommandQueue);
   VB_LOADED(clReleaseContext);
+  VB_LOADED(clReleaseEvent);
   VB_LOADED(clReleaseKernel);
   VB_LOADED(clReleaseMemObject);
   VB_LOADED(clReleaseProgram);
@@ -81,131 +86,161 @@ std::string find_cl_problem(cl_device_id device) {
   if (language < "OpenCL C 1.2") return fmt::format("it has {}, and 1.2 is needed", language);
   if (cl_device_value<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE) < VB_GROUP_SIZE)
     return "its work groups are too small";
+  if (cl_device_value<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE) == 0) return "it is big-endian";
   return "";
 }
 
-struct ClDevice {
-  std::string name;
-  cl_device_id id = nullptr;
-  Owned<cl_context> context;
-  Owned<cl_program> program;
-
-  void check(cl_int status, const std::string& doing) const {
-    const bool memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
-                        status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY ||
-                        status == CL_INVALID_BUFFER_SIZE;
-    if (status == CL_SUCCESS) return;
-    throw std::runtime_error(fmt::format("{}: {} while {} (OpenCL status {})", name,
-                                         memory ? "out of memory or resources" : "failed", doing,
-                                         status));
-  }
-
-  // Creates a handle, checks it and owns it. `create` takes a pointer to write its status to.
-  template <class Create, class Release>
-  auto own(const std::string& doing, Create create, Release release) const {
-    cl_int status = CL_SUCCESS;
-    auto handle = create(&status);
-    check(status, doing);
-    return Owned<decltype(handle)>(handle, release);
-  }
-};
+bool is_cl_gpu(cl_device_id device) {
+  const auto type = cl_device_value<cl_device_type>(device, CL_DEVICE_TYPE);
+  return (type & CL_DEVICE_TYPE_GPU) != 0 && (type & CL_DEVICE_TYPE_CPU) == 0;
+}
 
 cl_mem memory_of(const Buffer& buffer) { return static_cast<cl_mem>(buffer.owner.get()); }
 
-class ClQueue : public Queue {
- public:
-  explicit ClQueue(const ClDevice& device)
-      : device_(device),
-        queue_(device.own(
-            "opening a queue",
-            [&](cl_int* s) {
-              return cl().clCreateCommandQueue(device.context.get(), device.id, 0, s);
-            },
-            [](cl_command_queue queue) {
-              cl().clFinish(queue);
-              cl().clReleaseCommandQueue(queue);
-            })) {}
-
-  void write(const Buffer& buffer, std::span<const std::byte> bytes) override {
-    device_.check(cl().clEnqueueWriteBuffer(queue_.get(), memory_of(buffer), CL_TRUE, 0,
-                                            bytes.size(), bytes.data(), 0, nullptr, nullptr),
-                  "taking data");
-  }
-
-  void read(const Buffer& buffer, std::span<std::byte> bytes) override {
-    device_.check(cl().clEnqueueReadBuffer(queue_.get(), memory_of(buffer), CL_TRUE, 0,
-                                           bytes.size(), bytes.data(), 0, nullptr, nullptr),
-                  "running kernels");
-  }
-
-  // A cl_kernel holds its arguments, so each queue has cl_kernels of its own.
-  void launch(const char* entry, size_t groups, const Arguments& arguments) override {
-    const std::string doing = fmt::format("launching {}", entry);
-    Owned<cl_kernel>& kernel = kernels_[entry];
-    if (!kernel)
-      kernel = device_.own(
-          doing, [&](cl_int* s) { return cl().clCreateKernel(device_.program.get(), entry, s); },
-          cl().clReleaseKernel);
-    for (cl_uint i = 0; i < arguments.entries.size(); ++i) {
-      const std::vector<std::byte>& bytes = arguments.entries[i];
-      device_.check(cl().clSetKernelArg(kernel.get(), i, bytes.size(), bytes.data()), doing);
-    }
-    const size_t group = VB_GROUP_SIZE;
-    const size_t threads = groups * group;
-    device_.check(cl().clEnqueueNDRangeKernel(queue_.get(), kernel.get(), 1, nullptr, &threads,
-                                              &group, 0, nullptr, nullptr),
-                  doing);
-    device_.check(cl().clFinish(queue_.get()), doing);
-  }
-
- private:
-  const ClDevice& device_;
-  std::map<std::string, Owned<cl_kernel>> kernels_;
-  Owned<cl_command_queue> queue_;
-};
-
 class ClDriver : public Driver {
  public:
-  ClDriver(size_t index, const std::string& source) {
-    ClDevice& d = device_;
-    d.name = fmt::format("opencl:{}", index);
-    d.id = find_cl_devices().at(index);
-    d.context = d.own(
+  ClDriver(size_t index, const std::string& source) : name_(fmt::format("opencl:{}", index)) {
+    const std::vector<cl_device_id> devices = find_cl_devices();
+    check(index < devices.size() ? CL_SUCCESS : CL_DEVICE_NOT_FOUND, "opening it");
+    id_ = devices[index];
+    // With no platform named, the specification leaves the choice to the loader.
+    const std::array<cl_context_properties, 3> properties{
+        CL_CONTEXT_PLATFORM, cl_device_value<cl_context_properties>(id_, CL_DEVICE_PLATFORM), 0};
+    context_ = own(
         "opening it",
-        [&](cl_int* s) { return cl().clCreateContext(nullptr, 1, &d.id, nullptr, nullptr, s); },
-        cl().clReleaseContext);
-    const char* text = source.c_str();
-    d.program = d.own(
-        "reading the kernels",
         [&](cl_int* s) {
-          return cl().clCreateProgramWithSource(d.context.get(), 1, &text, nullptr, s);
+          return cl().clCreateContext(properties.data(), 1, &id_, nullptr, nullptr, s);
         },
-        cl().clReleaseProgram);
-    if (cl().clBuildProgram(d.program.get(), 1, &d.id, "-cl-std=CL1.2 -w", nullptr, nullptr) ==
-        CL_SUCCESS)
-      return;
-    size_t size = 0;
-    cl().clGetProgramBuildInfo(d.program.get(), d.id, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
-    std::string log(size, '\0');
-    cl().clGetProgramBuildInfo(d.program.get(), d.id, CL_PROGRAM_BUILD_LOG, size, log.data(),
-                               nullptr);
-    throw std::runtime_error(fmt::format("{}: the kernels did not build:\n{}", d.name, log));
+        cl().clReleaseContext);
+    build(source);
+    queue_ = own(
+        "opening a queue",
+        [&](cl_int* s) { return cl().clCreateCommandQueue(context_.get(), id_, 0, s); },
+        [](cl_command_queue queue) {
+          cl().clFinish(queue);
+          cl().clReleaseCommandQueue(queue);
+        });
+  }
+
+  // OpenCL cannot say what is free. So some is left for the desktop, or for the host if they share.
+  uint64_t free_memory() override {
+    const bool is_shared = cl_device_value<cl_bool>(id_, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+    return cl_device_value<cl_ulong>(id_, CL_DEVICE_GLOBAL_MEM_SIZE) / 4 * (is_shared ? 2 : 3);
   }
 
   Buffer allocate(size_t bytes) override {
-    const auto memory = device_.own(
+    const auto memory = own(
         fmt::format("setting aside {} bytes", bytes),
         [&](cl_int* s) {
-          return cl().clCreateBuffer(device_.context.get(), CL_MEM_READ_WRITE, bytes, nullptr, s);
+          return cl().clCreateBuffer(context_.get(), CL_MEM_READ_WRITE, bytes, nullptr, s);
         },
         cl().clReleaseMemObject);
     return {reinterpret_cast<uintptr_t>(memory.get()), bytes, memory};
   }
 
-  std::unique_ptr<Queue> open_queue() override { return std::make_unique<ClQueue>(device_); }
+  void write(const Buffer& buffer, std::span<const std::byte> bytes) override {
+    check(cl().clEnqueueWriteBuffer(queue_.get(), memory_of(buffer), CL_TRUE, 0, bytes.size(),
+                                    bytes.data(), 0, nullptr, nullptr),
+          "taking data");
+    wait();  // a blocking write may return as soon as the driver has a copy
+  }
+
+  void read(const Buffer& buffer, size_t offset, std::span<std::byte> bytes) override {
+    check(cl().clEnqueueReadBuffer(queue_.get(), memory_of(buffer), CL_TRUE, offset, bytes.size(),
+                                   bytes.data(), 0, nullptr, nullptr),
+          "running kernels");
+    check_launches();
+  }
+
+  void launch(const char* entry, size_t groups, const Arguments& arguments) override {
+    const std::string doing = fmt::format("launching {}", entry);
+    Owned<cl_kernel>& kernel = kernels_[entry];
+    if (!kernel)
+      kernel = own(
+          doing, [&](cl_int* s) { return cl().clCreateKernel(program_.get(), entry, s); },
+          cl().clReleaseKernel);
+    for (cl_uint i = 0; i < arguments.entries.size(); ++i) {
+      const std::string& bytes = arguments.entries[i];
+      check(cl().clSetKernelArg(kernel.get(), i, bytes.size(), bytes.data()), doing);
+    }
+    const size_t group = VB_GROUP_SIZE;
+    const size_t threads = groups * group;
+    cl_event event = nullptr;
+    check(cl().clEnqueueNDRangeKernel(queue_.get(), kernel.get(), 1, nullptr, &threads, &group, 0,
+                                      nullptr, &event),
+          doing);
+    launched_.emplace_back(entry, Owned<cl_event>(event, cl().clReleaseEvent));
+    check(cl().clFlush(queue_.get()), doing);  // or it need not start before the next wait
+  }
+
+  void wait() override {
+    check(cl().clFinish(queue_.get()), "running kernels");
+    check_launches();
+  }
 
  private:
-  ClDevice device_;
+  void check(cl_int status, const std::string& doing) const {
+    const bool memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
+                        status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY ||
+                        status == CL_INVALID_BUFFER_SIZE;
+    if (status == CL_SUCCESS) return;
+    throw DeviceFailure(fmt::format("{}: {} while {} (OpenCL status {})", name_,
+                                    memory ? "out of memory or resources" : "failed", doing,
+                                    status));
+  }
+
+  // Only its event need tell that a kernel was cut short.
+  void check_launches() {
+    for (const auto& [entry, event] : std::exchange(launched_, {})) {
+      cl_int state = CL_COMPLETE;
+      const cl_int status = cl().clGetEventInfo(event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                                sizeof state, &state, nullptr);
+      if (status != CL_SUCCESS || state < 0)
+        check(status != CL_SUCCESS ? status : state, fmt::format("running {}", entry));
+    }
+  }
+
+  // Creates a handle, checks it and owns it. `create` takes a pointer to write its status to.
+  template <class Create, class Release>
+  Owned<std::invoke_result_t<Create, cl_int*>> own(const std::string& doing, Create create,
+                                                   Release release) const {
+    cl_int status = CL_SUCCESS;
+    auto handle = create(&status);
+    check(status, doing);
+    return {handle, release};
+  }
+
+  void build(const std::string& source) {
+    const char* text = source.c_str();
+    program_ = own(
+        "reading the kernels",
+        [&](cl_int* s) {
+          return cl().clCreateProgramWithSource(context_.get(), 1, &text, nullptr, s);
+        },
+        cl().clReleaseProgram);
+    // By default a quotient or a root may be off by three units in the last place.
+    std::string options = "-cl-std=CL1.2 -w";
+    if ((cl_device_value<cl_device_fp_config>(id_, CL_DEVICE_SINGLE_FP_CONFIG) &
+         CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0)
+      options += " -cl-fp32-correctly-rounded-divide-sqrt";
+    if (cl().clBuildProgram(program_.get(), 1, &id_, options.c_str(), nullptr, nullptr) ==
+        CL_SUCCESS)
+      return;
+    size_t size = 0;
+    cl().clGetProgramBuildInfo(program_.get(), id_, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
+    std::string log(size, '\0');
+    cl().clGetProgramBuildInfo(program_.get(), id_, CL_PROGRAM_BUILD_LOG, size, log.data(),
+                               nullptr);
+    throw DeviceFailure(fmt::format("{}: the kernels did not build:\n{}", name_, log.c_str()));
+  }
+
+  std::string name_;
+  cl_device_id id_ = nullptr;
+  Owned<cl_context> context_;
+  Owned<cl_program> program_;
+  std::map<std::string, Owned<cl_kernel>> kernels_;
+  std::vector<std::pair<const char*, Owned<cl_event>>> launched_;
+  Owned<cl_command_queue> queue_;
 };
 
 }  // namespace
@@ -215,10 +250,8 @@ std::vector<DeviceInfo> list_opencl_devices() {
   std::string problem = "no driver offers a device";
   try {
     for (cl_device_id id : find_cl_devices()) {
-      const auto type = cl_device_value<cl_device_type>(id, CL_DEVICE_TYPE);
       devices.push_back({fmt::format("opencl:{}", devices.size()), cl_text(id, CL_DEVICE_NAME),
-                         cl_text(id, CL_DRIVER_VERSION),
-                         (type & CL_DEVICE_TYPE_GPU) != 0 && (type & CL_DEVICE_TYPE_CPU) == 0,
+                         cl_text(id, CL_DRIVER_VERSION), is_cl_gpu(id),
                          cl_device_value<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE),
                          cl_device_value<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
                          find_cl_problem(id)});

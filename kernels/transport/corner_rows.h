@@ -8,7 +8,7 @@
 
 VB_BEGIN_KERNEL
 
-#if defined(__OPENCL_C_VERSION__) || defined(__CUDACC__)
+#ifdef VB_ON_GPU
 
 VB_FUNCTION void add_to_corners(Vec3 weights, Vec4 light, uint columns, VB_GLOBAL Vec4* sum) {
   VB_GLOBAL Vec4* second = sum + columns;

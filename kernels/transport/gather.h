@@ -41,8 +41,11 @@ VB_FUNCTION void gather_link(const Constants* constants, VB_GLOBAL const Link* l
 
   const Vec3 light =
       light_of_sky(layout, sky_color_of(constants), target) + light_of_groups(layout, target);
-  add_directional(layout, weights, light * rgb_of(throughput),
-                  direction_of_cell(link->source >> VB_PATCH_BITS, VB_LINK_DIRECTIONS), sums);
+  float sh[4];
+  evaluate_sh(direction_of_cell(link->source >> VB_PATCH_BITS, VB_LINK_DIRECTIONS), 4, sh);
+  for (uint k = 1; k < 4; ++k)
+    add_to_corners(weights, with_w(light * rgb_of(throughput) * sh[k], 0.0F), layout->columns,
+                   &sums[layout->directional + k - 1]);
 }
 
 VB_END_KERNEL

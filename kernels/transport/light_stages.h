@@ -115,7 +115,7 @@ VB_FUNCTION bool filter_light_stage(const World* world, VB_GLOBAL Wave* wave, Sl
   return max_component(light) > 0.0F;
 }
 
-// For a path whose shadow ray has hit nothing solid. `sums` are those of its patch and depth.
+// For a path whose shadow ray has hit nothing solid. `sums` are those of its depth.
 VB_FUNCTION void receive_light_stage(const World* world, VB_GLOBAL Wave* wave, Slot i, uint column,
                                      VB_GLOBAL Vec4* sums) {
   LightPath path = get_path(&wave->paths, i);

@@ -156,11 +156,6 @@ VB_FUNCTION Vec3 draw_point(const World* world, Vec3 fixed_point, uint seed, uin
   return fixed_point + drawn * (fixed_point.x > 0.0F ? 0.0F : 1.0F);
 }
 
-VB_FUNCTION Vec3 patch_point(const World* world, VB_GLOBAL const Patch* patch, uint seed,
-                             uint index) {
-  return draw_point(world, fixed_point_of(patch), seed, index);
-}
-
 VB_FUNCTION float start_number(const World* world, const LightPath* path, uint dimension) {
   return sobol_number(world->sobol, path->seed, path->index, dimension);
 }

@@ -8,8 +8,8 @@
 
 #ifdef __OPENCL_C_VERSION__
 
-#define VB_FUNCTION static inline
-#define VB_DEVICE
+#define VB_ON_GPU
+#define VB_FUNCTION static inline __attribute__((always_inline))
 #define VB_GLOBAL __global
 #define VB_SIMD_LOOP
 #define VB_BEGIN_KERNEL
@@ -23,6 +23,8 @@ VB_FUNCTION float square_root(float x) { return sqrt(x); }
 VB_FUNCTION float round_down(float x) { return floor(x); }
 VB_FUNCTION uint bits_of_float(float x) { return as_uint(x); }
 VB_FUNCTION float float_of_bits(uint bits) { return as_float(bits); }
+VB_FUNCTION uint highest_bit(uint x) { return 31U - clz(x); }
+VB_FUNCTION uint count_bits(uint x) { return popcount(x); }
 
 #else
 
@@ -31,11 +33,10 @@ VB_FUNCTION float float_of_bits(uint bits) { return as_float(bits); }
 #include <cstdint>
 
 #ifdef __CUDACC__
-#define VB_DEVICE __device__
-#define VB_FUNCTION __device__ inline
+#define VB_ON_GPU
+#define VB_FUNCTION __device__ __forceinline__
 #define VB_SIMD_LOOP
 #else
-#define VB_DEVICE
 #define VB_FUNCTION inline
 // A short loop would otherwise be unrolled before the compiler looks for vectors in it.
 #define VB_SIMD_LOOP _Pragma("GCC unroll 1")
@@ -84,9 +85,12 @@ VB_FUNCTION float round_down(float x) { return floorf(x); }
 #ifdef __CUDACC__
 VB_FUNCTION uint bits_of_float(float x) { return __float_as_uint(x); }
 VB_FUNCTION float float_of_bits(uint bits) { return __uint_as_float(bits); }
+VB_FUNCTION uint highest_bit(uint x) { return 31U - (uint)__clz((int)x); }
+VB_FUNCTION uint count_bits(uint x) { return (uint)__popc(x); }
 #else
 VB_FUNCTION uint bits_of_float(float x) { return __builtin_bit_cast(uint, x); }
 VB_FUNCTION float float_of_bits(uint bits) { return __builtin_bit_cast(float, bits); }
+VB_FUNCTION uint highest_bit(uint x) { return 31U - (uint)__builtin_clz(x); }
 #endif
 
 VB_END_KERNEL
@@ -101,6 +105,7 @@ VB_FUNCTION float magnitude(float x) { return larger(x, -x); }
 VB_FUNCTION float saturate(float x) { return smaller(larger(x, 0.0F), 1.0F); }
 VB_FUNCTION Vec3 load_vec3(VB_GLOBAL const float* xyz) { return vec3(xyz[0], xyz[1], xyz[2]); }
 VB_FUNCTION Vec3 grey(float value) { return vec3(value, value, value); }
+VB_FUNCTION Vec4 splat(float value) { return vec4(value, value, value, value); }
 VB_FUNCTION Vec3 rgb_of(Vec4 v) { return vec3(v.x, v.y, v.z); }
 VB_FUNCTION Vec4 with_w(Vec3 v, float w) { return vec4(v.x, v.y, v.z, w); }
 VB_FUNCTION float max_component(Vec3 v) { return larger(v.x, larger(v.y, v.z)); }

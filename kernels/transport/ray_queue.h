@@ -4,9 +4,14 @@
 
 #include "kernels/transport/traversal.h"
 
-// The items in any queue. Each array is an odd number of cache lines, so that the fields of one
-// item do not compete for one set of the cache.
+// The items in any queue. A GPU's wave is many short queues. On a CPU each array is an odd number
+// of cache lines, so that the fields of one item do not compete for one set of the cache.
+#define VB_GPU_QUEUE_SIZE 64U
+#ifdef VB_ON_GPU
+#define VB_QUEUE_SIZE VB_GPU_QUEUE_SIZE
+#else
 #define VB_QUEUE_SIZE 528U
+#endif
 
 VB_BEGIN_KERNEL
 

@@ -38,6 +38,19 @@ typedef struct PatchWeights {
   float scale[3];
 } PatchWeights;
 
+typedef struct SiteSamples {
+  float count;      // that many independent samples of equal weight would be as noisy
+  float imbalance;  // the weight of one half of the samples less that of the other, out of 1
+} SiteSamples;
+
+// What the surface fit needs to know of a triangle's samples.
+typedef struct FitSums {
+  uint triangle;
+  float weight;   // the seen area that each sample stands for
+  float hats[3];  // as in HatSums
+  float pairs[3];
+} FitSums;
+
 // A sample's path, ended at a site whose light stands for the rest of it.
 typedef struct Link {
   // Low VB_PATCH_BITS: the patch, counted from the block's first. High bits: the octahedral cell of

@@ -162,7 +162,7 @@ VB_FUNCTION bool has_escaped(VB_GLOBAL const Wave* wave, Slot i) {
   return reaches_sky(&hit);
 }
 
-// `sums` are those of the path's patch and depth. Returns the path, which has ended.
+// `sums` are those of the path's depth. Returns the path, which has ended.
 VB_FUNCTION LightPath escape_stage(const World* world, VB_GLOBAL Wave* wave, Slot i,
                                    VB_GLOBAL Vec4* sums) {
   LightPath path = get_path(&wave->paths, i);

@@ -37,39 +37,39 @@ VB_FUNCTION float aim_at_eye(const World* world, const LightPath* path, VB_GLOBA
   return cosine / larger(squared, VB_NEAREST_SIGHT * VB_NEAREST_SIGHT);
 }
 
-// As aim_at_eye, but 0 if the path's origin is hidden.
-VB_FUNCTION float solid_angle_from_eye(const World* world, LightPath* path,
-                                       VB_GLOBAL const Eye* eye) {
-  Ray ray;
-  const float angle = aim_at_eye(world, path, eye, &ray);
-  if (angle == 0.0F) return 0.0F;
-  ++path->rays;
-  return find_hit(world, path, kCastsSolid, ray).triangle == VB_NONE ? angle : 0.0F;
-}
+// The seed of the points at which setup surveys a triangle.
+VB_FUNCTION uint seed_of_triangle(uint triangle) { return mix_bits(triangle); }
 
 // The seed of the paths that survey a run's points. They cannot serve as samples.
 VB_FUNCTION uint survey_seed(uint seed) { return mix_bits(seed); }
 
-// Whether a survey ray could make up the seen weight that a point lacks to be kept.
+// Rejection sampling keeps a patch's point in proportion to how much it is seen. This is the seen
+// weight that the start of a survey path lacks to be kept, before any of its rays. Those are
+// independent of the point's samples, or the fit would favour samples that escape.
+VB_FUNCTION float draw_lacking(const LightPath* path, VB_GLOBAL const Patch* patch) {
+  return path_random(path, kKeepPoint) * patch->ceiling;
+}
+
+// Whether a survey ray could make up the seen weight that a point lacks.
 VB_FUNCTION bool needs_survey_ray(float lacking) { return lacking >= 0.0F && lacking < 1.0F; }
 
-// Rejection sampling: keeps a point of a patch in proportion to how much it is seen. The survey ray
-// is independent of the point's samples, or the fit would favour samples that escape.
-VB_FUNCTION bool keeps_point(const World* world, VB_GLOBAL const Patch* patch, Vec3 at, uint seed,
-                             uint index, uint* rays) {
-  LightPath path =
-      start_path(world, &world->triangles[patch->triangle], at, survey_seed(seed), index);
-  float lacking = path_random(&path, kKeepPoint) * patch->ceiling;
-  for (uint e = 0; e < world->constants.eyes && lacking >= 0.0F; ++e)
-    lacking -= world->eyes[e].weight * solid_angle_from_eye(world, &path, &world->eyes[e]);
-  if (needs_survey_ray(lacking)) {
-    const Ray ray = make_ray(world, &path, path.direction);
-    if (can_hit(&ray)) ++path.rays;
-    const Hit hit = find_hit(world, &path, kCastsSolid, ray);
-    lacking -= seen_along(world, &path, &ray, &hit);
-  }
-  *rays += path.rays;
-  return lacking < 0.0F;
+// Whether only a ray that escapes can make up for it, which the quicker any-hit query can say.
+VB_FUNCTION bool needs_escape(float lacking) { return lacking >= VB_SEEN_INDOORS; }
+
+// Adds a survey ray to its triangle's means: of the seen weight, of the rays that escape, and of
+// those that end within the triangle's own length.
+VB_FUNCTION Vec3 tally_sight(const World* world, uint t, Vec3 tally, float seen, float distance,
+                             float share) {
+  VB_GLOBAL const Triangle* triangle = &world->triangles[t];
+  const Vec3 edge = corner_of(world, triangle, 1) - corner_of(world, triangle, 0);
+  return tally + vec3(seen, distance == VB_FAR ? 1.0F : 0.0F,
+                      distance < square_root(dot(edge, edge)) ? 1.0F : 0.0F) *
+                     share;
+}
+
+// Adds a point's solid angle from an eye to its triangle's mean, in x, and maximum, in y.
+VB_FUNCTION Vec3 tally_angle(Vec3 tally, float angle, float share) {
+  return vec3(tally.x + share * angle, larger(tally.y, angle), 0.0F);
 }
 
 VB_END_KERNEL

@@ -1,6 +1,7 @@
 // Sums of a patch's samples, and how they become the rows of its sites.
 //
 // A patch has three rows of sums at each depth, one for each corner, weighted by its hat function.
+// On a GPU each path has one row of its own instead, and is weighted when the rows are added up.
 // On a wheel, directions are those that the wheel sees, so that they stay right as it turns.
 #ifndef VBAKE_KERNELS_TRANSPORT_TALLY_H
 #define VBAKE_KERNELS_TRANSPORT_TALLY_H
@@ -11,6 +12,15 @@
 #include "kernels/transport/sh.h"
 
 VB_BEGIN_KERNEL
+
+VB_FUNCTION void add_sample(const World* world, const LightPath* path, Vec4 light,
+                            VB_GLOBAL Vec4* sum) {
+#ifdef VB_ON_GPU
+  *sum = *sum + light;
+#else
+  add_to_corners(path->hats, light, world->constants.row.columns, sum);
+#endif
+}
 
 // The SH basis in the path's direction.
 VB_FUNCTION void evaluate_path_sh(const World* world, const LightPath* path, float* sh) {
@@ -55,20 +65,10 @@ VB_FUNCTION Vec4 with_square(Vec3 light) {
   return with_w(light, level * level);
 }
 
-VB_FUNCTION void add_directional(const RowLayout* row, Vec3 weights, Vec3 light, Vec3 direction,
-                                 VB_GLOBAL Vec4* sums) {
-  float sh[4];
-  evaluate_sh(direction, 4, sh);
-  for (uint k = 1; k < 4; ++k)
-    add_to_corners(weights, with_w(light * sh[k], 0.0F), row->columns,
-                   &sums[row->directional + k - 1]);
-}
-
 VB_FUNCTION void tally_difference(const World* world, const LightPath* path, uint column,
                                   Vec4 light, VB_GLOBAL Vec4* sums) {
-  const RowLayout* row = &world->constants.row;
-  add_to_corners(path->hats, light * path->half_sign, row->columns,
-                 &sums[difference_of_light(row, column)]);
+  add_sample(world, path, light * path->half_sign,
+             &sums[difference_of_light(&world->constants.row, column)]);
 }
 
 // Takes out of a sky picture's differences what the control variate will take out of its light.
@@ -84,22 +84,28 @@ VB_FUNCTION void discount_smooth_sky(const World* world, const LightPath* path, 
 // Adds light that reaches the path's end from `direction`. `column` is VB_NONE for a plain sky.
 VB_FUNCTION void tally_light(const World* world, const LightPath* path, uint column, Vec3 light,
                              Vec3 direction, VB_GLOBAL Vec4* sums) {
-  const Vec3 weights = path->hats;
   const Vec3 carried = light * path->throughput;
   if (column != VB_NONE) {
-    add_to_corners(weights, with_square(carried), world->constants.row.columns, &sums[column]);
+    add_sample(world, path, with_square(carried), &sums[column]);
     tally_difference(world, path, column, with_w(carried, 0.0F), sums);
   }
   if (world->constants.row.directional == VB_NONE) return;
   const Vec3 first = path->depth == 0 ? direction : path->first_direction;
-  add_directional(&world->constants.row, weights, carried, spin_vector(world, path, first, -1.0F),
-                  sums);
+  float sh[4];
+  evaluate_sh(spin_vector(world, path, first, -1.0F), 4, sh);
+  for (uint k = 1; k < 4; ++k)
+    add_sample(world, path, with_w(carried * sh[k], 0.0F),
+               &sums[world->constants.row.directional + k - 1]);
 }
 
 VB_FUNCTION void tally_transfer(const World* world, const LightPath* path, const float* sh,
                                 Vec4 light, VB_GLOBAL Vec4* sums) {
   const RowLayout* row = &world->constants.row;
+#ifdef VB_ON_GPU
+  for (uint k = 0; k < row->coefficients; ++k) add_sample(world, path, light * sh[k], &sums[k]);
+#else
   add_multiples_to_corners(path->hats, light, sh, row->coefficients, row->columns, sums);
+#endif
   tally_difference(world, path, 0, light * VB_SH_CONSTANT, sums);
 }
 
@@ -128,6 +134,15 @@ VB_FUNCTION void apply_control_variate(const World* world, const float* sh_error
       const Vec4 sky = with_w(sky_color_of(&world->constants), 0.0F);
       row[layout->directional + k - 1] = row[layout->directional + k - 1] + excess * sky;
     }
+  }
+}
+
+// Where the halves are unequal, their difference holds some of the light. This takes that out.
+VB_FUNCTION void balance_row(const RowLayout* layout, float imbalance, VB_GLOBAL Vec4* row) {
+  for (uint i = 0; i < count_differences(layout); ++i) {
+    Vec4 light = row[light_of_difference(layout, i)];
+    if (i > 0) light.w = 0.0F;  // it holds squares
+    row[layout->first_difference + i] = row[layout->first_difference + i] + light * -imbalance;
   }
 }
 

@@ -1,5 +1,5 @@
 // What happens to a path between its rays, on every device. stages.h takes these steps for a wave
-// of paths, and whole_path.h for one.
+// of paths.
 #ifndef VBAKE_KERNELS_TRANSPORT_TRANSPORT_H
 #define VBAKE_KERNELS_TRANSPORT_TRANSPORT_H
 

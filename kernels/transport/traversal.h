@@ -1,4 +1,6 @@
-// The only part of the light transport that each device writes for itself.
+// Rays and their hits. Finding those is the only part of the light transport that each device
+// writes for itself. It is watertight, and tests the triangles of one Casting that match the ray
+// mask.
 #ifndef VBAKE_KERNELS_TRANSPORT_TRAVERSAL_H
 #define VBAKE_KERNELS_TRANSPORT_TRAVERSAL_H
 
@@ -19,10 +21,6 @@ typedef struct Hit {
   float distance;
   float u, v;
 } Hit;
-
-// Both queries are watertight, and test the triangles of one Casting that match the ray mask.
-VB_DEVICE Hit closest_hit(const struct Bvhs* bvhs, uint casting, const Ray* ray);
-VB_DEVICE bool any_hit(const struct Bvhs* bvhs, uint casting, const Ray* ray);
 
 VB_END_KERNEL
 

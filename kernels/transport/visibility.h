@@ -42,19 +42,6 @@ VB_FUNCTION bool can_hit(const Ray* ray) {
   return ray->mask != VB_MASK_NOTHING && ray->start < ray->end;
 }
 
-VB_FUNCTION Hit find_hit(const World* world, const LightPath* path, uint casting, Ray ray) {
-  Hit hit = {VB_NONE, ray.end, 0.0F, 0.0F};
-  if (is_spinning(world, path)) {
-    const Ray wheel_ray = ray_at_wheel(world, path, ray);
-    if (can_hit(&wheel_ray)) hit = closest_hit(world->bvhs, casting, &wheel_ray);
-    if (hit.triangle == VB_NONE) hit.distance = ray.end;
-    ray.end = hit.distance;
-  }
-  if (!can_hit(&ray)) return hit;
-  const Hit other = closest_hit(world->bvhs, casting, &ray);
-  return other.triangle != VB_NONE ? other : hit;
-}
-
 VB_FUNCTION bool hits_front(const World* world, const LightPath* path, const Ray* ray,
                             const Hit* hit) {
   return dot(face_normal_of(world, path, &world->triangles[hit->triangle]), ray->direction) < 0.0F;
@@ -82,25 +69,6 @@ VB_FUNCTION Vec3 filter_by_layer(const World* world, Vec3 light, Ray* ray, const
   if (layer >= VB_MAX_LAYERS) return grey(0.0F);
   return light *
          scatter_at(world, &world->triangles[hit->triangle], barycentrics_of_hit(hit)).transmitted;
-}
-
-// The fraction of light that passes along the whole ray.
-VB_FUNCTION Vec3 transmittance(const World* world, LightPath* path, Ray ray) {
-  Vec3 transmitted = grey(1.0F);
-  if (!can_hit(&ray)) return transmitted;
-  ++path->rays;
-  if (is_spinning(world, path)) {
-    const Ray wheel_ray = ray_at_wheel(world, path, ray);
-    if (can_hit(&wheel_ray) && any_hit(world->bvhs, kCastsSolid, &wheel_ray)) return grey(0.0F);
-  }
-  if (any_hit(world->bvhs, kCastsSolid, &ray)) return grey(0.0F);
-  if (world->constants.has_layers == 0) return transmitted;
-  for (uint layer = 0; max_component(transmitted) > 0.0F; ++layer) {
-    const Hit hit = find_hit(world, path, kCastsLayer, ray);
-    if (hit.triangle == VB_NONE) break;
-    transmitted = filter_by_layer(world, transmitted, &ray, &hit, layer);
-  }
-  return transmitted;
 }
 
 // Makes the shadow ray to a point at `distance`, which is VB_FAR for the sky. Returns false if the
@@ -157,21 +125,6 @@ VB_FUNCTION bool reaches_sky(const Hit* hit) { return hit->distance == VB_FAR; }
 VB_FUNCTION float open_at_end(const LightPath* path, const Hit* hit) {
   return luminance(path->throughput) *
          (reaches_sky(hit) ? 1.0F : occlusion_fade(path, hit->distance));
-}
-
-// Finds where the ray stops, and updates the path's throughput.
-VB_FUNCTION Arrival follow_ray(const World* world, LightPath* path, Ray ray, bool may_bounce) {
-  if (can_hit(&ray)) ++path->rays;
-  Arrival arrival = {find_hit(world, path, kCastsSolid, ray), true, 0.0F};
-  ray.end = arrival.hit.distance;
-  float pick = world->constants.has_layers != 0 ? path_random(path, kPassLayer) : 0.0F;
-  for (uint layer = 0; world->constants.has_layers != 0; ++layer) {
-    const Hit hit = find_hit(world, path, kCastsLayer, ray);
-    if (hit.triangle == VB_NONE) break;
-    if (!meet_layer(world, path, &ray, &hit, layer, may_bounce, &pick, &arrival)) return arrival;
-  }
-  arrival.open += open_at_end(path, &arrival.hit);
-  return arrival;
 }
 
 VB_END_KERNEL

@@ -168,8 +168,11 @@ typedef struct Wave {
   Vec3Array light_direction;
   float light_distance[VB_QUEUE_SIZE];
   uint is_on_layer[VB_QUEUE_SIZE];
-  uint sums[VB_QUEUE_SIZE];   // which of the device's partial sums it adds to
   float open[VB_QUEUE_SIZE];  // as in an Arrival
+
+  uint sums[VB_QUEUE_SIZE];           // on a CPU: which of the partial sums it adds to
+  uint takes_any_hit[VB_QUEUE_SIZE];  // on a GPU: whether any hit of its solid ray will do
+  float lacking[VB_QUEUE_SIZE];       // on a GPU: the seen weight that a survey path's start lacks
 } Wave;
 
 VB_END_KERNEL

@@ -1,0 +1,104 @@
+#include "bake/passes/device_trial.h"
+
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "bake/passes/passes.h"
+#include "io/demo/car.h"
+
+namespace vbake {
+namespace {
+
+constexpr uint32_t kTestTriangles = 2000;
+constexpr uint32_t kTestSamples = 16;
+
+// Rounding moves most values by a few ulps, and a few by more, where it makes a ray miss. Another
+// seed moves them by about 0.02.
+constexpr float kSameWithin = 1e-4F;
+constexpr double kMostMovedShare = 0.1;
+constexpr double kMostMeanDifference = 1e-3;
+
+constexpr uint32_t kRateTriangles = 50'000;
+constexpr uint32_t kMostRateSamples = 16384;
+constexpr double kLeastRateSeconds = 0.25;
+
+struct TrialBake {
+  VertexData data;
+  double trace_rays = 0;
+  double trace_seconds = 0;
+};
+
+TrialBake bake_car(const std::shared_ptr<kernel::Device>& device, uint32_t triangles,
+                   uint32_t samples) {
+  Settings settings;
+  settings.samples = samples;
+  settings.sun = glm::dvec3(1, 2, 1);
+  settings.ground = true;
+  const KernelScene scene = prepare_scene(generate_car(triangles), settings);
+  const TemporaryFolder folder;
+  const MemoryFolder memory(folder.path());
+  BakeJob job{};
+  job.settings = settings;
+  job.isa = kernel::best_isa();
+  job.devices.names = {device->name()};
+  job.paths = {folder.path(), folder.path()};
+  job.constants = scene.constants;
+  job.group_names = scene.group_names;
+  BakePasses passes(job, &scene, {device});
+  TrialBake trial;
+  for (const Pass pass : job.passes()) {
+    const auto start = std::chrono::steady_clock::now();
+    const uint64_t rays = passes.run(pass, 0, [](double) {}).rays;
+    if (pass.kind != PassKind::kTrace) continue;
+    trial.trace_rays = static_cast<double>(rays);
+    trial.trace_seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+  trial.data = read_consolidated(job).data;
+  return trial;
+}
+
+}  // namespace
+
+void check_device(const std::shared_ptr<kernel::Device>& device) {
+  const VertexData found = bake_car(device, kTestTriangles, kTestSamples).data;
+  const VertexData expected =
+      bake_car(kernel::make_cpu_device(kernel::best_isa()), kTestTriangles, kTestSamples).data;
+  for (const auto& [name, array] : expected) {
+    const double share = 1 / static_cast<double>(array.values.size());
+    double moved = 0;
+    double mean = 0;
+    for (size_t i = 0; i < array.values.size(); ++i) {
+      const float difference = std::abs(found.at(name).values[i] - array.values[i]);
+      moved += difference <= kSameWithin ? 0 : share;
+      mean += share * difference;
+    }
+    if (moved <= kMostMovedShare && mean <= kMostMeanDifference) continue;
+    throw kernel::DeviceFailure(fmt::format(
+        "{}: its test bake differs from the CPU's, in {:.0f}% of the values of {} and by {:.2g} on "
+        "average",
+        device->name(), 100 * moved, name, mean));
+  }
+}
+
+void check_if_new_gpu(const std::shared_ptr<kernel::Device>& device) {
+  static std::mutex mutex;
+  static std::set<std::string> passed;
+  if (device->as_gpu() == nullptr || !device->as_gpu()->info().is_gpu) return;
+  const std::string name = device->name() + device->identity();
+  const std::lock_guard lock(mutex);
+  if (passed.contains(name)) return;
+  check_device(device);
+  passed.insert(name);
+}
+
+double measure_ray_rate(const std::shared_ptr<kernel::Device>& device) {
+  for (uint32_t samples = kTestSamples;; samples *= 4) {
+    const TrialBake trial = bake_car(device, kRateTriangles, samples);
+    if (trial.trace_seconds >= kLeastRateSeconds || samples >= kMostRateSamples)
+      return trial.trace_rays / trial.trace_seconds;
+  }
+}
+
+}  // namespace vbake

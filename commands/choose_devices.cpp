@@ -1,0 +1,108 @@
+#include "commands/choose_devices.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "bake/passes/device_trial.h"
+#include "bake/passes/pass_file.h"
+#include "io/json_text.h"
+#include "kernels/gpu/gpu_device.h"
+
+namespace vbake {
+namespace {
+
+using Names = std::vector<std::string>;
+
+// A result's cache key names its devices' models and drivers, which only the drivers can tell. So
+// the work folder remembers what each --device has come to, the latest first.
+class PastChoices {
+ public:
+  PastChoices(const BakeJob& job, const RunOptions& options) : kernel_dir_(options.kernel_dir) {
+    CacheKey key = CacheKey::of_method();
+    key.set("--device", fmt::format("{}", fmt::join(options.chosen_devices(), ",")));
+    if (kernel_dir_) key.set_digest("--kernel-dir", Digest().add(join_kernel_source(kernel_dir_)));
+    if (!options.work || options.chosen_devices() == Names{"cpu"}) return;
+    file_ = job.paths.work / key.hex() / "latest.json";
+    choices_ = read_json_as<Choices>(*file_).value_or(Choices());
+  }
+
+  std::optional<DeviceChoice> find_finished(BakeJob job) const {
+    for (const auto& [names, identity] : choices_) {
+      job.devices = {names, kernel_dir_, identity};
+      if (!is_intact_pass_file(job.file_of({PassKind::kConsolidate}))) continue;
+      touch(file_->parent_path());
+      return job.devices;
+    }
+    return {};
+  }
+
+  void remember(const DeviceChoice& choice) {
+    const std::pair latest(choice.names, choice.identity);
+    if (!file_ || (!choices_.empty() && choices_.front() == latest)) return;
+    std::erase(choices_, latest);
+    choices_.insert(choices_.begin(), latest);
+    try {
+      std::filesystem::create_directories(file_->parent_path());
+      save_file(*file_, to_text(nlohmann::json(choices_)));
+    } catch (const std::runtime_error&) {
+      // No job leases this folder, so `gc` may have removed it. The next bake then asks the driver.
+    }
+  }
+
+ private:
+  using Choices = std::vector<std::pair<Names, std::string>>;
+
+  std::optional<Path> kernel_dir_;
+  std::optional<Path> file_;
+  Choices choices_;
+};
+
+// Edited kernels are meant to differ from the CPU's, so they are not checked.
+ChosenDevices open_and_check(const std::string& automatic, const BakeJob& job,
+                             const KernelScene& scene, const RunOptions& options) {
+  Names names = options.chosen_devices();
+  std::ranges::replace(names, std::string("auto"), automatic);
+  const kernel::Devices devices = open_devices(names, job.isa, options.kernel_dir);
+  ChosenDevices chosen{DeviceChoice::of(devices, options.kernel_dir)};
+  for (const auto& device : devices) {
+    kernel::GpuDevice* gpu = device->as_gpu();
+    if (gpu == nullptr || !gpu->info().is_gpu || job.passes().empty()) continue;
+    kernel::GpuWorld::require_room(gpu->state().queue, scene.sized_world());
+    if (!options.kernel_dir) check_if_new_gpu(device);
+    if (!gpu->info().is_exclusive || options.executor != Executor::kLocal) continue;
+    chosen.allows_one_process = true;
+    chosen.notes.push_back(device->name() +
+                           " is in exclusive compute mode, so the tasks run one at a time");
+  }
+  if (options.executor == Executor::kInline) chosen.opened = devices;
+  PastChoices(job, options).remember(chosen.choice);
+  return chosen;
+}
+
+}  // namespace
+
+ChosenDevices choose_devices(const BakeJob& job, const KernelScene& scene,
+                             const RunOptions& options) {
+  const Names names = options.chosen_devices();
+  if (options.is_for_farm()) return {DeviceChoice::by_kind(names)};
+  if (const auto finished = PastChoices(job, options).find_finished(job)) return {*finished};
+  const std::string automatic =
+      std::ranges::count(names, "auto") > 0 ? automatic_device(list_devices()) : "cpu";
+  try {
+    ChosenDevices chosen = open_and_check(automatic, job, scene, options);
+    chosen.may_fall_back = automatic != "cpu";
+    return chosen;
+  } catch (const kernel::DeviceFailure& failure) {
+    if (automatic == "cpu") throw;
+    return fall_back_to_cpu(job, scene, options, failure);
+  }
+}
+
+ChosenDevices fall_back_to_cpu(const BakeJob& job, const KernelScene& scene,
+                               const RunOptions& options, const kernel::DeviceFailure& failure) {
+  ChosenDevices chosen = open_and_check("cpu", job, scene, options);
+  chosen.notes.push_back(fmt::format("the CPU took the place of a GPU: {}", failure.what()));
+  return chosen;
+}
+
+}  // namespace vbake

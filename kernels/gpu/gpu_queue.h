@@ -1,0 +1,108 @@
+#pragma once
+
+#include <array>
+#include <functional>
+
+#include "kernels/device_counters.h"
+#include "kernels/gpu/driver.h"
+#include "kernels/gpu/records.h"
+
+namespace vbake::kernel {
+
+// Working memory, which is kept from one chunk to the next.
+enum class Scratch {
+  kQueues,
+  kWaveState,
+  kLiveSlots,
+  kPathRows,
+  kInput,
+  kOutput,
+  kPlans,
+  kPointPlans,
+  kRuns,
+  kFirstSamples,
+  kFirstPoints,
+  kKept,
+  kKeptBefore,
+  kPatchSums,
+  kSiteMoments,
+  kRows,
+  kFoundLinks,                  // one for each of up to four rounds
+  kTileSums = kFoundLinks + 4,  // one for each of up to six levels of a scan
+  kEnd = kTileSums + 6
+};
+
+constexpr Scratch operator+(Scratch first, size_t more) {
+  return static_cast<Scratch>(static_cast<size_t>(first) + more);
+}
+
+// A driver, with an account of its memory and a count of its calls. It must outlive its buffers.
+class GpuQueue {
+ public:
+  GpuQueue(DeviceInfo info, std::unique_ptr<Driver> driver);
+
+  const DeviceInfo& info() const { return info_; }
+  uint64_t free_bytes() const { return budget_ - used_; }
+
+  // Throws unless there is room for so many bytes more. The message has both sizes.
+  void require_room(uint64_t bytes) const;
+
+  // Throws unless what the device has reported is possible.
+  void require_sane(bool is_possible) const;
+
+  Buffer allocate(size_t bytes);
+
+  // Makes room for `count` values. The old contents may be lost.
+  template <class T>
+  const Buffer& reserve(Scratch scratch, size_t count) {
+    return reserve_bytes(scratch, count * sizeof(T));
+  }
+  void release_scratch() { scratch_.fill({}); }
+
+  // Each returns `buffer`.
+  const Buffer& clear(const Buffer& buffer, size_t bytes);
+  const Buffer& write(const Buffer& buffer, std::span<const std::byte> bytes);
+
+  template <class List>
+  Buffer upload(const List& values) {
+    const std::span bytes = std::as_bytes(std::span(values));
+    return write(allocate(bytes.size()), bytes);
+  }
+
+  // Fills `values`, from value number `first` of the buffer on.
+  template <class T>
+  void read(const Buffer& buffer, size_t first, std::span<T> values) {
+    read_bytes(buffer, first * sizeof(T), std::as_writable_bytes(values));
+  }
+
+  // Each entry point takes its number of threads first.
+  template <class... Values>
+  void launch(const char* entry, size_t threads, const Values&... values) {
+    if (threads > 0) launch_with(entry, threads, Arguments(static_cast<uint>(threads), values...));
+  }
+
+  // Turns `count` counts into the first item of each, and puts the total after them.
+  void scan(const Buffer& counts, size_t count, size_t level = 0);
+
+  // The same, and waits for the total.
+  uint scan_and_count(const Buffer& counts, size_t count);
+
+  void wait();
+
+  DeviceCounters counters;
+
+ private:
+  const Buffer& reserve_bytes(Scratch scratch, size_t bytes);
+  void read_bytes(const Buffer& buffer, size_t offset, std::span<std::byte> bytes);
+  void launch_with(const char* entry, size_t threads, const Arguments& arguments);
+  void block_in(const char* name, size_t bytes, const std::function<void()>& call);
+
+  DeviceInfo info_;
+  std::unique_ptr<Driver> driver_;
+  uint64_t budget_;
+  uint64_t used_ = 0;
+  bool is_busy_ = false;
+  std::array<Buffer, static_cast<size_t>(Scratch::kEnd)> scratch_;
+};
+
+}  // namespace vbake::kernel
