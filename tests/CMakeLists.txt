@@ -10,7 +10,7 @@ foreach(language glsl hlsl)
 endforeach()
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/fuzzer.cpp$|/node_modules/")
+list(FILTER test_sources EXCLUDE REGEX "/fuzzer.cpp$|/node_modules/|/stand_in/")
 add_executable(vbake_tests ${test_sources})
 set_source_files_properties(support/main.cpp support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(vbake_tests
@@ -24,6 +24,17 @@ target_include_directories(vbake_tests SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR
 # The time is spent in the libraries, so optimising the tests would only slow the build.
 target_compile_options(vbake_tests PRIVATE -O0)
 add_dependencies(vbake_tests vbake)
+find_package(CUDAToolkit QUIET)
+if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
+  add_subdirectory(stand_in)
+  add_dependencies(vbake_tests stand_in_cuda)
+  math(EXPR cuda_version "1000 * ${CUDAToolkit_VERSION_MAJOR} + 10 * ${CUDAToolkit_VERSION_MINOR}")
+  target_compile_definitions(vbake_tests PRIVATE
+    VBAKE_STAND_IN_DIR="$<TARGET_FILE_DIR:stand_in_cuda>" VBAKE_CUDA_VERSION=${cuda_version})
+  add_test(NAME "traversal on the stand-in" COMMAND vbake_tests "-#" "[#traversal_test]")
+  set_tests_properties("traversal on the stand-in" PROPERTIES ENVIRONMENT
+    "OMP_WAIT_POLICY=passive;VBAKE_TEST_DEVICE=cuda;LD_LIBRARY_PATH=$<TARGET_FILE_DIR:stand_in_cuda>")
+endif()
 if(VBAKE_FUZZER)
   add_executable(vbake_fuzzer fuzz/fuzzer.cpp fuzz/parsers.cpp)
   target_link_libraries(vbake_fuzzer PRIVATE vbake_cli)

@@ -13,13 +13,13 @@ namespace {
 constexpr uint32_t kTestTriangles = 2000;
 constexpr uint32_t kTestSamples = 16;
 
-// Rounding moves most values by a few ulps, and a few by more, where it makes a ray miss. Another
-// seed moves them by about 0.02.
-constexpr float kSameWithin = 1e-4F;
+// Rounding makes a few rays miss. Between two instruction sets, that moves nine in ten values by
+// under 0.0004, and all by 0.0005 on average. A lost third bounce gives 0.015 and 0.005.
+constexpr float kSameWithin = 0.003F;
 constexpr double kMostMovedShare = 0.1;
-constexpr double kMostMeanDifference = 1e-3;
+constexpr double kMostMeanDifference = 0.002;
 
-constexpr uint32_t kRateTriangles = 50'000;
+constexpr uint32_t kRateTriangles = 20'000;
 constexpr uint32_t kMostRateSamples = 16384;
 constexpr double kLeastRateSeconds = 0.25;
 

@@ -101,9 +101,11 @@ kernel::DeviceCounters PassInputs::take_counters() {
   return counters;
 }
 
-std::vector<kernel::Patch> PassInputs::make_patches_of(uint32_t block) const {
+std::vector<kernel::Patch> PassInputs::make_patches_of(uint32_t block,
+                                                       std::vector<kernel::Patch> reused) const {
   return make_patches(scene_->mesh, table_.blocks[block],
-                      setup_->read<uint32_t>(stored::kBlockTriangles, block), plans_);
+                      setup_->read<uint32_t>(stored::kBlockTriangles, block), plans_,
+                      std::move(reused));
 }
 
 void PassInputs::keep_scene(KernelScene scene, std::unique_ptr<kernel::SceneBvh> bvh) {

@@ -61,7 +61,8 @@ class PassInputs {
   ResidentLight* prepare_trace();
 
   // For any thread, after prepare_trace.
-  std::vector<kernel::Patch> make_patches_of(uint32_t block) const;
+  std::vector<kernel::Patch> make_patches_of(uint32_t block,
+                                             std::vector<kernel::Patch> reused) const;
 
   // The GPU's light, if it has all of `bounces` bounces. Otherwise drops it, and returns null.
   ResidentLight* resident_light(uint32_t bounces);

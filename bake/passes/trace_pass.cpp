@@ -33,12 +33,15 @@ uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progr
   double done = 0;
   ResidentLight* resident = inputs.prepare_trace();
   for_each_lane(inputs, own, [&](ChunkQueue& queue) {
+    std::vector<kernel::BlockToTrace> planned;
     std::vector<kernel::TracedBlock> traced;
     while (const std::optional<Range> chunk = queue.take_chunk()) {
       kernel::Lane& lane = queue.lane();
-      std::vector<kernel::BlockToTrace> planned;
-      for (uint32_t block = chunk->first; block < chunk->end(); ++block)
-        planned.push_back(plan_block(job.settings, table, block, inputs.make_patches_of(block)));
+      planned.resize(chunk->count);
+      for (uint32_t i = 0, block = chunk->first; i < chunk->count; ++i, ++block) {
+        planned[i] = plan_block(job.settings, table, block,
+                                inputs.make_patches_of(block, std::move(planned[i].patches)));
+      }
       traced.resize(chunk->count);
       {
         const Timed timed(SpanKind::kCompute, "trace");

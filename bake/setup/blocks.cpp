@@ -93,10 +93,11 @@ BlockedMesh cut_blocks(const Mesh& mesh, uint32_t sites, Fit fit, bool has_bounc
 
 std::vector<kernel::Patch> make_patches(const Mesh& mesh, const Block& block,
                                         std::span<const uint32_t> triangles,
-                                        std::span<const TrianglePlan> plans) {
+                                        std::span<const TrianglePlan> plans,
+                                        std::vector<kernel::Patch> patches) {
   const Fit fit = block.fit;
   const Range sites{block.first_site, block.rows.count};
-  std::vector<kernel::Patch> patches;
+  patches.clear();
   patches.reserve(triangles.size());
   for (const uint32_t t : triangles) {
     const kernel::Triangle& triangle = mesh.triangles[t];

@@ -37,10 +37,11 @@ struct BlockedMesh {
 BlockedMesh cut_blocks(const Mesh& mesh, uint32_t sites, Fit fit, bool has_bounces);
 
 // Patches take ten times the memory of their triangles' indices, so they are made when needed.
-// `plans` are read only for the surface fit. Throws BadInput.
+// `plans` are read only for the surface fit. The memory of `patches` is reused. Throws BadInput.
 std::vector<kernel::Patch> make_patches(const Mesh& mesh, const Block& block,
                                         std::span<const uint32_t> triangles,
-                                        std::span<const TrianglePlan> plans);
+                                        std::span<const TrianglePlan> plans,
+                                        std::vector<kernel::Patch> patches = {});
 
 kernel::BlockToTrace plan_block(const Settings& settings, const BlockTable& table, uint32_t index,
                                 std::vector<kernel::Patch> patches);

@@ -32,8 +32,8 @@ VB_FUNCTION uint hits_of_four(uint bits, uint shifts, Vec4 enter, Vec4 leave) {
 #else
 VB_FUNCTION Vec4 max4(Vec4 a, Vec4 b) { return a > b ? a : b; }
 VB_FUNCTION Vec4 min4(Vec4 a, Vec4 b) { return a < b ? a : b; }
-VB_FUNCTION uint4 bytes_of(uint word) { return (uint4)(word) >> (uint4)(0, 8, 16, 24) & 255U; }
-VB_FUNCTION Vec4 floats_of_bytes(uint word) { return convert_float4(as_int4(bytes_of(word))); }
+VB_FUNCTION uint4 bytes_of(uint word) { return convert_uint4(as_uchar4(word)); }
+VB_FUNCTION Vec4 floats_of_bytes(uint word) { return convert_float4(as_uchar4(word)); }
 VB_FUNCTION uint hits_of_four(uint bits, uint shifts, Vec4 enter, Vec4 leave) {
   const uint4 hits = bytes_of(bits) << bytes_of(shifts) & as_uint4(enter <= leave);
   return hits.x | hits.y | hits.z | hits.w;

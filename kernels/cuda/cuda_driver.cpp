@@ -95,18 +95,18 @@ class CudaDriver : public Driver {
     return {address, bytes, own([address] { cu().cuMemFree(address); }, this)};
   }
 
-  void write(const Buffer& buffer, std::span<const std::byte> bytes) override {
+  void enqueue(const Upload& upload) override {
     enter();
-    check(cu().cuMemcpyHtoDAsync(buffer.handle, bytes.data(), bytes.size(), stream_.get()),
+    check(cu().cuMemcpyHtoDAsync(upload.to.handle, upload.bytes.data(), upload.bytes.size(),
+                                 stream_.get()),
           "taking data");
-    wait();
   }
 
-  void read(const Buffer& buffer, size_t offset, std::span<std::byte> bytes) override {
+  void enqueue(const Download& download) override {
     enter();
-    check(cu().cuMemcpyDtoHAsync(bytes.data(), buffer.handle + offset, bytes.size(), stream_.get()),
+    check(cu().cuMemcpyDtoHAsync(download.bytes.data(), download.from.handle + download.offset,
+                                 download.bytes.size(), stream_.get()),
           "running kernels");
-    wait();
   }
 
   void launch(const char* entry, size_t groups, const Arguments& arguments) override {

@@ -75,13 +75,10 @@ void split_links(const HostLinks& links, std::span<const BlockToTrace> blocks,
 }
 
 ChunkLinks upload_links(GpuQueue& queue, const HostLinks& links) {
-  ChunkLinks copy{links.patches, links.sites, links.list_starts};
-  copy.first_terms = queue.upload(links.first_terms);
-  copy.terms = queue.upload(links.terms);
-  copy.imbalances = queue.upload(links.imbalances);
-  copy.first_links = queue.upload(links.first_links);
-  copy.links = queue.upload(links.links);
-  return copy;
+  const std::vector<Buffer> copies = queue.upload(links.first_terms, links.terms, links.imbalances,
+                                                  links.first_links, links.links);
+  return {links.patches, links.sites, links.list_starts, copies[0],
+          copies[1],     copies[2],   copies[3],         copies[4]};
 }
 
 HostLinks download_links(GpuQueue& queue, const ChunkLinks& links, uint terms) {
@@ -89,9 +86,9 @@ HostLinks download_links(GpuQueue& queue, const ChunkLinks& links, uint terms) {
   copy.terms.resize(terms);
   copy.first_links.resize((links.list_starts.size() - 1) * links.patches + 1);
   copy.links.resize(links.list_starts.back());
-  queue.read(links.terms, 0, std::span(copy.terms));
-  queue.read(links.first_links, 0, std::span(copy.first_links));
-  queue.read(links.links, 0, std::span(copy.links));
+  queue.read({{links.terms, 0, std::span(copy.terms)},
+              {links.first_links, 0, std::span(copy.first_links)},
+              {links.links, 0, std::span(copy.links)}});
   const auto is_in_chunk = [&](const SiteTerm& term) { return term.corner / 3 < links.patches; };
   queue.require_sane(std::ranges::is_sorted(copy.first_links) &&
                      copy.first_links.back() == copy.links.size() &&

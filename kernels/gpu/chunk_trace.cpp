@@ -33,7 +33,7 @@ class ChunkTracer {
     links_.terms = queue_.allocate(input.terms * sizeof(SiteTerm));
     links_.imbalances = queue_.allocate(chunk_.sites * sizeof(float));
     links_.first_links = queue_.allocate((lists_ + 1) * sizeof(uint));
-    queue_.write(patches_, std::as_bytes(std::span(input.words)));
+    queue_.write({{patches_, std::as_bytes(std::span(input.words))}});
     queue_.clear(output_, sizeof(ChunkTotals));
     queue_.clear(patch_sums_, sums * sizeof(Vec4));
     queue_.clear(links_.first_links, links_.first_links.bytes);
@@ -69,7 +69,7 @@ class ChunkTracer {
     queue_.scan(links_.first_links, lists_);
     queue_.launch("total_links", constants_.bounces + 1, chunk_, links_.first_links, output_);
     output.resize(output_bytes_ / sizeof(uint));
-    queue_.read(output_, 0, std::span(output));
+    queue_.read({{output_, 0, std::span(output)}});
     ChunkTotals totals{};
     std::memcpy(&totals, output.data(), sizeof totals);
     links_.list_starts.assign(totals.first_link, totals.first_link + constants_.bounces + 1);

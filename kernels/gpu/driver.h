@@ -41,6 +41,22 @@ class Arguments {
   std::vector<std::string> entries;  // a short string needs no allocation
 };
 
+struct Upload {
+  Buffer to;
+  std::span<const std::byte> bytes;
+};
+
+struct Download {
+  Buffer from;
+  size_t offset = 0;
+  std::span<std::byte> bytes;
+
+  // Fills `values`, from value number `first` of the buffer on.
+  template <class T>
+  Download(Buffer buffer, size_t first, std::span<T> values)
+      : from(std::move(buffer)), offset(first * sizeof(T)), bytes(std::as_writable_bytes(values)) {}
+};
+
 struct DeviceInfo {
   std::string name;  // as --device takes it
   std::string model;
@@ -53,14 +69,14 @@ struct DeviceInfo {
 };
 
 // A device with the entry points of entries.cl built for it, and one in-order queue. Any thread may
-// call it, one at a time. A transfer returns only when the queue is done, and a launch at once.
+// call it, one at a time. The host's bytes must last until `wait` has ended, even if it throws.
 class Driver {
  public:
   virtual ~Driver() = default;
   virtual uint64_t free_memory() = 0;
   virtual Buffer allocate(size_t bytes) = 0;
-  virtual void write(const Buffer& buffer, std::span<const std::byte> bytes) = 0;
-  virtual void read(const Buffer& buffer, size_t offset, std::span<std::byte> bytes) = 0;
+  virtual void enqueue(const Upload& upload) = 0;
+  virtual void enqueue(const Download& download) = 0;
   virtual void launch(const char* entry, size_t groups, const Arguments& arguments) = 0;
   virtual void wait() = 0;
 };

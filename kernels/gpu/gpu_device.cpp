@@ -58,7 +58,7 @@ void GpuDevice::set_earlier_light(const Constants& constants,
   tables_.clear();
   own.earlier = std::move(copies);
   for (size_t t = 0; t < tables.size(); ++t) {
-    if (own.earlier[t].bytes == 0) own.earlier[t] = own.queue.upload(*tables[t]);
+    if (own.earlier[t].bytes == 0) own.earlier[t] = own.queue.upload(*tables[t]).front();
   }
   tables_ = tables;
   room_ = own.queue.free_bytes();
@@ -80,9 +80,9 @@ DeviceCounters GpuDevice::take_counters() {
 
 void GpuDevice::probe(std::vector<ProbeRay>& rays) {
   GpuQueue& queue = state().queue;
-  const Buffer probes = queue.upload(rays);
+  const Buffer probes = queue.upload(rays).front();
   queue.launch("probe_rays", rays.size(), waves().world.arguments, probes);
-  queue.read(probes, 0, std::span(rays));
+  queue.read({{probes, 0, std::span(rays)}});
 }
 
 }  // namespace vbake::kernel

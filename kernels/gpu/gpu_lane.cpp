@@ -111,10 +111,13 @@ void GpuLane::trace_into(const DeviceTables* tables, uint first_row, bool copies
         tables != nullptr ? *tables
                           : DeviceTables{queue.reserve<Vec4>(Scratch::kRows, rows_.size()), sites};
     const ChunkLinks found = trace_chunk(state_.waves.value(), input_, into, first_row, output_);
+    std::vector<Download> light;
     for (uint depth = 0; depth < depths; ++depth) {
-      queue.read(into.buffer, into.at(depth, first_row).first * columns,
-                 std::span(rows_).subspan(size_t{depth} * sites * columns, sites * columns));
+      light.emplace_back(
+          into.buffer, into.at(depth, first_row).first * columns,
+          std::span(rows_).subspan(size_t{depth} * sites * columns, sites * columns));
     }
+    if (copies_light) queue.read(light);
     if (constants.bounces > 0 && offer_links(found))
       links = download_links(queue, found, input_.terms);
   }
@@ -144,12 +147,12 @@ void GpuLane::gather(std::span<BlockToGather> blocks) {
     const std::lock_guard turn(state_.mutex);
     GpuQueue& queue = state_.queue;
     const ChunkLinks links = upload_links(queue, joined);
-    const DeviceRows rows{queue.write(queue.reserve<Vec4>(Scratch::kRows, rows_.size()),
-                                      std::as_bytes(std::span(rows_)))};
+    const DeviceRows rows{queue.reserve<Vec4>(Scratch::kRows, rows_.size())};
+    queue.write({{rows.buffer, std::as_bytes(std::span(rows_))}});
     for (uint list = 0; list < state_.earlier.size(); ++list)
       gather_list(queue, constants, links, list, {state_.earlier[list]}, rows);
     if (!blocks.front().samples.empty()) balance_rows(queue, constants, links, rows);
-    queue.read(rows.buffer, 0, std::span(rows_));
+    queue.read({{rows.buffer, 0, std::span(rows_)}});
   }
   const Vec4* next = rows_.data();
   for (BlockToGather& block : blocks) {

@@ -62,33 +62,49 @@ const Buffer& GpuQueue::reserve_bytes(Scratch scratch, size_t bytes) {
   return buffer = allocate(has_room ? roomy : bytes);
 }
 
-const Buffer& GpuQueue::clear(const Buffer& buffer, size_t bytes) {
+void GpuQueue::clear(const Buffer& buffer, size_t bytes) {
   launch("clear", count_vec4s(bytes), buffer);
-  return buffer;
 }
 
-const Buffer& GpuQueue::write(const Buffer& buffer, std::span<const std::byte> bytes) {
-  if (!bytes.empty()) block_in("upload", bytes.size(), [&] { driver_->write(buffer, bytes); });
-  counters.bytes_to_device += bytes.size();
-  return buffer;
-}
-
-void GpuQueue::read_bytes(const Buffer& buffer, size_t offset, std::span<std::byte> bytes) {
-  if (!bytes.empty())
-    block_in("download", bytes.size(), [&] { driver_->read(buffer, offset, bytes); });
-  counters.bytes_from_device += bytes.size();
-}
-
-void GpuQueue::wait() {
-  if (is_busy_) block_in("wait", 0, [&] { driver_->wait(); });
-}
-
-void GpuQueue::block_in(const char* name, size_t bytes, const std::function<void()>& call) {
+template <class Transfer>
+size_t GpuQueue::transfer(const char* name, const std::vector<Transfer>& transfers) {
+  size_t bytes = 0;
+  for (const Transfer& one : transfers) bytes += one.bytes.size();
+  if (bytes == 0 && !is_busy_) return 0;
   const Timed timed(SpanKind::kDevice, name, bytes);
   const UncountedTime waiting;
   ++counters.blocking_calls;
-  call();
   is_busy_ = false;
+  try {
+    for (const Transfer& one : transfers) {
+      if (!one.bytes.empty()) driver_->enqueue(one);
+    }
+  } catch (const DeviceFailure&) {
+    driver_->wait();  // those that are queued still use the host's bytes
+    throw;
+  }
+  driver_->wait();
+  return bytes;
+}
+
+void GpuQueue::write(const std::vector<Upload>& uploads) {
+  counters.bytes_to_device += transfer("upload", uploads);
+}
+
+void GpuQueue::read(const std::vector<Download>& downloads) {
+  counters.bytes_from_device += transfer("download", downloads);
+}
+
+void GpuQueue::wait() { transfer<Download>("wait", {}); }
+
+std::vector<Buffer> GpuQueue::upload_all(const std::vector<std::span<const std::byte>>& arrays) {
+  std::vector<Buffer> buffers;
+  std::vector<Upload> uploads;
+  uploads.reserve(arrays.size());
+  for (const std::span<const std::byte> bytes : arrays)
+    uploads.push_back({buffers.emplace_back(allocate(bytes.size())), bytes});
+  write(uploads);
+  return buffers;
 }
 
 void GpuQueue::launch_with(const char* entry, size_t threads, const Arguments& arguments) {
@@ -111,7 +127,7 @@ void GpuQueue::scan(const Buffer& counts, size_t count, size_t level) {
 uint GpuQueue::scan_and_count(const Buffer& counts, size_t count) {
   scan(counts, count);
   uint total = 0;
-  read(counts, count, std::span(&total, 1));
+  read({{counts, count, std::span(&total, 1)}});
   if (total > kMostItems)
     throw DeviceFailure(fmt::format("{}: a block takes more than the {} samples that a GPU allows",
                                     info_.name, kMostItems));

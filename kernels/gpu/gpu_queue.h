@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <functional>
 
 #include "kernels/device_counters.h"
 #include "kernels/gpu/driver.h"
@@ -59,20 +58,16 @@ class GpuQueue {
   }
   void release_scratch() { scratch_.fill({}); }
 
-  // Each returns `buffer`.
-  const Buffer& clear(const Buffer& buffer, size_t bytes);
-  const Buffer& write(const Buffer& buffer, std::span<const std::byte> bytes);
+  void clear(const Buffer& buffer, size_t bytes);
 
-  template <class List>
-  Buffer upload(const List& values) {
-    const std::span bytes = std::as_bytes(std::span(values));
-    return write(allocate(bytes.size()), bytes);
-  }
+  // Each of these waits once, until the queue is done.
+  void write(const std::vector<Upload>& uploads);
+  void read(const std::vector<Download>& downloads);
+  std::vector<Buffer> upload_all(const std::vector<std::span<const std::byte>>& arrays);
 
-  // Fills `values`, from value number `first` of the buffer on.
-  template <class T>
-  void read(const Buffer& buffer, size_t first, std::span<T> values) {
-    read_bytes(buffer, first * sizeof(T), std::as_writable_bytes(values));
+  template <class... Lists>
+  std::vector<Buffer> upload(const Lists&... lists) {
+    return upload_all({std::as_bytes(std::span(lists))...});
   }
 
   // Each entry point takes its number of threads first.
@@ -93,9 +88,11 @@ class GpuQueue {
 
  private:
   const Buffer& reserve_bytes(Scratch scratch, size_t bytes);
-  void read_bytes(const Buffer& buffer, size_t offset, std::span<std::byte> bytes);
   void launch_with(const char* entry, size_t threads, const Arguments& arguments);
-  void block_in(const char* name, size_t bytes, const std::function<void()>& call);
+
+  // Returns the bytes moved.
+  template <class Transfer>
+  size_t transfer(const char* name, const std::vector<Transfer>& transfers);
 
   DeviceInfo info_;
   std::unique_ptr<Driver> driver_;

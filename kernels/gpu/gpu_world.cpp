@@ -8,8 +8,9 @@
 namespace vbake::kernel {
 namespace {
 
-constexpr uint64_t kLeastWorkingBytes = 64'000'000;
+constexpr uint64_t kLeastWorkingBytes = 8'000'000;
 constexpr size_t kTrianglesPerNode = 5;  // an estimate
+constexpr ptrdiff_t kEyesFromEnd = (sizeof(World) - offsetof(World, eyes)) / sizeof(void*);
 
 }  // namespace
 
@@ -30,19 +31,16 @@ GpuWorld::GpuWorld(GpuQueue& queue, const SizedWorld& world)
     const Timed timed(SpanKind::kCompute, "build wide tree");
     return build_wide_bvh(world, omp_get_max_threads());
   }();
-  buffers_ = {queue.upload(bvh.nodes), queue.upload(bvh.leaves)};
-  for (const std::span<const std::byte> array : world.arrays) {
-    buffers_.push_back(queue.upload(array));
-    if (!eyes.empty() && array.data() == std::as_bytes(std::span(world.world.eyes, 1)).data())
-      eye_buffer_ = buffers_.back();
-  }
+  std::vector arrays{std::as_bytes(std::span(bvh.nodes)), std::as_bytes(std::span(bvh.leaves))};
+  arrays.insert(arrays.end(), world.arrays.begin(), world.arrays.end());
+  buffers_ = queue.upload_all(arrays);
   arguments = Arguments(constants, bvh.has_masks ? 1U : 0U);
   for (const Buffer& buffer : buffers_) arguments.add(buffer);
 }
 
 void GpuWorld::set_eyes(GpuQueue& queue, std::span<const Eye> new_eyes) {
   eyes.assign(new_eyes.begin(), new_eyes.end());
-  queue.write(eye_buffer_, std::as_bytes(new_eyes));
+  queue.write({{buffers_.end()[-kEyesFromEnd], std::as_bytes(new_eyes)}});
 }
 
 }  // namespace vbake::kernel

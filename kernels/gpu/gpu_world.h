@@ -21,7 +21,6 @@ class GpuWorld {
 
  private:
   std::vector<Buffer> buffers_;
-  Buffer eye_buffer_;
 };
 
 }  // namespace vbake::kernel

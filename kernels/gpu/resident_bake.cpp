@@ -23,7 +23,7 @@ ResidentBake::ResidentBake(GpuDevice& device, std::vector<uint> block_rows, bool
       block_rows_(std::move(block_rows)),
       copies_all_(copies_all),
       room_for_links_(queue_.free_bytes() / 4),
-      device_block_rows_(queue_.upload(block_rows_)),
+      device_block_rows_(queue_.upload(block_rows_).front()),
       tables_{queue_.allocate(bytes_of_tables(constants_, block_rows_.back())),
               block_rows_.back()} {}
 
@@ -74,10 +74,9 @@ std::vector<Vec4> ResidentBake::bounce(uint bounce, uint first_block, uint end_b
   }
   const uint first_row = block_rows_[first_block];
   std::vector<Vec4> copy(copies_all_ ? size_t{block_rows_[end_block] - first_row} * columns : 0);
-  queue_.read(tables_.buffer, size_t{tables_.at(bounce, first_row).first} * columns,
-              std::span(copy));
+  queue_.read(
+      {{tables_.buffer, size_t{tables_.at(bounce, first_row).first} * columns, std::span(copy)}});
   round_to_halves();
-  queue_.wait();
   return copy;
 }
 
@@ -96,7 +95,7 @@ void ResidentBake::read_sum(uint first_bounce, uint first_column, uint columns,
     const Buffer& buffer = queue_.reserve<Vec4>(Scratch::kRows, own.size());
     queue_.launch("sum_bounces", own.size(), constants_, tables_.buffer, tables_.rows,
                   static_cast<uint>(first), first_bounce, first_column, columns, buffer);
-    queue_.read(buffer, 0, own);
+    queue_.read({{buffer, 0, own}});
   }
 }
 

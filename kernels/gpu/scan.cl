@@ -26,7 +26,7 @@ ENTRY add_tile_sums(uint count, OUT(uint) values, IN(uint) tile_sums) {
 
 // The first item from `item` on that begins a `unit` of its owner's items, or another owner's.
 VB_FUNCTION uint round_up_item(IN(uint) firsts, uint owners, uint unit, uint item) {
-  if (item == firsts[owners]) return item;
+  if (item >= firsts[owners]) return firsts[owners];
   const uint owner = owner_of(firsts, 0, owners, item);
   const uint rounded = firsts[owner] + (item - firsts[owner] + unit - 1) / unit * unit;
   return rounded < firsts[owner + 1] ? rounded : firsts[owner + 1];

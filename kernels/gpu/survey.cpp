@@ -20,7 +20,7 @@ std::vector<Vec4> survey_triangles(Waves& waves, std::span<const uint> points,
   GpuQueue& queue = waves.queue;
   std::vector<uint> firsts(points.size() + 1);
   std::inclusive_scan(points.begin(), points.end(), firsts.begin() + 1);
-  const Items items{queue.upload(firsts), static_cast<uint>(points.size()), firsts.back()};
+  const Items items{queue.upload(firsts).front(), static_cast<uint>(points.size()), firsts.back()};
   const Buffer tallies = queue.allocate(points.size() * sizeof(Vec4));
   const Buffer& totals = queue.reserve<ChunkTotals>(Scratch::kOutput, 1);
   queue.clear(tallies, tallies.bytes);
@@ -32,8 +32,7 @@ std::vector<Vec4> survey_triangles(Waves& waves, std::span<const uint> points,
   });
   std::vector<Vec4> found(points.size());
   ChunkTotals counted{};
-  queue.read(tallies, 0, std::span(found));
-  queue.read(totals, 0, std::span(&counted, 1));
+  queue.read({{tallies, 0, std::span(found)}, {totals, 0, std::span(&counted, 1)}});
   rays += rays_of(counted);
   return found;
 }

@@ -1,6 +1,8 @@
 // A wave on a GPU: its memory and its size, and the launches that all its users share.
 #pragma once
 
+#include <functional>
+
 #include "kernels/gpu/gpu_world.h"
 
 namespace vbake::kernel {

@@ -138,22 +138,23 @@ class ClDriver : public Driver {
     return {reinterpret_cast<uintptr_t>(memory.get()), bytes, memory};
   }
 
-  void write(const Buffer& buffer, std::span<const std::byte> bytes) override {
-    check(cl().clEnqueueWriteBuffer(queue_.get(), memory_of(buffer), CL_TRUE, 0, bytes.size(),
-                                    bytes.data(), 0, nullptr, nullptr),
-          "taking data");
-    wait();  // a blocking write may return as soon as the driver has a copy
+  void enqueue(const Upload& upload) override {
+    submit("taking data", [&](cl_event* event) {
+      return cl().clEnqueueWriteBuffer(queue_.get(), memory_of(upload.to), CL_FALSE, 0,
+                                       upload.bytes.size(), upload.bytes.data(), 0, nullptr, event);
+    });
   }
 
-  void read(const Buffer& buffer, size_t offset, std::span<std::byte> bytes) override {
-    check(cl().clEnqueueReadBuffer(queue_.get(), memory_of(buffer), CL_TRUE, offset, bytes.size(),
-                                   bytes.data(), 0, nullptr, nullptr),
-          "running kernels");
-    check_launches();
+  void enqueue(const Download& download) override {
+    submit("giving data back", [&](cl_event* event) {
+      return cl().clEnqueueReadBuffer(queue_.get(), memory_of(download.from), CL_FALSE,
+                                      download.offset, download.bytes.size(), download.bytes.data(),
+                                      0, nullptr, event);
+    });
   }
 
   void launch(const char* entry, size_t groups, const Arguments& arguments) override {
-    const std::string doing = fmt::format("launching {}", entry);
+    const std::string doing = fmt::format("running {}", entry);
     Owned<cl_kernel>& kernel = kernels_[entry];
     if (!kernel)
       kernel = own(
@@ -165,17 +166,23 @@ class ClDriver : public Driver {
     }
     const size_t group = VB_GROUP_SIZE;
     const size_t threads = groups * group;
-    cl_event event = nullptr;
-    check(cl().clEnqueueNDRangeKernel(queue_.get(), kernel.get(), 1, nullptr, &threads, &group, 0,
-                                      nullptr, &event),
-          doing);
-    launched_.emplace_back(entry, Owned<cl_event>(event, cl().clReleaseEvent));
-    check(cl().clFlush(queue_.get()), doing);  // or it need not start before the next wait
+    submit(doing, [&](cl_event* event) {
+      return cl().clEnqueueNDRangeKernel(queue_.get(), kernel.get(), 1, nullptr, &threads, &group,
+                                         0, nullptr, event);
+    });
   }
 
+  // Only its event need tell that a command was cut short.
   void wait() override {
+    const auto submitted = std::exchange(submitted_, {});
     check(cl().clFinish(queue_.get()), "running kernels");
-    check_launches();
+    for (const auto& [doing, event] : submitted) {
+      cl_int state = CL_COMPLETE;
+      check(cl().clGetEventInfo(event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
+                                &state, nullptr),
+            doing);
+      check(std::min(state, CL_COMPLETE), doing);
+    }
   }
 
  private:
@@ -189,15 +196,13 @@ class ClDriver : public Driver {
                                     status));
   }
 
-  // Only its event need tell that a kernel was cut short.
-  void check_launches() {
-    for (const auto& [entry, event] : std::exchange(launched_, {})) {
-      cl_int state = CL_COMPLETE;
-      const cl_int status = cl().clGetEventInfo(event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS,
-                                                sizeof state, &state, nullptr);
-      if (status != CL_SUCCESS || state < 0)
-        check(status != CL_SUCCESS ? status : state, fmt::format("running {}", entry));
-    }
+  // Without a flush, the command need not start before the next wait.
+  template <class Enqueue>
+  void submit(const std::string& doing, const Enqueue& command) {
+    cl_event event = nullptr;
+    check(command(&event), doing);
+    submitted_.emplace_back(doing, Owned<cl_event>(event, cl().clReleaseEvent));
+    check(cl().clFlush(queue_.get()), doing);
   }
 
   // Creates a handle, checks it and owns it. `create` takes a pointer to write its status to.
@@ -239,7 +244,7 @@ class ClDriver : public Driver {
   Owned<cl_context> context_;
   Owned<cl_program> program_;
   std::map<std::string, Owned<cl_kernel>> kernels_;
-  std::vector<std::pair<const char*, Owned<cl_event>>> launched_;
+  std::vector<std::pair<std::string, Owned<cl_event>>> submitted_;
   Owned<cl_command_queue> queue_;
 };
 

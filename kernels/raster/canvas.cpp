@@ -1,6 +1,8 @@
 // Traverses the occluder BVH front to back, and skips each subtree that is already hidden.
 #include "kernels/raster/canvas.h"
 
+#include "kernels/prefetch.h"
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -47,8 +49,7 @@ HWY_INLINE void prefetch_child(const OccluderTree& tree, uint32_t child) {
   const void* start = (child & kLeafBit) != 0
                           ? static_cast<const void*>(&tree.packets[(child ^ kLeafBit) / kPacket])
                           : &tree.nodes[child];
-  for (size_t offset = 0; offset < sizeof(OccluderNode); offset += 64)
-    __builtin_prefetch(static_cast<const char*>(start) + offset);
+  kernel::prefetch(start, sizeof(OccluderNode));
 }
 
 template <class Depths>

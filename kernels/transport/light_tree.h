@@ -73,10 +73,13 @@ VB_FUNCTION void weigh_children(VB_GLOBAL const EmitterNode* node, const LightPa
   const Vec3 normal = path->face_normal;
   VB_SIMD_LOOP
   for (uint c = 0; c < VB_LIGHT_TREE_WIDTH; ++c) {
-    const Vec3 offset = vec3(node->centre[0][c], node->centre[1][c], node->centre[2][c]) - origin;
+    // In scalars, since OpenCL's own vectors would keep this loop from being vectorised.
+    const float x = node->centre[0][c] - origin.x;
+    const float y = node->centre[1][c] - origin.y;
+    const float z = node->centre[2][c] - origin.z;
     const float radius = node->radius[c];
-    const float height = dot(offset, normal);
-    const float squared = larger(dot(offset, offset), radius * radius);
+    const float height = x * normal.x + y * normal.y + z * normal.z;
+    const float squared = larger(x * x + y * y + z * z, radius * radius);
     // Zero only if the emitters all lie behind the path's face.
     weights[VB_LIGHT_TREE_WIDTH + c] =
         node->power[c] * larger(height + radius, 0.0F) * rough_inverse_cube(squared);

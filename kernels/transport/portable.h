@@ -9,7 +9,7 @@
 #ifdef __OPENCL_C_VERSION__
 
 #define VB_ON_GPU
-#define VB_FUNCTION static inline __attribute__((always_inline))
+#define VB_FUNCTION static inline
 #define VB_GLOBAL __global
 #define VB_SIMD_LOOP
 #define VB_BEGIN_KERNEL

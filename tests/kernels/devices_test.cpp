@@ -91,7 +91,7 @@ TEST_CASE_METHOD(WithStillLife,
       "vbake bake in.glb --work work --json --device opencl --kernel-dir k -o ";
   must("vbake bake in.glb --work work --device cpu -o cpu.h5");
   CHECK(Json::parse(must("vbake bake in.glb --work work --json --device opencl -o a.h5")
-                        .out)["tasks_run"] == 5);
+                        .out)["tasks_run"] == 6);
   CHECK(Json::parse(must(bake + "b.h5").out)["tasks_run"] == 0);
   must("sed -i '3a no such type;' k/transport/sh.h");
   const std::set<std::string> before = files("work");
@@ -110,7 +110,7 @@ TEST_CASE_METHOD(WithStillLife, "a device with too little memory exits 3") {
       "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd POCL_MEMORY_LIMIT=1 vbake bake in.glb -o "
       "out.h5 "
       "--device opencl --fit area --bounces 64 --bands 5",
-      "out of memory");
+      "out of memory: the bake needs at least 1");
 }
 
 TEST_CASE_METHOD(WithStillLife, "the kernels run clean under Oclgrind with every feature") {
@@ -133,14 +133,16 @@ TEST_CASE_METHOD(WithStillLife, "the kernels run clean under Oclgrind with every
         "'ao,transfer_sh,illumination,illumination_sh'\n"
         "[[rule]]\npath = 'part1'\nspin = true\naxle = [1, 0, 0]\n[[rule]]\npath = 'part2'\nemit = "
         "1\ngroup = 'a'\n");
+  const std::string flags =
+      GENERATE("--samples 6 --eye 0,1,2", "--samples 2 --fit point --bounces 1");
   const Ran ran = must(
       "oclgrind --build-options -cl-opt-disable --data-races --check-api --log log vbake bake "
-      "in.glb --config a.toml -o out.h5 "
-      "--device opencl --samples 6 --threads 1 && cat log");
+      "in.glb --config a.toml -o out.h5 --device opencl --threads 1 " +
+      flags + " && cat log");
   CAPTURE(ran.out);
   CHECK(ran.out.empty());
   CHECK(has(read_result(*this / "out.h5").header.provenance, "Oclgrind"));
-  must("vbake bake in.glb --config a.toml -o cpu.h5 --device cpu --samples 6");
+  must("vbake bake in.glb --config a.toml -o cpu.h5 --device cpu " + flags);
   CHECK(rmse(read_result(*this / "out.h5").data["illumination"].values,
              read_result(*this / "cpu.h5").data["illumination"].values) < 0.02);
 }

@@ -30,7 +30,7 @@ class Prober {
     const auto device =
         open_devices({test_device() == "cpu" ? "opencl" : test_device()}, kernel::best_isa()).at(0);
     device->set_world(scene.sized_world());
-    dynamic_cast<kernel::GpuDevice&>(*device).probe(rays);
+    device->as_gpu()->probe(rays);
     const auto embree = kernel::make_embree_tracer(scene.mesh.geometry(), kernel::kCastsSolid, {});
     std::vector<kernel::Hit> hits;
     for (const kernel::ProbeRay& probe : rays) {
