@@ -17,11 +17,13 @@ inline constexpr std::array kCountsOfDevice{
 template <class Json>
 void to_json(Json& json, const DeviceCounters& counters) {
   json["host_seconds"] = counters.host_seconds;
+  json["kernel_seconds"] = counters.kernel_seconds;
   for (const auto& [key, count] : kCountsOfDevice) json[key] = counters.*count;
 }
 
 inline void from_json(const nlohmann::json& json, DeviceCounters& counters) {
   counters.host_seconds = json.at("host_seconds");
+  counters.kernel_seconds = json.at("kernel_seconds");
   for (const auto& [key, count] : kCountsOfDevice)
     counters.*count = read_count<uint64_t>(json.at(key));
 }

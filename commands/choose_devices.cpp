@@ -88,12 +88,13 @@ ChosenDevices choose_devices(const BakeJob& job, const KernelScene& scene,
   if (const auto finished = PastChoices(job, options).find_finished(job)) return {*finished};
   const std::string automatic =
       std::ranges::count(names, "auto") > 0 ? automatic_device(list_devices()) : "cpu";
+  const bool may_fall_back = automatic != "cpu" && !options.kernel_dir;
   try {
     ChosenDevices chosen = open_and_check(automatic, job, scene, options);
-    chosen.may_fall_back = automatic != "cpu";
+    chosen.may_fall_back = may_fall_back;
     return chosen;
   } catch (const kernel::DeviceFailure& failure) {
-    if (automatic == "cpu") throw;
+    if (!may_fall_back) throw;
     return fall_back_to_cpu(job, scene, options, failure);
   }
 }

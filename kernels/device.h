@@ -34,6 +34,12 @@ class Lane {
 
 using LightTable = std::shared_ptr<const std::vector<Vec4>>;
 
+// A chunk has at least one block, and otherwise no more than this.
+struct ChunkLimits {
+  size_t sites = 0;
+  size_t samples = 0;
+};
+
 class GpuDevice;
 
 class Device {
@@ -45,7 +51,7 @@ class Device {
   virtual GpuDevice* as_gpu() { return nullptr; }
 
   virtual size_t lane_count(size_t threads) const = 0;
-  virtual size_t sites_per_chunk(const Constants& constants, size_t samples) const = 0;
+  virtual ChunkLimits chunk_limits(const Constants& constants) const = 0;
 
   // Each setter applies to lanes opened after it. The arrays of `world` must outlive those lanes.
   virtual void set_world(const SizedWorld& world) = 0;

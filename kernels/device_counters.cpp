@@ -11,6 +11,7 @@ thread_local double uncounted_seconds = 0;
 
 DeviceCounters& DeviceCounters::operator+=(const DeviceCounters& more) {
   host_seconds += more.host_seconds;
+  kernel_seconds += more.kernel_seconds;
   bytes_to_device += more.bytes_to_device;
   bytes_from_device += more.bytes_from_device;
   blocking_calls += more.blocking_calls;

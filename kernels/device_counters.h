@@ -7,6 +7,7 @@ namespace vbake::kernel {
 // What it cost to feed a GPU. All are zero for the CPU.
 struct DeviceCounters {
   double host_seconds = 0;  // in the trace and the bounces: see host_thread_seconds
+  double kernel_seconds = 0;
   uint64_t bytes_to_device = 0;
   uint64_t bytes_from_device = 0;
   uint64_t blocking_calls = 0;  // transfers and waits

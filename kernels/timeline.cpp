@@ -19,12 +19,16 @@ SpanStore& span_store() {
 }
 
 uint32_t thread_number() {
-  static std::atomic<uint32_t> next = 0;
-  thread_local const uint32_t own = next++;
+  thread_local const uint32_t own = new_track();
   return own;
 }
 
 }  // namespace
+
+uint32_t new_track() {
+  static std::atomic<uint32_t> next = 0;
+  return next++;
+}
 
 int64_t microseconds_now() {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
@@ -36,9 +40,13 @@ Timed::Timed(SpanKind kind, std::string name, uint64_t bytes)
 
 Timed::~Timed() {
   span_.end = microseconds_now();
+  record_span(std::move(span_));
+}
+
+void record_span(TimeSpan span) {
   SpanStore& store = span_store();
   const std::lock_guard lock(store.mutex);
-  if (store.recordings > 0) store.spans.push_back(std::move(span_));
+  if (store.recordings > 0) store.spans.push_back(std::move(span));
 }
 
 Recording::Recording() {

@@ -23,6 +23,12 @@ struct TimeSpan {
 
 int64_t microseconds_now();
 
+// Records a span that was timed elsewhere.
+void record_span(TimeSpan span);
+
+// A TimeSpan's `thread` for a device, which no thread has.
+uint32_t new_track();
+
 // Records its own lifetime as a TimeSpan.
 class Timed {
  public:

@@ -6,12 +6,30 @@
 
 namespace vbake {
 
+namespace {
+
+// The surface fit gives some blocks far more samples than others, as their costs show.
+std::vector<float> estimate_block_samples(PassInputs& inputs) {
+  std::vector<float> costs = inputs.setup().read<float>(stored::kCosts);
+  const double samples = static_cast<double>(inputs.block_table().output_rows().count) *
+                         inputs.job().settings.samples.value();
+  const double scale = samples / std::accumulate(costs.begin(), costs.end(), 1.0);
+  for (float& cost : costs) cost *= static_cast<float>(scale);
+  return costs;
+}
+
+}  // namespace
+
 std::optional<Range> ChunkQueue::take_chunk() {
-  for (uint32_t first = next_; first < blocks_.size();) {
+  for (uint32_t first = next_; first < block_samples_.size();) {
     uint32_t end = first + 1;
-    while (end < blocks_.size() && end - first < chunk_size_ &&
-           blocks_[end].fit == blocks_[first].fit)
-      ++end;
+    double samples = block_samples_[first];
+    for (; end < block_samples_.size() && blocks_[end].fit == blocks_[first].fit; ++end) {
+      samples += block_samples_[end];
+      if (blocks_[end].rows.end() - blocks_[first].rows.first > limits_.sites ||
+          samples > static_cast<double>(limits_.samples))
+        break;
+    }
     if (next_.compare_exchange_weak(first, end)) return Range{first, end - first};
   }
   return {};
@@ -23,16 +41,16 @@ kernel::Lane& ChunkQueue::lane() {
 }
 
 void for_each_lane(PassInputs& inputs, Range blocks, const std::function<void(ChunkQueue&)>& work) {
-  const BakeJob& job = inputs.job();
-  const std::span table = std::span(inputs.block_table().blocks).first(blocks.end());
-  const uint32_t sites_per_block = inputs.block_table().blocks.front().rows.count;
+  const std::vector<Block>& table = inputs.block_table().blocks;
+  std::vector<float> block_samples = estimate_block_samples(inputs);
+  block_samples.resize(blocks.end());
   std::vector<kernel::Device*> lanes;
   for (const auto& device : inputs.devices())
     lanes.insert(lanes.end(), device->lane_count(static_cast<size_t>(thread_count())),
                  device.get());
   // With several devices, chunks are kept small enough that each gets some.
-  const size_t devices = inputs.devices().size();
-  const size_t fair_share = blocks.count / (devices > 1 ? 2 * lanes.size() : 1);
+  const size_t fair_share = size_t{blocks.count} * table.front().rows.count /
+                            (inputs.devices().size() > 1 ? 2 * lanes.size() : 1);
   std::atomic<uint32_t> next = blocks.first;
   std::vector<double> seconds(lanes.size());
   const kernel::UncountedTime counted_by_lane;
@@ -41,11 +59,9 @@ void for_each_lane(PassInputs& inputs, Range blocks, const std::function<void(Ch
       [&](size_t l) {
         try {
           const double start = kernel::host_thread_seconds();
-          const size_t sites =
-              lanes[l]->sites_per_chunk(job.constants, job.settings.samples.value());
-          ChunkQueue queue(*lanes[l], table,
-                           static_cast<uint32_t>(std::min(sites / sites_per_block, fair_share)),
-                           next);
+          kernel::ChunkLimits limits = lanes[l]->chunk_limits(inputs.job().constants);
+          limits.sites = std::min(limits.sites, fair_share);
+          ChunkQueue queue(*lanes[l], limits, table, block_samples, next);
           work(queue);
           if (lanes[l]->as_gpu() != nullptr) seconds[l] = kernel::host_thread_seconds() - start;
         } catch (...) {

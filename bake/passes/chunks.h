@@ -12,9 +12,14 @@ namespace vbake {
 // One lane's end of the shared queue of blocks.
 class ChunkQueue {
  public:
-  ChunkQueue(kernel::Device& device, std::span<const Block> blocks, uint32_t chunk_size,
-             std::atomic<uint32_t>& next)
-      : device_(device), blocks_(blocks), chunk_size_(chunk_size), next_(next) {}
+  // `block_samples` estimates each block's samples, up to the shard's end.
+  ChunkQueue(kernel::Device& device, kernel::ChunkLimits limits, std::span<const Block> blocks,
+             std::span<const float> block_samples, std::atomic<uint32_t>& next)
+      : device_(device),
+        limits_(limits),
+        blocks_(blocks),
+        block_samples_(block_samples),
+        next_(next) {}
 
   // Returns nothing once all blocks are taken, or another lane has failed.
   std::optional<Range> take_chunk();
@@ -24,8 +29,9 @@ class ChunkQueue {
 
  private:
   kernel::Device& device_;
-  std::span<const Block> blocks_;  // up to the shard's end
-  uint32_t chunk_size_;
+  kernel::ChunkLimits limits_;
+  std::span<const Block> blocks_;
+  std::span<const float> block_samples_;
   std::atomic<uint32_t>& next_;
   std::unique_ptr<kernel::Lane> lane_;
 };

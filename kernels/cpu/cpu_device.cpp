@@ -51,9 +51,7 @@ class CpuDevice : public Device {
   std::string name() const override { return "cpu"; }
   std::string identity() const override { return "cpu"; }
   size_t lane_count(size_t threads) const override { return threads; }
-  size_t sites_per_chunk(const Constants& /*constants*/, size_t /*samples*/) const override {
-    return 1;
-  }
+  ChunkLimits chunk_limits(const Constants& /*constants*/) const override { return {}; }
   void set_world(const SizedWorld& world) override { state_.world = world.world; }
 
   void set_earlier_light(const Constants& constants,

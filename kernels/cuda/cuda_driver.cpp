@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <utility>
 
 #include "kernels/gpu/driver.h"
 #include "kernels/gpu/embedded.h"
@@ -27,6 +28,10 @@ struct Cuda : SharedLibrary {
   VB_LOADED(cuDevicePrimaryCtxRetain);
   VB_LOADED(cuDeviceTotalMem);
   VB_LOADED(cuDriverGetVersion);
+  VB_LOADED(cuEventCreate);
+  VB_LOADED(cuEventDestroy);
+  VB_LOADED(cuEventElapsedTime);
+  VB_LOADED(cuEventRecord);
   VB_LOADED(cuGetErrorString);
   VB_LOADED(cuInit);
   VB_LOADED(cuLaunchKernel);
@@ -119,17 +124,39 @@ class CudaDriver : public Driver {
     values.reserve(arguments.entries.size());
     for (const std::string& value : arguments.entries)
       values.push_back(const_cast<char*>(value.data()));
+    if (launched_.empty()) record_event(0);
     check(cu().cuLaunchKernel(function, static_cast<unsigned>(groups), 1, 1, VB_GROUP_SIZE, 1, 1, 0,
                               stream_.get(), values.data(), nullptr),
           doing);
+    record_event(launched_.size() + 1);
+    launched_.push_back(entry);
   }
 
-  void wait() override {
+  KernelTimes wait() override {
+    const std::vector<const char*> launched = std::exchange(launched_, {});
     enter();
     check(cu().cuStreamSynchronize(stream_.get()), "running kernels");
+    KernelTimes times;
+    for (size_t i = 0; i < launched.size(); ++i) {
+      float milliseconds = 0;
+      check(cu().cuEventElapsedTime(&milliseconds, events_[i].get(), events_[i + 1].get()),
+            "timing kernels");
+      times[launched[i]] += 1e-3 * milliseconds;
+    }
+    return times;
   }
 
  private:
+  // One event lies between each launch and the next.
+  void record_event(size_t index) {
+    if (index == events_.size()) {
+      CUevent event = nullptr;
+      check(cu().cuEventCreate(&event, CU_EVENT_DEFAULT), "timing kernels");
+      events_.push_back(own([event] { cu().cuEventDestroy(event); }, event));
+    }
+    check(cu().cuEventRecord(events_[index].get(), stream_.get()), "timing kernels");
+  }
+
   void check(CUresult status, const std::string& doing) const {
     if (status != CUDA_SUCCESS) check_cuda(status, name_ + ": while " + doing);
   }
@@ -152,6 +179,8 @@ class CudaDriver : public Driver {
   std::shared_ptr<CUmod_st> module_;
   std::shared_ptr<CUstream_st> stream_;
   std::map<std::string, CUfunction> functions_;
+  std::vector<std::shared_ptr<CUevent_st>> events_;
+  std::vector<const char*> launched_;  // since the last wait
 };
 
 std::string name_cuda_version(int version) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -68,6 +69,9 @@ struct DeviceInfo {
   bool is_exclusive = false;  // whether only one process at a time can use it
 };
 
+// The seconds that each entry point has run for, by the device's own clock.
+using KernelTimes = std::map<std::string, double>;
+
 // A device with the entry points of entries.cl built for it, and one in-order queue. Any thread may
 // call it, one at a time. The host's bytes must last until `wait` has ended, even if it throws.
 class Driver {
@@ -78,7 +82,7 @@ class Driver {
   virtual void enqueue(const Upload& upload) = 0;
   virtual void enqueue(const Download& download) = 0;
   virtual void launch(const char* entry, size_t groups, const Arguments& arguments) = 0;
-  virtual void wait() = 0;
+  virtual KernelTimes wait() = 0;  // gives the times since the last wait
 };
 
 // If an API has no device, its list has one entry that says why. Libraries load on first use.

@@ -28,11 +28,11 @@ size_t GpuDevice::lane_count(size_t threads) const { return std::min(threads, kM
 
 // The patches' sums take up to an eighth of the room. So do the samples' links, even where a pilot
 // asks for twice the budget.
-size_t GpuDevice::sites_per_chunk(const Constants& constants, size_t samples) const {
-  const size_t bytes = std::max(kPatchesPerSite * count_patch_sums(constants) * sizeof(Vec4),
-                                2 * samples * sizeof(FoundLink));
-  return std::min<size_t>({std::min(room_ / 8, info_.largest_buffer) / bytes, kMostSitesPerChunk,
-                           kMostSamplesPerChunk / samples});
+ChunkLimits GpuDevice::chunk_limits(const Constants& constants) const {
+  const size_t bytes = std::min(room_ / 8, info_.largest_buffer);
+  return {std::min(bytes / (kPatchesPerSite * count_patch_sums(constants) * sizeof(Vec4)),
+                   kMostSitesPerChunk),
+          std::min(bytes / (2 * sizeof(FoundLink)), kMostSamplesPerChunk)};
 }
 
 GpuState& GpuDevice::state() {

@@ -13,7 +13,7 @@ class GpuDevice : public Device {
   std::string identity() const override;
   GpuDevice* as_gpu() override { return this; }
   size_t lane_count(size_t threads) const override;
-  size_t sites_per_chunk(const Constants& constants, size_t samples) const override;
+  ChunkLimits chunk_limits(const Constants& constants) const override;
   void set_world(const SizedWorld& world) override;
   void set_earlier_light(const Constants& constants,
                          const std::vector<LightTable>& tables) override;

@@ -21,7 +21,10 @@ uint64_t megabytes_of_room(uint64_t bytes) { return bytes / 1'000'000; }
 }  // namespace
 
 GpuQueue::GpuQueue(DeviceInfo info, std::unique_ptr<Driver> driver)
-    : info_(std::move(info)), driver_(std::move(driver)), budget_(driver_->free_memory()) {}
+    : info_(std::move(info)),
+      driver_(std::move(driver)),
+      budget_(driver_->free_memory()),
+      track_(new_track()) {}
 
 void GpuQueue::require_room(uint64_t bytes) const {
   if (bytes <= free_bytes()) return;
@@ -83,8 +86,18 @@ size_t GpuQueue::transfer(const char* name, const std::vector<Transfer>& transfe
     driver_->wait();  // those that are queued still use the host's bytes
     throw;
   }
-  driver_->wait();
+  record_kernels(driver_->wait());
   return bytes;
+}
+
+// Each entry point gets one span for all its launches since the last wait.
+void GpuQueue::record_kernels(const KernelTimes& times) {
+  int64_t end = microseconds_now();
+  for (const auto& [entry, seconds] : times) {
+    counters.kernel_seconds += seconds;
+    const int64_t start = end - static_cast<int64_t>(seconds * 1e6);
+    record_span({entry, SpanKind::kDevice, start, std::exchange(end, start), track_});
+  }
 }
 
 void GpuQueue::write(const std::vector<Upload>& uploads) {

@@ -89,6 +89,7 @@ class GpuQueue {
  private:
   const Buffer& reserve_bytes(Scratch scratch, size_t bytes);
   void launch_with(const char* entry, size_t threads, const Arguments& arguments);
+  void record_kernels(const KernelTimes& times);
 
   // Returns the bytes moved.
   template <class Transfer>
@@ -97,6 +98,7 @@ class GpuQueue {
   DeviceInfo info_;
   std::unique_ptr<Driver> driver_;
   uint64_t budget_;
+  uint32_t track_;  // in the timeline
   uint64_t used_ = 0;
   bool is_busy_ = false;
   std::array<Buffer, static_cast<size_t>(Scratch::kEnd)> scratch_;

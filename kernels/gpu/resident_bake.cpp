@@ -3,6 +3,8 @@
 namespace vbake::kernel {
 namespace {
 
+// These keep launches short, for a desktop's watchdog.
+constexpr uint kBlocksPerLaunch = 512;
 constexpr size_t kRowsPerRead = size_t{1} << 18;
 
 uint64_t bytes_of_tables(const Constants& constants, uint rows) {
@@ -58,8 +60,11 @@ std::vector<Vec4> ResidentBake::bounce(uint bounce, uint first_block, uint end_b
                                        const ReadLinks& read_links) {
   const uint columns = constants_.row.columns;
   const auto round_to_halves = [&] {
-    queue_.launch("round_to_halves", size_t{end_block - first_block} * columns, columns,
-                  device_block_rows_, first_block, tables_.buffer, tables_.at(bounce, 0).first);
+    for (uint block = first_block; block < end_block; block += kBlocksPerLaunch) {
+      queue_.launch("round_to_halves",
+                    size_t{std::min(end_block - block, kBlocksPerLaunch)} * columns, columns,
+                    device_block_rows_, block, tables_.buffer, tables_.at(bounce, 0).first);
+    }
   };
   round_to_halves();
   for (uint block = first_block; block < end_block; block = chunks_.at(block).end_block) {

@@ -30,6 +30,7 @@ struct OpenCl : SharedLibrary {
   VB_LOADED(clGetDeviceIDs);
   VB_LOADED(clGetDeviceInfo);
   VB_LOADED(clGetEventInfo);
+  VB_LOADED(clGetEventProfilingInfo);
   VB_LOADED(clGetPlatformIDs);
   VB_LOADED(clGetProgramBuildInfo);
   VB_LOADED(clReleaseCommandQueue);
@@ -115,7 +116,9 @@ class ClDriver : public Driver {
     build(source);
     queue_ = own(
         "opening a queue",
-        [&](cl_int* s) { return cl().clCreateCommandQueue(context_.get(), id_, 0, s); },
+        [&](cl_int* s) {
+          return cl().clCreateCommandQueue(context_.get(), id_, CL_QUEUE_PROFILING_ENABLE, s);
+        },
         [](cl_command_queue queue) {
           cl().clFinish(queue);
           cl().clReleaseCommandQueue(queue);
@@ -139,14 +142,14 @@ class ClDriver : public Driver {
   }
 
   void enqueue(const Upload& upload) override {
-    submit("taking data", [&](cl_event* event) {
+    submit("taking data", nullptr, [&](cl_event* event) {
       return cl().clEnqueueWriteBuffer(queue_.get(), memory_of(upload.to), CL_FALSE, 0,
                                        upload.bytes.size(), upload.bytes.data(), 0, nullptr, event);
     });
   }
 
   void enqueue(const Download& download) override {
-    submit("giving data back", [&](cl_event* event) {
+    submit("giving data back", nullptr, [&](cl_event* event) {
       return cl().clEnqueueReadBuffer(queue_.get(), memory_of(download.from), CL_FALSE,
                                       download.offset, download.bytes.size(), download.bytes.data(),
                                       0, nullptr, event);
@@ -166,26 +169,45 @@ class ClDriver : public Driver {
     }
     const size_t group = VB_GROUP_SIZE;
     const size_t threads = groups * group;
-    submit(doing, [&](cl_event* event) {
+    submit(doing, entry, [&](cl_event* event) {
       return cl().clEnqueueNDRangeKernel(queue_.get(), kernel.get(), 1, nullptr, &threads, &group,
                                          0, nullptr, event);
     });
   }
 
   // Only its event need tell that a command was cut short.
-  void wait() override {
+  KernelTimes wait() override {
     const auto submitted = std::exchange(submitted_, {});
     check(cl().clFinish(queue_.get()), "running kernels");
-    for (const auto& [doing, event] : submitted) {
+    KernelTimes times;
+    for (const auto& [doing, entry, event] : submitted) {
       cl_int state = CL_COMPLETE;
       check(cl().clGetEventInfo(event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
                                 &state, nullptr),
             doing);
       check(std::min(state, CL_COMPLETE), doing);
+      if (entry == nullptr) continue;
+      const cl_ulong start = nanoseconds_of(event.get(), CL_PROFILING_COMMAND_START);
+      const cl_ulong end = nanoseconds_of(event.get(), CL_PROFILING_COMMAND_END);
+      times[entry] += start < end ? 1e-9 * static_cast<double>(end - start) : 0;
     }
+    return times;
   }
 
  private:
+  struct Command {
+    std::string doing;
+    const char* entry;  // null for a transfer
+    Owned<cl_event> event;
+  };
+
+  // A driver that cannot tell gives 0, which is no reason to fail.
+  static cl_ulong nanoseconds_of(cl_event event, cl_profiling_info moment) {
+    cl_ulong time = 0;
+    cl().clGetEventProfilingInfo(event, moment, sizeof time, &time, nullptr);
+    return time;
+  }
+
   void check(cl_int status, const std::string& doing) const {
     const bool memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
                         status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY ||
@@ -198,10 +220,10 @@ class ClDriver : public Driver {
 
   // Without a flush, the command need not start before the next wait.
   template <class Enqueue>
-  void submit(const std::string& doing, const Enqueue& command) {
+  void submit(const std::string& doing, const char* entry, const Enqueue& command) {
     cl_event event = nullptr;
     check(command(&event), doing);
-    submitted_.emplace_back(doing, Owned<cl_event>(event, cl().clReleaseEvent));
+    submitted_.push_back({doing, entry, {event, cl().clReleaseEvent}});
     check(cl().clFlush(queue_.get()), doing);
   }
 
@@ -244,7 +266,7 @@ class ClDriver : public Driver {
   Owned<cl_context> context_;
   Owned<cl_program> program_;
   std::map<std::string, Owned<cl_kernel>> kernels_;
-  std::vector<std::pair<std::string, Owned<cl_event>>> submitted_;
+  std::vector<Command> submitted_;
   Owned<cl_command_queue> queue_;
 };
 

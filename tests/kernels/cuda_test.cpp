@@ -246,6 +246,7 @@ TEST_CASE_METHOD(WithStandIn, "more samples move no more bytes, and the first wa
   const Json few = must_bake("", "--samples 16")["device_counters"];
   const Json many = must_bake("", "--samples 1024")["device_counters"];
   CHECK(many["waves"] > few["waves"]);
+  CHECK(many["kernel_seconds"] > 0);
   CHECK(many["bytes_to_device"] == few["bytes_to_device"]);
   CHECK(many["bytes_from_device"] == few["bytes_from_device"]);
   CHECK(calls().at("first_wave") < 2000);

@@ -133,8 +133,7 @@ TEST_CASE_METHOD(WithStillLife, "the kernels run clean under Oclgrind with every
         "'ao,transfer_sh,illumination,illumination_sh'\n"
         "[[rule]]\npath = 'part1'\nspin = true\naxle = [1, 0, 0]\n[[rule]]\npath = 'part2'\nemit = "
         "1\ngroup = 'a'\n");
-  const std::string flags =
-      GENERATE("--samples 6 --eye 0,1,2", "--samples 2 --fit point --bounces 1");
+  const std::string flags = GENERATE("--samples 6", "--samples 2 --fit point --bounces 1");
   const Ran ran = must(
       "oclgrind --build-options -cl-opt-disable --data-races --check-api --log log vbake bake "
       "in.glb --config a.toml -o out.h5 --device opencl --threads 1 " +

@@ -15,6 +15,7 @@
 #include <csetjmp>
 #include <csignal>
 #include <cstring>
+#include <ctime>
 #include <fstream>
 #include <iostream>
 #include <map>
@@ -231,6 +232,35 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char* name) {
 CUresult cuStreamCreate(CUstream* stream, unsigned) {
   BEGIN_CALL_IN_CONTEXT;
   *stream = reinterpret_cast<CUstream>(&gpu);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuEventCreate(CUevent* event, unsigned) {
+  BEGIN_CALL_IN_CONTEXT;
+  *event = reinterpret_cast<CUevent>(new std::clock_t(0));
+  return CUDA_SUCCESS;
+}
+
+CUresult cuEventDestroy(CUevent event) {
+  BEGIN_CALL_IN_CONTEXT;
+  delete reinterpret_cast<std::clock_t*>(event);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuEventRecord(CUevent event, CUstream) {
+  BEGIN_CALL_IN_CONTEXT;
+  auto* time = reinterpret_cast<std::clock_t*>(event);
+  *time = 0;
+  gpu.launches.emplace_back([time] { *time = std::clock(); });
+  return CUDA_SUCCESS;
+}
+
+CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
+  BEGIN_CALL_IN_CONTEXT;
+  const std::clock_t from = *reinterpret_cast<std::clock_t*>(start);
+  const std::clock_t to = *reinterpret_cast<std::clock_t*>(end);
+  require(0 < from && from <= to, "both events have happened, in order");
+  *milliseconds = 1e3F * static_cast<float>(to - from) / CLOCKS_PER_SEC;
   return CUDA_SUCCESS;
 }
 

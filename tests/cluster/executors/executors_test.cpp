@@ -39,7 +39,7 @@ TEST_CASE_METHOD(Farm, "a worker's timeline has its device's kernels") {
   must(
       "vbake bake car.glb -o out.h5 --samples 2 --bounces 0 --device opencl --executor local "
       "--trace trace.json");
-  CHECK(has(read("trace.json"), R"("name":"trace_items")"));
+  CHECK(has(read("trace.json"), R"("name":"trace_solid")"));
 }
 
 TEST_CASE_METHOD(Farm, "Ninja runs a plan without the asset and then has nothing to do") {
@@ -104,9 +104,15 @@ TEST_CASE_METHOD(Farm, "a worker may mount the work folder elsewhere but not be 
 }
 
 TEST_CASE_METHOD(Farm, "a worker that lacks the planned device exits 3") {
-  must("vbake plan car.glb -o out.h5 --work work --plan build.ninja --device cuda:99 --shards 1");
-  must("vbake task work/jobs/* setup-0000-of-0001");
-  const Ran ran = run("vbake task work/jobs/* trace-0000-of-0001");
+  const std::string fit = GENERATE("area", "surface");
+  must(
+      "vbake plan car.glb -o out.h5 --work work --plan plan.json --device cuda:99 --shards 1 "
+      "--fit " +
+      fit);
+  CHECK(Json::parse(read("plan.json"))["tasks"][0]["uses_device"] == (fit == "surface"));
+  if (fit == "area") must("vbake task work/jobs/* setup-0000-of-0001");
+  const Ran ran = run("vbake task work/jobs/* " + std::string(fit == "area" ? "trace" : "setup") +
+                      "-0000-of-0001");
   CHECK(ran.status == 3);
   CHECK(has(ran.err, "cuda"));
 }
