@@ -18,15 +18,14 @@ using kernel::Vec4;
 constexpr const char* kPartNoise = "part noise";
 constexpr const char* kVertexNoise = "vertex noise";
 
-// Joins the pieces that all blocks wrote to one array of the trace, in order. There are at most
-// `most` values.
+// Joins the pieces that all blocks wrote to one array of the trace, in order.
 template <class T>
-std::vector<T> read_from_trace(PassInputs& inputs, const char* array, size_t most) {
+std::vector<T> read_from_trace(PassInputs& inputs, const char* array) {
   std::vector<T> all;
-  all.reserve(most);
   for (uint32_t shard = 0; shard < inputs.job().shards; ++shard) {
     const Range own = inputs.blocks_of(shard);
     const PassReader file(inputs.job().file_of({PassKind::kTrace}, shard));
+    if (inputs.job().shards == 1) all.reserve(file.count_bytes(array) / sizeof(T));
     for (uint32_t block = own.first; block < own.end(); ++block) {
       const std::vector<T> piece = file.read<T>(array, block);
       all.insert(all.end(), piece.begin(), piece.end());
@@ -127,7 +126,7 @@ class Consolidator {
       if (each_bounce) from_bounce_on.insert(from_bounce_on.begin(), list_light());
     }
     if (resident != nullptr) resident->bake.read_sum(1, layout_.coefficients, lights, bounced);
-    samples_ = read_from_trace<kernel::SiteSamples>(inputs_, stored::kSamples, row_count_);
+    samples_ = read_from_trace<kernel::SiteSamples>(inputs_, stored::kSamples);
     bounds_.resize(output_rows_.count);
     parallel_for_batched(bounds_.size(), [&](size_t site) {
       // The surface fit pools two rows, and so is no noisier than that with more samples.
@@ -167,17 +166,18 @@ class Consolidator {
   void fit_and_measure_noise() {
     const Timed timed(SpanKind::kCompute, "fit");
     const PassReader& setup = inputs_.setup();
+    std::vector<kernel::FitSums> fit_sums =
+        read_from_trace<kernel::FitSums>(inputs_, stored::kFitSums);
+    inputs_.forget_light_files();
     const SiteMesh mesh(vertices_, sites_.size(), setup.read<kernel::Triangle>(stored::kTriangles),
                         output_rows_.count);
     const SiteRows rows = rows_in(output_rows_);
     const glm::vec4 units = choose_units(is_fitted() ? rows_in(area_rows_) : rows);
     SiteField variances;
     if (is_fitted()) {
-      variances = fit_surface(
-          mesh,
-          {setup.read<TrianglePlan>(stored::kTrianglePlans),
-           read_from_trace<kernel::FitSums>(inputs_, stored::kFitSums, mesh.triangles.size())},
-          units, rows_in(area_rows_), rows, job_.isa);
+      variances =
+          fit_surface(mesh, {setup.read<TrianglePlan>(stored::kTrianglePlans), std::move(fit_sums)},
+                      units, rows_in(area_rows_), rows, job_.isa);
     } else {
       const Signals signals = read_signals(rows, units);
       variances = measure_noise_of_means(mesh, signals.spreads, rows.samples, signals.differences)

@@ -1,5 +1,6 @@
 #include "bake/passes/memory_folder.h"
 
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -71,14 +72,18 @@ MemoryFolder* MemoryFolder::around(const Path& file) {
   return nullptr;
 }
 
-std::span<const std::byte> MemoryFolder::hold(std::span<const std::byte> bytes) {
-  std::unique_lock lock(mutex_);
-  if (bytes.size() > budget_) return {};
-  budget_ -= bytes.size();
-  lock.unlock();
-  std::vector<std::byte> copy(bytes.begin(), bytes.end());
-  lock.lock();
-  return pieces_.emplace_back(std::move(copy));
+bool MemoryFolder::make_room(size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  if (bytes > budget_) return false;
+  budget_ -= bytes;
+  return true;
+}
+
+void MemoryFolder::empty_files(const std::vector<Path>& files) {
+  const std::lock_guard lock(mutex_);
+  for (const Path& file : files) files_[file] = std::make_shared<HeldFile>();
+  // The pieces lay in the heaps of many threads, where no large array would reuse their memory.
+  malloc_trim(0);
 }
 
 void MemoryFolder::commit(const Path& file, HeldFile held) {

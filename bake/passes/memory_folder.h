@@ -13,7 +13,7 @@ namespace vbake {
 
 // The pieces of a pass file that are held in memory, by array and block.
 struct HeldFile {
-  std::map<std::string, std::map<uint64_t, std::span<const std::byte>>> pieces;
+  std::map<std::string, std::map<uint64_t, std::vector<std::byte>>> pieces;
   bool has_rest_on_disk = false;
 };
 
@@ -29,11 +29,14 @@ class MemoryFolder {
   // The one that `file` lies in, or null.
   static MemoryFolder* around(const Path& file);
 
-  // Returns a copy that lasts as long as the folder, or nothing if there is no room.
-  std::span<const std::byte> hold(std::span<const std::byte> bytes);
+  // Takes so many bytes from the budget, if it has them.
+  bool make_room(size_t bytes);
 
   void commit(const Path& file, HeldFile held);
   std::shared_ptr<const HeldFile> find(const Path& file) const;
+
+  // Frees what is held of files that nothing will read again. They still count as present.
+  void empty_files(const std::vector<Path>& files);
 
  private:
   static size_t default_budget();
@@ -41,7 +44,6 @@ class MemoryFolder {
   Path path_;
   mutable std::mutex mutex_;
   size_t budget_;
-  std::vector<std::vector<std::byte>> pieces_;
   std::map<Path, std::shared_ptr<const HeldFile>> files_;
 };
 

@@ -39,9 +39,10 @@ void PassWriter::add_bytes(const std::string& array, size_t block,
                            std::span<const std::byte> bytes) {
   if (bytes.empty()) return;
   const Timed timed(SpanKind::kIo, "write " + array, bytes.size());
-  if (const auto held = memory_ != nullptr ? memory_->hold(bytes) : bytes.first(0); !held.empty()) {
+  if (memory_ != nullptr && memory_->make_room(bytes.size())) {
+    std::vector<std::byte> copy(bytes.begin(), bytes.end());
     const std::lock_guard lock(mutex_);
-    held_.pieces[array][block] = held;
+    held_.pieces[array][block] = std::move(copy);
     return;
   }
   const PassPiece piece{block, open_file().append("data/" + array, bytes), bytes.size(),
@@ -72,13 +73,13 @@ void PassWriter::commit_to_disk() {
   if (!is_intact_pass_file(path_)) staged_->commit();
 }
 
-PassReader::PassReader(const Path& path) : path_(path) {
-  if (const auto held = find_held_file(path)) {
-    for (const auto& [array, pieces] : held->pieces) {
+PassReader::PassReader(const Path& path) : path_(path), held_(find_held_file(path)) {
+  if (held_) {
+    for (const auto& [array, pieces] : held_->pieces) {
       for (const auto& [block, bytes] : pieces)
         index_[array][block] = {block, 0, bytes.size(), 0, bytes.data()};
     }
-    if (!held->has_rest_on_disk) return;
+    if (!held_->has_rest_on_disk) return;
   }
   const Timed timed(SpanKind::kIo, "open");
   if (!is_present(path)) throw LostFile(path, path.string() + " is missing");
@@ -100,6 +101,13 @@ PassReader::PassReader(const Path& path) : path_(path) {
 
 PassPiece PassReader::find(const std::string& array, size_t block) const {
   return has(array) && index_.at(array).contains(block) ? index_.at(array).at(block) : PassPiece{};
+}
+
+size_t PassReader::count_bytes(const std::string& array) const {
+  size_t bytes = 0;
+  if (!has(array)) return bytes;
+  for (const auto& [block, piece] : index_.at(array)) bytes += piece.bytes;
+  return bytes;
 }
 
 void PassReader::read_piece(const std::string& array, const PassPiece& piece,

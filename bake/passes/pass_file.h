@@ -63,6 +63,9 @@ class PassReader {
   // False if no block added anything to `array`.
   bool has(const std::string& array) const { return index_.contains(array); }
 
+  // Of all blocks.
+  size_t count_bytes(const std::string& array) const;
+
   // `values` becomes empty if the block added nothing. Its allocation is reused.
   template <class T>
   void read(const std::string& array, size_t block, std::vector<T>& values) const {
@@ -87,6 +90,7 @@ class PassReader {
                   std::span<std::byte> bytes) const;
 
   Path path_;
+  std::shared_ptr<const HeldFile> held_;
   std::optional<Hdf5File> file_;
   std::map<std::string, std::map<uint64_t, PassPiece>> index_;
 };

@@ -127,6 +127,18 @@ void PassInputs::forget_light() {
   light_.clear();
 }
 
+void PassInputs::forget_light_files() {
+  MemoryFolder* memory = MemoryFolder::around(job_.paths.scratch);
+  if (memory == nullptr) return;
+  std::vector<Path> files;
+  for (uint32_t bounces = 0; bounces <= job_.constants.bounces; ++bounces) {
+    for (uint32_t shard = 0; shard < job_.shards; ++shard)
+      files.push_back(job_.file_of(Pass::with_light(bounces), shard));
+  }
+  has_emptied_files_ = true;
+  memory->empty_files(files);
+}
+
 kernel::LightTable PassInputs::linked_light(uint32_t bounces) {
   if (light_.contains(bounces)) return light_[bounces];
   auto rows = std::make_shared<std::vector<kernel::Vec4>>(size_t{block_table().area_rows().count} *

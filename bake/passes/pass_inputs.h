@@ -66,7 +66,12 @@ class PassInputs {
 
   // The GPU's light, if it has all of `bounces` bounces. Otherwise drops it, and returns null.
   ResidentLight* resident_light(uint32_t bounces);
-  bool has_only_copy_of_light() const { return resident_ && resident_->has_only_copy(); }
+
+  // Whether the files of finished tasks lack light that later ones would need in order to run
+  // again.
+  bool are_files_incomplete() const {
+    return has_emptied_files_ || (resident_ && resident_->has_only_copy());
+  }
 
   // The light that arrives after exactly `bounces`, for the rows that links end at.
   kernel::LightTable linked_light(uint32_t bounces);
@@ -80,6 +85,9 @@ class PassInputs {
 
   // Frees the cached light tables, before a pass that needs none of them.
   void forget_light();
+
+  // Frees what a MemoryFolder holds of the trace and the bounces, once all of that has been read.
+  void forget_light_files();
 
   void count_host_seconds(double seconds) { host_seconds_ += seconds; }
 
@@ -98,6 +106,7 @@ class PassInputs {
   bool runs_all_tasks_;
   std::set<const kernel::Device*> with_world_;
   std::optional<ResidentLight> resident_;
+  bool has_emptied_files_ = false;
   double host_seconds_ = 0;
   std::optional<PassReader> setup_;
   BlockTable table_;

@@ -39,7 +39,7 @@ TaskCounts BakePasses::run(Pass pass, uint32_t shard, const TaskProgress& progre
   try {
     rays = run_pass(*inputs, pass, shard, progress);
   } catch (...) {
-    if (inputs->has_only_copy_of_light()) light_lost_ = std::current_exception();
+    if (inputs->are_files_incomplete()) light_lost_ = std::current_exception();
     throw;
   }
   if (pass.is_sharded() && job_.devices.has_gpu())
@@ -47,7 +47,7 @@ TaskCounts BakePasses::run(Pass pass, uint32_t shard, const TaskProgress& progre
   const TaskCounts counts{rays, inputs->take_counters()};
   if (pass.kind != PassKind::kConsolidate) {
     inputs_ = std::move(inputs);
-  } else if (inputs->has_only_copy_of_light()) {
+  } else if (inputs->are_files_incomplete()) {
     light_lost_ = std::make_exception_ptr(std::runtime_error("its result was lost; bake again"));
   }
   return counts;

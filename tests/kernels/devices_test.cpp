@@ -99,18 +99,20 @@ TEST_CASE_METHOD(WithStillLife,
   CHECK(files("work") == before);
 }
 
-TEST_CASE_METHOD(WithStillLife, "a device with too little memory exits 3") {
-  // One block with the sums of so many triangles needs more than PoCL's whole gigabyte.
+TEST_CASE_METHOD(WithStillLife, "a device with too little memory exits 3 with both sizes") {
+  // One block has the sums of all these triangles, at 81,504 bytes each. PoCL has a gibibyte, of
+  // which it shares half with the host and allows a quarter for one array.
+  const auto [triangles, cause] = GENERATE(
+      table<uint32_t, std::string>({{16000, "MB, and the device has 536 MB free"},
+                                    {4000, "an array of 327 MB, and the driver allows 268 MB"}}));
   Scene scene;
   add_square(scene, dvec3(0), kY, 1, dvec3(0.5));
-  scene.parts[0].triangles.count = 16000;
-  scene.triangles.resize(16000, {0, 1, 3});
+  scene.triangles.resize(scene.parts[0].triangles.count = triangles, {0, 1, 3});
   write("in.glb", encode_glb(scene));
   check_fails(
       "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd POCL_MEMORY_LIMIT=1 vbake bake in.glb -o "
-      "out.h5 "
-      "--device opencl --fit area --bounces 64 --bands 5",
-      "out of memory: the bake needs at least 1");
+      "out.h5 --device opencl --fit area --bounces 64 --bands 5",
+      cause);
 }
 
 TEST_CASE_METHOD(WithStillLife, "the kernels run clean under Oclgrind with every feature") {

@@ -41,6 +41,17 @@ TEST_CASE_METHOD(Sandbox, "bench measures every case of a sweep") {
   CHECK(has(must("xmllint --xpath 'count(//*[local-name()=\"circle\"])' a.svg").out, "18"));
 }
 
+TEST_CASE("a bench file keeps a device's counters, and may be from before there were any") {
+  Bench bench = parse_bench(bench_with({1, 1, 1}, "2026-01-02"));
+  bench.measurements[0].counters = {0.5, 2, 10, 20, 3, 40, 5};
+  Json json = Json::parse(bench_as_json(bench));
+  CHECK(parse_bench(json.dump()).measurements[0].counters.bytes_from_device == 20);
+  for (const char* key : {"host_seconds", "kernel_seconds", "bytes_to_device", "bytes_from_device",
+                          "blocking_calls", "launches", "waves"})
+    CHECK(json["cases"][0].erase(key) == 1);
+  CHECK(parse_bench(json.dump()).measurements[0].counters.waves == 0);
+}
+
 TEST_CASE_METHOD(Sandbox, "bench fails a slow-down beyond the noise and plots a trend") {
   write("old.json", bench_with({2, 2.1, 1.9, 2, 5}, "2026-01-02"));
   write("older.json", bench_with({9, 9, 9}, "<b>&"));
