@@ -29,13 +29,39 @@ struct TrialBake {
   double trace_seconds = 0;
 };
 
+// A driver's compiler can get one feature wrong, so the car has textures as well as glass and
+// lamps.
+Scene make_textured_car(uint32_t triangles) {
+  Scene car = generate_car(triangles);
+  car.images = {
+      {2, 2, 4, {255, 255, 255, 255, 40, 200, 120, 255, 0, 0, 0, 255, 250, 128, 30, 255}}};
+  for (size_t slot = 0; slot < 2; ++slot) {
+    for (const glm::dvec3& position : car.positions)
+      car.uvs.at(slot).emplace_back(position.x + position.y, position.y + position.z);
+  }
+  for (Material& material : car.materials)
+    material.textures = {Texture{0, {Wrap::kMirror, Wrap::kRepeat}, false}, Texture{0, {}, true}};
+  return car;
+}
+
+// Brighter towards the top, with one spot that is bright enough to be sampled.
+std::shared_ptr<const HdrImage> make_trial_sky() {
+  constexpr int kWidth = 32;
+  HdrImage sky{kWidth, kWidth / 2, {}};
+  for (int row = 0; row < sky.height; ++row)
+    sky.rgb.resize(sky.rgb.size() + 3 * kWidth, 1 - static_cast<float>(row) / kWidth);
+  sky.rgb[3 * 4 * kWidth] = 200;
+  return std::make_shared<HdrImage>(sky);
+}
+
 TrialBake bake_car(const std::shared_ptr<kernel::Device>& device, uint32_t triangles,
                    uint32_t samples) {
   Settings settings;
   settings.samples = samples;
   settings.sun = glm::dvec3(1, 2, 1);
   settings.ground = true;
-  const KernelScene scene = prepare_scene(generate_car(triangles), settings);
+  settings.sky_picture = {{"sky", make_trial_sky()}};
+  const KernelScene scene = prepare_scene(make_textured_car(triangles), settings);
   const TemporaryFolder folder;
   const MemoryFolder memory(folder.path());
   BakeJob job{};
@@ -95,7 +121,9 @@ void check_if_new_gpu(const std::shared_ptr<kernel::Device>& device) {
 
 double measure_ray_rate(const std::shared_ptr<kernel::Device>& device) {
   for (uint32_t samples = kTestSamples;; samples *= 4) {
-    const TrialBake trial = bake_car(device, kRateTriangles, samples);
+    TrialBake trial = bake_car(device, kRateTriangles, samples);
+    // A driver may have compiled a kernel on the way.
+    if (trial.trace_seconds >= kLeastRateSeconds) trial = bake_car(device, kRateTriangles, samples);
     if (trial.trace_seconds >= kLeastRateSeconds || samples >= kMostRateSamples)
       return trial.trace_rays / trial.trace_seconds;
   }

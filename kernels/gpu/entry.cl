@@ -13,7 +13,10 @@ using namespace vbake::kernel;
 #define THREAD (blockIdx.x * VB_GROUP_SIZE + threadIdx.x)
 #define ATOMIC_ADD atomicAdd
 #else
-#define ENTRY __kernel __attribute__((reqd_work_group_size(VB_GROUP_SIZE, 1, 1))) void
+// The hint keeps Intel's compiler for CPUs from vectorising across threads, where it misreads
+// textures.
+#define ENTRY \
+  __kernel __attribute__((reqd_work_group_size(VB_GROUP_SIZE, 1, 1), vec_type_hint(float4))) void
 #define THREAD ((uint)get_global_id(0))
 #define ATOMIC_ADD atomic_add
 #endif
