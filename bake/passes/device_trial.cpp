@@ -14,10 +14,10 @@ constexpr uint32_t kTestTriangles = 2000;
 constexpr uint32_t kTestSamples = 16;
 
 // Rounding makes a few rays miss. Between two instruction sets, that moves nine in ten values by
-// under 0.0004, and all by 0.0005 on average. A lost third bounce gives 0.015 and 0.005.
-constexpr float kSameWithin = 0.003F;
+// about 0.0001 at most, and all by as much on average. A lost third bounce gives 0.002 and 0.001.
+constexpr float kSameWithin = 0.001F;
 constexpr double kMostMovedShare = 0.1;
-constexpr double kMostMeanDifference = 0.002;
+constexpr double kMostMeanDifference = 0.001;
 
 constexpr uint32_t kRateTriangles = 20'000;
 constexpr uint32_t kMostRateSamples = 16384;

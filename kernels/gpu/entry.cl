@@ -8,8 +8,10 @@
 
 #ifdef __CUDACC__
 using namespace vbake::kernel;
-// Room for 8 groups allows 128 registers. Left to itself, ptxas spills some to fit in more groups.
+// Room for 8 groups allows 128 registers, and for 12 it allows 80. Left to itself, ptxas spills
+// some to fit in more groups.
 #define ENTRY extern "C" __global__ __launch_bounds__(VB_GROUP_SIZE, 8) void
+#define LEAN_ENTRY extern "C" __global__ __launch_bounds__(VB_GROUP_SIZE, 12) void
 #define THREAD (blockIdx.x * VB_GROUP_SIZE + threadIdx.x)
 #define ATOMIC_ADD atomicAdd
 #else
@@ -17,6 +19,7 @@ using namespace vbake::kernel;
 // textures.
 #define ENTRY \
   __kernel __attribute__((reqd_work_group_size(VB_GROUP_SIZE, 1, 1), vec_type_hint(float4))) void
+#define LEAN_ENTRY ENTRY
 #define THREAD ((uint)get_global_id(0))
 #define ATOMIC_ADD atomic_add
 #endif

@@ -25,7 +25,8 @@ VB_FUNCTION bool trace_slot(const World* world, IN(Wave) wave, OUT(PathRays) que
   return hit.triangle != VB_NONE;
 }
 
-ENTRY trace_solid(uint count, WORLD_PARAMETERS, WAVE_PARAMETERS) {
+// Traversal waits for memory, so it gains from more threads at once.
+LEAN_ENTRY trace_solid(uint count, WORLD_PARAMETERS, WAVE_PARAMETERS) {
   DECLARE_WORLD;
   FOR_EACH(n, state->live[depth]) {
     DECLARE_LIVE_SLOT(n);

@@ -12,7 +12,7 @@ namespace {
 constexpr size_t kBytesPerSlot = sizeof(Wave) / VB_QUEUE_SIZE;
 
 // A desktop's watchdog ends a launch after about 2 seconds. So a GPU's first wave is tiny, and each
-// is timed until one is as large as it may be.
+// is timed while they grow. After that they are timed several at a time.
 constexpr double kWaveSeconds = 0.1;
 constexpr uint kFirstWave = 1024;
 constexpr uint kMostGrowth = 8;
@@ -57,13 +57,15 @@ void Waves::for_each(const Items& items, uint unit, const std::function<void()>&
   auto start = std::chrono::steady_clock::now();
   uint untimed = 0;
   for (uint first = 0; first < items.count; first += items_in_wave_) {
-    if (queue.info().is_gpu && untimed >= (size_ < most_items_ ? 1 : kWavesPerWait) * size_) {
+    if (queue.info().is_gpu && untimed >= (is_growing_ ? 1 : kWavesPerWait) * size_) {
       queue.wait();
       const auto now = std::chrono::steady_clock::now();
       const std::chrono::duration<double> took = now - std::exchange(start, now);
       const double fits = std::exchange(untimed, 0) * kWaveSeconds / took.count();
-      size_ = whole_queues(static_cast<uint64_t>(std::min<double>(
-          std::max<double>(fits, kFirstWave), std::min(kMostGrowth * size_, most_items_))));
+      const uint most = std::min(kMostGrowth * size_, most_items_);
+      size_ = whole_queues(
+          static_cast<uint64_t>(std::min<double>(std::max<double>(fits, kFirstWave), most)));
+      is_growing_ = size_ == most && most < most_items_;
     }
     items_in_wave_ = std::min(size_, items.count - first);
     queue.launch("begin_wave", 1, items.firsts, items.owners, unit, first, first + items_in_wave_,

@@ -47,6 +47,7 @@ class Waves {
  private:
   uint most_items_;
   uint size_;  // grows from a few items, while waves are quick
+  bool is_growing_ = true;
   uint items_in_wave_ = 0;
   Arguments wave_;
 };

@@ -75,7 +75,8 @@ VB_FUNCTION Run plan_seen_run(const World* world, VB_GLOBAL const Patch* patch, 
                               VB_GLOBAL PatchPlan* plan) {
   const float wanted = patch->points * samples * surface_of_patch(world, patch)->sample_factor;
   const bool tries = patch->tries != 0;
-  uint points = (uint)(smaller(larger(wanted, 0.5F), VB_MAX_POINTS) + 0.5F);
+  const float rounded = smaller(larger(wanted, 0.5F), VB_MAX_POINTS) + 0.5F;
+  uint points = (uint)rounded;
   if (!tries) points = round_count(points);
   plan->sample_weight = patch->ceiling / (float)(points * (tries ? VB_SAMPLES_PER_POINT : 1));
   const Run run = {0, tries ? 0 : points, tries ? points : 0, points / 2};
