@@ -21,8 +21,6 @@ std::string name_in_utf8(const aiString& name) {
   return valid.get();
 }
 
-glm::vec3 to_glm(const aiVector3D& v) { return {v.x, v.y, v.z}; }
-
 // The importer's normal where it is valid, and otherwise the mean normal of the vertex's faces.
 std::vector<glm::vec3> unit_normals(const aiMesh& mesh, const std::vector<uint32_t>& indices) {
   std::vector<glm::dvec3> sums(mesh.mNumVertices, glm::dvec3(0));

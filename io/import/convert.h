@@ -2,10 +2,14 @@
 
 #include <assimp/scene.h>
 
+#include <glm/vec3.hpp>
+
 #include "io/asset_folder.h"
 #include "io/gltf/document.h"
 
 namespace vbake {
+
+inline glm::vec3 to_glm(const aiVector3D& v) { return {v.x, v.y, v.z}; }
 
 struct Conversion {
   bool z_up = false;

@@ -9,6 +9,8 @@
 #include <set>
 
 #include "io/import/convert.h"
+#include "io/import/join_vertices.h"
+#include "io/import/smooth_normals.h"
 #include "io/ply.h"
 
 namespace vbake {
@@ -51,8 +53,6 @@ class ConfinedFiles : public Assimp::IOSystem {
 
 unsigned steps_for(const std::string& extension) {
   unsigned steps = aiProcess_Triangulate | aiProcess_GlobalScale;
-  // A PLY keeps its vertices, so none can be split at a crease.
-  if (extension != ".ply") steps |= aiProcess_GenSmoothNormals | aiProcess_JoinIdenticalVertices;
   if (extension == ".stl") steps |= aiProcess_DropNormals;  // STL has only facet normals
   return steps;
 }
@@ -86,8 +86,6 @@ gltf::Document import_document(const Path& path, Bytes bytes, const LoadOptions&
   auto* files = new ConfinedFiles(folder, name, std::move(bytes));
   importer.SetIOHandler(files);  // the importer takes ownership
   importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, false);
-  importer.SetPropertyFloat(AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE,
-                            static_cast<float>(options.crease_degrees));
   const aiScene* scene = importer.ReadFile(name, 0);
   if (!files->refused.empty()) folder.resolve(files->refused);
   if (scene != nullptr) {
@@ -95,6 +93,11 @@ gltf::Document import_document(const Path& path, Bytes bytes, const LoadOptions&
     scene = importer.ApplyPostProcessing(steps_for(extension));
   }
   if (scene == nullptr) reject("it cannot be read: {}", importer.GetErrorString());
+  for (aiMesh* mesh : std::span(scene->mMeshes, scene->mNumMeshes)) {
+    if (extension == ".ply") break;  // it keeps its vertices, so none can be split at a crease
+    if (!mesh->HasNormals()) add_smooth_normals(*mesh, options.crease_degrees);
+    join_vertices(*mesh);
+  }
   if (!files->missing.empty() && !files->found_other_files())
     notes.push_back(fmt::format("\"{}\" is missing, so its materials are grey", files->missing[0]));
   return convert_scene(*scene, {options.z_up, !baked_colors}, folder, notes);

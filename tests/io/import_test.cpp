@@ -56,6 +56,32 @@ endfacet
 endsolid part
 )";
 
+// The first triangle is white, with UVs of 0. The second's colour and second UV are filled in.
+constexpr const char* kSquareFbx = R"(; FBX 7.4.0 project file
+FBXHeaderExtension: {{ FBXVersion: 7400 }}
+Objects: {{
+Model: 1, "Model::square", "Mesh" {{ Version: 232 }}
+Geometry: 2, "Geometry::square", "Mesh" {{
+Vertices: *12 {{ a: 0,0,0, 0,0,1, 1,0,1, 1,0,0 }}
+PolygonVertexIndex: *6 {{ a: 0,1,-3, 2,3,-1 }}
+LayerElementColor: 0 {{ {0}
+Colors: *24 {{ a: 1,1,1,1, 1,1,1,1, 1,1,1,1, {1}, {1}, {1} }} }}
+LayerElementUV: 0 {{ {0}
+UV: *12 {{ a: 0,0, 0,0, 0,0, 0,0, 0,0, 0,0 }} }}
+LayerElementUV: 1 {{ {0}
+UV: *12 {{ a: 0,0, 0,0, 0,0, {2}, {2}, {2} }} }}
+Layer: 0 {{
+LayerElement: {{ Type: "LayerElementColor"
+TypedIndex: 0 }}
+LayerElement: {{ Type: "LayerElementUV"
+TypedIndex: 0 }}
+LayerElement: {{ Type: "LayerElementUV"
+TypedIndex: 1 }} }} }} }}
+Connections: {{
+C: "OO",1,0
+C: "OO",2,1 }}
+)";
+
 std::string replaced(const std::string& text, const char* from, const char* to) {
   return std::regex_replace(text, std::regex(from), to);
 }
@@ -113,6 +139,44 @@ TEST_CASE("an OBJ's materials are read as scanners and modellers mean them") {
   const Path scan =
       sandbox.write("scan.obj", "v 0 0 0 1 0 1\nv 1 0 0 1 0 1\nv 0 1 0 1 0 1\nf 1 2 3\n");
   check_near(vertex_albedos(prepare_scene(load_asset(scan).scene, {}))[0], {1, 0, 1}, 1e-6);
+}
+
+TEST_CASE("the normals at a cone's tip are means of the faces within the crease angle") {
+  constexpr int kFaces = 3000;
+  std::string obj = "v 0 1 0\n";
+  for (int i = 0; i < kFaces; ++i)
+    obj += fmt::format("v {} 0 {}\n", std::cos(2 * M_PI * i / kFaces),
+                       std::sin(2 * M_PI * i / kFaces));
+  for (int i = 0; i < kFaces; ++i) obj += fmt::format("f 1 {} {}\n", 2 + (i + 1) % kFaces, 2 + i);
+  const Sandbox sandbox;
+  const Scene scene = load_asset(sandbox.write("cone.obj", obj)).scene;
+  CHECK(scene.positions.size() == 2 * kFaces);
+
+  // Faces that are `turn` apart around the axis meet at 30 degrees.
+  const double turn = std::acos(2 * std::cos(M_PI / 6) - 1);
+  double worst = 0;
+  for (const auto& triangle : scene.triangles) {
+    const dvec3 rim = scene.positions[triangle[1]];
+    const dvec3 outward = glm::normalize(rim + scene.positions[triangle[2]]);
+    const dvec3 at_tip = glm::normalize(kY + outward * std::sin(turn) / turn);
+    worst = std::max({worst, glm::distance(dvec3(scene.normals[triangle[0]]), at_tip),
+                      glm::distance(dvec3(scene.normals[triangle[1]]), glm::normalize(kY + rim))});
+  }
+  CHECK(worst < 1e-3);
+}
+
+TEST_CASE("corners are joined unless they differ in colour or in a second UV set") {
+  const auto count_vertices = [](const char* colors, const char* second_uvs) {
+    constexpr const char* kByCorner =
+        "MappingInformationType: \"ByPolygonVertex\"\nReferenceInformationType: \"Direct\"";
+    const Sandbox sandbox;
+    const std::string fbx = fmt::format(fmt::runtime(kSquareFbx), kByCorner, colors, second_uvs);
+    return load_asset(sandbox.write("square.fbx", fbx)).scene.positions.size();
+  };
+  const char* white = "1,1,1,1";
+  CHECK(count_vertices(white, "0,0") == 4);
+  CHECK(count_vertices("1,0,0,1", "0,0") == 6);
+  CHECK(count_vertices(white, "1,0") == 6);
 }
 
 TEST_CASE("a PLY keeps its vertices in order") {
