@@ -13,6 +13,7 @@
 
 #include "bake/parallel.h"
 #include "bake/scene/disjoint_sets.h"
+#include "kernels/prefetch.h"
 #include "kernels/transport/world.h"
 
 namespace vbake {
@@ -21,6 +22,7 @@ namespace {
 using kernel::Vec4;
 
 constexpr double kTolerance = 0.002;  // relative to the initial residual
+constexpr size_t kPrefetchAhead = 256;
 
 // Each column's largest value, so that a bright lamp's column does not decide alone when the solver
 // has converged.
@@ -123,8 +125,11 @@ class SpringSystem::Solver {
   // `errors` are the islands' squared residuals. Returns false if none had further to go.
   bool take_step(const std::vector<double>& goals, std::vector<double>& errors) {
     const std::vector<double> curvatures = sum_by_island([this](size_t n, size_t i) {
-      Values own = direction_[i];
       const Values* strip = direction_ + (i - n);
+      // Neighbours are first read out of order, which the processor cannot foresee.
+      if (kColumns > 2 && n + kPrefetchAhead < count_)
+        kernel::prefetch(strip + n + kPrefetchAhead, sizeof(Values));
+      Values own = direction_[i];
       for (const auto [other, weight] : system_.neighbours_of(n)) own.add(strip[other], -weight);
       product_[i] = own;
       return own.dot(direction_[i]);

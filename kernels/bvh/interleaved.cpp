@@ -24,6 +24,9 @@ namespace vbake::kernel::HWY_NAMESPACE {
 
 constexpr uint kWalkers = 64;
 
+// So many of a tree's first nodes stay in the cache, and prefetching them only costs time.
+constexpr auto kTopNodes = static_cast<TreeChild>((size_t{8} << 20) / sizeof(Node));
+
 alignas(64) constexpr std::array<int32_t, 16> kLaneNumbers{0, 1, 2,  3,  4,  5,  6,  7,
                                                            8, 9, 10, 11, 12, 13, 14, 15};
 
@@ -88,8 +91,9 @@ class Walkers {
   void run() {
     while (busy_ > 0) {
       sort_by_step();
-      prefetch_leaves();
-      open_nodes();
+      prefetch_children();
+      open_nodes(at_top_nodes_);
+      open_nodes(at_deep_nodes_);
       test_leaves();
       replace_finished();
     }
@@ -113,7 +117,8 @@ class Walkers {
 
   // Pops each walker's next child.
   HWY_INLINE void sort_by_step() {
-    size_t nodes = 0;
+    size_t top_nodes = 0;
+    size_t deep_nodes = 0;
     size_t leaves = 0;
     size_t finished = 0;
     const auto lanes = hn::Load(kInts, kLaneNumbers.data());
@@ -132,29 +137,34 @@ class Walkers {
       };
       const auto is_no_node = children < hn::Zero(kInts);
       const auto is_done = children == hn::Set(kInts, kNoChild);
-      add(at_nodes_, nodes, hn::AndNot(is_no_node, is_busy));
+      const auto is_not_deep = children < hn::Set(kInts, kTopNodes);
+      add(at_top_nodes_, top_nodes, hn::AndNot(is_no_node, hn::And(is_not_deep, is_busy)));
+      add(at_deep_nodes_, deep_nodes, hn::AndNot(is_not_deep, is_busy));
       add(at_leaves_, leaves, hn::AndNot(is_done, hn::And(is_no_node, is_busy)));
       add(finished_, finished, hn::And(is_done, is_busy));
     }
-    at_nodes_.count = nodes;
+    at_top_nodes_.count = top_nodes;
+    at_deep_nodes_.count = deep_nodes;
     at_leaves_.count = leaves;
     finished_.count = finished;
   }
 
-  // Leaves are most of the tree's memory. They arrive while the nodes are opened.
-  HWY_INLINE void prefetch_leaves() const {
+  // These arrive while the top nodes are opened.
+  HWY_INLINE void prefetch_children() const {
+    for (size_t i = 0; i < at_deep_nodes_.count; ++i)
+      prefetch(tree_.nodes.get() + (at_deep_nodes_.children[i] & ~kHasTurnedBoxes), sizeof(Node));
     for (size_t i = 0; i < at_leaves_.count; ++i)
       prefetch(&tree_.leaves[static_cast<size_t>(~at_leaves_.children[i])], sizeof(Leaf));
   }
 
-  HWY_INLINE void open_nodes() {
+  HWY_INLINE void open_nodes(const Steps& steps) {
     const Node* nodes = tree_.nodes.get();
     const Walks<VB_QUEUE_SIZE>& walks = walks_;
     const Stacks stacks = stacks_;
-    for (size_t i = 0, count = at_nodes_.count; i < count; ++i) {
-      const auto w = static_cast<uint>(at_nodes_.walkers[i]);
-      heights_[w] = open_node<kQuery>(tree_, nodes, at_nodes_.children[i], walks, rays_[w], stacks,
-                                      heights_[w]);
+    for (size_t i = 0, count = steps.count; i < count; ++i) {
+      const auto w = static_cast<uint>(steps.walkers[i]);
+      heights_[w] =
+          open_node<kQuery>(tree_, nodes, steps.children[i], walks, rays_[w], stacks, heights_[w]);
     }
   }
 
@@ -203,7 +213,8 @@ class Walkers {
   alignas(64) std::array<uint, kWalkers> heights_;
   std::array<uint, kWalkers> bottoms_;
   std::array<uint, kWalkers> rays_;
-  Steps at_nodes_;
+  Steps at_top_nodes_;
+  Steps at_deep_nodes_;
   Steps at_leaves_;
   Steps finished_;
   std::array<LeafHits, kWalkers> hits_;

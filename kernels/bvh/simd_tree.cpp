@@ -14,7 +14,7 @@ namespace {
 
 constexpr uint32_t kMaxSimdTreeDepth = 64;
 
-// Numbers the nodes and the leaves, so that siblings lie side by side.
+// Numbers the nodes and the leaves level by level, with siblings side by side.
 struct Numbering {
   struct Inner {
     const GenericNode* source = nullptr;
@@ -24,25 +24,29 @@ struct Numbering {
   std::vector<Inner> nodes;
   std::vector<const GenericNode*> leaves;
 
-  // Returns the most children that can wait on a stack, once the node has been opened.
-  size_t number_below(size_t index) {
-    const GenericNode& source = *nodes[index].source;
-    const size_t first = nodes.size();
-    nodes[index].first_node = static_cast<TreeChild>(first);
-    nodes[index].first_leaf = static_cast<TreeChild>(leaves.size());
-    for (const GenericNode* child : source.children) {
-      if (child->is_leaf()) {
-        leaves.push_back(child);
-      } else {
-        nodes.push_back({child});
+  explicit Numbering(const GenericNode& root) : nodes{{&root}} {
+    for (size_t index = 0; index < nodes.size(); ++index) {
+      nodes[index].first_node = static_cast<TreeChild>(nodes.size());
+      nodes[index].first_leaf = static_cast<TreeChild>(leaves.size());
+      for (const GenericNode* child : nodes[index].source->children) {
+        if (child->is_leaf()) {
+          leaves.push_back(child);
+        } else {
+          nodes.push_back({child});
+        }
       }
     }
-    size_t below = 1;
-    for (size_t child = first, end = nodes.size(); child < end; ++child)
-      below = std::max(below, number_below(child));
-    return std::max<size_t>(source.children.size(), 1) - 1 + below;
   }
 };
+
+// The most children that can wait on a stack, once the node has been opened.
+size_t count_most_pending(const GenericNode& node) {
+  size_t below = 1;
+  for (const GenericNode* child : node.children) {
+    if (!child->is_leaf()) below = std::max(below, count_most_pending(*child));
+  }
+  return std::max<size_t>(node.children.size(), 1) - 1 + below;
+}
 
 // By the centres of the boxes along each diagonal. The opposite octant has the reverse order.
 template <size_t kWidth>
@@ -121,8 +125,9 @@ SimdTree<kWidth>::SimdTree(const Geometry& geometry, Casting casting, const Tree
   boxes = std::vector<RTCBuildPrimitive>();
 
   const GenericNode empty;
-  Numbering numbering{{{source ? &source->root() : &empty}}, {}};
-  most_pending = numbering.number_below(0);
+  const GenericNode& top = source ? source->root() : empty;
+  const Numbering numbering(top);
+  most_pending = count_most_pending(top);
   nodes = std::make_unique_for_overwrite<SimdNode<kWidth>[]>(numbering.nodes.size());
   leaves = std::make_unique_for_overwrite<SimdLeaf[]>(numbering.leaves.size());
   turned_boxes.resize(numbering.nodes.size());

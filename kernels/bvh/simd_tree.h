@@ -60,7 +60,7 @@ struct SimdTree {
   }
   TreeChild root() const { return child_for(0); }
 
-  std::unique_ptr<SimdNode<kWidth>[]> nodes;
+  std::unique_ptr<SimdNode<kWidth>[]> nodes;                       // level by level, from the root
   std::vector<std::unique_ptr<TurnedBoxes<kWidth>>> turned_boxes;  // by node; most are null
   std::unique_ptr<SimdLeaf[]> leaves;
   size_t most_pending = 0;  // the most children that can wait on any ray's stack

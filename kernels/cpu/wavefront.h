@@ -121,6 +121,7 @@ class Wavefront {
       trace(Query::kClosest, kCastsLayer, wave.layers, rays);
       SlotList met;
       met.choose(rays, [&](Slot slot) { return wave.layers.rays.triangle[slot] != VB_NONE; });
+      prefetch_triangles(world, met, [&](Slot slot) { return wave.layers.rays.triangle[slot]; });
       rays = 0;
       for (const uint slot : met) rays += meet(slot, layer, rays) ? 1U : 0U;
     }
