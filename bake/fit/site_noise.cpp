@@ -23,13 +23,13 @@ SiteField calibrate_variances(const SiteMesh& mesh, SiteField model, const SiteF
   }
   const glm::vec4 global_scale = all_draws / all_model;
   SiteField scales = mesh.sum_around(mesh.mean_around(model));
-  for (size_t site = 0; site < mesh.size(); ++site)
-    scales[site] = draws[site] * draws[site] / scales[site];
+  parallel_for_batched(
+      mesh.size(), [&](size_t site) { scales[site] = draws[site] * draws[site] / scales[site]; });
   scales = mesh.sum_around(mesh.mean_around(scales));
-  for (size_t site = 0; site < mesh.size(); ++site) {
+  parallel_for_batched(mesh.size(), [&](size_t site) {
     const auto nearby = static_cast<float>(mesh.triangles_of(site).size()) + 1.5F;
     model[site] *= glm::mix(scales[site], global_scale, kGlobalSites / (nearby + kGlobalSites));
-  }
+  });
   return model;
 }
 
@@ -37,7 +37,7 @@ MeanNoise measure_noise_of_means(const SiteMesh& mesh, const SiteField& spreads,
                                  std::span<const kernel::SiteSamples> samples,
                                  SiteField differences) {
   SiteField independent = mesh.mean_around(spreads);
-  for (size_t site = 0; site < mesh.size(); ++site) {
+  parallel_for_batched(mesh.size(), [&](size_t site) {
     const float count = samples[site].count;
     independent[site] =
         count > 0 ? (independent[site] + spreads[site]) / (2 * count) : glm::vec4(0);
@@ -45,7 +45,7 @@ MeanNoise measure_noise_of_means(const SiteMesh& mesh, const SiteField& spreads,
     // drawn from the model.
     const float sign = (kernel::mix_bits(static_cast<uint32_t>(site)) & 1U) != 0 ? 1 : -1;
     differences[site] += glm::sqrt(independent[site]) * (sign * samples[site].imbalance);
-  }
+  });
   MeanNoise noise{std::move(differences), {}};
   noise.variances = calibrate_variances(mesh, independent, noise.draws);
   // The halves are stratified against each other, so their sum errs less than their difference.
