@@ -62,8 +62,8 @@ class BakePasses {
   const KernelScene* scene_;
   kernel::Devices opened_;
   std::unique_ptr<PassInputs> inputs_;
-  std::exception_ptr
-      light_lost_;  // why no task can run again, once light that the files lack is gone
+  // Why no task can run again, once light that the files lack is gone.
+  std::exception_ptr light_lost_;
 };
 
 }  // namespace vbake
