@@ -2,9 +2,9 @@
 #include <memory>
 
 #include "cli/bake_flags.h"
+#include "cli/bake_json.h"
 #include "cli/flags.h"
 #include "cli/run_flags.h"
-#include "cluster/counters_json.h"
 #include "commands/bake.h"
 #include "io/bad_input.h"
 
@@ -25,24 +25,6 @@ BakeReport bake_with_progress(BakeRequest request, const Verbosity& verbosity) {
       print_note(request.input, note);
     };
   return bake_file(request);
-}
-
-Json describe_bake(const BakeRequest& request, const BakeReport& report) {
-  Json json = {{"vertices", report.vertices}, {"triangles", report.triangles},
-               {"parts", report.parts},       {"rays", report.execution.rays},
-               {"seconds", report.seconds},   {"device", report.device},
-               {"notes", report.notes}};
-  json.update(describe_execution(report.execution, request.run));
-  if (report.execution.device.launches > 0) json["device_counters"] = report.execution.device;
-  for (const Path& output : request.outputs) json["files"].push_back(output.string());
-  if (const auto& shadow = report.ground_shadow) {
-    json["ground_shadow"] = {{"file", request.ground_shadow->string()},
-                             {"x", {shadow->low.x, shadow->high.x}},
-                             {"y", shadow->low.y},
-                             {"z", {shadow->low.z, shadow->high.z}}};
-  }
-  if (request.run.trace) json["critical_path"] = describe_critical_path(report.critical_path);
-  return json;
 }
 
 void print_summary(const BakeRequest& request, const BakeReport& report) {

@@ -5,12 +5,16 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "io/bad_input.h"
 #include "io/image.h"
+#include "io/json_text.h"
 
 namespace vbake::cli {
 namespace {
+
+constexpr const char* kConfigKey = "config";
 
 toml::table parse_file(const Path& path) {
   const Bytes bytes = read_file(path);
@@ -105,6 +109,34 @@ void apply_table(const Path& path, const toml::table& table, const std::vector<F
   }
 }
 
+std::set<std::string> with_keys(std::set<std::string> keys, const std::vector<std::string>& more) {
+  keys.insert(more.begin(), more.end());
+  return keys;
+}
+
+// Adds the keys that `table` replaces in the tables that it overrides.
+std::set<std::string> with_keys_of(const toml::table& table, const std::vector<Flag>& flags,
+                                   std::set<std::string> keys) {
+  for (const auto& [key, value] : table) {
+    if (value.is_array_of_tables()) continue;
+    keys.insert(flag_name_of(key));
+    const auto flag = std::ranges::find(flags, flag_name_of(key), &Flag::name);
+    if (flag != flags.end() && !flag->overrules.empty()) keys.insert(flag->overrules);
+  }
+  return keys;
+}
+
+std::optional<Path> find_config(const Path& path, const toml::table& table) {
+  std::optional<Path> config;
+  const toml::node* value = table.get(kConfigKey);
+  if (value == nullptr) return config;
+  with_error_context(fmt::format("{}: {}", location_of(path, value->source()), kConfigKey), [&] {
+    set_flag({kConfigKey, Syntax::kPath, "", "", [&](Text t) { config = t; }}, *value,
+             path.parent_path());
+  });
+  return config;
+}
+
 }  // namespace
 
 void apply_config(const Path& path, const std::vector<Flag>& flags,
@@ -112,31 +144,41 @@ void apply_config(const Path& path, const std::vector<Flag>& flags,
   apply_table(path, parse_file(path), flags, ignored, false);
 }
 
-void apply_config_to_each(const Path& path, const std::vector<Flag>& own,
-                          const std::set<std::string>& ignored, const std::string& name,
-                          const std::function<std::vector<Flag>(Text origin)>& begin) {
-  const toml::table top = parse_file(path);
+std::vector<ConfigTable> read_config_tables(const Path& path, const std::vector<Flag>& own,
+                                            const std::set<std::string>& ignored,
+                                            const std::string& name) {
+  const auto top = std::make_shared<const toml::table>(parse_file(path));
+  std::set<std::string> own_names;
+  for (const Flag& flag : own) own_names.insert(flag.name);
   std::set<std::string> not_own = ignored;
-  std::set<std::string> not_shared = ignored;
-  not_shared.insert(name);
-  for (const auto& [key, value] : top) {
-    const bool is_own = std::ranges::count(own, flag_name_of(key), &Flag::name) > 0;
-    (is_own ? not_shared : not_own).insert(flag_name_of(key));
+  for (const auto& [key, value] : *top) {
+    if (!own_names.contains(flag_name_of(key))) not_own.insert(flag_name_of(key));
   }
-  apply_table(path, top, own, not_own, false);
-  if (!top[name].is_array_of_tables()) return;
-  for (const toml::node& item : *top[name].as_array()) {
-    std::set<std::string> skipped = not_shared;
-    for (const auto& [key, value] : *item.as_table()) {
-      if (std::ranges::count(own, flag_name_of(key), &Flag::name) > 0)
+  apply_table(path, *top, own, not_own, false);
+  if (!(*top)[name].is_array_of_tables()) return {};
+
+  std::set<std::string> not_for_tables = ignored;
+  not_for_tables.insert(own_names.begin(), own_names.end());
+  std::vector<ConfigTable> tables;
+  for (const toml::node& item : *(*top)[name].as_array()) {
+    const toml::table* table = item.as_table();
+    for (const auto& [key, value] : *table) {
+      if (own_names.contains(flag_name_of(key)))
         reject("{}: {}: it holds for all, so it goes above the first table",
                location_of(path, key.source()), key.str());
-      if (!value.is_array_of_tables()) skipped.insert(flag_name_of(key));
     }
-    const std::vector<Flag> flags = begin(location_of(path, item.source()));
-    apply_table(path, top, flags, skipped, false);
-    apply_table(path, *item.as_table(), flags, ignored, false);
+    const auto apply = [=](const std::vector<Flag>& flags, const std::optional<Path>& config) {
+      const toml::table middle = config ? parse_file(*config) : toml::table();
+      const std::set<std::string> replaced = with_keys_of(*table, flags, not_for_tables);
+      apply_table(path, *top, flags,
+                  with_keys(with_keys_of(middle, flags, replaced), {name, kConfigKey}), false);
+      if (config) apply_table(*config, middle, flags, replaced, false);
+      apply_table(path, *table, flags, with_keys(ignored, {kConfigKey}), false);
+    };
+    tables.push_back({location_of(path, item.source()),
+                      find_config(path, table->contains(kConfigKey) ? *table : *top), apply});
   }
+  return tables;
 }
 
 }  // namespace vbake::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 
 #include "cli/command.h"
@@ -12,11 +13,20 @@ namespace vbake::cli {
 void apply_config(const Path& path, const std::vector<Flag>& flags,
                   const std::set<std::string>& ignored);
 
-// Applies a file with [[name]] tables. Top-level keys set the flags in `own`, or else act as
-// defaults for every table. `begin` is called for each table, and returns the flags to set. A
-// table's keys replace the defaults, but its nested tables are added to the top-level ones.
-void apply_config_to_each(const Path& path, const std::vector<Flag>& own,
-                          const std::set<std::string>& ignored, const std::string& name,
-                          const std::function<std::vector<Flag>(Text origin)>& begin);
+// One of a file's [[name]] tables.
+struct ConfigTable {
+  std::string origin;          // file:line
+  std::optional<Path> config;  // what its key `config` names, or else that of the top level
+
+  // Sets flags from the file's top level, from a config file if one is given, and from the table. A
+  // later one's key replaces an earlier one's, but nested tables add up. Throws BadInput.
+  std::function<void(const std::vector<Flag>&, const std::optional<Path>& config)> apply;
+};
+
+// Reads a file with [[name]] tables. Top-level keys set the flags in `own`, or else act as defaults
+// for every table.
+std::vector<ConfigTable> read_config_tables(const Path& path, const std::vector<Flag>& own,
+                                            const std::set<std::string>& ignored,
+                                            const std::string& name);
 
 }  // namespace vbake::cli

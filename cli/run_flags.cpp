@@ -96,6 +96,11 @@ void attach_progress(RunOptions& run, ProgressMeter& meter, const Verbosity& ver
     throw_if_interrupted();
     if (!quiet) meter.show(pass, done);
   };
+  // Even with --quiet, since the wait may last until somebody acts.
+  run.waiting = [&meter](Text cause) {
+    meter.clear();
+    fmt::print(stderr, "vbake: waiting: {}\n", printable(cause));
+  };
   defer_interrupts();
 }
 

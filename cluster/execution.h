@@ -46,10 +46,14 @@ struct Execution {
   std::vector<PassTime> times;  // from each pass's first start to its last end
   std::vector<RerunReason> reasons;
   std::vector<TaskFailure> failures;
+  std::set<std::string> faults;  // of the files that were lost, damaged or not the right ones
   std::vector<ProcessTimeline> workers;  // if a trace was asked for
 
   std::vector<std::string> slurm_jobs;  // the arrays' ids, if the job was detached
   std::string plan;                     // JSON, if the job was planned without a plan file
+
+  // The faults, as notes for the user.
+  std::vector<std::string> describe_faults() const;
 
   // Throws the first of `failures`, as BadInput, DeviceFailure or std::runtime_error.
   void throw_if_failed() const;

@@ -40,7 +40,7 @@ std::vector<RerunReason> explain_and_remember(const Workload& workload, const Pa
       reasons.push_back({stage.pass, stage.tasks.size(), find_cause(before, now, stage.pass)});
   }
   try {
-    std::filesystem::create_directories(file.parent_path());
+    create_folders(file.parent_path());
     save_file(file, to_text(nlohmann::json(now), 1));
   } catch (const std::runtime_error&) {
     // No job leases this folder, so `gc` may have removed it. Only the next explanation is lost.

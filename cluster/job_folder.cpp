@@ -8,7 +8,9 @@
 #include "cluster/counters_json.h"
 #include "io/bad_input.h"
 #include "io/hash.h"
+#include "io/heartbeat.h"
 #include "io/json_text.h"
+#include "io/shared_disk.h"
 
 namespace vbake {
 
@@ -17,12 +19,22 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, vbake, method, kind, subject, tasks
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimeSpan, name, kind, start, end, thread, bytes)
 // An older version's records lack some of these.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TaskRecord, host, process, start, end, failure,
-                                                is_hopeless, is_bad_input, is_device_failure, rays,
-                                                device, spans)
+                                                lost_file, is_hopeless, is_bad_input,
+                                                is_device_failure, rays, device, spans)
 
 namespace {
 
 constexpr const char* kSpecFile = "spec.msgpack";
+
+// Tasks of an earlier run may be reading the file, and on NFS a new one would disturb them.
+void save_unless_same(const Path& path, std::string_view content) {
+  try {
+    if (as_text(read_file(path)) == content) return touch(path);
+  } catch (const BadInput&) {
+    // It is missing or unreadable.
+  }
+  save_file(path, content);
+}
 
 }  // namespace
 
@@ -32,9 +44,10 @@ JobFolder JobFolder::of(const JobSpec& spec, const Path& work) {
 }
 
 void JobFolder::create(const JobSpec& spec, const Manifest& manifest) const {
-  std::filesystem::create_directories(path_);
-  save_file(path_ / kSpecFile, as_text(spec.bytes));
-  save_file(manifest_file(), to_text(nlohmann::json(manifest), 1));
+  create_folders(path_);
+  touch(path_);
+  save_unless_same(path_ / kSpecFile, as_text(spec.bytes));
+  save_unless_same(manifest_file(), to_text(nlohmann::json(manifest), 1));
 }
 
 std::vector<JobFolder> JobFolder::list(const Path& work) {
@@ -59,7 +72,9 @@ std::optional<TaskRecord> JobFolder::read_record(const std::string& task) const 
   return read_json_as<TaskRecord>(record_of(task));
 }
 
-JobSpec JobFolder::read_spec() const {
+JobSpec JobFolder::read_spec(const std::function<void()>& while_waiting) const {
+  GracePeriod(path_).wait_until(
+      [&] { return is_present(manifest_file()) && is_present(path_ / kSpecFile); }, while_waiting);
   const auto fail = [&](const std::string& cause) {
     return std::runtime_error(fmt::format("{}: {}", path_.string(), cause));
   };

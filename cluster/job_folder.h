@@ -36,8 +36,9 @@ struct TaskRecord {
   std::string host;
   int process = 0;
   int64_t start = 0;
-  int64_t end = 0;      // zero while the task runs
-  std::string failure;  // empty on success
+  int64_t end = 0;        // zero while the task runs
+  std::string failure;    // empty on success
+  std::string lost_file;  // the fault of an input, if that was the cause
   bool is_hopeless = false;
   bool is_bad_input = false;
   bool is_device_failure = false;
@@ -68,8 +69,9 @@ class JobFolder {
   std::optional<Manifest> read_manifest() const;
   std::optional<TaskRecord> read_record(const std::string& task) const;
 
-  // Throws if the spec is damaged, or was written by another version.
-  JobSpec read_spec() const;
+  // Throws if the spec is damaged, or was written by another version. On a shared disk, first waits
+  // for a job that is not seen; `while_waiting` may throw.
+  JobSpec read_spec(const std::function<void()>& while_waiting = [] {}) const;
 
   void create(const JobSpec& spec, const Manifest& manifest) const;
 

@@ -1,11 +1,29 @@
 #include "cluster/pass_stages.h"
 
 #include "bake/cull/cull_passes.h"
+#include "bake/setup/sites.h"
 
 namespace vbake {
 namespace {
 
 constexpr double kSamplesPerCoreSecond = 600e3;
+constexpr size_t kLeastTrianglesPerShard = 256;
+
+// Spatial splits cost as much to build as they save on about this many paths for each triangle.
+constexpr double kPathsForSplits = 250;
+
+double count_paths(const KernelScene& scene, const Settings& settings) {
+  return static_cast<double>(scene.mesh.vertex_surfaces.size()) * settings.samples.value();
+}
+
+// A shard is whole blocks.
+uint32_t choose_bake_shards(const KernelScene& scene, const Settings& settings,
+                            const RunOptions& options) {
+  const uint32_t wanted = options.chosen_shards(estimate_core_seconds(scene, settings));
+  if (wanted == 1) return wanted;
+  return std::clamp(
+      count_blocks(count_sites(scene.mesh), settings.fit, scene.constants.bounces > 0), 1U, wanted);
+}
 
 // A pass's rough cost, in units of tracing one sample from every site.
 double estimate_cost(const BakeJob& job, Pass pass) {
@@ -16,8 +34,7 @@ double estimate_cost(const BakeJob& job, Pass pass) {
 }  // namespace
 
 double estimate_core_seconds(const KernelScene& scene, const Settings& settings) {
-  return static_cast<double>(scene.mesh.vertex_surfaces.size()) * settings.samples.value() /
-         kSamplesPerCoreSecond;
+  return count_paths(scene, settings) / kSamplesPerCoreSecond;
 }
 
 BakeJob plan_bake_job(const KernelScene& scene, const Settings& settings, const JobPaths& paths,
@@ -26,10 +43,12 @@ BakeJob plan_bake_job(const KernelScene& scene, const Settings& settings, const 
           .isa = options.chosen_isa(),
           .devices = {},
           .paths = paths,
-          .shards = options.chosen_shards(estimate_core_seconds(scene, settings)),
+          .shards = choose_bake_shards(scene, settings, options),
           .scene = digest_scene(scene),
           .constants = scene.constants,
-          .group_names = scene.group_names};
+          .group_names = scene.group_names,
+          .do_splits_pay = count_paths(scene, settings) >
+                           kPathsForSplits * static_cast<double>(scene.mesh.triangles.size())};
 }
 
 CullJob plan_cull_job(const CullScene& scene, const Settings& settings, const JobPaths& paths,
@@ -40,10 +59,15 @@ CullJob plan_cull_job(const CullScene& scene, const Settings& settings, const Jo
                                (wanted.triangles && !scene.orbits ? 2e6 + 3 * triangles : 0);
   const double rays = rays_per_view * static_cast<double>(scene.views.size()) +
                       (wanted.triangles && scene.orbits ? 400 * triangles : 0);
+  // Shards share out the views and, in an orbit, the triangles.
+  const size_t most_shards = std::max(
+      scene.views.size(),
+      wanted.triangles && scene.orbits ? scene.triangles.size() / kLeastTrianglesPerShard : 0);
   return {.settings = settings,
           .isa = options.chosen_isa(),
           .paths = paths,
-          .shards = options.chosen_shards(rays * 3e-7),
+          .shards = static_cast<uint32_t>(
+              std::clamp<size_t>(most_shards, 1, options.chosen_shards(rays * 3e-7))),
           .scene = digest_cull_scene(scene),
           .wanted = wanted,
           .orbits = scene.orbits};

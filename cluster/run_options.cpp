@@ -7,6 +7,7 @@
 #include "bake/parallel.h"
 #include "bake/passes/devices.h"
 #include "io/bad_input.h"
+#include "io/shared_disk.h"
 
 namespace vbake {
 namespace {
@@ -26,8 +27,9 @@ void require_count(const char* flag, uint32_t count, uint32_t least, uint32_t mo
 }
 
 Path make_folder(const Path& folder, const char* purpose) {
-  std::error_code problem;
-  std::filesystem::create_directories(folder, problem);
+  const std::error_code problem = retry_if_stale(
+      [&](std::error_code& failed) { std::filesystem::create_directories(folder, failed); });
+  if (problem == std::errc::no_space_on_device) fail_to_write(folder, problem);
   if (problem)
     reject("{}: cannot be the {} folder: {}", folder.string(), purpose, problem.message());
   require_writable(folder / "pass files");

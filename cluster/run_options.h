@@ -7,6 +7,7 @@
 #include "bake/passes/job_paths.h"
 #include "bake/passes/memory_folder.h"
 #include "io/files.h"
+#include "io/temporary.h"
 #include "kernels/isa.h"
 
 namespace vbake {
@@ -49,6 +50,8 @@ struct RunOptions {
 
   std::optional<Path> trace;
   Progress progress;
+  std::function<void(const std::string&)>
+      waiting;  // called once with each cause of an unusual wait
 
   // Whether the tasks run on other machines, which may be unlike this one.
   bool is_for_farm() const { return executor == Executor::kSlurm || executor == Executor::kPlan; }

@@ -17,13 +17,17 @@ std::vector<Path> Stage::outputs() const {
   return files;
 }
 
-Stages keep_missing(const Stages& stages) {
+Stages keep_missing(const Stages& stages, std::set<std::string>& faults) {
   Stages missing;
   bool needed = true;
   for (size_t s = stages.size(); s-- > 0;) {
     if (!needed && !stages[s].is_result) continue;
     Stage stage = stages[s];
-    std::erase_if(stage.tasks, [](const Task& task) { return is_intact_pass_file(task.output); });
+    std::erase_if(stage.tasks, [&](const Task& task) {
+      const std::optional<std::string> fault = find_fault(task.output);
+      if (fault && is_present(task.output)) faults.insert(*fault);
+      return !fault;
+    });
     if (stage.is_result) needed = !stage.tasks.empty();
     if (!stage.tasks.empty()) missing.insert(missing.begin(), std::move(stage));
   }

@@ -38,8 +38,9 @@ struct Stage {
 
 using Stages = std::vector<Stage>;
 
-// The stages, reduced to the tasks that are still needed and have no intact output file.
-Stages keep_missing(const Stages& stages);
+// The stages, reduced to the tasks that are still needed and have no intact output file. Adds
+// to `faults` what is wrong with each file that is there.
+Stages keep_missing(const Stages& stages, std::set<std::string>& faults);
 
 size_t count_tasks(const Stages& stages);
 

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "cluster/heartbeat.h"
 #include "io/bad_input.h"
+#include "io/heartbeat.h"
+#include "io/shared_disk.h"
 
 namespace vbake {
 namespace {
@@ -19,6 +20,12 @@ void try_to_record(const JobFolder& folder, const Task& task, const TaskRecord& 
   }
 }
 
+void wait_for_inputs(const JobFolder& folder, const Stage& stage, const TaskProgress& progress) {
+  const GracePeriod grace(folder.path());
+  for (const Path& input : stage.inputs)
+    grace.wait_until([&] { return is_present(input); }, [&] { progress(0); });
+}
+
 void attempt_task(const Stage& stage, const Task& task, const TaskProgress& progress,
                   TaskRecord& record) {
   const Timed timed(SpanKind::kTask, task.name);
@@ -27,7 +34,7 @@ void attempt_task(const Stage& stage, const Task& task, const TaskProgress& prog
     record.rays = counts.rays;
     record.device = counts.device;
   } catch (const LostFile& lost) {
-    record.failure = lost.what();
+    record.failure = record.lost_file = lost.what();
     discard(lost);
   } catch (const BadInput& problem) {
     record.failure = problem.what();
@@ -45,15 +52,19 @@ void attempt_task(const Stage& stage, const Task& task, const TaskProgress& prog
 }  // namespace
 
 TaskRecord run_recorded(const JobFolder& folder, const Stage& stage, const Task& task,
-                        const TaskProgress& progress) {
+                        const TaskProgress& progress, bool waits_for_inputs) {
   TaskRecord record;
   record.host = host_name();
   record.process = getpid();
   record.start = microseconds_now();
-  if (is_intact_pass_file(task.output)) {
+  const std::optional<std::string> fault = find_fault(task.output);
+  if (!fault) {
     record.end = record.start;
+    // A coordinator on a shared disk waits for a record.
+    if (!is_present(folder.record_of(task.name))) try_to_record(folder, task, record);
     return record;
   }
+  if (is_present(task.output)) folder.log(task.name, "note: " + *fault + ", so it is made again");
   folder.log(task.name, fmt::format("started on {} as process {}", record.host, record.process));
   // Nobody watches a job that is in memory, and replacing a record waits for the disk.
   if (MemoryFolder::around(task.output) == nullptr) try_to_record(folder, task, record);
@@ -66,6 +77,7 @@ TaskRecord run_recorded(const JobFolder& folder, const Stage& stage, const Task&
     try_to_record(folder, task, record);
   };
   try {
+    if (waits_for_inputs) wait_for_inputs(folder, stage, progress);
     attempt_task(stage, task, progress, record);
   } catch (...) {
     record.failure = "it was told to stop";
@@ -90,8 +102,8 @@ TaskRecord run_named_task(const Workload& workload, const std::string& name,
     const auto task = std::ranges::find(stage.tasks, name, &Task::name);
     if (task == stage.tasks.end()) continue;
     // The write task's own file only marks that the user's files were written.
-    if (!std::ranges::all_of(stage.output_files, is_present)) std::filesystem::remove(task->output);
-    TaskRecord record = run_recorded(folder, stage, *task, progress);
+    if (!std::ranges::all_of(stage.output_files, is_present)) remove_file(task->output);
+    TaskRecord record = run_recorded(folder, stage, *task, progress, true);
     if (record.failure.empty()) return record;
     const std::string message = fmt::format("task {} failed: {} (its log is {})", name,
                                             record.failure, folder.log_of(name).string());

@@ -7,9 +7,10 @@ namespace vbake {
 
 // Runs a task unless its output file is already intact, and writes the task's record and log. A
 // failure is returned in the record, and an input that turns out to be damaged is removed. An
-// exception from `progress` propagates, unless it is a std::exception.
+// exception from `progress` propagates, unless it is a std::exception. `waits_for_inputs` is for
+// inputs that other hosts may have written.
 TaskRecord run_recorded(const JobFolder& folder, const Stage& stage, const Task& task,
-                        const TaskProgress& progress);
+                        const TaskProgress& progress, bool waits_for_inputs = false);
 
 // The command that runs a task in a process of its own.
 Argv command_of_task(const Path& worker, const JobFolder& folder, const Task& task,

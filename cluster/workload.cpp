@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bake/version.h"
+#include "io/temporary.h"
 
 namespace vbake {
 
@@ -24,6 +25,15 @@ void Workload::create_folder() const {
     }
   }
   folder.create(spec, manifest);
+}
+
+void Workload::remove_abandoned_files() const {
+  std::set<Path> folders{folder.path()};
+  for (const Stage& stage : stages) {
+    for (const Path& input : stage.inputs) folders.insert(input.parent_path());
+    folders.insert(stage.tasks.front().output.parent_path());
+  }
+  std::ranges::for_each(folders, remove_abandoned);
 }
 
 }  // namespace vbake

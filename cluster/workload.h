@@ -20,6 +20,9 @@ struct Workload {
 
   // Writes the spec and the manifest, from which other processes run and watch the job.
   void create_folder() const;
+
+  // Removes the temporary files and leases that killed processes have left in the job's folders.
+  void remove_abandoned_files() const;
 };
 
 }  // namespace vbake

@@ -41,6 +41,7 @@ Bake run_passes(BakeSpec spec, const PreparedScene& scene, ChosenDevices devices
   Workload workload = make_bake_workload(spec, scene, std::move(devices.opened));
   workload.collect = [&] { bake = read_bake(spec, scene.traced); };
   Execution execution = execute(workload, spec.job.paths.work, options);
+  std::ranges::move(execution.describe_faults(), std::back_inserter(bake.notes));
   bake.execution = std::move(execution);
   bake.notes.insert(bake.notes.begin(), devices.notes.begin(), devices.notes.end());
   return bake;
@@ -115,6 +116,7 @@ BakeReport LoadedBake::bake(const RunOptions& options) {
     report_.execution =
         execute(plan_with_write_task(folders.paths(), options), folders.work(), options);
     report_.execution.times.push_back({"load", load_seconds_});
+    add_notes(report_.execution.describe_faults());
   } else {
     Bake bake = run_bake(canonical_name(request_.input), scene_, request_.settings, options);
     bake.execution.times.insert(bake.execution.times.begin(), {"load", load_seconds_});
@@ -136,6 +138,7 @@ BakeReport LoadedBake::bake(const RunOptions& options) {
 BakeReport LoadedBake::leave_as_job(const RunOptions& options) {
   const WorkFolders folders(options);
   report_.execution = leave_for_farm(plan_with_write_task(folders.paths(), options));
+  report_.execution.times.push_back({"load", load_seconds_});
   report_.seconds = stopwatch_.seconds();
   return report_;
 }

@@ -10,6 +10,7 @@
 #include "bake/settings/settings_json.h"
 #include "bake/version.h"
 #include "io/json_text.h"
+#include "io/temporary.h"
 
 namespace vbake {
 namespace {

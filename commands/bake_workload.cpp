@@ -10,15 +10,14 @@
 
 VBAKE_SPEC_FIELDS(vbake::DeviceChoice, names, kernel_dir, identity, is_by_kind);
 VBAKE_SPEC_FIELDS(vbake::BakeJob, settings, isa, devices, paths, shards, scene, constants,
-                  group_names);
+                  group_names, do_splits_pay);
 VBAKE_SPEC_FIELDS(vbake::BakeSpec, subject, job, cull, to_write, source_key);
 
 namespace vbake {
 namespace {
 
-// The body of a bake's write task. Returns the notes for the user.
-std::vector<std::string> run_write_task(const BakeSpec& spec, const JobFolder& folder,
-                                        const Bytes& source) {
+// The body of a bake's write task.
+Written run_write_task(const BakeSpec& spec, const JobFolder& folder, const Bytes& source) {
   const BakeRequest& request = spec.to_write.value();
   const Asset asset = reload_asset(source, request.settings.load.state);
   // The user's files show the asset alone, so a worker needs neither the sky nor the blockers.
@@ -28,9 +27,9 @@ std::vector<std::string> run_write_task(const BakeSpec& spec, const JobFolder& f
   const KernelScene scene = prepare_scene(asset.scene, asset_only);
   Bake bake = read_bake(spec, scene);
   bake.execution = sum_records(folder, folder.read_manifest().value_or(Manifest()));
-  std::vector<std::string> notes = write_outputs(request, asset, scene, bake).notes;
-  notes.insert(notes.end(), bake.notes.begin(), bake.notes.end());
-  return notes;
+  Written written = write_outputs(request, asset, scene, bake);
+  std::ranges::move(bake.notes, std::back_inserter(written.notes));
+  return written;
 }
 
 // A worker has neither `scene` nor `source`, and reads them from the work folder.

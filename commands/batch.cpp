@@ -3,11 +3,13 @@
 #include "bake/compare/summary.h"
 #include "bake/parallel.h"
 #include "cluster/coordinator.h"
-#include "cluster/heartbeat.h"
+#include "cluster/counters_json.h"
+#include "cluster/lease.h"
 #include "commands/spec_codec.h"
 #include "commands/write_stage.h"
 #include "io/bad_input.h"
 #include "io/process.h"
+#include "io/temporary.h"
 
 namespace vbake {
 
@@ -21,8 +23,26 @@ struct BatchSpec {
 VBAKE_SPEC_FIELDS(vbake::BatchRequest, file, assets, run, shard_above);
 VBAKE_SPEC_FIELDS(vbake::BatchSpec, request, run_name);
 VBAKE_SPEC_FIELDS(vbake::RerunReason, pass, tasks, cause);
-VBAKE_SPEC_FIELDS(vbake::AssetReport, outcome, triangles, rays, seconds, host, job, notes, reasons,
-                  failure, is_bad_input);
+VBAKE_SPEC_FIELDS(vbake::PassTime, pass, seconds, rays);
+
+// Only what a batch reports of an asset.
+template <>
+struct nlohmann::adl_serializer<vbake::BakeReport> {
+  static auto fields_of(auto& r) {
+    auto& e = r.execution;
+    return std::tie(r.vertices, r.triangles, r.parts, r.seconds, r.device, r.notes, r.ground_shadow,
+                    e.tasks_run, e.tasks_reused, e.retries, e.rays, e.device, e.times, e.reasons);
+  }
+  static void to_json(vbake::SpecJson& packed, const vbake::BakeReport& report) {
+    packed = fields_of(report);
+  }
+  static void from_json(const vbake::SpecJson& packed, vbake::BakeReport& report) {
+    std::apply([&](auto&... fields) { vbake::unpack_fields(packed, fields...); },
+               fields_of(report));
+  }
+};
+
+VBAKE_SPEC_FIELDS(vbake::AssetReport, outcome, bake, host, sharded_job, failure, is_bad_input);
 
 namespace vbake {
 namespace {
@@ -40,8 +60,10 @@ RunOptions options_for(const BakeRequest& asset, const Path& work) {
   return options;
 }
 
-AssetReport bake_asset(const BatchRequest& batch, BakeRequest asset, const Path& work,
-                       const TaskProgress& progress) {
+// If it throws, `report` has the notes so far.
+void bake_asset(const BatchRequest& batch, BakeRequest asset, const Path& work,
+                const TaskProgress& progress, AssetReport& report) {
+  asset.note = [&](const std::string& note) { report.bake.notes.push_back(note); };
   const RunOptions asked = asset.run;
   RunOptions& options = asset.run = options_for(asset, work);
   options.progress = [&](const std::string&, double done) { progress(done); };
@@ -63,19 +85,11 @@ AssetReport bake_asset(const BatchRequest& batch, BakeRequest asset, const Path&
   validate(options);
   // The scratch folder is created here so that a failure is retried rather than taken for bad
   // input: another node may have the disk.
-  if (options.scratch) std::filesystem::create_directories(*options.scratch);
-  const BakeReport baked = is_sharded ? loaded.leave_as_job(options) : loaded.bake(options);
-  const Execution& execution = baked.execution;
-  return {execution.reasons.empty() ? AssetOutcome::kReused : AssetOutcome::kBaked,
-          baked.triangles,
-          execution.rays,
-          baked.seconds,
-          "",
-          is_sharded ? execution.job.filename() : "",
-          baked.notes,
-          execution.reasons,
-          "",
-          false};
+  if (options.scratch) create_folders(*options.scratch);
+  report.bake = is_sharded ? loaded.leave_as_job(options) : loaded.bake(options);
+  const Execution& execution = report.bake.execution;
+  report.outcome = execution.reasons.empty() ? AssetOutcome::kReused : AssetOutcome::kBaked;
+  if (is_sharded) report.sharded_job = execution.job.filename();
 }
 
 Stage make_asset_stage(const BatchRequest& batch, const JobFolder& folder) {
@@ -84,7 +98,7 @@ Stage make_asset_stage(const BatchRequest& batch, const JobFolder& folder) {
                   const Task& task, const TaskProgress& progress) {
     AssetReport report;
     try {
-      report = bake_asset(*batch, batch->assets.at(task.shard), folder.work(), progress);
+      bake_asset(*batch, batch->assets.at(task.shard), folder.work(), progress, report);
     } catch (const BadInput& problem) {
       // Bad input is an outcome and not a failed task, since trying again would not help.
       report.failure = problem.what();
@@ -93,7 +107,7 @@ Stage make_asset_stage(const BatchRequest& batch, const JobFolder& folder) {
     }
     report.host = host_name();
     write_bytes_as_pass_file(task.output, encode_spec(report));
-    return TaskCounts{report.rays};
+    return TaskCounts{report.bake.execution.rays};
   };
   stage.add_tasks(static_cast<uint32_t>(batch.assets.size()), folder.path());
   stage.uses_device = stage.is_result = true;
@@ -153,30 +167,39 @@ std::vector<AssetReport> read_asset_reports(const Stage& stage, const Execution&
     } else {
       reports[task.shard] = decode_spec<AssetReport>(read_bytes_of_pass_file(task.output));
     }
+    reports[task.shard].bake.execution.job = execution.job;
   }
   return reports;
+}
+
+// The asset's task has loaded the asset and planned `job`, which has then done the rest.
+void add_sharded_job(AssetReport& report, const Execution& job) {
+  BakeReport& bake = report.bake;
+  Execution planned = std::exchange(bake.execution, job);
+  bake.execution.workers.clear();
+  bake.execution.reasons = std::move(planned.reasons);
+  bake.execution.times.insert(bake.execution.times.begin(), planned.times.begin(),
+                              planned.times.end());
+  for (const PassTime& time : job.times) bake.seconds += time.seconds;
+  std::ranges::move(job.describe_faults(), std::back_inserter(bake.notes));
+  if (!job.failures.empty()) return note_failure(report, job.failures[0]);
+  Written written = read_written(job.job);
+  std::ranges::move(written.notes, std::back_inserter(bake.notes));
+  bake.ground_shadow = written.ground_shadow;
 }
 
 std::vector<Execution> finish_sharded(std::vector<AssetReport>& reports, const Path& work,
                                       const RunOptions& options) {
   std::vector<Workload> workloads;
   for (const AssetReport& report : reports) {
-    if (!report.job.empty())
+    if (!report.sharded_job.empty())
       workloads.push_back(
-          open_bake_workload(JobFolder(work / "jobs" / report.job).read_spec(), work));
+          open_bake_workload(JobFolder(work / "jobs" / report.sharded_job).read_spec(), work));
   }
   std::vector<Execution> executions = execute_all(workloads, work, options);
   auto execution = executions.begin();
   for (AssetReport& report : reports) {
-    if (report.job.empty()) continue;
-    report.rays += execution->rays;
-    for (const PassTime& time : execution->times) report.seconds += time.seconds;
-    if (execution->failures.empty()) {
-      std::ranges::copy(read_write_notes(execution->job), std::back_inserter(report.notes));
-    } else {
-      note_failure(report, execution->failures[0]);
-    }
-    ++execution;
+    if (!report.sharded_job.empty()) add_sharded_job(report, *execution++);
   }
   return executions;
 }
@@ -202,11 +225,14 @@ BatchReport bake_batch(const BatchRequest& request) {
   const WorkFolders folders(options);
   Workload workload({kBatchKind, encode_spec(spec)}, spec.request.file, folders.work());
   workload.stages = {make_asset_stage(spec.request, workload.folder)};
+  // Each run of a batch is a new job, so no later one would look into a killed run's folder.
+  std::ranges::for_each(list_folder(folders.work() / "jobs"), remove_abandoned);
   workload.create_folder();
   const Lease lease(workload.folder.path());
   Execution all = execute_all({&workload, 1}, folders.work(), options).front();
 
-  BatchReport report{read_asset_reports(workload.stages[0], all), all.tasks_run, 0, {}};
+  BatchReport report{
+      read_asset_reports(workload.stages[0], all), all.tasks_run, all.describe_faults(), 0, {}};
   for (const Execution& sharded : finish_sharded(report.assets, folders.work(), options)) {
     report.tasks_run += sharded.tasks_run;
     std::ranges::copy(sharded.workers, std::back_inserter(all.workers));

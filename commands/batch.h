@@ -18,13 +18,9 @@ inline constexpr std::array<std::string_view, 3> kAssetOutcomeNames{"baked", "re
 
 struct AssetReport {
   AssetOutcome outcome = AssetOutcome::kFailed;
-  size_t triangles = 0;
-  uint64_t rays = 0;
-  double seconds = 0;
+  BakeReport bake;  // of a failed asset, only the notes
   std::string host;
-  std::string job;  // the name of the job's folder, if the bake was sharded
-  std::vector<std::string> notes;
-  std::vector<RerunReason> reasons;
+  std::string sharded_job;  // the name of the job's folder, if the bake was sharded
   std::string failure;
   bool is_bad_input = false;
 };
@@ -32,6 +28,7 @@ struct AssetReport {
 struct BatchReport {
   std::vector<AssetReport> assets;
   size_t tasks_run = 0;
+  std::vector<std::string> notes;  // on no one asset
   double seconds = 0;
   CriticalPath critical_path;  // empty unless a trace was asked for
 };

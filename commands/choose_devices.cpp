@@ -5,6 +5,7 @@
 
 #include "bake/passes/device_trial.h"
 #include "bake/passes/pass_file.h"
+#include "io/heartbeat.h"
 #include "io/json_text.h"
 #include "kernels/gpu/gpu_device.h"
 
@@ -42,7 +43,7 @@ class PastChoices {
     std::erase(choices_, latest);
     choices_.insert(choices_.begin(), latest);
     try {
-      std::filesystem::create_directories(file_->parent_path());
+      create_folders(file_->parent_path());
       save_file(*file_, to_text(nlohmann::json(choices_)));
     } catch (const std::runtime_error&) {
       // No job leases this folder, so `gc` may have removed it. The next bake then asks the driver.

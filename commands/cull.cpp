@@ -12,6 +12,7 @@
 #include "commands/write_stage.h"
 #include "io/bad_input.h"
 #include "io/gltf/gltf.h"
+#include "io/temporary.h"
 
 namespace vbake {
 
@@ -112,7 +113,7 @@ void add_stages(Workload& workload, const CullSpec& spec, const CullScene* scene
     CullReport report;
     write_cull_outputs(request, spec.job, asset, prepare_cull(asset.scene, request.settings),
                        report);
-    return report.notes;
+    return Written{report.notes};
   };
   add_write_stage(workload, spec.source_key, source, spec.to_write->output_files(), write);
 }
@@ -164,6 +165,7 @@ CullReport cull_file(CullRequest request) {
   Workload workload({kCullKind, encode_spec(spec)}, spec.subject, spec.job.paths.scratch);
   add_stages(workload, spec, &scene, &asset.glb);
   report.execution = execute(workload, folders.work(), request.run);
+  std::ranges::move(report.execution.describe_faults(), std::back_inserter(report.notes));
   if (!request.run.hands_over()) {
     const Timed writing(SpanKind::kTask, "write");
     write_cull_outputs(request, spec.job, asset, scene, report);

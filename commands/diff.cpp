@@ -5,6 +5,7 @@
 #include "bake/compare/heat_map.h"
 #include "bake/settings/outputs.h"
 #include "io/json_text.h"
+#include "io/temporary.h"
 
 namespace vbake {
 namespace {

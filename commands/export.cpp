@@ -4,6 +4,7 @@
 
 #include "bake/render/contact_sheet.h"
 #include "io/bad_input.h"
+#include "io/temporary.h"
 
 namespace vbake {
 namespace {

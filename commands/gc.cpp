@@ -1,30 +1,26 @@
 #include "commands/gc.h"
 
-#include "cluster/heartbeat.h"
 #include "cluster/job_folder.h"
+#include "cluster/lease.h"
 #include "io/bad_input.h"
+#include "io/temporary.h"
 
 namespace vbake {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::chrono::days kPartialFileLife{1};
-
 struct CacheEntry {
   Path folder;
   uint64_t bytes = 0;
   fs::file_time_type last_used;
   bool is_result_or_record = true;  // such folders are removed last
-  std::vector<Path> abandoned;      // the temporary files of tasks that were killed
+  std::vector<Path> abandoned;      // the temporary files and leases of killed processes
+  uint64_t abandoned_bytes = 0;     // not among `bytes`
 };
 
 bool is_hash(const std::string& name) {
   return name.size() == 32 && name.find_first_not_of("0123456789abcdef") == std::string::npos;
-}
-
-bool is_partial(const std::string& name) {
-  return name.starts_with(".vbake-") && name.ends_with(".partial");
 }
 
 // Returns nullopt for a cache folder with a file that vbake did not write, since other tools name
@@ -35,14 +31,17 @@ std::optional<CacheEntry> read_cache_entry(const Path& folder, bool is_job) {
   for (const auto& entry : fs::directory_iterator(folder, error)) {
     const std::string name = entry.path().filename();
     const bool is_pass_file = name.ends_with(".h5") && name.find("-of-") != std::string::npos;
-    if (!is_job && !is_pass_file && !is_partial(name) && name != "latest.json" &&
+    if (!is_job && !is_pass_file && !is_temporary(entry) && name != "latest.json" &&
         !name.starts_with(".nfs"))
       return {};
     const uint64_t bytes = entry.file_size(error);
     if (error) continue;
-    cached.bytes += bytes;
-
-    if (is_partial(name) && age_of(entry) > kPartialFileLife) cached.abandoned.push_back(entry);
+    if (is_abandoned(entry)) {
+      cached.abandoned.push_back(entry);
+      cached.abandoned_bytes += bytes;
+    } else {
+      cached.bytes += bytes;
+    }
     if (!is_job && is_pass_file && !name.starts_with("consolidate") && !name.starts_with("collate"))
       cached.is_result_or_record = false;
   }
@@ -52,8 +51,9 @@ std::optional<CacheEntry> read_cache_entry(const Path& folder, bool is_job) {
 std::vector<CacheEntry> list_cache_entries(const Path& work) {
   std::vector<CacheEntry> entries;
   for (const Path& parent : {work, work / "jobs"}) {
-    for (const auto& entry : fs::directory_iterator(parent)) {
-      if (!is_hash(entry.path().filename()) || entry.is_symlink() || !entry.is_directory())
+    for (const Path& entry : list_folder(parent)) {
+      std::error_code gone;
+      if (!is_hash(entry.filename()) || !fs::is_directory(fs::symlink_status(entry, gone)))
         continue;
       if (auto cached = read_cache_entry(entry, parent != work)) entries.push_back(*cached);
     }
@@ -67,7 +67,7 @@ std::vector<CacheEntry> list_cache_entries(const Path& work) {
 // A new job folder with no manifest yet counts as in use: it is created a moment before its lease.
 std::set<Path> list_folders_in_use(const Path& work) {
   std::set<Path> folders;
-  for (const auto& entry : fs::directory_iterator(work / "jobs")) {
+  for (const Path& entry : list_folder(work / "jobs")) {
     const std::optional<Manifest> manifest = JobFolder(entry).read_manifest();
     const bool is_starting = !manifest && age_of(entry) < kHeartbeatLife;
     if (!is_starting && !is_leased(entry)) continue;
@@ -89,11 +89,30 @@ bool remove_cache_entry(const CacheEntry& cached) {
   return !problem;
 }
 
+// A work folder has jobs, or has none yet. A folder with anything else in it was named by mistake.
+bool is_work_folder(const Path& folder) {
+  if (is_present(folder / "jobs")) return true;
+  std::error_code problem;
+  const fs::directory_iterator readable(folder, problem);
+  return !problem && std::ranges::all_of(list_folder(folder), [](const Path& entry) {
+    return is_temporary(entry) || entry.filename() == "lost+found";
+  });
+}
+
+// Clearing a folder is no use of it, so its time stays as it was.
+void clear_abandoned(const CacheEntry& cached) {
+  if (cached.abandoned.empty()) return;
+  std::error_code problem;
+  const fs::file_time_type used = fs::last_write_time(cached.folder, problem);
+  std::ranges::for_each(cached.abandoned, remove_file);
+  if (!problem) fs::last_write_time(cached.folder, used, problem);
+}
+
 }  // namespace
 
 GcReport collect_garbage(const Path& work, const GcOptions& options) {
   if (!options.max_bytes && !options.max_seconds) reject("give --max-size, --max-age or both");
-  if (!is_present(work / "jobs")) reject("{}: not a work folder", work.string());
+  if (!is_work_folder(work)) reject("{}: not a work folder", work.string());
   const std::vector<CacheEntry> entries = list_cache_entries(work);
   const std::set<Path> in_use = list_folders_in_use(work);
   GcReport report;
@@ -119,10 +138,10 @@ GcReport collect_garbage(const Path& work, const GcOptions& options) {
   report.folders_removed = removed.size();
   for (const CacheEntry& cached : entries) {
     if (in_use.contains(cached.folder)) report.bytes_in_use += cached.bytes;
-    if (options.dry_run || removed.contains(cached.folder)) continue;
-    std::error_code error;
-    for (const Path& file : cached.abandoned) fs::remove(file, error);
+    report.bytes_removed += cached.abandoned_bytes;
+    if (!options.dry_run) clear_abandoned(cached);
   }
+  if (!options.dry_run) remove_abandoned(work);
   return report;
 }
 

@@ -2,8 +2,8 @@
 
 #include "bake/compare/summary.h"
 #include "cluster/coordinator.h"
-#include "cluster/heartbeat.h"
 #include "io/bad_input.h"
+#include "io/heartbeat.h"
 
 namespace vbake {
 namespace {

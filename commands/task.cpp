@@ -7,8 +7,8 @@
 namespace vbake {
 namespace {
 
-Workload open_workload(const JobFolder& folder) {
-  const JobSpec spec = folder.read_spec();
+Workload open_workload(const JobFolder& folder, const TaskProgress& progress) {
+  const JobSpec spec = folder.read_spec([&] { progress(0); });
   if (spec.kind == kCullKind) return open_cull_workload(spec, folder.work());
   if (spec.kind == kBatchKind) return open_batch_workload(spec, folder.work());
   return open_bake_workload(spec, folder.work());
@@ -22,7 +22,8 @@ TaskRecord run_task(const Path& job_folder, const std::string& name, uint32_t th
   options.threads = threads;
   validate(options);
   if (threads > 0) set_thread_count(static_cast<int>(threads));
-  return run_named_task(open_workload(JobFolder(canonical_name(job_folder))), name, progress);
+  return run_named_task(open_workload(JobFolder(canonical_name(job_folder)), progress), name,
+                        progress);
 }
 
 }  // namespace vbake

@@ -1,7 +1,9 @@
 #include "commands/write_stage.h"
 
-#include "cluster/heartbeat.h"
+#include "cluster/lease.h"
 #include "commands/spec_codec.h"
+
+VBAKE_SPEC_FIELDS(vbake::Written, notes, ground_shadow);
 
 namespace vbake {
 namespace {
@@ -19,9 +21,9 @@ void add_write_stage(Workload& workload, const std::string& source_key, const By
   Stage stage{kWritePass};
   stage.run = [folder, source_file, write = std::move(write)](const Task& task,
                                                               const TaskProgress& /*progress*/) {
-    const std::vector<std::string> notes = write(read_bytes_of_pass_file(source_file));
-    for (const std::string& note : notes) folder.log(task.name, "note: " + note);
-    write_bytes_as_pass_file(task.output, encode_spec(notes));
+    const Written written = write(read_bytes_of_pass_file(source_file));
+    for (const std::string& note : written.notes) folder.log(task.name, "note: " + note);
+    write_bytes_as_pass_file(task.output, encode_spec(written));
     end_farm_lease(folder.path());
     return TaskCounts();
   };
@@ -41,9 +43,8 @@ void add_write_stage(Workload& workload, const std::string& source_key, const By
   workload.stages.push_back(std::move(stage));
 }
 
-std::vector<std::string> read_write_notes(const Path& job_folder) {
-  return decode_spec<std::vector<std::string>>(
-      read_bytes_of_pass_file(shard_file(job_folder, kWritePass, 0, 1)));
+Written read_written(const Path& job_folder) {
+  return decode_spec<Written>(read_bytes_of_pass_file(shard_file(job_folder, kWritePass, 0, 1)));
 }
 
 }  // namespace vbake

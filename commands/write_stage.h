@@ -6,16 +6,21 @@
 
 namespace vbake {
 
+struct Written {
+  std::vector<std::string> notes;
+  std::optional<Bounds> ground_shadow{};  // the rectangle that the ground shadow covers
+};
+
 std::string key_of_source(const Bytes& source);
 
-// Writes the user's files from the source and the job's results, and returns notes for the user.
-using WriteFiles = std::function<std::vector<std::string>(const Bytes& source)>;
+// Writes the user's files from the source and the job's results.
+using WriteFiles = std::function<Written(const Bytes& source)>;
 
 // `source` must outlive the workload. It is null in a worker.
 void add_write_stage(Workload& workload, const std::string& source_key, const Bytes* source,
                      std::vector<Path> files, WriteFiles write);
 
-// The notes that a job's write task has left.
-std::vector<std::string> read_write_notes(const Path& job_folder);
+// What a job's write task has reported.
+Written read_written(const Path& job_folder);
 
 }  // namespace vbake

@@ -1,18 +1,19 @@
 #include "io/files.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
-#include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <memory>
-#include <random>
 #include <set>
 #include <system_error>
 
 #include "io/bad_input.h"
+#include "io/descriptor.h"
+#include "io/shared_disk.h"
+#include "io/temporary.h"
 
 namespace vbake {
 namespace {
@@ -24,39 +25,63 @@ struct CloseFile {
 };
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
-std::string errno_message() { return std::generic_category().message(errno); }
+std::string errno_message() { return last_error().message(); }
 
-[[noreturn]] void fail_to_write(const Path& path) {
-  throw std::runtime_error(fmt::format("{}: cannot write: {}", path.string(), errno_message()));
+std::error_code try_to_read(const Path& path, Bytes& bytes) {
+  std::error_code problem;
+  const auto size = fs::file_size(path, problem);
+  if (problem) return problem;
+  bytes.resize(size);
+  const File file(std::fopen(path.c_str(), "rb"));
+  if (!file) return last_error();
+  if (size == 0 || std::fread(bytes.data(), 1, size, file.get()) == size) return {};
+  return std::ferror(file.get()) != 0 ? last_error() : make_error_code(std::errc::io_error);
 }
 
 }  // namespace
 
-// Random rather than by process id: hosts that share a folder repeat process ids.
-std::string unique_name() {
-  std::random_device random;
-  return fmt::format("vbake-{:08x}{:08x}", random(), random());
-}
-
 Bytes read_file(const Path& path) {
-  std::error_code problem;
-  const auto size = fs::file_size(path, problem);
+  Bytes bytes;
+  const std::error_code problem =
+      retry_if_stale([&](std::error_code& failed) { failed = try_to_read(path, bytes); });
   if (problem) reject("{}: cannot read: {}", path.string(), problem.message());
-  Bytes bytes(size);
-  const File file(std::fopen(path.c_str(), "rb"));
-  if (!file || (size > 0 && std::fread(bytes.data(), 1, size, file.get()) != size)) {
-    reject("{}: cannot read: {}", path.string(), errno_message());
-  }
   return bytes;
 }
 
 void write_file(const Path& path, std::span<const uint8_t> bytes) {
-  File file(std::fopen(path.c_str(), "wb"));
-  if (!file) fail_to_write(path);
-  if (!bytes.empty() && std::fwrite(bytes.data(), bytes.size(), 1, file.get()) != 1) {
-    fail_to_write(path);
-  }
-  if (std::fclose(file.release()) != 0) fail_to_write(path);
+  const std::error_code problem = retry_if_stale([&](std::error_code& failed) {
+    File file(std::fopen(path.c_str(), "wb"));
+    if (!file || (!bytes.empty() && std::fwrite(bytes.data(), bytes.size(), 1, file.get()) != 1) ||
+        std::fclose(file.release()) != 0)
+      failed = last_error();
+  });
+  if (problem) fail_to_write(path, problem);
+}
+
+void fail_to_write(const Path& path, const std::error_code& cause) {
+  throw std::runtime_error(
+      fmt::format("{}: cannot write: {}", name_for_user(path), cause.message()));
+}
+
+void create_folders(const Path& folder) {
+  const std::error_code problem =
+      retry_if_stale([&](std::error_code& failed) { fs::create_directories(folder, failed); });
+  if (problem) fail_to_write(folder, problem);
+}
+
+std::error_code remove_file(const Path& path) {
+  return retry_if_stale([&](std::error_code& problem) { fs::remove(path, problem); });
+}
+
+std::vector<Path> list_folder(const Path& folder) {
+  std::vector<Path> paths;
+  retry_if_stale([&](std::error_code& problem) {
+    paths.clear();
+    for (fs::directory_iterator entry(folder.empty() ? "." : folder, problem);
+         !problem && entry != fs::directory_iterator(); entry.increment(problem))
+      paths.push_back(entry->path());
+  });
+  return paths;
 }
 
 void save_file(const Path& path, std::string_view content) {
@@ -67,9 +92,12 @@ void save_file(const Path& path, std::string_view content) {
 
 // An NFS client remembers that a name was absent, until its folder is opened again.
 bool is_present(const Path& path) {
-  std::error_code absent;
-  const fs::directory_iterator opened(path.parent_path(), absent);
-  return fs::exists(path, absent);
+  bool exists = false;
+  retry_if_stale([&](std::error_code& problem) {
+    const Descriptor opened(open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    exists = fs::exists(path, problem);
+  });
+  return exists;
 }
 
 std::string to_lower(std::string text) {
@@ -79,16 +107,19 @@ std::string to_lower(std::string text) {
 }
 
 Path canonical_name(const Path& path) {
-  std::error_code unreadable;
-  const Path resolved = fs::weakly_canonical(fs::absolute(path), unreadable);
+  Path resolved;
+  const std::error_code unreadable = retry_if_stale([&](std::error_code& failed) {
+    resolved = fs::weakly_canonical(fs::absolute(path), failed);
+  });
   return unreadable ? fs::absolute(path) : resolved;
 }
 
 std::string extension_of(const Path& path) { return to_lower(path.extension()); }
 
 void require_writable(const Path& path) {
-  std::error_code problem;
-  const auto status = fs::status(path, problem);
+  fs::file_status status;
+  const std::error_code problem =
+      retry_if_stale([&](std::error_code& failed) { status = fs::status(path, failed); });
   if (status.type() == fs::file_type::none) {
     reject("{}: cannot write: {}", path.string(), problem.message());
   }
@@ -97,6 +128,7 @@ void require_writable(const Path& path) {
   }
   const bool locked = fs::exists(status) && access(path.c_str(), W_OK) != 0;
   if (locked) reject("{}: cannot write: {}", path.string(), errno_message());
+  remove_abandoned(path.parent_path());
   const StagedFile probe(path);
   if (!File(std::fopen(probe.path().c_str(), "wb"))) {
     reject("{}: cannot write: {}", path.string(), errno_message());
@@ -116,36 +148,6 @@ void require_outputs(const std::vector<Path>& outputs, const std::vector<Path>& 
     if (!seen.insert(canonical_name(output)).second)
       reject("{}: it is named as an output twice", output.string());
   }
-}
-
-// A symlink is followed, so that the file it points to is replaced and the link stays.
-StagedFile::StagedFile(const Path& target)
-    : target_(fs::is_symlink(target) ? fs::weakly_canonical(target) : target),
-      staged_(target_.parent_path() / fmt::format(".{}.partial", unique_name())) {}
-
-StagedFile::~StagedFile() {
-  std::error_code ignored;
-  fs::remove(staged_, ignored);
-}
-
-void StagedFile::commit() {
-  // Sync first: after a power cut, a rename can be on the disk when the data is not.
-  if (fs::exists(target_)) {
-    const File file(std::fopen(staged_.c_str(), "rb"));
-    if (!file || fsync(fileno(file.get())) != 0) fail_to_write(target_);
-  }
-  if (std::rename(staged_.c_str(), target_.c_str()) != 0) fail_to_write(target_);
-}
-
-TemporaryFolder::TemporaryFolder(const Path& parent) {
-  std::string name = parent / "vbake-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) fail_to_write(name);
-  path_ = name;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
 }
 
 }  // namespace vbake

@@ -7,8 +7,8 @@
 
 namespace vbake {
 
-uint64_t checksum(std::span<const std::byte> bytes) {
-  return XXH3_64bits(bytes.data(), bytes.size());
+uint64_t checksum(std::span<const std::byte> bytes, uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }
 
 // Hashes are chained, so that moving bytes from one value to the next changes the digest.

@@ -10,7 +10,7 @@
 
 namespace vbake {
 
-uint64_t checksum(std::span<const std::byte> bytes);
+uint64_t checksum(std::span<const std::byte> bytes, uint64_t seed = 0);
 
 // A 128-bit digest of a sequence of values. Their types must have no padding.
 class Digest {

@@ -1,21 +1,23 @@
 #include "io/hdf5_file.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>
 #include <functional>
 #include <numeric>
 #include <type_traits>
 
-#include <fstream>
 #include "io/hdf5_handle.h"
+#include "io/shared_disk.h"
+#include "io/temporary.h"
 
 namespace vbake {
 namespace {
 
 constexpr size_t kArrayChunkBytes = 256 << 10;
 constexpr double kMaxCompressionRatio = 100;
-constexpr hsize_t kStreamChunkBytes = 64 << 10;
 
 template <class T>
 hid_t native_type() {
@@ -31,6 +33,25 @@ size_t element_count(const Shape& shape) {
 }
 
 }  // namespace
+
+Hdf5Failure::Hdf5Failure(const Path& path, const std::string& why)
+    : std::runtime_error(name_for_user(path) + ": " + why), cause(why) {}
+
+// HDF5 keeps only the system's words for an error.
+void retry_stale_hdf5(const std::function<void()>& attempt) {
+  const std::error_code stale(ESTALE, std::generic_category());
+  std::exception_ptr failure;
+  const auto catch_stale = [&](std::error_code& problem) {
+    try {
+      attempt();
+    } catch (const Hdf5Failure& thrown) {
+      if (thrown.cause != stale.message()) throw;
+      problem = stale;
+      failure = std::current_exception();
+    }
+  };
+  if (retry_if_stale(catch_stale)) std::rethrow_exception(failure);
+}
 
 std::unique_lock<std::mutex> lock_hdf5() {
   static std::mutex mutex;
@@ -109,6 +130,8 @@ Hdf5File::Hdf5File(const Path& path, Mode mode) : state_(std::make_unique<State>
   State& s = *state_;
   s.path = path;
   const Hdf5Handle access = s.own(H5Pcreate(H5P_FILE_ACCESS));
+  // duplicate_descriptor needs this driver, which the environment could otherwise replace.
+  s.check(H5Pset_fapl_sec2(access));
   // A file has one writer and is renamed when done, so it needs no lock, which NFS may lack.
   s.check(H5Pset_file_locking(access, false, true));
   // Data goes straight to and from the file, with no copy in a chunk cache.
@@ -130,7 +153,6 @@ Hdf5File::~Hdf5File() {
 void Hdf5File::close() {
   const auto lock = lock_hdf5();
   State& s = *state_;
-  for (auto& [name, stream] : s.streams) s.check(H5Dclose(stream.release()));
   s.check(H5Fclose(s.file.release()));
 }
 
@@ -209,41 +231,25 @@ std::vector<std::string> Hdf5File::list(const std::string& group) const {
   return names;
 }
 
-size_t Hdf5File::append(const std::string& name, std::span<const std::byte> bytes) {
+uint64_t Hdf5File::write_contiguous(const std::string& name, std::span<const std::byte> bytes) {
   const auto lock = lock_hdf5();
-  State& s = *state_;
-  if (!s.streams.contains(name)) {
-    const hsize_t empty = 0;
-    const hsize_t unlimited = H5S_UNLIMITED;
-    const Hdf5Handle layout = s.own(H5Pcreate(H5P_DATASET_CREATE));
-    s.check(H5Pset_chunk(layout, 1, &kStreamChunkBytes));
-    s.check(H5Pset_fill_time(layout, H5D_FILL_TIME_NEVER));
-    const Hdf5Handle space = s.own(H5Screate_simple(1, &empty, &unlimited));
-    s.streams.emplace(name, s.create_dataset(name, H5T_NATIVE_UINT8, space, layout));
-  }
-  const hid_t stream = s.streams.at(name);
-  const hsize_t offset = s.shape_of(stream).at(0);
-  const hsize_t size = bytes.size();
-  const hsize_t end = offset + size;
-  s.check(H5Dset_extent(stream, &end));
-  const Hdf5Handle slice = s.own(H5Dget_space(stream));
-  s.check(H5Sselect_hyperslab(slice, H5S_SELECT_SET, &offset, nullptr, &size, nullptr));
-  s.check(H5Dwrite(stream, H5T_NATIVE_UINT8, s.make_space({bytes.size()}), slice, H5P_DEFAULT,
-                   bytes.data()));
-  return offset;
+  const State& s = *state_;
+  Hdf5Handle dataset =
+      s.create_dataset(name, H5T_NATIVE_UINT8, s.make_space({bytes.size()}), H5P_DEFAULT);
+  if (!bytes.empty())
+    s.check(H5Dwrite(dataset, H5T_NATIVE_UINT8, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()));
+  const haddr_t address = H5Dget_offset(dataset);
+  s.check(H5Dclose(dataset.release()));
+  return address;
 }
 
-void Hdf5File::read_at(const std::string& name, size_t offset, std::span<std::byte> bytes) const {
+Descriptor Hdf5File::duplicate_descriptor() const {
   const auto lock = lock_hdf5();
-  State& s = *state_;
-  if (!s.streams.contains(name)) s.streams.emplace(name, s.open_dataset(name));
-  const hid_t stream = s.streams.at(name);
-  const hsize_t start = offset;
-  const hsize_t size = bytes.size();
-  const Hdf5Handle slice = s.own(H5Dget_space(stream));
-  s.check(H5Sselect_hyperslab(slice, H5S_SELECT_SET, &start, nullptr, &size, nullptr));
-  s.check(H5Dread(stream, H5T_NATIVE_UINT8, s.make_space({bytes.size()}), slice, H5P_DEFAULT,
-                  bytes.data()));
+  void* handle = nullptr;
+  state_->check(H5Fget_vfd_handle(state_->file, H5P_DEFAULT, &handle));
+  Descriptor copy(fcntl(*static_cast<int*>(handle), F_DUPFD_CLOEXEC, 0));
+  if (copy < 0) throw Hdf5Failure(state_->path, last_error().message());
+  return copy;
 }
 
 void Hdf5File::State::write_attribute(const std::string& name, hid_t type,

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -10,17 +11,20 @@
 #include <variant>
 #include <vector>
 
+#include "io/descriptor.h"
 #include "io/files.h"
 
 namespace vbake {
 
 class Hdf5Failure : public std::runtime_error {
  public:
-  Hdf5Failure(const Path& path, const std::string& why)
-      : std::runtime_error(path.string() + ": " + why), cause(why) {}
+  Hdf5Failure(const Path& path, const std::string& why);
 
   std::string cause;
 };
+
+// Runs `attempt` again, a few times, while it throws an Hdf5Failure for ESTALE.
+void retry_stale_hdf5(const std::function<void()>& attempt);
 
 using Shape = std::vector<size_t>;
 
@@ -55,9 +59,11 @@ class Hdf5File {
   Shape shape(const std::string& name) const;
   std::vector<std::string> list(const std::string& group) const;
 
-  // Streams of bytes, for arrays too large to hold. `append` returns the offset that it wrote at.
-  size_t append(const std::string& name, std::span<const std::byte> bytes);
-  void read_at(const std::string& name, size_t offset, std::span<std::byte> bytes) const;
+  // Stores bytes in one run, with no checksum, and returns their address in the file.
+  uint64_t write_contiguous(const std::string& name, std::span<const std::byte> bytes);
+
+  // Another descriptor of the open file, for reading at such addresses without the mutex.
+  Descriptor duplicate_descriptor() const;
 
   // Tables are compound datasets. `read_table` fills the columns that it is given.
   void write_table(const std::string& name, const std::vector<Column>& columns);

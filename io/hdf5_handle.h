@@ -3,7 +3,6 @@
 
 #include <hdf5.h>
 
-#include <map>
 #include <mutex>
 #include <string>
 #include <utility>
@@ -39,7 +38,6 @@ std::unique_lock<std::mutex> lock_hdf5();
 struct Hdf5File::State {
   Path path;
   Hdf5Handle file;
-  std::map<std::string, Hdf5Handle> streams;  // kept open: they are used a slice at a time
 
   [[noreturn]] void fail() const;
 

@@ -11,6 +11,8 @@
 #include <stdexcept>
 #include <thread>
 
+#include "io/descriptor.h"
+
 namespace vbake {
 namespace {
 
@@ -72,14 +74,13 @@ ProcessResult run_and_wait(const Argv& words) {
 
 Process::Process(const Argv& words, const Path& log) {
   keep_exit_statuses();
-  const int file = open(log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-  if (file < 0) throw std::system_error(errno, std::generic_category(), log.string());
+  const Descriptor file(open(log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  if (file < 0) fail_to_write(log, last_error());
   GError* problem = nullptr;
   const auto die_with_parent = [](void*) { prctl(PR_SET_PDEATHSIG, SIGTERM); };
   const auto flags = static_cast<GSpawnFlags>(G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD);
   g_spawn_async_with_fds(nullptr, to_argv(words).data(), nullptr, flags, die_with_parent, nullptr,
                          &id_, -1, file, file, &problem);
-  close(file);
   if (problem != nullptr) throw_glib_problem(problem);
 }
 

@@ -23,7 +23,12 @@ target_compile_definitions(vbake_tests PRIVATE
 target_include_directories(vbake_tests SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # The time is spent in the libraries, so optimising the tests would only slow the build.
 target_compile_options(vbake_tests PRIVATE -O0)
-add_dependencies(vbake_tests vbake)
+add_library(stand_in_nfs MODULE stand_in/nfs.cpp)
+target_link_libraries(stand_in_nfs PRIVATE ${CMAKE_DL_LIBS})
+# It replaces functions of the C library, which neither a sanitizer nor a fortified header may wrap.
+target_compile_options(stand_in_nfs PRIVATE -fno-sanitize=all -U_FORTIFY_SOURCE)
+target_compile_definitions(vbake_tests PRIVATE VBAKE_STAND_IN_NFS="$<TARGET_FILE:stand_in_nfs>")
+add_dependencies(vbake_tests vbake stand_in_nfs)
 find_package(CUDAToolkit QUIET)
 if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
   add_subdirectory(stand_in)

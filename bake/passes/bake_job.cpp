@@ -47,6 +47,8 @@ std::vector<Pass> BakeJob::passes() const {
   return all;
 }
 
+bool BakeJob::uses_cpu() const { return std::ranges::count(devices.names, "cpu") > 0; }
+
 // Setup's survey runs on a GPU, if the job has one.
 bool BakeJob::uses_device(Pass pass) const {
   return pass.is_sharded() ||
@@ -65,6 +67,7 @@ CacheKey BakeJob::key_of(Pass pass) const {
   key.set("pass", pass.name());
   key.set("--isa", kernel::name_of(isa));
   key.set("--bounces", constants.bounces > 0 ? "some" : "0");
+  key.set("--samples", has_spatial_splits() ? "many" : "few");
   set_constant("the ground", ground);
   key.add_settings(settings, KeyedFrom::kSetup);
   if (pass.kind != PassKind::kSetup || uses_device(pass)) key.set("--device", devices.identity);

@@ -32,9 +32,12 @@ struct BakeJob {
   CacheKey scene;  // from digest_scene
   kernel::Constants constants{};
   std::vector<std::string> group_names;
+  bool do_splits_pay = false;  // whether there are enough paths for a BVH with spatial splits
 
   std::vector<Pass> passes() const;
   uint32_t shards_of(Pass pass) const { return pass.is_sharded() ? shards : 1; }
+  bool uses_cpu() const;
+  bool has_spatial_splits() const { return do_splits_pay && uses_cpu(); }
   bool uses_device(Pass pass) const;
   CacheKey key_of(Pass pass) const;
   Path file_of(Pass pass, uint32_t shard = 0) const;

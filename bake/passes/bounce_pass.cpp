@@ -1,5 +1,6 @@
 #include "bake/parallel.h"
 #include "bake/passes/chunks.h"
+#include "bake/passes/linked_light.h"
 #include "bake/passes/passes.h"
 #include "kernels/cpu/half.h"
 #include "kernels/timeline.h"
@@ -22,8 +23,8 @@ class ShardBounce {
         columns_(job_.constants.row.columns),
         own_(inputs.blocks_of(shard)),
         blocks_(inputs.block_table().blocks),
-        trace_(job_.file_of({PassKind::kTrace}, shard)),
-        file_(job_.file_of({PassKind::kBounce, bounce}, shard)) {}
+        trace_(inputs.open({PassKind::kTrace}, shard)),
+        file_(inputs.create({PassKind::kBounce, bounce}, shard)) {}
 
   void gather_on(kernel::ResidentBake& resident) {
     std::vector<uint32_t> spans(bounce_);
@@ -42,9 +43,10 @@ class ShardBounce {
     if (rows.empty()) return;
     parallel_for(own_.count, [&](size_t i) {
       const Range own = blocks_[own_.first + i].rows;
-      write_rows(own_.first + i,
-                 std::span(rows).subspan((own.first - blocks_[own_.first].rows.first) * columns_,
-                                         own.count * columns_));
+      inputs_.write_light(
+          file_, bounce_, own_.first + i,
+          std::span(rows).subspan((own.first - blocks_[own_.first].rows.first) * columns_,
+                                  own.count * columns_));
     });
   }
 
@@ -53,14 +55,15 @@ class ShardBounce {
     for (uint32_t first_span = 1; first_span <= bounce_; first_span += kSpansPerSweep) {
       const uint32_t last_span = std::min(first_span + kSpansPerSweep - 1, bounce_);
       std::vector<uint32_t> spans;
-      std::vector<kernel::LightTable> earlier;
+      std::vector<kernel::LightTable> tables;
+      earlier_.clear();
       for (uint32_t span = first_span; span <= last_span; ++span) {
-        if (!trace_.has(stored::links(span))) continue;
+        if (trace_.count_bytes(stored::links(span)) == 0) continue;
         spans.push_back(span);
-        earlier.push_back(inputs_.linked_light(bounce_ - span));
+        tables.push_back(earlier_.emplace_back(read_earlier_light(span)).table);
       }
       for (const auto& device : inputs_.devices())
-        device->set_earlier_light(job_.constants, earlier);
+        device->set_earlier_light(job_.constants, tables);
       for_each_lane(inputs_, own_, [&](ChunkQueue& queue) {
         std::vector<kernel::BlockToGather> work;
         while (const std::optional<Range> chunk = queue.take_chunk())
@@ -72,6 +75,12 @@ class ShardBounce {
   void commit() { file_.commit(); }
 
  private:
+  // A process that runs all shards reads the whole table once for them all.
+  LinkedLight read_earlier_light(uint32_t span) {
+    if (inputs_.runs_all_tasks() || job_.shards == 1) return {inputs_.area_light(bounce_ - span)};
+    return read_linked_light(inputs_, bounce_ - span, trace_.read<uint64_t>(stored::targets(span)));
+  }
+
   // Returns the bytes of the links.
   size_t read_links(uint32_t block, std::span<const uint32_t> spans, bool is_last_sweep,
                     kernel::BlockToGather& work) const {
@@ -98,6 +107,8 @@ class ShardBounce {
                                 rows);
       }
       bytes += read_links(block, spans, is_last_sweep, work[block - chunk.first]);
+      for (size_t s = 0; s < spans.size(); ++s)
+        earlier_[s].renumber(work[block - chunk.first].links[s]);
     }
     {
       const Timed timed(SpanKind::kCompute, "gather", bytes);
@@ -105,15 +116,11 @@ class ShardBounce {
     }
     for (uint32_t i = 0; i < chunk.count; ++i) {
       if (is_last_sweep) {
-        write_rows(chunk.first + i, work[i].rows);
+        inputs_.write_light(file_, bounce_, chunk.first + i, work[i].rows);
       } else {
         unfinished_[chunk.first + i - own_.first] = std::move(work[i].rows);
       }
     }
-  }
-
-  void write_rows(size_t block, std::span<const kernel::Vec4> rows) {
-    file_.add(stored::light(bounce_), block, kernel::pack_rows(rows, columns_));
   }
 
   PassInputs& inputs_;
@@ -124,7 +131,8 @@ class ShardBounce {
   const std::vector<Block>& blocks_;
   const PassReader trace_;
   PassWriter file_;
-  std::vector<Rows> unfinished_;  // by block, between sweeps
+  std::vector<LinkedLight> earlier_;  // for the spans of this sweep
+  std::vector<Rows> unfinished_;      // by block, between sweeps
 };
 
 }  // namespace

@@ -24,7 +24,7 @@ std::vector<T> read_from_trace(PassInputs& inputs, const char* array) {
   std::vector<T> all;
   for (uint32_t shard = 0; shard < inputs.job().shards; ++shard) {
     const Range own = inputs.blocks_of(shard);
-    const PassReader file(inputs.job().file_of({PassKind::kTrace}, shard));
+    const PassReader file = inputs.open({PassKind::kTrace}, shard);
     if (inputs.job().shards == 1) all.reserve(file.count_bytes(array) / sizeof(T));
     for (uint32_t block = own.first; block < own.end(); ++block) {
       const std::vector<T> piece = file.read<T>(array, block);

@@ -6,6 +6,7 @@
 
 #include "bake/passes/passes.h"
 #include "io/demo/car.h"
+#include "io/temporary.h"
 
 namespace vbake {
 namespace {

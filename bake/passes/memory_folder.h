@@ -7,13 +7,14 @@
 #include <span>
 #include <vector>
 
-#include "io/files.h"
+#include "bake/passes/pass_index.h"
 
 namespace vbake {
 
 // The pieces of a pass file that are held in memory, by array and block.
 struct HeldFile {
   std::map<std::string, std::map<uint64_t, std::vector<std::byte>>> pieces;
+  Origin origin;
   bool has_rest_on_disk = false;
 };
 

@@ -2,46 +2,31 @@
 // MemoryFolder, the pieces that fit there are not written.
 #pragma once
 
-#include <map>
 #include <mutex>
 #include <optional>
 
 #include "bake/passes/memory_folder.h"
-#include "io/hdf5_file.h"
+#include "bake/passes/pass_index.h"
+#include "io/temporary.h"
 
 namespace vbake {
-
-// A file of the work folder is missing or damaged, and has to be made again.
-class LostFile : public std::runtime_error {
- public:
-  LostFile(Path lost, const std::string& cause)
-      : std::runtime_error(cause), path(std::move(lost)) {}
-
-  Path path;
-};
-
-struct PassPiece {
-  uint64_t block = 0;
-  uint64_t offset = 0;
-  uint64_t bytes = 0;
-  uint64_t checksum = 0;
-  const std::byte* held = nullptr;  // if it is in memory, and has no offset or checksum
-};
 
 // Blocks may be added from any thread and in any order. The file appears only on `commit`.
 class PassWriter {
  public:
-  explicit PassWriter(const Path& path);
+  explicit PassWriter(const Path& path, Origin origin = {});
 
-  template <class T>
-  void add(const std::string& array, size_t block, const std::vector<T>& values) {
-    add_bytes(array, block, std::as_bytes(std::span(values)));
+  // With a `row_size`, in values, each row has a checksum of its own and can be read alone.
+  void add(const std::string& array, size_t block, const std::ranges::contiguous_range auto& values,
+           size_t row_size = 0) {
+    add_bytes(array, block, std::as_bytes(std::span(values)), row_size * sizeof(values[0]));
   }
 
   void commit();
 
  private:
-  void add_bytes(const std::string& array, size_t block, std::span<const std::byte> bytes);
+  void add_bytes(const std::string& array, size_t block, std::span<const std::byte> bytes,
+                 size_t row_bytes);
 
   Hdf5File& open_file();
   void commit_to_disk();
@@ -52,16 +37,18 @@ class PassWriter {
   std::optional<StagedFile> staged_;
   std::optional<Hdf5File> file_;
   std::mutex mutex_;
-  std::map<std::string, std::vector<PassPiece>> index_;
+  PassIndex index_;
 };
 
-// Throws LostFile where the file is missing or damaged.
+// Throws LostFile where the file is missing, damaged or not the right one. Any thread may read.
 class PassReader {
  public:
   explicit PassReader(const Path& path);
 
-  // False if no block added anything to `array`.
-  bool has(const std::string& array) const { return index_.contains(array); }
+  // For a file that must have been made from this setup.
+  PassReader(const Path& path, const Origin& expected);
+
+  const Origin& origin() const { return origin_; }
 
   // Of all blocks.
   size_t count_bytes(const std::string& array) const;
@@ -69,9 +56,8 @@ class PassReader {
   // `values` becomes empty if the block added nothing. Its allocation is reused.
   template <class T>
   void read(const std::string& array, size_t block, std::vector<T>& values) const {
-    const PassPiece piece = find(array, block);
-    values.resize(piece.bytes / sizeof(T));
-    read_piece(array, piece, std::as_writable_bytes(std::span(values)));
+    values.resize(count_bytes(array, block) / sizeof(T));
+    read_piece(array, block, std::as_writable_bytes(std::span(values)));
   }
 
   template <class T>
@@ -81,24 +67,38 @@ class PassReader {
     return values;
   }
 
+  // Fills `bytes` with some rows of a piece on the disk that was added with a row size. `rows` must
+  // ascend.
+  void read_rows(const std::string& array, size_t block, std::span<const uint32_t> rows,
+                 std::span<std::byte> bytes) const;
+
   // Reads every piece, to verify its checksum.
   void verify() const;
 
  private:
-  PassPiece find(const std::string& array, size_t block) const;
-  void read_piece(const std::string& array, const PassPiece& piece,
-                  std::span<std::byte> bytes) const;
+  class OnDisk;
+
+  std::shared_ptr<const OnDisk> on_disk() const;
+  std::span<const std::byte> find_held(const std::string& array, size_t block) const;
+  size_t count_bytes(const std::string& array, size_t block) const;
+  void read_piece(const std::string& array, size_t block, std::span<std::byte> bytes) const;
+
+  // Opens the file anew and calls `read` again, if the disk says that it is stale.
+  void with_file(const std::function<void(const OnDisk&)>& read) const;
 
   Path path_;
   std::shared_ptr<const HeldFile> held_;
-  std::optional<Hdf5File> file_;
-  std::map<std::string, std::map<uint64_t, PassPiece>> index_;
+  Origin origin_;
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const OnDisk> on_disk_;
 };
 
-// True if the file is there and every checksum holds.
-bool is_intact_pass_file(const Path& path);
+// Says why a file cannot be used, or nothing if it is the right one and every checksum holds.
+std::optional<std::string> find_fault(const Path& path);
 
-// Removes a damaged file, unless another task has rewritten it meanwhile, so that even a farm
+inline bool is_intact_pass_file(const Path& path) { return !find_fault(path); }
+
+// Removes a faulty file, unless another task has rewritten it meanwhile, so that even a farm
 // manager that checks only file names will make it again.
 void discard(const LostFile& lost);
 

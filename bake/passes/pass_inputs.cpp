@@ -11,13 +11,11 @@ namespace {
 // How many light tables are cached. The latest bounces are kept, since most links span few bounces.
 constexpr size_t kKeptBounces = 4;
 
-// Spatial splits cost as much to build as they save on about this many paths for each triangle.
-constexpr double kPathsForSplits = 250;
-
-// By the whole job, and not by its shards, so that every task has the same tree.
-bool do_splits_pay(const BakeJob& job, const Mesh& mesh) {
-  return static_cast<double>(mesh.vertex_surfaces.size()) * job.settings.samples.value() >
-         kPathsForSplits * static_cast<double>(mesh.triangles.size());
+std::unique_ptr<kernel::SceneBvh> restore_bvh(const KernelScene& scene, const BakeJob& job,
+                                              const PassReader& setup) {
+  return scene.build_bvh(job.isa, job.has_spatial_splits(),
+                         {setup.read<std::byte>(stored::kTrees, kernel::kCastsSolid),
+                          setup.read<std::byte>(stored::kTrees, kernel::kCastsLayer)});
 }
 
 }  // namespace
@@ -45,6 +43,26 @@ void PassInputs::release_devices() {
 const PassReader& PassInputs::setup() {
   if (!setup_) setup_.emplace(job_.file_of({PassKind::kSetup}));
   return *setup_;
+}
+
+PassReader PassInputs::open(Pass pass, uint32_t shard) {
+  return {job_.file_of(pass, shard), setup().origin()};
+}
+
+PassWriter PassInputs::create(Pass pass, uint32_t shard) {
+  return PassWriter(job_.file_of(pass, shard), setup().origin());
+}
+
+// Other shards read single rows of the blocks that links end in.
+void PassInputs::write_light(PassWriter& file, uint32_t bounces, size_t block,
+                             std::span<const kernel::Vec4> rows) const {
+  const size_t columns = job_.constants.row.columns;
+  const bool is_linked =
+      job_.shards > 1 && bounces < job_.constants.bounces && table_.blocks[block].fit == Fit::kArea;
+  const size_t row_size = is_linked ? columns : 0;
+  if (bounces == 0) return file.add(stored::light(0), block, rows, row_size);
+  const auto zero_rows = is_linked ? kernel::ZeroRows::kKept : kernel::ZeroRows::kLeftOut;
+  file.add(stored::light(bounces), block, kernel::pack_rows(rows, columns, zero_rows), row_size);
 }
 
 const BlockTable& PassInputs::block_table() {
@@ -78,8 +96,7 @@ ResidentLight* PassInputs::prepare_trace() {
   if (plans_.empty()) plans_ = setup().read<TrianglePlan>(stored::kTrianglePlans);
   const uint32_t rows = block_table().row_count();
   for (const auto& device : devices()) {
-    if (!bvh_ && device->as_gpu() == nullptr)
-      bvh_ = scene_->build_bvh(job_.isa, do_splits_pay(job_, scene_->mesh));
+    if (!bvh_ && device->as_gpu() == nullptr) bvh_ = restore_bvh(*scene_, job_, setup());
     if (with_world_.insert(device.get()).second) device->set_world(scene_->sized_world(bvh_.get()));
   }
   kernel::GpuDevice* gpu = devices_.size() == 1 ? devices_.front()->as_gpu() : nullptr;
@@ -110,8 +127,7 @@ std::vector<kernel::Patch> PassInputs::make_patches_of(uint32_t block,
 
 void PassInputs::keep_scene(KernelScene scene, std::unique_ptr<kernel::SceneBvh> bvh) {
   scene_ = std::move(scene);
-  if (std::ranges::count(job_.devices.names, "cpu") > 0 && !do_splits_pay(job_, scene_->mesh))
-    bvh_ = std::move(bvh);
+  if (job_.uses_cpu()) bvh_ = std::move(bvh);
 }
 
 void PassInputs::forget_scene() {
@@ -139,7 +155,7 @@ void PassInputs::forget_light_files() {
   memory->empty_files(files);
 }
 
-kernel::LightTable PassInputs::linked_light(uint32_t bounces) {
+kernel::LightTable PassInputs::area_light(uint32_t bounces) {
   if (light_.contains(bounces)) return light_[bounces];
   auto rows = std::make_shared<std::vector<kernel::Vec4>>(size_t{block_table().area_rows().count} *
                                                           job_.constants.row.columns);
@@ -159,7 +175,7 @@ void PassInputs::add_light(uint32_t bounces, std::span<kernel::Vec4> rows) {
   for (uint32_t shard = 0; shard < job_.shards; ++shard) {
     const Range own = blocks_of(shard);
     if (own.count == 0 || !is_wanted(own.first)) continue;
-    const PassReader file(job_.file_of(Pass::with_light(bounces), shard));
+    const PassReader file = open(Pass::with_light(bounces), shard);
     parallel_for(own.count, [&](size_t i) {
       const size_t block = own.first + i;
       if (!is_wanted(block)) return;

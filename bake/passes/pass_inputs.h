@@ -25,8 +25,10 @@ inline constexpr const char* kCosts = "costs";
 inline constexpr const char* kBlockTriangles = "block_triangles";
 inline constexpr const char* kFitSums = "fit_sums";
 inline constexpr const char* kPatchWeights = "patch_weights";
+inline constexpr const char* kTrees = "trees";  // with a piece for each kernel::Casting
 inline std::string light(uint32_t bounces) { return "light" + std::to_string(bounces); }
 inline std::string links(uint32_t bounces) { return "links" + std::to_string(bounces); }
+inline std::string targets(uint32_t bounces) { return "targets" + std::to_string(bounces); }
 
 }  // namespace stored
 
@@ -46,8 +48,18 @@ class PassInputs {
   ~PassInputs();
 
   const BakeJob& job() const { return job_; }
+  bool runs_all_tasks() const { return runs_all_tasks_; }
 
   const PassReader& setup();
+
+  // For the passes between setup and consolidate.
+  PassReader open(Pass pass, uint32_t shard);
+  PassWriter create(Pass pass, uint32_t shard);
+
+  // Adds a block's light to the file of the pass that completes it. Any thread may call it.
+  void write_light(PassWriter& file, uint32_t bounces, size_t block,
+                   std::span<const kernel::Vec4> rows) const;
+
   const BlockTable& block_table();
   Range blocks_of(uint32_t shard);
 
@@ -73,8 +85,8 @@ class PassInputs {
     return has_emptied_files_ || (resident_ && resident_->has_only_copy());
   }
 
-  // The light that arrives after exactly `bounces`, for the rows that links end at.
-  kernel::LightTable linked_light(uint32_t bounces);
+  // The light that arrives after exactly `bounces`, for all rows that links can end at.
+  kernel::LightTable area_light(uint32_t bounces);
 
   // Adds the light of exactly `bounces` bounces to `rows`, which must start at the bake's first row
   // and cover whole blocks.
@@ -94,8 +106,7 @@ class PassInputs {
   // Returns those of all GPUs since the last call.
   kernel::DeviceCounters take_counters();
 
-  // Keeps the scene and BVH that setup built, so that the trace need not make them again. A trace
-  // that is long enough for spatial splits builds its own BVH.
+  // Keeps the scene and BVH that setup built, so that the trace need not read them again.
   void keep_scene(KernelScene scene, std::unique_ptr<kernel::SceneBvh> bvh);
 
  private:

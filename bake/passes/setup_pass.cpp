@@ -13,7 +13,7 @@ namespace vbake {
 uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   const BakeJob& job = inputs.job();
   Mesh& mesh = scene.mesh;
-  auto bvh = scene.build_bvh(job.isa);
+  auto bvh = scene.build_bvh(job.isa, job.has_spatial_splits());
   std::vector<PartFinding> findings;
   const ChosenSides sides = turn_to_baked_sides(scene, scene.world(bvh.get()));
   add_findings(findings, Cause::kTurned, sides.turned);
@@ -38,8 +38,15 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   const BlockedMesh blocked = cut_blocks(mesh, sites, fit, bounces);
   const BlockCosts estimate = estimate_costs(mesh, blocked, survey.triangles, fit, world, job.isa);
 
-  PassWriter file(job.file_of({PassKind::kSetup}));
+  const Path path = job.file_of({PassKind::kSetup});
+  // The rest of the file is the same on every device.
+  PassWriter file(path,
+                  {identity_of(path), Digest().add(estimate.costs).add(survey.triangles).hex()});
   add_scene(file, scene);
+  if (MemoryFolder::around(path) == nullptr) {
+    for (const kernel::Casting casting : {kernel::kCastsSolid, kernel::kCastsLayer})
+      file.add(stored::kTrees, casting, bvh->tracer(casting).store());
+  }
   file.add(stored::kCosts, 0, estimate.costs);
   file.add(stored::kFindings, 0, findings);
   file.add(stored::kTrianglePlans, 0, survey.triangles);

@@ -1,4 +1,5 @@
 #include "bake/passes/chunks.h"
+#include "bake/passes/linked_light.h"
 #include "bake/passes/passes.h"
 #include "kernels/cpu/half.h"
 #include "kernels/timeline.h"
@@ -8,11 +9,11 @@ namespace {
 
 // A block has no light or no links, if they stay on a GPU.
 void write_block(PassWriter& file, size_t block, const kernel::TracedBlock& traced,
-                 const kernel::RowLayout& layout) {
-  if (!traced.light.empty()) file.add(stored::light(0), block, traced.light[0]);
+                 const PassInputs& inputs) {
+  if (!traced.light.empty()) inputs.write_light(file, 0, block, traced.light[0]);
   for (uint32_t bounces = 1; bounces < traced.light.size(); ++bounces)
     file.add(stored::light(bounces), block,
-             kernel::pack_rows(traced.light[bounces], layout.columns));
+             kernel::pack_rows(traced.light[bounces], inputs.job().constants.row.columns));
   for (uint32_t span = 1; span <= traced.links.size(); ++span)
     file.add(stored::links(span), block, traced.links[span - 1]);
   file.add(stored::kSamples, block, traced.samples);
@@ -27,7 +28,10 @@ uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progr
   const BlockTable& table = inputs.block_table();
   const Range own = inputs.blocks_of(shard);
 
-  PassWriter file(job.file_of({PassKind::kTrace}, shard));
+  PassWriter file = inputs.create({PassKind::kTrace}, shard);
+  // By the bounces that links span, less one. A lone shard's links name nearly every row.
+  std::vector<RowSet> targets(job.shards > 1 ? job.constants.bounces : 0,
+                              make_row_set(table.area_rows()));
   std::mutex mutex;
   uint64_t rays = 0;
   double done = 0;
@@ -51,14 +55,19 @@ uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progr
           lane.trace(planned, traced);
         }
       }
-      for (uint32_t i = 0; i < chunk->count; ++i)
-        write_block(file, chunk->first + i, traced[i], job.constants.row);
+      for (uint32_t i = 0; i < chunk->count; ++i) {
+        write_block(file, chunk->first + i, traced[i], inputs);
+        for (size_t s = 0; s < std::min(targets.size(), traced[i].links.size()); ++s)
+          add_targets(traced[i].links[s], targets[s]);
+      }
 
       const std::lock_guard lock(mutex);
       for (const kernel::TracedBlock& block : traced) rays += block.rays;
       progress((done += chunk->count) / own.count);
     }
   });
+  for (uint32_t span = 1; span <= targets.size(); ++span)
+    file.add(stored::targets(span), 0, targets[span - 1]);
   file.commit();
   if (resident != nullptr) resident->mark_done(0, shard);
   return rays;

@@ -117,11 +117,11 @@ kernel::SizedWorld KernelScene::sized_world(const kernel::SceneBvh* bvh) const {
                 eyes, kernel::sobol_table())};
 }
 
-std::unique_ptr<kernel::SceneBvh> KernelScene::build_bvh(kernel::Isa isa,
-                                                         bool has_spatial_splits) const {
-  const Timed timed(SpanKind::kCompute, "build tree");
+std::unique_ptr<kernel::SceneBvh> KernelScene::build_bvh(kernel::Isa isa, bool has_spatial_splits,
+                                                         const kernel::StoredTrees& stored) const {
+  const Timed timed(SpanKind::kCompute, stored[0].empty() ? "build tree" : "restore tree");
   return std::make_unique<kernel::SceneBvh>(
-      mesh.geometry(), kernel::TreeOptions{isa, thread_count(), has_spatial_splits});
+      mesh.geometry(), kernel::TreeOptions{isa, thread_count(), has_spatial_splits}, stored);
 }
 
 KernelScene prepare_scene(const Scene& asset, const Settings& settings) {

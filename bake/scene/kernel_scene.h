@@ -57,7 +57,8 @@ struct KernelScene {
   kernel::SizedWorld sized_world(const kernel::SceneBvh* bvh = nullptr) const;
 
   std::unique_ptr<kernel::SceneBvh> build_bvh(kernel::Isa isa = kernel::best_isa(),
-                                              bool has_spatial_splits = false) const;
+                                              bool has_spatial_splits = false,
+                                              const kernel::StoredTrees& stored = {}) const;
 };
 
 // Throws BadInput.

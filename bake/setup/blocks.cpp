@@ -20,6 +20,12 @@ uint32_t sites_per_block(uint32_t sites) {
   return std::clamp(sites / 128, 32U, kernel::kMaxSitesPerBlock);
 }
 
+// The ways in which each site is sampled, in the order of their rows.
+std::vector<Fit> list_fits(Fit fit, bool has_bounces) {
+  if (fit == Fit::kArea || (fit == Fit::kPoint && !has_bounces)) return {fit};
+  return {Fit::kArea, fit};
+}
+
 // A stand-in for the corner's angle, which grows with the angle and needs no trigonometry.
 double corner_angle_weight(const Mesh& mesh, const kernel::Triangle& triangle, size_t corner) {
   const glm::dvec3 a = mesh.edge(triangle, corner);
@@ -75,19 +81,22 @@ Range BlockTable::rows_of(Fit fit) const {
   return rows;
 }
 
+uint32_t count_blocks(uint32_t sites, Fit fit, bool has_bounces) {
+  const uint32_t size = sites_per_block(sites);
+  return (sites + size - 1) / size * static_cast<uint32_t>(list_fits(fit, has_bounces).size());
+}
+
 BlockedMesh cut_blocks(const Mesh& mesh, uint32_t sites, Fit fit, bool has_bounces) {
   const uint32_t size = sites_per_block(sites);
   const std::vector<std::vector<uint32_t>> triangles = list_triangles(mesh, sites, size);
   BlockedMesh blocked;
-  const auto add_blocks = [&](Fit own) {
+  for (const Fit own : list_fits(fit, has_bounces)) {
     for (uint32_t first = 0; first < sites; first += size) {
       blocked.table.blocks.push_back(
           {{blocked.table.row_count(), std::min(size, sites - first)}, first, own});
       blocked.triangles.push_back(triangles[first / size]);
     }
-  };
-  if (fit != Fit::kPoint || has_bounces) add_blocks(Fit::kArea);
-  if (fit != Fit::kArea) add_blocks(fit);
+  }
   return blocked;
 }
 

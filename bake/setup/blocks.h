@@ -34,6 +34,8 @@ struct BlockedMesh {
   std::vector<std::vector<uint32_t>> triangles;  // by block: those that have a corner in it
 };
 
+uint32_t count_blocks(uint32_t sites, Fit fit, bool has_bounces);
+
 BlockedMesh cut_blocks(const Mesh& mesh, uint32_t sites, Fit fit, bool has_bounces);
 
 // Patches take ten times the memory of their triangles' indices, so they are made when needed.

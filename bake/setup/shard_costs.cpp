@@ -94,8 +94,12 @@ std::vector<Range> cut_shards(std::span<const float> costs, uint32_t shards) {
   for (uint32_t shard = 0; shard < shards; ++shard) {
     const double end = total * (shard + 1) / shards;
     cuts[shard].first = block;
-    while (block < costs.size() && (shard + 1 == shards || before + costs[block] / 2 < end))
-      before += costs[block++];
+    const uint32_t later_shards = shards - shard - 1;
+    const auto takes_block = [&] {
+      if (later_shards == 0 || block == cuts[shard].first) return true;
+      return block + later_shards < costs.size() && before + costs[block] / 2 < end;
+    };
+    while (block < costs.size() && takes_block()) before += costs[block++];
     cuts[shard].count = block - cuts[shard].first;
   }
   return cuts;

@@ -16,7 +16,7 @@ BlockCosts estimate_costs(const Mesh& mesh, const BlockedMesh& blocked,
                           std::span<const TrianglePlan> plans, Fit fit, kernel::World world,
                           kernel::Isa isa);
 
-// The blocks of each shard. If there are few blocks, some shards are empty.
+// The blocks of each shard. A shard is empty only if there are more shards than blocks.
 std::vector<Range> cut_shards(std::span<const float> costs, uint32_t shards);
 
 }  // namespace vbake

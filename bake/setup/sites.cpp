@@ -26,10 +26,11 @@ class SiteGrid {
   explicit SiteGrid(const Mesh& mesh)
       : mesh_(mesh), heads_(std::bit_ceil(2 * mesh.vertices.size()), VB_NONE) {}
 
-  // The grid is larger than the cache.
-  void prefetch(uint32_t vertex) { kernel::prefetch(&head(cell_of(mesh_.position(vertex)))); }
-
+  // Vertices come in order. The grid is larger than the cache, so a later one's cell is fetched.
   uint32_t find_or_add(uint32_t vertex) {
+    constexpr uint32_t kAhead = 16;
+    if (vertex + kAhead < mesh_.vertices.size())
+      kernel::prefetch(&head(cell_of(mesh_.position(vertex + kAhead))));
     const glm::vec3 position = mesh_.position(vertex);
     const Cell low = cell_of(position - kWeldDistance);
     const Cell high = cell_of(position + kWeldDistance);
@@ -124,13 +125,16 @@ std::vector<uint32_t> find_islands(const Mesh& mesh, size_t sites) {
   return islands;
 }
 
+uint32_t count_sites(const Mesh& mesh) {
+  SiteGrid grid(mesh);
+  for (uint32_t v = 0; v < mesh.vertex_surfaces.size(); ++v) grid.find_or_add(v);
+  return static_cast<uint32_t>(grid.first_vertices().size());
+}
+
 uint32_t assign_sites(Mesh& mesh) {
   SiteGrid grid(mesh);
-  constexpr uint32_t kAhead = 16;
-  for (uint32_t v = 0; v < mesh.vertex_surfaces.size(); ++v) {
-    if (v + kAhead < mesh.vertices.size()) grid.prefetch(v + kAhead);
+  for (uint32_t v = 0; v < mesh.vertex_surfaces.size(); ++v)
     mesh.vertices[v].site = grid.find_or_add(v);
-  }
   order_sites(mesh, grid.first_vertices());
   add_missing_triangles(mesh, grid.first_vertices());
   return static_cast<uint32_t>(grid.first_vertices().size());

@@ -9,6 +9,9 @@ namespace vbake {
 // surface. A site with no triangle gets a zero-area triangle, so that it is baked at its point.
 uint32_t assign_sites(Mesh& mesh);
 
+// How many sites assign_sites would make.
+uint32_t count_sites(const Mesh& mesh);
+
 // For each site, the representative site of its island: its connected component in the mesh.
 std::vector<uint32_t> find_islands(const Mesh& mesh, size_t sites);
 

@@ -41,7 +41,8 @@ void run_local(const std::vector<PendingJob>& jobs, const RunOptions& options,
 void run_slurm(const std::vector<PendingJob>& jobs, const RunOptions& options,
                TaskObserver& observer);
 
-// Submits the job without waiting, and returns its arrays' ids. The tasks retry on their own.
+// Waits only until the job is submitted and Slurm has said that it can start, and returns its
+// arrays' ids. The tasks retry on their own.
 std::vector<std::string> submit_to_slurm(const PendingJob& job, const RunOptions& options);
 
 }  // namespace vbake

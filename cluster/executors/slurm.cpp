@@ -5,34 +5,37 @@
 
 #include <sstream>
 
+#include "io/temporary.h"
+
 namespace vbake {
 namespace {
 
-std::string run_slurm_command(const Argv& words) {
+std::string run_slurm_command(const std::string& name, const Argv& words) {
   const ProcessResult finished = run_and_wait(words);
-  if (!finished.succeeded)
-    throw std::runtime_error(fmt::format("{} failed: {}", words[0], finished.err));
+  if (!finished.succeeded) throw SlurmFailure(fmt::format("{} failed: {}", name, finished.err));
   return finished.out;
 }
 
 // Runs squeue or scancel without the filter variables that a user's profile may set, which would
 // hide vbake's jobs.
 std::string run_without_user_filters(Argv words, const std::string& cluster) {
+  const std::string name = words[0];
   if (!cluster.empty()) words.insert(words.begin() + 1, "--clusters=" + cluster);
   for (const std::string filter :
-       {"SQUEUE_ACCOUNT", "SQUEUE_LICENSES", "SQUEUE_PARTITION", "SQUEUE_QOS", "SCANCEL_ACCOUNT",
-        "SCANCEL_INTERACTIVE", "SCANCEL_NAME", "SCANCEL_PARTITION", "SCANCEL_QOS", "SCANCEL_STATE",
-        "SCANCEL_WCKEY"})
+       {"SQUEUE_ACCOUNT", "SQUEUE_LICENSES", "SQUEUE_NAMES", "SQUEUE_STATES", "SQUEUE_PARTITION",
+        "SQUEUE_QOS", "SCANCEL_ACCOUNT", "SCANCEL_INTERACTIVE", "SCANCEL_NAME", "SCANCEL_PARTITION",
+        "SCANCEL_QOS", "SCANCEL_STATE", "SCANCEL_WCKEY"})
     words.insert(words.begin(), {"-u", filter});
   words.insert(words.begin(), "env");
-  return run_slurm_command(words);
+  return run_slurm_command(name, words);
 }
 
-// A site may bound both an array's highest index and its number of tasks.
+// A site may bound both an array's highest index and its number of tasks. Each task also counts
+// towards MaxJobCount.
 size_t query_array_limit() {
-  const std::string config = run_slurm_command({"scontrol", "show", "config"});
+  const std::string config = run_slurm_command("scontrol", {"scontrol", "show", "config"});
   size_t limit = SIZE_MAX;
-  for (const char* key : {"\nMaxArraySize", "max_array_tasks"}) {
+  for (const char* key : {"\nMaxArraySize", "max_array_tasks", "\nMaxJobCount"}) {
     const size_t found = config.find(key);
     if (found != std::string::npos)
       limit = std::min<size_t>(limit, std::stoul(config.substr(config.find('=', found) + 1, 20)));
@@ -50,14 +53,47 @@ bool SlurmState::is_over() const {
   return final_states.contains(state);
 }
 
+// A job for several partitions shows the reason of one, and may still start in another.
+SlurmHindrance SlurmState::hindrance() const {
+  if (state == "REQUEUE_HOLD" || state == "RESV_DEL_HOLD" || state == "SPECIAL_EXIT")
+    return SlurmHindrance::kPassing;
+  if (state != "PENDING") return SlurmHindrance::kNone;
+  const SlurmHindrance judged = judge_reason(reason);
+  const bool has_other_partition = partitions.find(',') != std::string::npos;
+  return judged == SlurmHindrance::kLasting && has_other_partition ? SlurmHindrance::kPassing
+                                                                   : judged;
+}
+
+SlurmQueue::SlurmQueue(const std::string& listing) {
+  std::istringstream lines(listing);
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream fields(line);
+    std::string id;
+    SlurmState known;
+    for (std::string* field : {&id, &known.state, &known.node, &known.partitions})
+      std::getline(fields, *field, '|');
+    std::getline(fields, known.reason);
+    states_[id] = known;
+  }
+}
+
+// Tasks that were cancelled before they started are listed once, under their array's id.
+const SlurmState* SlurmQueue::find(const std::string& array, uint32_t index) const {
+  auto found = states_.find(fmt::format("{}_{}", array, index));
+  if (found == states_.end()) found = states_.find(array);
+  return found != states_.end() ? &found->second : nullptr;
+}
+
 SlurmSubmission::SlurmSubmission(const RunOptions& options)
     : options_(options), array_limit_(query_array_limit()) {}
 
-SlurmSubmission::~SlurmSubmission() {
-  if (arrays_.empty()) return;
+SlurmSubmission::~SlurmSubmission() { cancel(arrays_); }
+
+void SlurmSubmission::cancel(const std::vector<std::string>& arrays) const {
+  if (arrays.empty()) return;
   try {
     Argv words{"scancel", "--quiet"};
-    for (const SlurmArray& array : arrays_) words.push_back(array.id);
+    words.insert(words.end(), arrays.begin(), arrays.end());
     run_without_user_filters(words, cluster_);
   } catch (const std::exception& problem) {
     static_cast<void>(
@@ -110,49 +146,39 @@ std::string SlurmSubmission::make_script(const JobFolder& folder,
   return script + "exec \"$@\"\n";
 }
 
-void SlurmSubmission::submit(const PendingJob& job, size_t index) {
-  std::string previous_ids;
-  for (size_t s = 0; s < job.stages.size(); ++s) {
-    const Stage& stage = job.stages[s];
-    const std::string name = "vbake-" + stage.pass;
-    names_.insert(name);
-    std::string ids;
-    for (size_t first = 0; first < stage.tasks.size(); first += array_limit_) {
-      const size_t count = std::min(array_limit_, stage.tasks.size() - first);
-      const StagedFile script(job.folder.path() / "script");
-      const std::string text =
-          make_script(job.folder, std::span(stage.tasks).subspan(first, count));
-      write_file(script.path(), as_bytes(text));
-      Argv words = sbatch_words(stage, count);
-      if (!previous_ids.empty()) words.push_back("--dependency=afterok" + previous_ids);
-      words.insert(words.end(), {"--job-name=" + name, script.path()});
-      const std::string reply = run_slurm_command(words);
-      arrays_.push_back({reply.substr(0, reply.find_first_of(";\n")),
-                         index,
-                         s,
-                         {static_cast<uint32_t>(first), static_cast<uint32_t>(count)}});
-      if (const size_t mark = reply.find(';'); mark != std::string::npos)
-        cluster_ = reply.substr(mark + 1, reply.find('\n') - mark - 1);
-      ids += ':' + arrays_.back().id;
-    }
-    previous_ids = ids;
-  }
+std::string SlurmSubmission::submit(const JobFolder& folder, const Stage& stage, Range tasks,
+                                    const std::vector<std::string>& after) {
+  const std::string name = "vbake-" + stage.pass;
+  names_.insert(name);
+  const StagedFile script(folder.path() / "script");
+  write_file(script.path(), as_bytes(make_script(
+                                folder, std::span(stage.tasks).subspan(tasks.first, tasks.count))));
+  Argv words = sbatch_words(stage, tasks.count);
+  if (!after.empty())
+    words.push_back(fmt::format("--dependency=afterok:{}", fmt::join(after, ":")));
+  words.insert(words.end(), {"--job-name=" + name, script.path()});
+  const std::string reply = run_slurm_command("sbatch", words);
+  if (const size_t mark = reply.find(';'); mark != std::string::npos)
+    cluster_ = reply.substr(mark + 1, reply.find('\n') - mark - 1);
+  return arrays_.emplace_back(reply.substr(0, reply.find_first_of(";\n")));
 }
 
 // Queries by job name, since squeue fails on an id that it has forgotten.
-std::map<std::string, SlurmState> SlurmSubmission::query() const {
-  std::istringstream lines(run_without_user_filters(
-      {"squeue", "--me", "--all", "--noheader", "--array", "--states=all", "--format=%i %T %N",
-       fmt::format("--name={}", fmt::join(names_, ","))},
+SlurmQueue SlurmSubmission::query() const {
+  return SlurmQueue(run_without_user_filters(
+      {"squeue", "--me", "--all", "--noheader", "--array", "--states=all",
+       "--format=%i|%T|%N|%P|%r", fmt::format("--name={}", fmt::join(names_, ","))},
       cluster_));
-  std::map<std::string, SlurmState> states;
-  for (std::string line; std::getline(lines, line);) {
-    std::string id;
-    SlurmState state;
-    std::istringstream(line) >> id >> state.state >> state.node;
-    states[id] = state;
+}
+
+bool SlurmSubmission::has_user_jobs() const {
+  try {
+    return run_without_user_filters({"squeue", "--me", "--all", "--noheader", "--format=job:%i"},
+                                    cluster_)
+               .find("job:") != std::string::npos;
+  } catch (const SlurmFailure&) {
+    return true;
   }
-  return states;
 }
 
 }  // namespace vbake

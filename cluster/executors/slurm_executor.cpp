@@ -2,102 +2,146 @@
 
 #include <thread>
 
-#include "cluster/executors/slurm.h"
-#include "cluster/stopwatch.h"
+#include "cluster/executors/slurm_job.h"
 
 namespace vbake {
 namespace {
 
 constexpr double kShortestPoll = 0.25;  // seconds
 constexpr double kLongestPoll = 10;
-constexpr double kControllerTimeout = 600;  // seconds to keep retrying while squeue fails
+constexpr double kControllerTimeout = 600;  // seconds to keep asking a controller that is silent
+constexpr double kLongestDetach = 8;        // seconds to wait for Slurm's verdict on a detached job
 
-// Tracks one job's tasks in Slurm, a stage at a time.
-class SlurmJobTracker {
+std::string first_line_of(const std::string& text) { return text.substr(0, text.find('\n')); }
+
+class SlurmRound {
  public:
-  SlurmJobTracker(const PendingJob& job, size_t job_index) : job_(job), job_index_(job_index) {}
+  SlurmRound(std::span<const PendingJob> jobs, const RunOptions& options, TaskObserver& observer)
+      : options_(options),
+        observer_(observer),
+        submission_(options),
+        array_size_(submission_.array_limit()) {
+    jobs_.reserve(jobs.size());
+    for (const PendingJob& job : jobs) jobs_.emplace_back(job, jobs_.size(), submission_, observer);
+  }
 
-  bool is_over() const { return stage_ == job_.stages.size(); }
-  const Stage& stage() const { return job_.stages[stage_]; }
+  bool is_over() const { return std::ranges::all_of(jobs_, &SlurmJob::is_over); }
+  bool is_in_doubt() const { return std::ranges::any_of(jobs_, &SlurmJob::is_in_doubt); }
+  bool is_submitted() const { return std::ranges::none_of(jobs_, &SlurmJob::count_submittable); }
 
-  void update(const SlurmSubmission& submission, const std::map<std::string, SlurmState>& states,
-              TaskObserver& observer) {
-    for (const SlurmArray& array : submission.arrays()) {
-      if (array.job != job_index_ || array.stage != stage_) continue;
-      for (uint32_t i = 0; i < array.tasks.count; ++i) {
-        const Task& task = stage().tasks[array.tasks.first + i];
-        const auto known = states.find(fmt::format("{}_{}", array.id, i));
-        if (known != states.end() && !known->second.is_over()) continue;
-        if (!ended_.insert(task.name).second) continue;
-        const TaskExit outcome =
-            known != states.end() ? read_state(known->second) : guess_exit(task);
-        failed_ = failed_ || !outcome.failure.empty();
-        observer.ended(job_index_, stage(), task, outcome);
+  std::vector<std::string> release() { return submission_.release(); }
+
+  // Submits as much as the site's limits allow. Slurm takes or refuses an array whole, so arrays
+  // shrink until one fits.
+  void submit() {
+    for (SlurmJob& job : jobs_) {
+      while (const size_t count = std::min(job.count_submittable(), array_size_)) {
+        observer_.running(job.stage(), 0);
+        try {
+          job.submit(count);
+          array_size_ = std::min(2 * array_size_, submission_.array_limit());
+          since_refused_.reset();
+        } catch (const SlurmFailure& failure) {
+          const SbatchRefusal refusal = judge_refusal(failure.what());
+          if (count == 1 || refusal == SbatchRefusal::kLasting ||
+              refusal == SbatchRefusal::kNoAnswer)
+            return wait_or_give_up(refusal, failure);
+          array_size_ = count / 2;
+        }
       }
-      if (ended_.size() < stage().tasks.size()) continue;
-      stage_ = failed_ ? job_.stages.size() : stage_ + 1;
-      ended_.clear();
+    }
+  }
+
+  // Waits a while, and asks Slurm what has become of the tasks.
+  void poll() {
+    const double pause = std::clamp(since_start_.seconds() / 30, kShortestPoll, kLongestPoll);
+    for (const Stopwatch paused; paused.seconds() < pause;) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      observer_.running(std::ranges::find(jobs_, false, &SlurmJob::is_over)->stage(), 0);
+    }
+    std::optional<SlurmQueue> queue;
+    try {
+      queue = submission_.query();
+    } catch (const SlurmFailure& failure) {
+      if (since_answered_.seconds() > kControllerTimeout) throw;
+      return say_once(first_line_of(failure.what()));
+    }
+    since_answered_ = {};
+    for (SlurmJob& job : jobs_) {
+      job.update(*queue);
+      for (const std::string& reason : job.list_settled_reasons())
+        say_once(fmt::format("Slurm does not start {}: {}", job.stage().pass, reason));
     }
   }
 
  private:
-  static TaskExit read_state(const SlurmState& known) {
-    return {known.state == "COMPLETED" ? "" : "Slurm says " + known.state, known.node,
-            known.state == "CANCELLED"};
+  void wait_or_give_up(SbatchRefusal refusal, const SlurmFailure& failure) {
+    if (refusal == SbatchRefusal::kLasting) throw SlurmFailure(failure);
+    if (!since_refused_) since_refused_.emplace();
+    if (refusal == SbatchRefusal::kNoAnswer) {
+      if (since_refused_->seconds() > kControllerTimeout) throw SlurmFailure(failure);
+      return say_once(first_line_of(failure.what()));
+    }
+    // A limit of the user's own that an empty queue does not meet will never be met.
+    if (refusal != SbatchRefusal::kUserLimit || submission_.has_user_jobs())
+      since_refused_.emplace();
+    if (since_refused_->seconds() > kSettledSeconds) throw SlurmFailure(failure);
+    say_once(fmt::format("Slurm takes no more jobs for now, so the rest are submitted later ({})",
+                         first_line_of(failure.what())));
   }
 
-  static TaskExit guess_exit(const Task& task) {
-    return {is_present(task.output) ? "" : "it left Slurm's queue without its file", "", true};
+  void say_once(const std::string& cause) {
+    if (options_.waiting && said_.insert(cause).second) options_.waiting(cause);
   }
 
-  const PendingJob& job_;
-  size_t job_index_;
-  size_t stage_ = 0;
-  std::set<std::string> ended_;
-  bool failed_ = false;
+  const RunOptions& options_;
+  TaskObserver& observer_;
+  SlurmSubmission submission_;
+  std::vector<SlurmJob> jobs_;
+  size_t array_size_;
+  Stopwatch since_start_;
+  Stopwatch since_answered_;
+  std::optional<Stopwatch> since_refused_;
+  std::set<std::string> said_;
+};
+
+// Watches a job until it can be left alone.
+class Detaching : public TaskObserver {
+ public:
+  explicit Detaching(const RunOptions& options) : options_(options) {}
+
+  void ended(size_t /*job*/, const Stage& /*stage*/, const Task& task,
+             const TaskExit& outcome) override {
+    if (!outcome.failure.empty() && (outcome.is_hopeless || !is_submitted))
+      throw std::runtime_error(fmt::format("task {} failed: {}", task.name, outcome.failure));
+  }
+
+  void running(const Stage& stage, double /*share*/) override {
+    if (options_.progress) options_.progress(stage.pass, 0);
+  }
+
+  bool is_submitted = false;
+
+ private:
+  const RunOptions& options_;
 };
 
 }  // namespace
 
 void run_slurm(const std::vector<PendingJob>& jobs, const RunOptions& options,
                TaskObserver& observer) {
-  SlurmSubmission submission(options);
-  std::vector<SlurmJobTracker> trackers;
-  for (size_t j = 0; j < jobs.size(); ++j) {
-    observer.running(jobs[j].stages.front(), 0);
-    submission.submit(jobs[j], j);
-    trackers.emplace_back(jobs[j], j);
-  }
-  const Stopwatch waiting;
-  Stopwatch since_asked;
-  Stopwatch since_answered;
-  for (;;) {
-    const auto busy = std::ranges::find(trackers, false, &SlurmJobTracker::is_over);
-    if (busy == trackers.end()) return;
-    std::this_thread::sleep_for(std::chrono::milliseconds(50));
-    observer.running(busy->stage(), 0);
-    if (since_asked.seconds() < std::clamp(waiting.seconds() / 30, kShortestPoll, kLongestPoll))
-      continue;
-    since_asked = {};
-    std::map<std::string, SlurmState> states;
-    try {
-      states = submission.query();
-    } catch (const std::runtime_error&) {
-      if (since_answered.seconds() > kControllerTimeout) throw;
-      continue;
-    }
-    since_answered = {};
-    for (SlurmJobTracker& tracker : trackers) tracker.update(submission, states, observer);
-  }
+  for (SlurmRound round(jobs, options, observer); !round.is_over(); round.poll()) round.submit();
 }
 
 std::vector<std::string> submit_to_slurm(const PendingJob& job, const RunOptions& options) {
-  SlurmSubmission submission(options);
-  submission.submit(job, 0);
-  std::vector<std::string> ids;
-  for (const SlurmArray& array : submission.arrays()) ids.push_back(array.id);
-  submission.release();
-  return ids;
+  Detaching observer(options);
+  SlurmRound round({&job, 1}, options, observer);
+  for (round.submit(); !round.is_submitted(); round.submit()) round.poll();
+  observer.is_submitted = true;
+  for (const Stopwatch waited;
+       !round.is_over() && round.is_in_doubt() && waited.seconds() < kLongestDetach;)
+    round.poll();
+  return round.release();
 }
 
 }  // namespace vbake

@@ -222,8 +222,7 @@ class Walkers {
 
 class InterleavedTracer : public Tracer {
  public:
-  InterleavedTracer(const Geometry& geometry, Casting casting, const TreeOptions& options)
-      : tree_(geometry, casting, options) {}
+  explicit InterleavedTracer(Tree tree) : tree_(std::move(tree)) {}
 
   Hit trace(Query query, const Ray& ray) const override {
     return query == Query::kAny ? walk_alone<Query::kAny>(tree_, ray)
@@ -248,12 +247,16 @@ class InterleavedTracer : public Tracer {
     return walk_alone<Query::kClosest>(tree_, ray, skipped).triangle;
   }
 
+  StoredTree store() const override { return tree_.store(); }
+
  private:
   Tree tree_;
 };
 
-Tracer* new_tracer(const Geometry& geometry, Casting casting, const TreeOptions& options) {
-  return new InterleavedTracer(geometry, casting, options);
+Tracer* new_tracer(const Geometry& geometry, Casting casting, const TreeOptions& options,
+                   const StoredTree& stored) {
+  return new InterleavedTracer(stored.empty() ? Tree(geometry, casting, options)
+                                              : Tree(geometry, stored, options.threads));
 }
 
 }  // namespace vbake::kernel::HWY_NAMESPACE
@@ -265,12 +268,14 @@ namespace vbake::kernel {
 
 // Dispatches by `options.isa`, not by Highway's choice, so that a farm's nodes all agree.
 std::unique_ptr<Tracer> make_interleaved_tracer(const Geometry& geometry, Casting casting,
-                                                const TreeOptions& options) {
-  using Maker = Tracer* (*)(const Geometry&, Casting, const TreeOptions&);
+                                                const TreeOptions& options,
+                                                const StoredTree& stored) {
+  using Maker = Tracer* (*)(const Geometry&, Casting, const TreeOptions&, const StoredTree&);
   const std::array<Maker, 4> by_isa{nullptr, nullptr, HWY_CHOOSE_AVX2(new_tracer),
                                     HWY_CHOOSE_AVX3(new_tracer)};
   const Maker make = by_isa.at(static_cast<size_t>(options.isa));
-  return std::unique_ptr<Tracer>(make != nullptr ? make(geometry, casting, options) : nullptr);
+  return std::unique_ptr<Tracer>(make != nullptr ? make(geometry, casting, options, stored)
+                                                 : nullptr);
 }
 
 }  // namespace vbake::kernel

@@ -2,15 +2,16 @@
 
 namespace vbake::kernel {
 
-SceneBvh::SceneBvh(const Geometry& geometry, const TreeOptions& options) : options_(options) {
+SceneBvh::SceneBvh(const Geometry& geometry, const TreeOptions& options, const StoredTrees& stored)
+    : options_(options) {
   require_isa(options.isa);
-  build(geometry, kCastsSolid);
-  build(geometry, kCastsLayer);
+  build(geometry, kCastsSolid, stored[kCastsSolid]);
+  build(geometry, kCastsLayer, stored[kCastsLayer]);
 }
 
-void SceneBvh::build(const Geometry& geometry, Casting casting) {
+void SceneBvh::build(const Geometry& geometry, Casting casting, const StoredTree& stored) {
   std::unique_ptr<Tracer>& tracer = bvhs_.by_casting.at(casting);
-  tracer = make_interleaved_tracer(geometry, casting, options_);
+  tracer = make_interleaved_tracer(geometry, casting, options_, stored);
   if (!tracer) tracer = make_embree_tracer(geometry, casting, options_);
 }
 

@@ -1,6 +1,7 @@
 #include "kernels/bvh/simd_tree.h"
 
 #include <atomic>
+#include <cstring>
 #include <glm/geometric.hpp>
 #include <glm/vec3.hpp>
 #include <optional>
@@ -88,13 +89,12 @@ void pack_node(Numbering::Inner inner, SimdNode<kWidth>& node, const SimdTree<kW
   order_children(source.children.size(), node);
 }
 
-void pack_leaf(const Geometry& geometry, const GenericNode& source, SimdLeaf& leaf) {
-  std::ranges::sort(source.items);
+// Gives a leaf the corners of the triangles that it names.
+void fill_leaf(const Geometry& geometry, SimdLeaf& leaf) {
   Corners corners{};
   glm::vec3 normal(0);
   for (size_t lane = 0; lane < kLeafWidth; ++lane) {
-    leaf.triangles[lane] = source.items[std::min(lane, source.items.size() - 1)];
-    if (lane < source.items.size()) {
+    if (lane == 0 || leaf.triangles[lane] != leaf.triangles[lane - 1]) {
       corners = corners_of(geometry, leaf.triangles[lane]);
       normal = glm::normalize(area_vector_of(corners));
     }
@@ -103,6 +103,34 @@ void pack_leaf(const Geometry& geometry, const GenericNode& source, SimdLeaf& le
       leaf.axes[axis].normal[lane] = normal[axis];
     }
   }
+}
+
+void pack_leaf(const Geometry& geometry, const GenericNode& source, SimdLeaf& leaf) {
+  std::ranges::sort(source.items);
+  for (size_t lane = 0; lane < kLeafWidth; ++lane)
+    leaf.triangles[lane] = source.items[std::min(lane, source.items.size() - 1)];
+  fill_leaf(geometry, leaf);
+}
+
+// A stored tree has this, then its nodes, each leaf's triangles, and each node's index with its
+// turned boxes if it has any.
+struct StoredCounts {
+  size_t nodes;
+  size_t leaves;
+  size_t most_pending;
+};
+
+template <class T>
+void append(StoredTree& stored, const T* values, size_t count = 1) {
+  const size_t end = stored.size();
+  stored.resize(end + count * sizeof(T));
+  std::memcpy(&stored[end], values, count * sizeof(T));
+}
+
+template <class T>
+void take(std::span<const std::byte>& stored, T* values, size_t count = 1) {
+  std::memcpy(values, stored.data(), count * sizeof(T));
+  stored = stored.subspan(count * sizeof(T));
 }
 
 }  // namespace
@@ -129,7 +157,8 @@ SimdTree<kWidth>::SimdTree(const Geometry& geometry, Casting casting, const Tree
   const Numbering numbering(top);
   most_pending = count_most_pending(top);
   nodes = std::make_unique_for_overwrite<SimdNode<kWidth>[]>(numbering.nodes.size());
-  leaves = std::make_unique_for_overwrite<SimdLeaf[]>(numbering.leaves.size());
+  leaf_count = numbering.leaves.size();
+  leaves = std::make_unique_for_overwrite<SimdLeaf[]>(leaf_count);
   turned_boxes.resize(numbering.nodes.size());
   std::atomic<bool> is_out_of_memory = false;
 #pragma omp parallel num_threads(options.threads)
@@ -150,6 +179,43 @@ SimdTree<kWidth>::SimdTree(const Geometry& geometry, Casting casting, const Tree
       pack_leaf(geometry, *numbering.leaves[i], leaves[i]);
   }
   if (is_out_of_memory) throw std::bad_alloc();
+}
+
+template <size_t kWidth>
+SimdTree<kWidth>::SimdTree(const Geometry& geometry, const StoredTree& stored, int threads)
+    : masks(geometry) {
+  std::span<const std::byte> rest = stored;
+  StoredCounts counts{};
+  take(rest, &counts);
+  leaf_count = counts.leaves;
+  most_pending = counts.most_pending;
+  nodes = std::make_unique_for_overwrite<SimdNode<kWidth>[]>(counts.nodes);
+  leaves = std::make_unique_for_overwrite<SimdLeaf[]>(leaf_count);
+  turned_boxes.resize(counts.nodes);
+  take(rest, nodes.get(), counts.nodes);
+  for (size_t i = 0; i < leaf_count; ++i) take(rest, leaves[i].triangles, kLeafWidth);
+  for (size_t node = 0; !rest.empty();) {
+    take(rest, &node);
+    turned_boxes[node] = std::make_unique<TurnedBoxes<kWidth>>();
+    take(rest, turned_boxes[node].get());
+  }
+#pragma omp parallel for num_threads(threads)
+  for (size_t i = 0; i < leaf_count; ++i) fill_leaf(geometry, leaves[i]);
+}
+
+template <size_t kWidth>
+StoredTree SimdTree<kWidth>::store() const {
+  StoredTree stored;
+  const StoredCounts counts{turned_boxes.size(), leaf_count, most_pending};
+  append(stored, &counts);
+  append(stored, nodes.get(), counts.nodes);
+  for (size_t i = 0; i < leaf_count; ++i) append(stored, leaves[i].triangles, kLeafWidth);
+  for (size_t node = 0; node < counts.nodes; ++node) {
+    if (!turned_boxes[node]) continue;
+    append(stored, &node);
+    append(stored, turned_boxes[node].get());
+  }
+  return stored;
 }
 
 template struct SimdTree<8>;

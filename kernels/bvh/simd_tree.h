@@ -54,6 +54,9 @@ struct alignas(32) SimdLeaf {
 template <size_t kWidth>
 struct SimdTree {
   SimdTree(const Geometry& geometry, Casting casting, const TreeOptions& options);
+  SimdTree(const Geometry& geometry, const StoredTree& stored, int threads);
+
+  StoredTree store() const;
 
   TreeChild child_for(TreeChild node) const {
     return turned_boxes[static_cast<size_t>(node)] ? node | kHasTurnedBoxes : node;
@@ -63,6 +66,7 @@ struct SimdTree {
   std::unique_ptr<SimdNode<kWidth>[]> nodes;                       // level by level, from the root
   std::vector<std::unique_ptr<TurnedBoxes<kWidth>>> turned_boxes;  // by node; most are null
   std::unique_ptr<SimdLeaf[]> leaves;
+  size_t leaf_count = 0;
   size_t most_pending = 0;  // the most children that can wait on any ray's stack
   MaskTable masks;
 };

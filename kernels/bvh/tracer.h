@@ -15,6 +15,10 @@ namespace vbake::kernel {
 // distance.
 enum class Query { kClosest, kAny };
 
+// What takes long to find in a tree, without what the geometry gives again quickly. Only the same
+// build, geometry and instruction set can use it.
+using StoredTree = std::vector<std::byte>;
+
 // Any number of threads may trace at once. A ray gets the same hit alone as in a queue.
 class Tracer {
  public:
@@ -24,6 +28,9 @@ class Tracer {
 
   // The closest triangle that the ray hits, apart from `skipped`; or VB_NONE.
   virtual uint find_other(const Ray& ray, uint skipped) const = 0;
+
+  // Empty if this kind of tree cannot be stored.
+  virtual StoredTree store() const { return {}; }
 };
 
 // A tracer copies what it needs of these.
@@ -72,7 +79,9 @@ std::unique_ptr<Tracer> make_embree_tracer(const Geometry& geometry, Casting cas
 std::string embree_version();
 
 // Steps many rays in turn. Returns null if there is no such traversal for the instruction set.
+// Builds a tree, unless `stored` has one.
 std::unique_ptr<Tracer> make_interleaved_tracer(const Geometry& geometry, Casting casting,
-                                                const TreeOptions& options);
+                                                const TreeOptions& options,
+                                                const StoredTree& stored = {});
 
 }  // namespace vbake::kernel

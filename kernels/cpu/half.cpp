@@ -66,12 +66,27 @@ std::vector<Vec4> tile_scales(std::span<const Half4> exponents, int sign) {
   return scales;
 }
 
+void add_runs(std::span<const Half4> halves, std::span<const Half4> runs, size_t columns,
+              std::span<Vec4> rows) {
+  const std::vector<Vec4> scales = tile_scales(halves.first(columns), 1);
+  for_each_in_runs(runs, columns,
+                   [rows, by = scales.data(), from = halves.data() + columns](
+                       size_t i, size_t packed, size_t tiled) {
+                     const Half4& half = from[packed];
+                     rows[i] = rows[i] + vec4(unpack_half(half[0]), unpack_half(half[1]),
+                                              unpack_half(half[2]), unpack_half(half[3])) *
+                                             by[tiled];
+                   });
+}
+
 }  // namespace
 
 // A column's w has a scale of its own, since it may hold squares.
-std::vector<Half4> pack_rows(std::span<const Vec4> rows, size_t columns) {
+std::vector<Half4> pack_rows(std::span<const Vec4> rows, size_t columns, ZeroRows zero_rows) {
   std::vector<Vec4> largest(kRowsPerTile * columns);
-  const std::vector<Half4> runs = list_runs(rows, columns);
+  const std::vector<Half4> runs = zero_rows == ZeroRows::kKept
+                                      ? std::vector{encode_run(0, rows.size() / columns)}
+                                      : list_runs(rows, columns);
   const size_t count = for_each_in_runs(
       runs, columns, [rows, most = largest.data()](size_t i, size_t, size_t tiled) {
         const Vec4 v = rows[i];
@@ -108,16 +123,12 @@ std::vector<Half4> pack_rows(std::span<const Vec4> rows, size_t columns) {
 }
 
 void add_packed_rows(std::span<const Half4> halves, size_t columns, std::span<Vec4> rows) {
-  const std::vector<Vec4> scales = tile_scales(halves.first(columns), 1);
   const auto [first_run, runs] = std::bit_cast<std::array<uint, 2>>(halves.back());
-  for_each_in_runs(halves.subspan(first_run, runs), columns,
-                   [rows, by = scales.data(), from = halves.data() + columns](
-                       size_t i, size_t packed, size_t tiled) {
-                     const Half4& half = from[packed];
-                     rows[i] = rows[i] + vec4(unpack_half(half[0]), unpack_half(half[1]),
-                                              unpack_half(half[2]), unpack_half(half[3])) *
-                                             by[tiled];
-                   });
+  add_runs(halves, halves.subspan(first_run, runs), columns, rows);
+}
+
+void add_unlisted_rows(std::span<const Half4> halves, size_t columns, std::span<Vec4> rows) {
+  add_runs(halves, std::vector{encode_run(0, rows.size() / columns)}, columns, rows);
 }
 
 }  // namespace vbake::kernel

@@ -2,6 +2,7 @@
 // the parser's seed input is written to that path.
 #include <cstdlib>
 
+#include "io/temporary.h"
 #include "tests/fuzz/parsers.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {

@@ -18,6 +18,11 @@ class Farm : public Sandbox {
   // A folder name, quoted for sh, with characters that are special to sh, Ninja and sbatch.
   static inline const std::string kAwkward = R"('a b'\''c"$HOME %j|:\d')";
 
+  // Goes before a command, and makes the folder nfs/ behave as tests/stand_in/nfs.cpp describes.
+  static inline const std::string kOnNfs =
+      "env STAND_IN_NFS=\"$(pwd -P)/nfs\" STAND_IN_NFS_LOG=\"$PWD/nfs.log\" "
+      "LD_PRELOAD='" VBAKE_STAND_IN_NFS "' ";
+
   Farm();
 
   Json bake(const std::string& flags) const;

@@ -7,6 +7,18 @@
 
 namespace vbake::test {
 
+// Not a TemporaryFolder, since vbake's messages leave out the names of its own temporary files.
+Sandbox::Sandbox() {
+  std::string name = std::filesystem::temp_directory_path() / "vbake-test-XXXXXX";
+  REQUIRE(mkdtemp(name.data()) != nullptr);
+  folder_ = name;
+}
+
+Sandbox::~Sandbox() {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
+}
+
 Path Sandbox::write(const Path& name, std::span<const uint8_t> bytes) const {
   std::filesystem::create_directories((*this / name).parent_path());
   write_file(*this / name, bytes);
@@ -36,7 +48,7 @@ Ran Sandbox::run(const std::string& line) const {
   char* out = nullptr;
   char* err = nullptr;
   int status = 0;
-  REQUIRE(g_spawn_sync(folder_.path().c_str(), const_cast<char**>(words), nullptr, G_SPAWN_DEFAULT,
+  REQUIRE(g_spawn_sync(folder_.c_str(), const_cast<char**>(words), nullptr, G_SPAWN_DEFAULT,
                        nullptr, nullptr, &out, &err, &status, nullptr));
   Ran ran{WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), out, err};
   g_free(out);

@@ -15,7 +15,12 @@ struct Ran {
 // A temporary folder in which a test runs programs as a user would.
 class Sandbox {
  public:
-  Path operator/(const Path& name) const { return folder_.path() / name; }
+  Sandbox();
+  Sandbox(const Sandbox&) = delete;
+  Sandbox& operator=(const Sandbox&) = delete;
+  ~Sandbox();
+
+  Path operator/(const Path& name) const { return folder_ / name; }
 
   Path write(const Path& name, std::span<const uint8_t> bytes) const;
   Path write(const Path& name, const std::string& text) const;
@@ -36,7 +41,7 @@ class Sandbox {
   void check_valid_gltf(const std::string& name) const;
 
  private:
-  TemporaryFolder folder_;
+  Path folder_;
 };
 
 }  // namespace vbake::test

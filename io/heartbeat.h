@@ -2,7 +2,6 @@
 #pragma once
 
 #include <chrono>
-#include <thread>
 
 #include "io/files.h"
 
@@ -18,31 +17,18 @@ void touch(const Path& path);
 // The time since a file was modified, or the maximum duration if the file is missing.
 std::chrono::duration<double> age_of(const Path& path);
 
+// Touches a file or folder now and then. One thread serves all of a process's heartbeats.
 class Heartbeat {
  public:
-  explicit Heartbeat(const Path& path);
+  explicit Heartbeat(Path path);
+  Heartbeat(const Heartbeat&) = delete;
+  Heartbeat& operator=(const Heartbeat&) = delete;
+  ~Heartbeat();
 
- private:
-  std::jthread thread_;
-};
-
-// While a Lease exists, `gc` spares every folder that the job uses.
-class Lease {
- public:
-  explicit Lease(const Path& job_folder);
-  Lease(const Lease&) = delete;
-  Lease& operator=(const Lease&) = delete;
-  ~Lease();
+  const Path& path() const { return path_; }
 
  private:
   Path path_;
-  Heartbeat heartbeat_;
 };
-
-// Leases a job that no process waits for, until end_farm_lease is called or a week has passed.
-void lease_for_farm(const Path& job_folder);
-void end_farm_lease(const Path& job_folder);
-
-bool is_leased(const Path& job_folder);
 
 }  // namespace vbake

@@ -1,0 +1,69 @@
+#include "bake/passes/pass_index.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "io/hash.h"
+
+namespace vbake {
+namespace {
+
+std::string seal_of(const PassIndex& index, const std::vector<PassPiece>& pieces) {
+  return Digest()
+      .add(index.identity)
+      .add(index.origin.setup)
+      .add(index.origin.digest)
+      .add(pieces)
+      .hex();
+}
+
+}  // namespace
+
+LostFile::LostFile(Path lost, const std::string& fault)
+    : std::runtime_error(fmt::format("{} {}", lost.string(), fault)), path(std::move(lost)) {}
+
+std::string identity_of(const Path& path) { return path.parent_path().filename() / path.stem(); }
+
+uint64_t PassPiece::checksum_stored(std::span<const std::byte> stored) const {
+  return vbake::checksum(stored, array + block);
+}
+
+RowChecksum PassPiece::checksum_row(size_t row, std::span<const std::byte> values) const {
+  const uint64_t sum = vbake::checksum(values, array + block + (uint64_t{row} << 32));
+  return std::bit_cast<RowChecksum>(static_cast<uint32_t>(sum));
+}
+
+uint64_t PassIndex::key_of(const std::string& array) const {
+  return checksum(std::as_bytes(std::span(array)), checksum(std::as_bytes(std::span(identity))));
+}
+
+void PassIndex::write_to(Hdf5File& file) const {
+  std::vector<PassPiece> listed;
+  listed.reserve(pieces.size());
+  for (const auto& [place, piece] : pieces) listed.push_back(piece);
+  file.write_contiguous("index", std::as_bytes(std::span(listed)));
+  file.set_attribute("identity", identity);
+  file.set_attribute("setup", origin.setup);
+  file.set_attribute("setup_digest", origin.digest);
+  file.set_attribute("seal", seal_of(*this, listed));
+}
+
+PassIndex PassIndex::read_from(const Hdf5File& file, const Path& path) {
+  if (!file.has_attribute("seal")) throw LostFile(path, "is no pass file of this version");
+  PassIndex index{file.text_attribute("identity"),
+                  {file.text_attribute("setup"), file.text_attribute("setup_digest")}};
+  const Bytes bytes = file.read<uint8_t>("index");
+  std::vector<PassPiece> listed(bytes.size() / sizeof(PassPiece));
+  const std::span listed_bytes = std::as_writable_bytes(std::span(listed));
+  std::copy_n(std::as_bytes(std::span(bytes)).begin(), listed_bytes.size(), listed_bytes.begin());
+  if (file.text_attribute("seal") != seal_of(index, listed))
+    throw LostFile(path, "has a damaged index");
+  if (index.identity != identity_of(path))
+    throw LostFile(path, fmt::format("is another task's file, {}.h5", index.identity));
+  for (const PassPiece& piece : listed) index.add(piece);
+  return index;
+}
+
+}  // namespace vbake

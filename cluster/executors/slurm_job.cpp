@@ -1,0 +1,98 @@
+#include "cluster/executors/slurm_job.h"
+
+namespace vbake {
+
+// After a failure the stage's other tasks still run, since in a batch they are other assets.
+size_t SlurmJob::count_submittable() const {
+  if (next_stage_ == job_.stages.size() || (has_failed_ && next_stage_ != stage_)) return 0;
+  return job_.stages[next_stage_].tasks.size() - next_task_;
+}
+
+void SlurmJob::submit(size_t count) {
+  std::vector<std::string> after;
+  for (const Array& array : arrays_) {
+    if (array.stage + 1 == next_stage_ && !has_ended(array)) after.push_back(array.id);
+  }
+  const Stage& stage = job_.stages[next_stage_];
+  const Range tasks{next_task_, static_cast<uint32_t>(count)};
+  arrays_.push_back({submission_.submit(job_.folder, stage, tasks, after), next_stage_, tasks});
+  next_task_ = tasks.end();
+  if (next_task_ < stage.tasks.size()) return;
+  ++next_stage_;
+  next_task_ = 0;
+}
+
+bool SlurmJob::has_ended(const Array& array) const {
+  return std::ranges::all_of(
+      std::span(job_.stages[array.stage].tasks).subspan(array.tasks.first, array.tasks.count),
+      [&](const Task& task) { return ended_.contains(task.name); });
+}
+
+void SlurmJob::update(const SlurmQueue& queue) {
+  std::set<std::string> standing;
+  is_in_doubt_ = false;
+  for (const Array& array : arrays_) {
+    if (array.stage != stage_) continue;
+    for (uint32_t i = 0; i < array.tasks.count; ++i) {
+      const Task& task = stage().tasks[array.tasks.first + i];
+      if (ended_.contains(task.name)) continue;
+      const SlurmState* known = queue.find(array.id, i);
+      const SlurmHindrance hindrance =
+          known != nullptr ? known->hindrance() : SlurmHindrance::kNone;
+      is_in_doubt_ = is_in_doubt_ || hindrance == SlurmHindrance::kUnknown;
+      if (hindrance == SlurmHindrance::kPassing || hindrance == SlurmHindrance::kLasting) {
+        standing.insert(known->reason);
+        is_in_doubt_ = reasons_[known->reason].seconds() < kSettledSeconds || is_in_doubt_;
+      }
+      const std::optional<TaskExit> outcome = find_exit(task, known);
+      if (!outcome) continue;
+      ended_.insert(task.name);
+      has_failed_ = has_failed_ || !outcome->failure.empty();
+      observer_.ended(index_, stage(), task, *outcome);
+    }
+    if (next_stage_ > stage_ && std::ranges::all_of(stage().tasks, [&](const Task& task) {
+          return ended_.contains(task.name);
+        }))
+      end_stage();
+  }
+  std::erase_if(reasons_, [&](const auto& reason) { return !standing.contains(reason.first); });
+}
+
+std::optional<TaskExit> SlurmJob::find_exit(const Task& task, const SlurmState* known) {
+  if (known == nullptr) return judge_by_file(task);
+  if (known->hindrance() == SlurmHindrance::kLasting &&
+      reasons_[known->reason].seconds() >= kSettledSeconds)
+    return TaskExit{"Slurm can never start it: " + known->reason, "", true};
+  if (!known->is_over()) return {};
+  // Slurm itself cancels what waited for a task that it saw fail, even one that wrote its file.
+  return TaskExit{known->state == "COMPLETED" ? "" : "Slurm says " + known->state, known->node,
+                  known->state == "CANCELLED" && known->reason != "DependencyNeverSatisfied"};
+}
+
+std::optional<TaskExit> SlurmJob::judge_by_file(const Task& task) {
+  const bool may_be_hidden =
+      !forgotten_.try_emplace(task.name, task.output).first->second.is_over();
+  if (is_present(task.output)) return TaskExit();
+  if (may_be_hidden) return {};
+  return TaskExit{"it left Slurm's queue without its file", ""};
+}
+
+// What is left of a failed job would take places in the queue from the other jobs.
+void SlurmJob::end_stage() {
+  stage_ = has_failed_ ? job_.stages.size() : stage_ + 1;
+  if (!has_failed_) return;
+  std::vector<std::string> ids;
+  for (const Array& array : arrays_) ids.push_back(array.id);
+  submission_.cancel(ids);
+  next_stage_ = stage_;
+}
+
+std::vector<std::string> SlurmJob::list_settled_reasons() const {
+  std::vector<std::string> settled;
+  for (const auto& [reason, standing] : reasons_) {
+    if (!is_over() && standing.seconds() >= kSettledSeconds) settled.push_back(reason);
+  }
+  return settled;
+}
+
+}  // namespace vbake
