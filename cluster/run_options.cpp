@@ -7,7 +7,6 @@
 #include "bake/parallel.h"
 #include "bake/passes/devices.h"
 #include "io/bad_input.h"
-#include "io/shared_disk.h"
 
 namespace vbake {
 namespace {
@@ -27,8 +26,7 @@ void require_count(const char* flag, uint32_t count, uint32_t least, uint32_t mo
 }
 
 Path make_folder(const Path& folder, const char* purpose) {
-  const std::error_code problem = retry_if_stale(
-      [&](std::error_code& failed) { std::filesystem::create_directories(folder, failed); });
+  const std::error_code problem = try_to_create_folders(folder);
   if (problem == std::errc::no_space_on_device) fail_to_write(folder, problem);
   if (problem)
     reject("{}: cannot be the {} folder: {}", folder.string(), purpose, problem.message());

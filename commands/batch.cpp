@@ -67,10 +67,7 @@ void bake_asset(const BatchRequest& batch, BakeRequest asset, const Path& work,
   const RunOptions asked = asset.run;
   RunOptions& options = asset.run = options_for(asset, work);
   options.progress = [&](const std::string&, double done) { progress(done); };
-  for (const Path& file : asset.output_files()) {
-    std::error_code ignored;
-    std::filesystem::create_directories(file.parent_path(), ignored);
-  }
+  for (const Path& file : asset.output_files()) try_to_create_folders(file.parent_path());
   LoadedBake loaded(asset);
   const double relative_cost = loaded.estimate_core_seconds() / batch.shard_above;
   const bool is_sharded = relative_cost > 1 && batch.run.executor != Executor::kInline;

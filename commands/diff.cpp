@@ -128,8 +128,7 @@ Accepted accept_bakes(const Path& baseline, const Path& after) {
     if (is_present(digest) && !is_digest_file(digest))
       reject("{}: it is not a vbake digest, so --accept does not replace it", digest.string());
     const Summary summary = load_baseline(source).summary;
-    std::error_code ignored;
-    std::filesystem::create_directories(digest.parent_path(), ignored);
+    try_to_create_folders(digest.parent_path());
     require_writable(digest);
     write_file(
         staged.emplace_back(digest).path(),

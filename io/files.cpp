@@ -63,10 +63,16 @@ void fail_to_write(const Path& path, const std::error_code& cause) {
       fmt::format("{}: cannot write: {}", name_for_user(path), cause.message()));
 }
 
+// create_directories takes a stale parent for one that exists, and then finds it missing.
+std::error_code try_to_create_folders(const Path& folder) {
+  return retry_if_stale([&](std::error_code& problem) {
+    fs::create_directories(folder, problem);
+    if (problem == std::errc::no_such_file_or_directory) fs::create_directories(folder, problem);
+  });
+}
+
 void create_folders(const Path& folder) {
-  const std::error_code problem =
-      retry_if_stale([&](std::error_code& failed) { fs::create_directories(folder, failed); });
-  if (problem) fail_to_write(folder, problem);
+  if (const std::error_code problem = try_to_create_folders(folder)) fail_to_write(folder, problem);
 }
 
 std::error_code remove_file(const Path& path) {

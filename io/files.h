@@ -19,7 +19,8 @@ void write_file(const Path& path, std::span<const uint8_t> bytes);
 // Throws std::runtime_error, with the name by which the user knows the file.
 [[noreturn]] void fail_to_write(const Path& path, const std::error_code& cause);
 
-// Creates a folder and those above it. Throws as fail_to_write does.
+// Both create a folder and those above it. The second throws as fail_to_write does.
+std::error_code try_to_create_folders(const Path& folder);
 void create_folders(const Path& folder);
 
 // A file that is not there gives no error.

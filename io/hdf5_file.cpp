@@ -37,7 +37,6 @@ size_t element_count(const Shape& shape) {
 Hdf5Failure::Hdf5Failure(const Path& path, const std::string& why)
     : std::runtime_error(name_for_user(path) + ": " + why), cause(why) {}
 
-// HDF5 keeps only the system's words for an error.
 void retry_stale_hdf5(const std::function<void()>& attempt) {
   const std::error_code stale(ESTALE, std::generic_category());
   std::exception_ptr failure;
@@ -60,10 +59,13 @@ std::unique_lock<std::mutex> lock_hdf5() {
   H5dont_atexit();
   // Failures are thrown, not printed. This setting is per thread.
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  errno = 0;
   return lock;
 }
 
 void Hdf5File::State::fail() const {
+  // Not all of HDF5's messages pass this cause on.
+  if (errno == ESTALE) throw Hdf5Failure(path, last_error().message());
   std::string cause;
   const auto keep_innermost = [](unsigned depth, const H5E_error2_t* entry, void* target) {
     if (depth == 0 && entry->desc != nullptr) *static_cast<std::string*>(target) = entry->desc;

@@ -91,6 +91,54 @@ TEST_CASE_METHOD(Batch, "an asset overrides the shared settings and a flag overr
   CHECK(files("out").size() == 1);
 }
 
+TEST_CASE_METHOD(Batch, "an asset's config lies between the shared keys and its own") {
+  write("looks/a.toml",
+        "seed = 7\nsamples = 5\nbands = 4\nexecutor = 'slurm'\noutput = 'night.h5'\n"
+        "[[rule]]\npath = 'glass'\ncasts = false\n");
+  write("looks/b.toml", "seed = 8\n");
+  write("cars.toml", kShared + R"(seed = 5
+    [[rule]]
+    path = 'body'
+    albedo = 0.5
+    [[asset]]
+    input = 'cars/*.glb'
+    config = 'looks/{name}.toml'
+    samples = 4
+    [[asset]]
+    input = 'car.glb'
+    config = 'looks/b.toml')");
+  must("vbake batch cars.toml --bands 2");
+  const auto settings_of = [&](const std::string& file) {
+    const Json all = json("vbake info --json " + file)["settings"];
+    return Json{all["samples"], all["seed"], all["bands"], all["rule"].size()};
+  };
+  CHECK(settings_of("looks/night.h5") == Json{4, 7, 2, 2});
+  CHECK(settings_of("out/b.h5") == Json{4, 8, 2, 1});
+  CHECK(settings_of("out/car.h5") == Json{16, 8, 2, 1});
+
+  write("looks/a.toml", "\nsample = 1");
+  check_refused("vbake batch cars.toml", {"looks/a.toml:2"});
+  must("rm looks/a.toml");
+  check_refused("vbake batch cars.toml", {"looks/a.toml"});
+}
+
+TEST_CASE_METHOD(Batch, "a batch's JSON gives each asset all that a bake's does") {
+  const std::string flags = " --json --ground-shadow shadow.png --sky 0 --eye 0,-500,0 --shards 2 ";
+  write("one.toml", kShared + "[[asset]]\ninput = 'car.glb'\n");
+  const Json alone = bake("-o out.h5 --work other" + flags);
+  REQUIRE(!alone["notes"].empty());
+  const Json asset = json("vbake batch one.toml" + flags +
+                          GENERATE("", "--executor local --shard-above 1e-6"))["assets"][0];
+  for (const auto& [key, value] : alone.items()) {
+    CAPTURE(key);
+    CHECK(asset.contains(key));
+  }
+  for (const char* key :
+       {"vertices", "triangles", "parts", "rays", "device", "isa", "notes", "ground_shadow"})
+    CHECK(asset[key] == alone[key]);
+  CHECK(asset["timings"].size() == alone["timings"].size());
+}
+
 TEST_CASE_METHOD(Batch, "a bad asset or a crash does not stop the rest of a batch") {
   write("cars/0.glb", "not a car");
   Ran ran = run("vbake batch cars.toml --json");

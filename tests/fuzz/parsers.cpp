@@ -62,10 +62,16 @@ void use_file(std::string_view parser, const Path& path) {
   }
 }
 
+// A pass file is bound to its own name and to its folder's, so both are the same in every run.
+Path input_file(std::string_view parser, const Path& scratch) {
+  create_folders(scratch / "inputs");
+  return scratch / "inputs" / fmt::format("input.{}", parser == "digest" ? "json" : parser);
+}
+
 }  // namespace
 
 bool parse_as(std::string_view parser, std::span<const uint8_t> input, const Path& scratch) {
-  const Path path = scratch / fmt::format("input.{}", parser == "digest" ? "json" : parser);
+  const Path path = input_file(parser, scratch);
   write_file(path, input);
   try {
     use_file(parser, path);
@@ -91,8 +97,8 @@ Bytes make_seed(std::string_view parser, const Path& scratch) {
                           {{"trace", 2000, 8, "cpu", 1, 2}, {3}, 12, 99}};
     return bytes_of(bench_as_json(bench));
   }
-  write_bytes_as_pass_file(scratch / "seed.h5", bytes_of("some bytes"));
-  return read_file(scratch / "seed.h5");
+  write_bytes_as_pass_file(input_file(parser, scratch), bytes_of("some bytes"));
+  return read_file(input_file(parser, scratch));
 }
 
 }  // namespace vbake::test

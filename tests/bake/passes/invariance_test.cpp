@@ -1,6 +1,7 @@
 #include <glm/gtc/matrix_transform.hpp>
 
 #include "io/demo/car.h"
+#include "io/temporary.h"
 #include "tests/support/baked.h"
 #include "tests/support/gltf_files.h"
 

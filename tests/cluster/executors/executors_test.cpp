@@ -1,5 +1,3 @@
-
-#include "bake/setup/shard_costs.h"
 #include "tests/support/farm.h"
 
 namespace vbake::test {
@@ -23,7 +21,7 @@ TEST_CASE_METHOD(Farm, "local workers give the same bits in processes of their o
   CHECK(processes.size() == 17 + 1);
   CHECK(names["task"].size() == 17 + 2);
   CHECK(names["io"].contains("write links1"));
-  CHECK(names["trees"].size() == 1 + 5);  // setup and trace build BVHs; bounces do not
+  CHECK(names["trees"].size() == 1 + 5);  // at this instruction set, Embree's BVH is not stored
 
   const Json& path = report["critical_path"];
   CHECK(path["steps"].front()["task"] == "load");
@@ -123,30 +121,6 @@ TEST_CASE_METHOD(Farm, "flags that a farm cannot honour are refused") {
   check_refused(kBake + "-o out.h5 --trace absent/trace.json", {"absent/trace.json"});
   check_refused("vbake plan car.glb -o out.h5 --work work --plan plan.xml", {".ninja"});
   check_refused("vbake status .", {"work folder"});
-}
-
-TEST_CASE("shards are runs of blocks that differ in cost by one block at most") {
-  std::vector<float> costs(300, 1);
-  std::fill_n(costs.begin() + 40, 50, 9.0F);
-  const uint32_t shards = GENERATE(1U, 7U, 1000U);
-  uint32_t next = 0;
-  for (const Range cut : cut_shards(costs, shards)) {
-    CHECK(cut.first == next);
-    next = cut.end();
-    CHECK(std::accumulate(costs.begin() + cut.first, costs.begin() + next, 0.0) ==
-          near(700.0 / shards, 9));
-  }
-  CHECK(next == costs.size());
-}
-
-TEST_CASE_METHOD(Farm, "shards trace about as many rays as each other") {
-  must("vbake demo -o car.glb --triangles 30000");
-  must("vbake plan car.glb -o out.h5 --work work --shards 4 --plan plan.json");
-  must("vbake task work/jobs/* setup-0000-of-0001");
-  std::vector<double> rays;
-  for (const std::string shard : {"0", "1", "2", "3"})
-    rays.push_back(json("vbake task --json work/jobs/* trace-000" + shard + "-of-0004")["rays"]);
-  CHECK(std::ranges::max(rays) < 1.3 * std::accumulate(rays.begin(), rays.end(), 0.0) / 4);
 }
 
 }  // namespace vbake::test

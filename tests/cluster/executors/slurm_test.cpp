@@ -3,6 +3,7 @@
 #include <csignal>
 #include <iostream>
 
+#include "cluster/executors/slurm.h"
 #include "tests/support/farm.h"
 
 namespace vbake::test {
@@ -14,7 +15,8 @@ class SlurmFarm : public Farm {
   SlurmFarm(const SlurmFarm&) = delete;
   SlurmFarm& operator=(const SlurmFarm&) = delete;
 
-  SlurmFarm()
+  // `settings` are further lines for slurm.conf.
+  explicit SlurmFarm(const std::string& settings = "")
       : is_up(geteuid() == 0 && run("PATH=$PATH:/usr/sbin command -v slurmctld").status == 0) {
     if (!is_up) {
       std::cout << "NOT_RUN: it needs root, and `scripts/install-packages slurm`\n";
@@ -22,7 +24,8 @@ class SlurmFarm : public Farm {
     }
 
     setenv("SLURM_CONF", (*this / "slurm/slurm.conf").c_str(), 1);
-    const Ran ran = run(kScript + " start \"$PWD/slurm\" || { tail slurm/*.log; exit 1; }");
+    const Ran ran =
+        run(kScript + " start \"$PWD/slurm\" '" + settings + "' || { tail slurm/*.log; exit 1; }");
     if (ran.status != 0) stop();
     CAPTURE(ran.out, ran.err);
     REQUIRE(ran.status == 0);
@@ -34,6 +37,21 @@ class SlurmFarm : public Farm {
 
   void wait_for_empty_queue() const {
     must(R"sh(for try in $(seq 600); do [ -z "$(squeue -h)" ] && exit; sleep 0.2; done; exit 1)sh");
+  }
+
+  // Runs `bake` until it has printed `words`, then `remedy`, and then waits for it to end well.
+  void remedy_once_said(const std::string& bake, const std::string& words,
+                        const std::string& remedy) const {
+    must(bake + " 2>err & until grep -q '" + words +
+         "' err; do kill -0 $! || exit; sleep 0.1; done; " + remedy + "; wait $!");
+  }
+
+  // Puts a script before the real program of that name, which the script finds as $real.
+  std::string wrap(const std::string& program, const std::string& script) const {
+    write("bin/" + program, "#!/bin/sh\nreal=$(PATH=${PATH#*:} command -v " + program + ")\n" +
+                                script + "\nexec $real \"$@\"\n");
+    must("chmod +x bin/" + program);
+    return "PATH=$PWD/bin:$PATH ";
   }
 
   static inline const std::string kSlurmBake =
@@ -111,6 +129,100 @@ TEST_CASE_METHOD(SlurmFarm, "Ctrl-C or a task that keeps failing leaves no job i
   CHECK(has(ran.err, "task trace-0000-of-0001 failed 2 times, last on n"));
   CHECK(has(ran.err, "trace-0000-of-0001.log"));
   wait_for_empty_queue();
+}
+
+TEST_CASE_METHOD(SlurmFarm, "a job that Slurm can never start exits 3 with Slurm's reason") {
+  if (!is_up) return;
+  must("scontrol update partitionname=night maxtime=5");
+  for (const char* flag : {"", "--detach"}) {
+    const Ran ran = run(kSlurmBake + "--work work --slurm-partition night --slurm-time 6 " + flag);
+    CAPTURE(flag, ran.err);
+    CHECK(ran.status == 3);
+    CHECK(has(ran.err, "Slurm can never start it: PartitionTimeLimit"));
+    wait_for_empty_queue();
+  }
+  CHECK(json("vbake gc work --max-size 0 --json")["bytes_in_use"] == 0);
+}
+
+TEST_CASE_METHOD(SlurmFarm, "a job that waits for an operator says why and then goes on") {
+  if (!is_up) return;
+  const std::string bake = kSlurmBake + "--work work --quiet ";
+  must("scontrol update partitionname=day state=down");
+  remedy_once_said(bake, "Slurm does not start setup: PartitionDown",
+                   "scontrol update partitionname=day state=up");
+  check_undisturbed("out.h5");
+
+  must("rm out.h5 work/*/consolidate-*");
+  remedy_once_said(bake + "--slurm-option=--hold", "JobHeldUser",
+                   "scontrol release $(squeue -h -o %F)");
+  check_undisturbed("out.h5");
+}
+
+TEST_CASE_METHOD(SlurmFarm,
+                 "a job that an operator cancels before it starts is not submitted again") {
+  if (!is_up) return;
+  const Ran ran =
+      run(kSlurmBake + "--work work --slurm-option=--hold & " +
+          R"sh(until [ $(squeue -h | wc -l) = 5 ]; do sleep 0.1; done; scancel --me; wait $!)sh");
+  CHECK(ran.status == 3);
+  CHECK(has(ran.err, "failed once: Slurm says CANCELLED"));
+}
+
+// Slurm enforces this limit only with a database. The wrapper refuses in the words that it uses.
+TEST_CASE_METHOD(SlurmFarm, "at a limit on submitted jobs the rest are submitted later") {
+  if (!is_up) return;
+  const std::string limited = wrap("sbatch", R"sh(unset SQUEUE_PARTITION
+    last=$(echo "$@" | sed 's/.*--array=0-\([0-9]*\).*/\1/')
+    if [ $(($(squeue -h -r | wc -l) + last + 1)) -gt $LIMIT ]; then
+      echo "sbatch: error: QOSMaxSubmitJobPerUserLimit" >&2
+      echo "sbatch: error: Batch job submission failed: Job violates accounting/QOS policy" >&2
+      exit 1
+    fi)sh");
+  const Ran ran = must("LIMIT=3 " + limited + kSlurmBake + "--work work --shards 4 --json");
+  check_undisturbed("out.h5");
+  CHECK(has(ran.err, "QOSMaxSubmitJobPerUserLimit"));
+  CHECK(Json::parse(ran.out)["retries"] == 0);
+  CHECK(must("squeue -h -r -t all -o %T | uniq -c | xargs").out == "14 COMPLETED\n");
+
+  must("rm out.h5; LIMIT=2 " + limited + kSlurmBake + "--work other --detach");
+  wait_for_empty_queue();
+  check_undisturbed("out.h5");
+  CHECK(run("LIMIT=0 " + limited + kSlurmBake + "--work third").status == 3);
+}
+
+TEST_CASE("a task that Slurm has forgotten is judged by its file") {
+  const SlurmFarm farm("MinJobAge=1");
+  if (!farm.is_up) return;
+  // squeue answers only once Slurm has purged every job.
+  const std::string late = farm.wrap("squeue", R"sh(until [ -z "$($real -h -t all)" ]; do
+      scontrol reconfigure; sleep 1; done)sh");
+  farm.write_worker("case $3 in consolidate*) once crash && kill -KILL $$; esac");
+  const Json report =
+      farm.json(late + SlurmFarm::kSlurmBake + "--work work --json --worker ./worker");
+  farm.check_undisturbed("out.h5");
+  CHECK(report["retries"] == 1);
+  CHECK(has(farm.must("cat work/jobs/*/consolidate-*.log").out, "left Slurm's queue"));
+}
+
+TEST_CASE_METHOD(SlurmFarm, "on a shared disk that hides files Slurm runs each task once") {
+  if (!is_up) return;
+  must("mkdir nfs; " + kOnNfs + kSlurmBake + "--work nfs --shards 2");
+  check_undisturbed("out.h5");
+  CHECK(must("squeue -h -r -t all -o %T | uniq -c | xargs").out == "8 COMPLETED\n");
+  CHECK(has(read("nfs.log"), "h"));
+}
+
+TEST_CASE("Slurm's reasons are lasting only where the job asks for too much") {
+  using enum SlurmHindrance;
+  for (const char* reason :
+       {"QOSMaxWallDurationPerJobLimit", "AssocMaxGRESPerNode", "QOSMinMemory"})
+    CHECK(judge_reason(reason) == kLasting);
+  for (const char* reason :
+       {"QOSMaxCpuPerUserLimit", "AssocMaxJobsLimit", "QOSGrpMemLimit", "JobHeldAdmin",
+        "ReqNodeNotAvail, UnavailableNodes:n[1-4]", "AReasonOfALaterSlurm"})
+    CHECK(judge_reason(reason) == kPassing);
+  CHECK(judge_reason("Priority") == kNone);
+  CHECK(SlurmState{"PENDING", "", "day,night", "PartitionTimeLimit"}.hindrance() == kPassing);
 }
 
 TEST_CASE_METHOD(SlurmFarm, "Slurm runs a batch with whole and sharded assets") {
