@@ -1,12 +1,11 @@
 #include "cluster/pass_stages.h"
 
 #include "bake/cull/cull_passes.h"
-#include "bake/setup/sites.h"
 
 namespace vbake {
 namespace {
 
-constexpr double kSamplesPerCoreSecond = 600e3;
+constexpr double kSamplesPerCoreSecond = 2e6;
 constexpr size_t kLeastTrianglesPerShard = 256;
 
 // Spatial splits cost as much to build as they save on about this many paths for each triangle.
@@ -20,9 +19,7 @@ double count_paths(const KernelScene& scene, const Settings& settings) {
 uint32_t choose_bake_shards(const KernelScene& scene, const Settings& settings,
                             const RunOptions& options) {
   const uint32_t wanted = options.chosen_shards(estimate_core_seconds(scene, settings));
-  if (wanted == 1) return wanted;
-  return std::clamp(
-      count_blocks(count_sites(scene.mesh), settings.fit, scene.constants.bounces > 0), 1U, wanted);
+  return std::max(count_blocks(scene.mesh, settings.fit, scene.constants.bounces > 0, wanted), 1U);
 }
 
 // A pass's rough cost, in units of tracing one sample from every site.

@@ -17,8 +17,11 @@ constexpr uint32_t kMaxThreads = 1024;
 constexpr uint32_t kMaxJobs = 100'000;
 constexpr uint32_t kMaxRetries = 100;
 constexpr uint32_t kDefaultLocalJobs = 4;  // each process holds the whole scene
-constexpr double kDefaultShardSeconds = 10;
-constexpr double kMaxDefaultShards = 64;
+// A farm's shard costs a few tenths of a second besides its work, and reads the whole scene. So
+// only a long bake gets very many.
+constexpr double kShortShardSeconds = 2;
+constexpr double kMaxShortShards = 64;
+constexpr double kLongShardSeconds = 30;
 
 void require_count(const char* flag, uint32_t count, uint32_t least, uint32_t most) {
   if (count < least || count > most)
@@ -59,8 +62,11 @@ uint32_t RunOptions::chosen_jobs() const {
 uint32_t RunOptions::chosen_shards(double core_seconds) const {
   if (shards) return *shards;
   if (!is_for_farm()) return executor == Executor::kLocal ? std::min(chosen_jobs(), kMaxShards) : 1;
-  return static_cast<uint32_t>(
-      std::clamp(std::ceil(core_seconds / kDefaultShardSeconds), 1.0, kMaxDefaultShards));
+  const double cores = std::max({1.0, 1.0 * threads, std::strtod(slurm.cpus.c_str(), nullptr)});
+  const double seconds = core_seconds / cores;
+  const double count = std::max(std::min(seconds / kShortShardSeconds, kMaxShortShards),
+                                seconds / kLongShardSeconds);
+  return static_cast<uint32_t>(std::clamp(std::ceil(count), 1.0, 1.0 * kMaxPlannedShards));
 }
 
 void validate(const RunOptions& options) {

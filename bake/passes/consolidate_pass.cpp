@@ -6,6 +6,7 @@
 #include "bake/settings/outputs.h"
 #include "bake/setup/blocks.h"
 #include "bake/setup/dark_parts.h"
+#include "kernels/prefetch.h"
 #include "kernels/timeline.h"
 #include "kernels/transport/gather.h"
 
@@ -102,7 +103,12 @@ class Consolidator {
             std::span(samples_).subspan(rows.first, rows.count)};
   }
 
+  // Vertices are taken in order, and their sites' rows lie scattered.
   VertexLight light_at(size_t vertex, const Dataset& dataset) const {
+    constexpr size_t kAhead = 16;
+    const uint32_t later = sites_[std::min(vertex + kAhead, sites_.size() - 1)];
+    kernel::prefetch(row_of(output_rows_.first + later), layout_.columns * sizeof(Vec4));
+    kernel::prefetch(&variances_[later]);
     return {context_, row_of(output_rows_.first + sites_[vertex]), variances_[sites_[vertex]],
             from_kernel(vertices_[vertex].normal), dataset.member};
   }

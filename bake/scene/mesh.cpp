@@ -5,6 +5,7 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
+#include "bake/parallel.h"
 #include "bake/scene/surfaces.h"
 #include "kernels/sobol_table.h"
 #include "kernels/transport/path.h"
@@ -23,6 +24,29 @@ glm::uvec3 put_sharpest_corner_first(const Scene& scene, glm::uvec3 t) {
   int first = opposite(1) < opposite(0) ? 1 : 0;
   if (opposite(2) < opposite(first)) first = 2;
   return {t[first], t[(first + 1) % 3], t[(first + 2) % 3]};
+}
+
+// Needs the surface of every vertex.
+void add_triangles(const Scene& scene, Mesh& mesh) {
+  mesh.triangles.reserve(scene.triangles.size());
+  for (const Part& part : scene.parts) {
+    const size_t first = mesh.triangles.size();
+    mesh.triangles.resize(first + part.triangles.count, {{}, VB_NONE, {}, VB_NONE});
+    parallel_for_batched(part.triangles.count, [&](size_t i) {
+      const glm::uvec3 corners = scene.triangles[part.triangles.first + i];
+      const glm::dvec3 area = area_vector(scene, corners);
+      const double length = glm::length(area);
+      if (length == 0) return;
+      const glm::uvec3 t = put_sharpest_corner_first(scene, corners);
+      glm::vec3 n = area / length;
+      if (!part.flat &&
+          glm::dot(n, scene.normals[t.x] + scene.normals[t.y] + scene.normals[t.z]) < 0)
+        n = -n;
+      mesh.triangles[first + i] = {
+          {t.x, t.y, t.z}, mesh.vertex_surfaces[t.x], {n.x, n.y, n.z}, VB_NONE};
+    });
+  }
+  std::erase_if(mesh.triangles, [](const kernel::Triangle& t) { return t.surface == VB_NONE; });
 }
 
 std::vector<kernel::VertexUvColor> gather_uv_colors(const Scene& scene) {
@@ -69,25 +93,13 @@ Mesh build_mesh(const Scene& scene, size_t own_parts, const Roles& roles, const 
   }
 
   SurfaceTable surfaces(scene, own_parts, roles, space, mesh);
-  mesh.triangles.reserve(scene.triangles.size());
   for (uint32_t p = 0; p < scene.parts.size(); ++p) {
     const Part& part = scene.parts[p];
     for (uint32_t v = part.vertices.first; v < part.vertices.end(); ++v)
       mesh.vertex_surfaces.push_back(
           surfaces.index_of(p, wheels.by_vertex.empty() ? 0 : wheels.by_vertex[v]));
-    for (uint32_t index = part.triangles.first; index < part.triangles.end(); ++index) {
-      const glm::dvec3 area = area_vector(scene, scene.triangles[index]);
-      const double length = glm::length(area);
-      if (length == 0) continue;
-      const glm::uvec3 t = put_sharpest_corner_first(scene, scene.triangles[index]);
-      glm::vec3 n = area / length;
-      if (!part.flat &&
-          glm::dot(n, scene.normals[t.x] + scene.normals[t.y] + scene.normals[t.z]) < 0)
-        n = -n;
-      mesh.triangles.push_back(
-          {{t.x, t.y, t.z}, mesh.vertex_surfaces[t.x], {n.x, n.y, n.z}, VB_NONE});
-    }
   }
+  add_triangles(scene, mesh);
   if (std::ranges::count(roles.parts, Side::kAuto, &Role::side) > 0) {
     for (const Lamp& lamp : scene.lamps) {
       if (!lamp.distant) mesh.lamp_places.push_back(space.to_kernel(lamp.position));

@@ -1,6 +1,7 @@
 #include "bake/setup/blocked_light.h"
 
 #include <map>
+#include <mutex>
 
 #include "bake/parallel.h"
 #include "bake/scene/box.h"
@@ -71,6 +72,39 @@ class HousingTally {
   std::map<uint32_t, uint32_t> hits_;
 };
 
+HousingTally trace_from_lamp(const Mesh& mesh, const World& world, const kernel::Lamp& lamp) {
+  HousingTally tally(mesh, world);
+  for (uint32_t i = 0; i < kRaysPerLight && lamp.distant == 0; ++i) {
+    // A spot's rays are bent into its cone, whose cosine is -cone_offset / cone_scale.
+    Vec3 direction = spread_direction(world, i);
+    if (lamp.cone_scale > 0) {
+      const float sine = std::sqrt(kernel::saturate(1 - lamp.cone_offset * lamp.cone_offset /
+                                                            (lamp.cone_scale * lamp.cone_scale)));
+      direction = to_kernel(glm::normalize(from_kernel(lamp.axis) + from_kernel(direction) * sine));
+    }
+    tally.trace({kernel::load_vec3(lamp.position), kHairline, direction, VB_FAR, 1});
+  }
+  return tally;
+}
+
+HousingTally trace_from_part(const Mesh& mesh, const World& world, uint32_t part,
+                             std::span<const uint32_t> triangles) {
+  HousingTally tally(mesh, world);
+  uint32_t index = 0;
+  for (const auto [t, at] : spread_points(mesh, triangles, kRaysPerLight)) {
+    const kernel::Triangle& triangle = mesh.triangles[t];
+    const Vec3 direction = spread_direction(world, index++);
+    const glm::vec3 normal = from_kernel(triangle.normal);
+    const float lift =
+        std::copysign(mesh.ray_offset(triangle), glm::dot(normal, from_kernel(direction)));
+    const uint32_t levels = mesh.surfaces[triangle.surface].levels;
+    tally.trace({to_kernel(mesh.point(triangle, at) + normal * lift), 0, direction, VB_FAR,
+                 levels & (0 - levels)},
+                part);
+  }
+  return tally;
+}
+
 // Points on each of the asset's parts that receives shadows.
 std::vector<MeshPoint> place_probes(const Mesh& mesh) {
   std::vector<std::vector<uint32_t>> by_surface(mesh.surfaces.size());
@@ -117,43 +151,23 @@ kernel::LightPath start_probe(const World& world, const MeshPoint& probe, size_t
 
 std::set<uint32_t> find_housings(const KernelScene& scene, const World& world) {
   const Mesh& mesh = scene.mesh;
-  std::set<uint32_t> parts;
-  for (const kernel::Lamp& lamp : scene.lights.lamps) {
-    HousingTally tally(mesh, world);
-    for (uint32_t i = 0; i < kRaysPerLight && lamp.distant == 0; ++i) {
-      // A spot's rays are bent into its cone, whose cosine is -cone_offset / cone_scale.
-      Vec3 direction = spread_direction(world, i);
-      if (lamp.cone_scale > 0) {
-        const float sine = std::sqrt(kernel::saturate(1 - lamp.cone_offset * lamp.cone_offset /
-                                                              (lamp.cone_scale * lamp.cone_scale)));
-        direction =
-            to_kernel(glm::normalize(from_kernel(lamp.axis) + from_kernel(direction) * sine));
-      }
-      tally.trace({kernel::load_vec3(lamp.position), kHairline, direction, VB_FAR, 1});
-    }
-    tally.add_housing(parts);
-  }
-  std::map<uint32_t, std::vector<uint32_t>> emitters;
+  const std::vector<kernel::Lamp>& lamps = scene.lights.lamps;
+  std::vector<std::vector<uint32_t>> emitters(
+      mesh.surface_parts.empty() ? 0 : std::ranges::max(mesh.surface_parts) + size_t{1});
   for (const kernel::Emitter& piece : scene.lights.emitters) {
     if (piece.cell[0] + piece.cell[1] == 0)
       emitters[part_of(mesh, piece.triangle)].push_back(piece.triangle);
   }
-  for (const auto& [part, triangles] : emitters) {
-    HousingTally tally(mesh, world);
-    uint32_t index = 0;
-    for (const auto [t, at] : spread_points(mesh, triangles, kRaysPerLight)) {
-      const kernel::Triangle& triangle = mesh.triangles[t];
-      const Vec3 direction = spread_direction(world, index++);
-      const glm::vec3 normal = from_kernel(triangle.normal);
-      const float lift =
-          std::copysign(mesh.ray_offset(triangle), glm::dot(normal, from_kernel(direction)));
-      const uint32_t levels = mesh.surfaces[triangle.surface].levels;
-      tally.trace({to_kernel(mesh.point(triangle, at) + normal * lift), 0, direction, VB_FAR,
-                   levels & (0 - levels)},
-                  part);
-    }
+  std::set<uint32_t> parts;
+  std::mutex mutex;
+  parallel_for(lamps.size() + emitters.size(), [&](size_t i) {
+    const auto part = static_cast<uint32_t>(i - lamps.size());
+    const HousingTally tally = i < lamps.size()
+                                   ? trace_from_lamp(mesh, world, lamps[i])
+                                   : trace_from_part(mesh, world, part, emitters[part]);
+    const std::lock_guard lock(mutex);
     tally.add_housing(parts);
-  }
+  });
   return parts;
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 
+#include "bake/setup/sites.h"
 #include "io/bad_input.h"
 #include "kernels/transport/sampling.h"
 
@@ -15,9 +16,12 @@ namespace {
 constexpr float kSeenShare = 0.66F;
 constexpr float kAreaShare = 0.22F;
 
+constexpr uint32_t kUsualBlocks = 128;  // for each fit
+constexpr uint32_t kMinSitesPerBlock = 32;
+
 // Large blocks sample fewer triangles twice; a small scene needs small blocks to keep threads busy.
 uint32_t sites_per_block(uint32_t sites) {
-  return std::clamp(sites / 128, 32U, kernel::kMaxSitesPerBlock);
+  return std::clamp(sites / kUsualBlocks, kMinSitesPerBlock, kernel::kMaxSitesPerBlock);
 }
 
 // The ways in which each site is sampled, in the order of their rows.
@@ -81,9 +85,13 @@ Range BlockTable::rows_of(Fit fit) const {
   return rows;
 }
 
-uint32_t count_blocks(uint32_t sites, Fit fit, bool has_bounces) {
+uint32_t count_blocks(const Mesh& mesh, Fit fit, bool has_bounces, uint32_t most) {
+  const uint32_t enough =
+      most * (most <= kUsualBlocks ? kMinSitesPerBlock : kernel::kMaxSitesPerBlock);
+  const uint32_t sites = count_sites(mesh, enough);
   const uint32_t size = sites_per_block(sites);
-  return (sites + size - 1) / size * static_cast<uint32_t>(list_fits(fit, has_bounces).size());
+  const auto fits = static_cast<uint32_t>(list_fits(fit, has_bounces).size());
+  return std::min((sites + size - 1) / size * fits, most);
 }
 
 BlockedMesh cut_blocks(const Mesh& mesh, uint32_t sites, Fit fit, bool has_bounces) {

@@ -34,7 +34,8 @@ struct BlockedMesh {
   std::vector<std::vector<uint32_t>> triangles;  // by block: those that have a corner in it
 };
 
-uint32_t count_blocks(uint32_t sites, Fit fit, bool has_bounces);
+// How many blocks the mesh will have, counted no further than `most`. It need have no sites yet.
+uint32_t count_blocks(const Mesh& mesh, Fit fit, bool has_bounces, uint32_t most);
 
 BlockedMesh cut_blocks(const Mesh& mesh, uint32_t sites, Fit fit, bool has_bounces);
 

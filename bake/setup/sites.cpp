@@ -23,30 +23,32 @@ constexpr double kCellSize = 32 * double{kWeldDistance};
 // A hash grid of the sites found so far, each placed at its first vertex.
 class SiteGrid {
  public:
-  explicit SiteGrid(const Mesh& mesh)
-      : mesh_(mesh), heads_(std::bit_ceil(2 * mesh.vertices.size()), VB_NONE) {}
+  SiteGrid(const Mesh& mesh, size_t most_sites)
+      : mesh_(mesh), slots_(std::bit_ceil(2 * most_sites + 1)) {}
 
-  // Vertices come in order. The grid is larger than the cache, so a later one's cell is fetched.
+  // Vertices come in order. The grid is larger than the cache, so a later one's slot is fetched.
   uint32_t find_or_add(uint32_t vertex) {
     constexpr uint32_t kAhead = 16;
     if (vertex + kAhead < mesh_.vertices.size())
-      kernel::prefetch(&head(cell_of(mesh_.position(vertex + kAhead))));
+      kernel::prefetch(&slot(hash_of(cell_of(mesh_.position(vertex + kAhead)))));
     const glm::vec3 position = mesh_.position(vertex);
     const Cell low = cell_of(position - kWeldDistance);
     const Cell high = cell_of(position + kWeldDistance);
     for (int64_t x = low.x; x <= high.x; ++x) {
       for (int64_t y = low.y; y <= high.y; ++y) {
         for (int64_t z = low.z; z <= high.z; ++z) {
-          for (uint32_t site = head({x, y, z}); site != VB_NONE; site = next_[site]) {
+          for (uint32_t site = slot_of({x, y, z}).newest; site != VB_NONE; site = next_[site]) {
             if (agree(vertex, firsts_[site])) return site;
           }
         }
       }
     }
+    const Cell own = low == high ? low : cell_of(position);
+    Slot& found = slot_of(own);
     firsts_.push_back(vertex);
-    uint32_t& newest = head(cell_of(position));
-    next_.push_back(newest);
-    return newest = static_cast<uint32_t>(firsts_.size() - 1);
+    next_.push_back(found.newest);
+    found = {hash_of(own), static_cast<uint32_t>(firsts_.size() - 1)};
+    return found.newest;
   }
 
   const std::vector<uint32_t>& first_vertices() const { return firsts_; }
@@ -54,15 +56,32 @@ class SiteGrid {
  private:
   using Cell = glm::vec<3, int64_t>;
 
+  // The sites of all cells with one hash are chained, from the newest on.
+  struct Slot {
+    uint32_t hash = 0;
+    uint32_t newest = VB_NONE;
+  };
+
+  // Without SSE4.1, std::floor takes several times as long.
   static Cell cell_of(glm::vec3 position) {
-    return glm::floor(glm::dvec3(position) / kCellSize + 0.5);
+    const glm::dvec3 place = glm::dvec3(position) / kCellSize + 0.5;
+    const Cell truncated(place);
+    return truncated - Cell(glm::lessThan(place, glm::dvec3(truncated)));
   }
 
-  uint32_t& head(Cell cell) {
+  static uint32_t hash_of(Cell cell) {
     const glm::uvec3 low(cell);
-    const uint32_t hash =
-        kernel::mix_bits(low.x * 0x8DA6B343U + low.y * 0xD8163841U + low.z * 0xCB1AB31FU);
-    return heads_[hash & (heads_.size() - 1)];
+    return kernel::mix_bits(low.x * 0x8DA6B343U + low.y * 0xD8163841U + low.z * 0xCB1AB31FU);
+  }
+
+  Slot& slot(uint32_t index) { return slots_[index & (slots_.size() - 1)]; }
+
+  // The slot with the cell's hash, or else the empty one that it would take.
+  Slot& slot_of(Cell cell) {
+    const uint32_t hash = hash_of(cell);
+    uint32_t index = hash;
+    while (slot(index).newest != VB_NONE && slot(index).hash != hash) ++index;
+    return slot(index);
   }
 
   // Vertices that differ in this get other light, even at one place.
@@ -77,7 +96,7 @@ class SiteGrid {
   }
 
   const Mesh& mesh_;
-  std::vector<uint32_t> heads_;
+  std::vector<Slot> slots_;
   std::vector<uint32_t> next_;
   std::vector<uint32_t> firsts_;
 };
@@ -125,14 +144,15 @@ std::vector<uint32_t> find_islands(const Mesh& mesh, size_t sites) {
   return islands;
 }
 
-uint32_t count_sites(const Mesh& mesh) {
-  SiteGrid grid(mesh);
-  for (uint32_t v = 0; v < mesh.vertex_surfaces.size(); ++v) grid.find_or_add(v);
+uint32_t count_sites(const Mesh& mesh, uint32_t most) {
+  SiteGrid grid(mesh, std::min<size_t>(most, mesh.vertices.size()));
+  for (uint32_t v = 0; v < mesh.vertex_surfaces.size() && grid.first_vertices().size() < most; ++v)
+    grid.find_or_add(v);
   return static_cast<uint32_t>(grid.first_vertices().size());
 }
 
 uint32_t assign_sites(Mesh& mesh) {
-  SiteGrid grid(mesh);
+  SiteGrid grid(mesh, mesh.vertices.size());
   for (uint32_t v = 0; v < mesh.vertex_surfaces.size(); ++v)
     mesh.vertices[v].site = grid.find_or_add(v);
   order_sites(mesh, grid.first_vertices());

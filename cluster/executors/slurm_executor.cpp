@@ -46,6 +46,7 @@ class SlurmRound {
           if (count == 1 || refusal == SbatchRefusal::kLasting ||
               refusal == SbatchRefusal::kNoAnswer)
             return wait_or_give_up(refusal, failure);
+          say_limit(failure);
           array_size_ = count / 2;
         }
       }
@@ -86,6 +87,10 @@ class SlurmRound {
     if (refusal != SbatchRefusal::kUserLimit || submission_.has_user_jobs())
       since_refused_.emplace();
     if (since_refused_->seconds() > kSettledSeconds) throw SlurmFailure(failure);
+    say_limit(failure);
+  }
+
+  void say_limit(const SlurmFailure& failure) {
     say_once(fmt::format("Slurm takes no more jobs for now, so the rest are submitted later ({})",
                          first_line_of(failure.what())));
   }

@@ -255,7 +255,9 @@ Scene flatten(Document& document, const AssetState& state) {
   Flattener(document, state, scene).add_nodes();
   if (at_rest) document.json["nodes"] = *at_rest;
   if (scene.triangles.empty()) reject("its scene has no triangles");
-  if (measure_bounds(scene).diagonal() == 0) reject("its scene has no triangles with an area");
+  const auto has_area = [&](glm::uvec3 t) { return area_vector(scene, t) != glm::dvec3(0); };
+  if (std::ranges::none_of(scene.triangles, has_area))
+    reject("its scene has no triangles with an area");
   return scene;
 }
 

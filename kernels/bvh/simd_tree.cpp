@@ -207,6 +207,11 @@ template <size_t kWidth>
 StoredTree SimdTree<kWidth>::store() const {
   StoredTree stored;
   const StoredCounts counts{turned_boxes.size(), leaf_count, most_pending};
+  const auto turned = counts.nodes - static_cast<size_t>(std::count(turned_boxes.begin(),
+                                                                    turned_boxes.end(), nullptr));
+  stored.reserve(sizeof counts + counts.nodes * sizeof(SimdNode<kWidth>) +
+                 leaf_count * sizeof(SimdLeaf::triangles) +
+                 turned * (sizeof(size_t) + sizeof(TurnedBoxes<kWidth>)));
   append(stored, &counts);
   append(stored, nodes.get(), counts.nodes);
   for (size_t i = 0; i < leaf_count; ++i) append(stored, leaves[i].triangles, kLeafWidth);

@@ -61,6 +61,18 @@ TEST_CASE_METHOD(Farm, "there are never more shards than there is work for") {
   CHECK(json("vbake cull car.glb -o out.json --json --shards 300 --orbit 5")["tasks_run"] == 5 + 1);
 }
 
+TEST_CASE("a farm's shards follow the length of the bake and the cores of a task") {
+  RunOptions farm;
+  farm.executor = Executor::kSlurm;
+  CHECK(farm.chosen_shards(0) == 1);
+  CHECK(farm.chosen_shards(16) == 8);
+  CHECK(farm.chosen_shards(1000) == 64);
+  CHECK(farm.chosen_shards(3000) == 100);
+  CHECK(farm.chosen_shards(1e9) == 256);
+  farm.slurm.cpus = "4";
+  CHECK(farm.chosen_shards(16) == 2);
+}
+
 TEST_CASE("shards are runs of blocks that differ in cost by one block at most") {
   std::vector<float> costs(300, 1);
   std::fill_n(costs.begin() + 40, 50, 9.0F);

@@ -54,7 +54,7 @@ TEST_CASE_METHOD(Batch, "a pattern does not take the last run's outputs for asse
 TEST_CASE_METHOD(Batch, "only a long bake of a batch is sharded") {
   must("vbake demo -o cars/b.glb --triangles 30000");
   const std::string line =
-      "vbake batch cars.toml --json --executor local --shard-above 0.2 --shards 3";
+      "vbake batch cars.toml --json --executor local --shard-above 0.06 --shards 3";
   const Json report = json(line);
   CHECK(report["assets"][0]["sharded"] == false);
   CHECK(report["assets"][1]["sharded"] == true);

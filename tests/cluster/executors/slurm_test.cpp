@@ -231,7 +231,7 @@ TEST_CASE_METHOD(SlurmFarm, "Slurm runs a batch with whole and sharded assets") 
   write("cars.toml", "output = 'out/{name}.h5'\n[[asset]]\ninput = '*.glb'\n");
   const Json report = json(
       "vbake batch cars.toml --executor slurm --work work --json "
-      "--shard-above 0.2 --shards 2" +
+      "--shard-above 0.06 --shards 2" +
       kFlags);
   CHECK(report["baked"] == 2);
   CHECK(report["tasks_run"] == 2 + 3 + 3 * 2);
