@@ -14,14 +14,15 @@
 namespace vbake {
 
 struct BatchSpec {
-  BatchRequest request;
+  BatchRequest request;  // without its assets
+  SpecJson assets;       // a task decodes only its own
   std::string run_name;  // makes each run a new job, since the assets may have changed
 };
 
 }  // namespace vbake
 
 VBAKE_SPEC_FIELDS(vbake::BatchRequest, file, assets, run, shard_above);
-VBAKE_SPEC_FIELDS(vbake::BatchSpec, request, run_name);
+VBAKE_SPEC_FIELDS(vbake::BatchSpec, request, assets, run_name);
 VBAKE_SPEC_FIELDS(vbake::RerunReason, pass, tasks, cause);
 VBAKE_SPEC_FIELDS(vbake::PassTime, pass, seconds, rays);
 
@@ -89,13 +90,15 @@ void bake_asset(const BatchRequest& batch, BakeRequest asset, const Path& work,
   if (is_sharded) report.sharded_job = execution.job.filename();
 }
 
-Stage make_asset_stage(const BatchRequest& batch, const JobFolder& folder) {
+Stage make_asset_stage(BatchSpec spec, const JobFolder& folder) {
   Stage stage{"asset"};
-  stage.run = [batch = std::make_shared<BatchRequest>(batch), folder](
+  stage.add_tasks(static_cast<uint32_t>(spec.assets.size()), folder.path());
+  stage.run = [batch = std::make_shared<BatchSpec>(std::move(spec)), folder](
                   const Task& task, const TaskProgress& progress) {
     AssetReport report;
     try {
-      bake_asset(*batch, batch->assets.at(task.shard), folder.work(), progress, report);
+      bake_asset(batch->request, batch->assets.at(task.shard).get<BakeRequest>(), folder.work(),
+                 progress, report);
     } catch (const BadInput& problem) {
       // Bad input is an outcome and not a failed task, since trying again would not help.
       report.failure = problem.what();
@@ -106,7 +109,6 @@ Stage make_asset_stage(const BatchRequest& batch, const JobFolder& folder) {
     write_bytes_as_pass_file(task.output, encode_spec(report));
     return TaskCounts{report.bake.execution.rays};
   };
-  stage.add_tasks(static_cast<uint32_t>(batch.assets.size()), folder.path());
   stage.uses_device = stage.is_result = true;
   return stage;
 }
@@ -204,9 +206,9 @@ std::vector<Execution> finish_sharded(std::vector<AssetReport>& reports, const P
 }  // namespace
 
 Workload open_batch_workload(const JobSpec& stored, const Path& work) {
-  const BatchRequest request = decode_spec<BatchSpec>(stored.bytes).request;
-  Workload workload(stored, request.file, work);
-  workload.stages = {make_asset_stage(request, workload.folder)};
+  auto spec = decode_spec<BatchSpec>(stored.bytes);
+  Workload workload(stored, spec.request.file, work);
+  workload.stages = {make_asset_stage(std::move(spec), workload.folder)};
   return workload;
 }
 
@@ -218,10 +220,11 @@ BatchReport bake_batch(const BatchRequest& request) {
   options.scratch.reset();
   validate(options);
   if (options.threads > 0) set_thread_count(static_cast<int>(options.threads));
-  const BatchSpec spec{prepare_batch(request), unique_name()};
+  BatchSpec spec{prepare_batch(request), {}, unique_name()};
+  spec.assets = std::exchange(spec.request.assets, {});
   const WorkFolders folders(options);
   Workload workload({kBatchKind, encode_spec(spec)}, spec.request.file, folders.work());
-  workload.stages = {make_asset_stage(spec.request, workload.folder)};
+  workload.stages = {make_asset_stage(spec, workload.folder)};
   // Each run of a batch is a new job, so no later one would look into a killed run's folder.
   std::ranges::for_each(list_folder(folders.work() / "jobs"), remove_abandoned);
   workload.create_folder();

@@ -41,6 +41,10 @@ void trace_survey_rays(Wavefront& front, Query query, const IsWanted& is_wanted,
   }
   front.trace(query, kCastsSolid, wave.solid, rays);
   for (uint slot = 0; slot < rays; ++slot) {
+    const uint hit = wave.solid.rays.triangle[slot];
+    prefetch(&front.world.triangles[hit + (hit == VB_NONE ? 1 : 0)]);
+  }
+  for (uint slot = 0; slot < rays; ++slot) {
     const LightPath path = get_path(&wave.paths, wave.solid.path[slot]);
     const Ray ray = get_ray(&wave.solid.rays, slot);
     const Hit hit = get_hit(&wave.solid.rays, slot);
