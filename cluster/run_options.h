@@ -50,8 +50,8 @@ struct RunOptions {
 
   std::optional<Path> trace;
   Progress progress;
-  std::function<void(const std::string&)>
-      waiting;  // called once with each cause of an unusual wait
+  // Called once with each cause of an unusual wait.
+  std::function<void(const std::string&)> waiting;
 
   // Whether the tasks run on other machines, which may be unlike this one.
   bool is_for_farm() const { return executor == Executor::kSlurm || executor == Executor::kPlan; }

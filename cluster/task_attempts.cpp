@@ -35,11 +35,17 @@ void TaskAttempts::wait_for_files() {
   }
 }
 
-// A task that fails may have been killed before it could finish its record, or never have started.
+// A task that fails may have been killed before it could finish its record. One that never started
+// has no record, and its log may end with another program's words, which do not name the task.
 bool TaskAttempts::are_files_seen(const Exit& exit) const {
   const std::optional<TaskRecord> record = folder_.read_record(exit.task.name);
-  if (!exit.outcome.failure.empty()) return record || exit.outcome.host.empty();
-  return record && record->end != 0 && is_present(exit.task.output);
+  if (exit.outcome.failure.empty())
+    return record && record->end != 0 && is_present(exit.task.output);
+  const std::string printed = last_printed_line(exit.task);
+  const bool never_started =
+      exit.outcome.host.empty() ||
+      (!printed.empty() && printed.find(exit.task.name) == std::string::npos);
+  return record || never_started;
 }
 
 void TaskAttempts::count_attempt(const Task& task, const TaskExit& outcome) {

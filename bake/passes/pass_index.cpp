@@ -24,7 +24,9 @@ std::string seal_of(const PassIndex& index, const std::vector<PassPiece>& pieces
 LostFile::LostFile(Path lost, const std::string& fault)
     : std::runtime_error(fmt::format("{} {}", lost.string(), fault)), path(std::move(lost)) {}
 
-std::string identity_of(const Path& path) { return path.parent_path().filename() / path.stem(); }
+std::string identity_of_file(const Path& path) {
+  return path.parent_path().filename() / path.stem();
+}
 
 uint64_t PassPiece::checksum_stored(std::span<const std::byte> stored) const {
   return vbake::checksum(stored, array + block);
@@ -60,7 +62,7 @@ PassIndex PassIndex::read_from(const Hdf5File& file, const Path& path) {
   std::copy_n(std::as_bytes(std::span(bytes)).begin(), listed_bytes.size(), listed_bytes.begin());
   if (file.text_attribute("seal") != seal_of(index, listed))
     throw LostFile(path, "has a damaged index");
-  if (index.identity != identity_of(path))
+  if (index.identity != identity_of_file(path))
     throw LostFile(path, fmt::format("is another task's file, {}.h5", index.identity));
   for (const PassPiece& piece : listed) index.add(piece);
   return index;

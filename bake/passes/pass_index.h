@@ -27,7 +27,7 @@ struct Origin {
 };
 
 // What a file at this path must be: KEY/PASS-SHARD-of-SHARDS.
-std::string identity_of(const Path& path);
+std::string identity_of_file(const Path& path);
 
 using RowChecksum = std::array<std::byte, 4>;
 

@@ -20,7 +20,7 @@ std::shared_ptr<const HeldFile> find_held_file(const Path& path) {
 
 // A setup that cannot be read is made again first, and its files are then judged anew.
 bool has_setup_changed(const Path& path, const Origin& origin) {
-  if (origin.setup.empty() || origin.setup == identity_of(path)) return false;
+  if (origin.setup.empty() || origin.setup == identity_of_file(path)) return false;
   try {
     return PassReader(path.parent_path().parent_path() / (origin.setup + ".h5")).origin() != origin;
   } catch (const LostFile&) {

@@ -25,7 +25,7 @@ std::vector<std::byte> add_row_checksums(const PassPiece& piece, std::span<const
 PassWriter::PassWriter(const Path& path, Origin origin)
     : path_(path),
       memory_(MemoryFolder::around(path)),
-      index_{identity_of(path), std::move(origin)} {
+      index_{identity_of_file(path), std::move(origin)} {
   if (memory_ == nullptr) open_file();
 }
 

@@ -40,8 +40,8 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
 
   const Path path = job.file_of({PassKind::kSetup});
   // The rest of the file is the same on every device.
-  PassWriter file(path,
-                  {identity_of(path), Digest().add(estimate.costs).add(survey.triangles).hex()});
+  PassWriter file(
+      path, {identity_of_file(path), Digest().add(estimate.costs).add(survey.triangles).hex()});
   add_scene(file, scene);
   if (MemoryFolder::around(path) == nullptr) {
     for (const kernel::Casting casting : {kernel::kCastsSolid, kernel::kCastsLayer})

@@ -41,7 +41,7 @@ TEST_CASE_METHOD(Farm, "a file in another's place is made again with a note") {
     const Path same_name = find_pass_file(*this / "other", file.filename());
     for (const Path& source : {same_name, sources[random() % sources.size()]}) {
       // Setup does not depend on the seed, so the other bake's is the right one.
-      if (identity_of(source) == identity_of(file)) continue;
+      if (identity_of_file(source) == identity_of_file(file)) continue;
       CAPTURE(file, source);
       fs::copy_file(source, file, fs::copy_options::overwrite_existing);
       if (file != result) fs::remove(result);
@@ -86,8 +86,8 @@ TEST_CASE("a file is refused once the setup that it was made from is replaced by
   const Sandbox sandbox;
   const Path setup = sandbox / "a/setup-0000-of-0001.h5";
   const Path trace = sandbox / "b/trace-0000-of-0001.h5";
-  const Origin first{identity_of(setup), "first"};
-  const Origin second{identity_of(setup), "second"};
+  const Origin first{identity_of_file(setup), "first"};
+  const Origin second{identity_of_file(setup), "second"};
   PassWriter(setup, first).commit();
   PassWriter(trace, first).commit();
   CHECK(is_intact_pass_file(trace));
