@@ -27,6 +27,7 @@ void begin_execution(const Workload& workload, const Path& work, const Stages& m
 void remove_records(const JobFolder& folder, const Stages& stages) {
   for (const Stage& stage : stages) {
     for (const Task& task : stage.tasks) remove_file(folder.record_of(task.name));
+    for (const Path& input : stage.inputs) remove_file(folder.loss_mark_of(input));
   }
 }
 
@@ -154,11 +155,13 @@ Stages prepare_for_farm(const Workload& workload, Execution& execution) {
 
 Execution hand_over(const Workload& workload, const RunOptions& options) {
   Execution execution;
+  // An earlier run of the same job may still be on the farm.
+  const bool was_leased = has_farm_lease(workload.folder.path());
   const PendingJob job{workload.folder, prepare_for_farm(workload, execution)};
   try {
     if (options.detach) execution.slurm_jobs = submit_to_slurm(job, options);
   } catch (...) {
-    end_farm_lease(workload.folder.path());
+    if (!was_leased) end_farm_lease(workload.folder.path());
     throw;
   }
   for (const Path& file : options.plan_files) {

@@ -64,6 +64,8 @@ class JobFolder {
   Path manifest_file() const { return path_ / "job.json"; }
   Path log_of(const std::string& task) const { return path_ / (task + ".log"); }
   Path record_of(const std::string& task) const { return path_ / (task + ".json"); }
+  // Exists once a task has waited for that file in vain, until it is made again.
+  Path loss_mark_of(const Path& file) const { return path_ / file.filename().concat(".lost"); }
 
   // Both return nullopt if the file is missing or damaged.
   std::optional<Manifest> read_manifest() const;

@@ -1,6 +1,8 @@
 // Leases tell `gc` which jobs are alive.
 #pragma once
 
+#include <optional>
+
 #include "io/heartbeat.h"
 
 namespace vbake {
@@ -14,12 +16,14 @@ class Lease {
   ~Lease();
 
  private:
-  Heartbeat heartbeat_;
+  Path file_;
+  std::optional<Heartbeat> heartbeat_;
 };
 
 // Leases a job that no process waits for, until end_farm_lease is called or a week has passed.
 void lease_for_farm(const Path& job_folder);
 void end_farm_lease(const Path& job_folder);
+bool has_farm_lease(const Path& job_folder);
 
 bool is_leased(const Path& job_folder);
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "io/bad_input.h"
 #include "io/heartbeat.h"
@@ -20,10 +21,20 @@ void try_to_record(const JobFolder& folder, const Task& task, const TaskRecord& 
   }
 }
 
-void wait_for_inputs(const JobFolder& folder, const Stage& stage, const TaskProgress& progress) {
+// Only the first task waits for a file that is really lost, and leaves a mark for the others.
+void wait_for_inputs(const JobFolder& folder, const Stage& stage, const Task& task,
+                     const TaskProgress& progress) {
   const GracePeriod grace(folder.path());
-  for (const Path& input : stage.inputs)
-    grace.wait_until([&] { return is_present(input); }, [&] { progress(0); });
+  if (grace.is_over()) return;
+  for (const Path& input : stage.inputs) {
+    const auto is_settled = [&] {
+      return is_present(input) || is_present(folder.loss_mark_of(input));
+    };
+    grace.wait_until(is_settled, [&] { progress(0); });
+    if (!grace.is_over() || is_settled()) continue;
+    folder.log(task.name, fmt::format("waited in vain for {}", input.string()));
+    const std::ofstream mark(folder.loss_mark_of(input));
+  }
 }
 
 void attempt_task(const Stage& stage, const Task& task, const TaskProgress& progress,
@@ -77,7 +88,8 @@ TaskRecord run_recorded(const JobFolder& folder, const Stage& stage, const Task&
     try_to_record(folder, task, record);
   };
   try {
-    if (waits_for_inputs) wait_for_inputs(folder, stage, progress);
+    remove_file(folder.loss_mark_of(task.output));
+    if (waits_for_inputs) wait_for_inputs(folder, stage, task, progress);
     attempt_task(stage, task, progress, record);
   } catch (...) {
     record.failure = "it was told to stop";

@@ -68,6 +68,7 @@ std::vector<CacheEntry> list_cache_entries(const Path& work) {
 std::set<Path> list_folders_in_use(const Path& work) {
   std::set<Path> folders;
   for (const Path& entry : list_folder(work / "jobs")) {
+    if (!is_hash(entry.filename())) continue;
     const std::optional<Manifest> manifest = JobFolder(entry).read_manifest();
     const bool is_starting = !manifest && age_of(entry) < kHeartbeatLife;
     if (!is_starting && !is_leased(entry)) continue;
@@ -93,8 +94,8 @@ bool remove_cache_entry(const CacheEntry& cached) {
 bool is_work_folder(const Path& folder) {
   if (is_present(folder / "jobs")) return true;
   std::error_code problem;
-  const fs::directory_iterator readable(folder, problem);
-  return !problem && std::ranges::all_of(list_folder(folder), [](const Path& entry) {
+  const std::vector<Path> entries = list_folder(folder, problem);
+  return !problem && std::ranges::all_of(entries, [](const Path& entry) {
     return is_temporary(entry) || entry.filename() == "lost+found";
   });
 }

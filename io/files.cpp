@@ -80,8 +80,17 @@ std::error_code remove_file(const Path& path) {
 }
 
 std::vector<Path> list_folder(const Path& folder) {
+  std::error_code problem;
+  std::vector<Path> paths = list_folder(folder, problem);
+  if (problem && problem != std::errc::no_such_file_or_directory)
+    throw std::runtime_error(
+        fmt::format("{}: cannot list: {}", folder.string(), problem.message()));
+  return paths;
+}
+
+std::vector<Path> list_folder(const Path& folder, std::error_code& failure) {
   std::vector<Path> paths;
-  retry_if_stale([&](std::error_code& problem) {
+  failure = retry_if_stale([&](std::error_code& problem) {
     paths.clear();
     for (fs::directory_iterator entry(folder.empty() ? "." : folder, problem);
          !problem && entry != fs::directory_iterator(); entry.increment(problem))

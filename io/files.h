@@ -26,8 +26,9 @@ void create_folders(const Path& folder);
 // A file that is not there gives no error.
 std::error_code remove_file(const Path& path);
 
-// The paths of what is in a folder; none if it cannot be read.
+// The paths of what is in a folder; none if it is missing. Throws if it cannot be read.
 std::vector<Path> list_folder(const Path& folder);
+std::vector<Path> list_folder(const Path& folder, std::error_code& failure);
 
 // Replaces the file atomically.
 void save_file(const Path& path, std::string_view content);

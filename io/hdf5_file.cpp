@@ -17,6 +17,7 @@ namespace vbake {
 namespace {
 
 constexpr size_t kArrayChunkBytes = 256 << 10;
+constexpr size_t kMetadataCacheBytes = 128 << 10;
 constexpr double kMaxCompressionRatio = 100;
 
 template <class T>
@@ -143,6 +144,13 @@ Hdf5File::Hdf5File(const Path& path, Mode mode) : state_(std::make_unique<State>
   } else {
     // The 1.10 format checksums its own structures.
     s.check(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110));
+    // The cache counts a dataset's header by its size on disk, and it takes 30 times that in
+    // memory.
+    H5AC_cache_config_t cache{};
+    cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
+    s.check(H5Pget_mdc_config(access, &cache));
+    cache.initial_size = cache.min_size = cache.max_size = kMetadataCacheBytes;
+    s.check(H5Pset_mdc_config(access, &cache));
     s.file = s.own(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
   }
 }

@@ -4,10 +4,11 @@
 #include <sys/stat.h>
 
 #include <condition_variable>
+#include <map>
 #include <mutex>
-#include <set>
 #include <thread>
 
+#include "io/descriptor.h"
 #include "io/shared_disk.h"
 
 namespace vbake {
@@ -23,11 +24,11 @@ class Heartbeats {
     return heartbeats;
   }
 
-  void add(const Path& path) {
+  void add(const Path& path, Heartbeat::IfMissing if_missing) {
     const std::lock_guard lock(mutex_);
     if (!thread_.joinable())
       thread_ = std::jthread([this](const std::stop_token& stop) { beat(stop); });
-    paths_.insert(path);
+    paths_.emplace(path, if_missing);
   }
 
   void remove(const Path& path) {
@@ -42,13 +43,17 @@ class Heartbeats {
     std::unique_lock lock(mutex_);
     while (
         !stopped_.wait_for(lock, stop, kHeartbeatInterval, [&] { return stop.stop_requested(); })) {
-      for (const Path& path : paths_) touch(path);
+      for (const auto& [path, if_missing] : paths_) {
+        if (if_missing == Heartbeat::IfMissing::kCreate)
+          const Descriptor created(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE));
+        touch(path);
+      }
     }
   }
 
   std::mutex mutex_;
   std::condition_variable_any stopped_;
-  std::multiset<Path> paths_;
+  std::multimap<Path, Heartbeat::IfMissing> paths_;
   std::jthread thread_;
 };
 
@@ -59,14 +64,16 @@ void touch(const Path& path) { utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
 
 std::chrono::duration<double> age_of(const Path& path) {
   std::filesystem::file_time_type written;
-  if (retry_if_stale([&](std::error_code& problem) {
-        written = std::filesystem::last_write_time(path, problem);
-      }))
-    return std::chrono::duration<double>::max();
+  const std::error_code problem = retry_if_stale(
+      [&](std::error_code& failed) { written = std::filesystem::last_write_time(path, failed); });
+  if (problem == std::errc::no_such_file_or_directory) return std::chrono::duration<double>::max();
+  if (problem) return {};
   return std::filesystem::file_time_type::clock::now() - written;
 }
 
-Heartbeat::Heartbeat(Path path) : path_(std::move(path)) { Heartbeats::of_process().add(path_); }
+Heartbeat::Heartbeat(Path path, IfMissing if_missing) : path_(std::move(path)) {
+  Heartbeats::of_process().add(path_, if_missing);
+}
 
 Heartbeat::~Heartbeat() { Heartbeats::of_process().remove(path_); }
 

@@ -14,13 +14,16 @@ inline constexpr std::chrono::seconds kHeartbeatLife{300};
 // Sets a file's modification time to now, if the file exists and may be written.
 void touch(const Path& path);
 
-// The time since a file was modified, or the maximum duration if the file is missing.
+// The time since a file was modified, or the maximum duration if the file is missing. A file that
+// cannot be examined counts as new, so that nobody removes it.
 std::chrono::duration<double> age_of(const Path& path);
 
 // Touches a file or folder now and then. One thread serves all of a process's heartbeats.
 class Heartbeat {
  public:
-  explicit Heartbeat(Path path);
+  enum class IfMissing { kSkip, kCreate };
+
+  explicit Heartbeat(Path path, IfMissing if_missing = IfMissing::kSkip);
   Heartbeat(const Heartbeat&) = delete;
   Heartbeat& operator=(const Heartbeat&) = delete;
   ~Heartbeat();

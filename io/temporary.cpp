@@ -85,7 +85,9 @@ bool is_abandoned(const Path& path) {
   const std::string owner = name.substr(name.find('-') + 1);
   if (owner[kMachineDigits] != '-')
     return age_of(path) > (name.ends_with(".lease") ? kHeartbeatLife : kDoubtfulLife);
-  if (!owner.starts_with(machine_name())) return age_of(path) > kHeartbeatLife;
+  // A suspended process can make a file again, but its folder holds a whole bake.
+  if (!owner.starts_with(machine_name()))
+    return age_of(path) > (is_temporary_folder(path) ? kDoubtfulLife : kHeartbeatLife);
   const bool has_ended =
       kill(std::stoi(owner.substr(kMachineDigits + 1)), 0) != 0 && errno == ESRCH;
   return has_ended || age_of(path) > kDoubtfulLife;
@@ -93,7 +95,7 @@ bool is_abandoned(const Path& path) {
 
 void remove_abandoned(const Path& folder) {
   std::error_code ignored;
-  for (const Path& path : list_folder(folder)) {
+  for (const Path& path : list_folder(folder, ignored)) {
     if (!is_abandoned(path)) continue;
     if (is_temporary_folder(path) && is_own_folder(path)) {
       fs::remove_all(path, ignored);

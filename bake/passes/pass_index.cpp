@@ -10,12 +10,12 @@
 namespace vbake {
 namespace {
 
-std::string seal_of(const PassIndex& index, const std::vector<PassPiece>& pieces) {
+std::string seal_of(const PassIndex& index) {
   return Digest()
       .add(index.identity)
       .add(index.origin.setup)
       .add(index.origin.digest)
-      .add(pieces)
+      .add(index.pieces)
       .hex();
 }
 
@@ -41,15 +41,19 @@ uint64_t PassIndex::key_of(const std::string& array) const {
   return checksum(std::as_bytes(std::span(array)), checksum(std::as_bytes(std::span(identity))));
 }
 
-void PassIndex::write_to(Hdf5File& file) const {
-  std::vector<PassPiece> listed;
-  listed.reserve(pieces.size());
-  for (const auto& [place, piece] : pieces) listed.push_back(piece);
-  file.write_contiguous("index", std::as_bytes(std::span(listed)));
+PassPiece PassIndex::find(const std::string& array, size_t block) const {
+  const std::pair<uint64_t, uint64_t> place(key_of(array), block);
+  const auto found = std::ranges::lower_bound(pieces, place, {}, &PassPiece::place);
+  return found != pieces.end() && found->place() == place ? *found : PassPiece();
+}
+
+void PassIndex::write_to(Hdf5File& file) {
+  std::ranges::sort(pieces, {}, &PassPiece::place);
+  file.write_contiguous("index", std::as_bytes(std::span(pieces)));
   file.set_attribute("identity", identity);
   file.set_attribute("setup", origin.setup);
   file.set_attribute("setup_digest", origin.digest);
-  file.set_attribute("seal", seal_of(*this, listed));
+  file.set_attribute("seal", seal_of(*this));
 }
 
 PassIndex PassIndex::read_from(const Hdf5File& file, const Path& path) {
@@ -57,14 +61,12 @@ PassIndex PassIndex::read_from(const Hdf5File& file, const Path& path) {
   PassIndex index{file.text_attribute("identity"),
                   {file.text_attribute("setup"), file.text_attribute("setup_digest")}};
   const Bytes bytes = file.read<uint8_t>("index");
-  std::vector<PassPiece> listed(bytes.size() / sizeof(PassPiece));
-  const std::span listed_bytes = std::as_writable_bytes(std::span(listed));
-  std::copy_n(std::as_bytes(std::span(bytes)).begin(), listed_bytes.size(), listed_bytes.begin());
-  if (file.text_attribute("seal") != seal_of(index, listed))
-    throw LostFile(path, "has a damaged index");
+  index.pieces.resize(bytes.size() / sizeof(PassPiece));
+  const std::span listed = std::as_writable_bytes(std::span(index.pieces));
+  std::copy_n(std::as_bytes(std::span(bytes)).begin(), listed.size(), listed.begin());
+  if (file.text_attribute("seal") != seal_of(index)) throw LostFile(path, "has a damaged index");
   if (index.identity != identity_of_file(path))
     throw LostFile(path, fmt::format("is another task's file, {}.h5", index.identity));
-  for (const PassPiece& piece : listed) index.add(piece);
   return index;
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <map>
 
 #include "io/hdf5_file.h"
 
@@ -39,6 +38,7 @@ struct PassPiece {
   uint64_t row_bytes = 0;  // if not zero, each row of this size is followed by a RowChecksum
   uint64_t checksum = 0;
 
+  std::pair<uint64_t, uint64_t> place() const { return {array, block}; }
   uint64_t count_rows() const { return row_bytes > 0 ? (bytes + row_bytes - 1) / row_bytes : 0; }
   uint64_t bytes_of_row(size_t row) const { return std::min(row_bytes, bytes - row * row_bytes); }
   uint64_t row_stride() const { return row_bytes + sizeof(RowChecksum); }
@@ -51,15 +51,16 @@ struct PassPiece {
 struct PassIndex {
   std::string identity;
   Origin origin{};
-  std::map<std::pair<uint64_t, uint64_t>, PassPiece> pieces{};  // by array and block
+  std::vector<PassPiece> pieces{};  // sorted by place, once written
 
   // Depends on the identity. It seeds the checksums of the array's pieces, so none of them passes
   // in another file.
   uint64_t key_of(const std::string& array) const;
 
-  void add(const PassPiece& piece) { pieces[{piece.array, piece.block}] = piece; }
+  // An empty piece, if there is none.
+  PassPiece find(const std::string& array, size_t block) const;
 
-  void write_to(Hdf5File& file) const;
+  void write_to(Hdf5File& file);
 
   // Throws LostFile unless the index is whole and is that of the file at `path`.
   static PassIndex read_from(const Hdf5File& file, const Path& path);

@@ -42,11 +42,6 @@ class PassReader::OnDisk {
 
   const PassIndex& index() const { return index_; }
 
-  PassPiece find(const std::string& array, size_t block) const {
-    const auto found = index_.pieces.find({index_.key_of(array), block});
-    return found != index_.pieces.end() ? found->second : PassPiece();
-  }
-
   void read(const PassPiece& piece, std::span<std::byte> bytes) const {
     require(piece, piece.bytes == bytes.size());
     if (piece.row_bytes == 0) return read_stored(piece, bytes);
@@ -80,7 +75,7 @@ class PassReader::OnDisk {
 
   void verify() const {
     std::vector<std::byte> stored;
-    for (const auto& [place, piece] : index_.pieces) {
+    for (const PassPiece& piece : index_.pieces) {
       const Timed timed(SpanKind::kIo, "verify", piece.bytes);
       stored.resize(piece.stored_bytes());
       read_stored(piece, stored);
@@ -155,7 +150,7 @@ std::span<const std::byte> PassReader::find_held(const std::string& array, size_
 
 size_t PassReader::count_bytes(const std::string& array, size_t block) const {
   const auto file = on_disk();
-  return find_held(array, block).size() + (file ? file->find(array, block).bytes : 0);
+  return find_held(array, block).size() + (file ? file->index().find(array, block).bytes : 0);
 }
 
 size_t PassReader::count_bytes(const std::string& array) const {
@@ -165,7 +160,7 @@ size_t PassReader::count_bytes(const std::string& array) const {
   }
   if (const auto file = on_disk()) {
     const uint64_t key = file->index().key_of(array);
-    for (const auto& [place, piece] : file->index().pieces)
+    for (const PassPiece& piece : file->index().pieces)
       bytes += piece.array == key ? piece.bytes : 0;
   }
   return bytes;
@@ -178,7 +173,7 @@ void PassReader::read_piece(const std::string& array, size_t block,
   if (const std::span held = find_held(array, block); !held.empty()) {
     std::copy_n(held.begin(), bytes.size(), bytes.begin());
   } else {
-    with_file([&](const OnDisk& file) { file.read(file.find(array, block), bytes); });
+    with_file([&](const OnDisk& file) { file.read(file.index().find(array, block), bytes); });
   }
 }
 
@@ -186,7 +181,8 @@ void PassReader::read_rows(const std::string& array, size_t block, std::span<con
                            std::span<std::byte> bytes) const {
   if (rows.empty()) return;
   const Timed timed(SpanKind::kIo, "read rows of " + array, bytes.size());
-  with_file([&](const OnDisk& file) { file.read_rows(file.find(array, block), rows, bytes); });
+  with_file(
+      [&](const OnDisk& file) { file.read_rows(file.index().find(array, block), rows, bytes); });
 }
 
 void PassReader::verify() const {

@@ -55,7 +55,7 @@ void PassWriter::add_bytes(const std::string& array, size_t block, std::span<con
   piece.checksum = piece.checksum_stored(bytes);
   piece.address = open_file().write_contiguous(fmt::format("data/{}/{}", array, block), bytes);
   const std::lock_guard lock(mutex_);
-  index_.add(piece);
+  index_.pieces.push_back(piece);
 }
 
 void PassWriter::commit() {

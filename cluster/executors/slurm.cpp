@@ -84,8 +84,11 @@ const SlurmState* SlurmQueue::find(const std::string& array, uint32_t index) con
   return found != states_.end() ? &found->second : nullptr;
 }
 
-SlurmSubmission::SlurmSubmission(const RunOptions& options)
-    : options_(options), array_limit_(query_array_limit()) {}
+// The limit is asked for once, so that a later round can wait for a controller that is silent.
+SlurmSubmission::SlurmSubmission(const RunOptions& options) : options_(options) {
+  static const size_t limit = query_array_limit();
+  array_limit_ = limit;
+}
 
 SlurmSubmission::~SlurmSubmission() { cancel(arrays_); }
 

@@ -27,7 +27,7 @@ class SlurmRound {
 
   bool is_over() const { return std::ranges::all_of(jobs_, &SlurmJob::is_over); }
   bool is_in_doubt() const { return std::ranges::any_of(jobs_, &SlurmJob::is_in_doubt); }
-  bool is_submitted() const { return std::ranges::none_of(jobs_, &SlurmJob::count_submittable); }
+  bool is_submitted() const { return std::ranges::all_of(jobs_, &SlurmJob::is_submitted); }
 
   std::vector<std::string> release() { return submission_.release(); }
 
@@ -40,12 +40,14 @@ class SlurmRound {
         try {
           job.submit(count);
           array_size_ = std::min(2 * array_size_, submission_.array_limit());
-          since_refused_.reset();
+          since_unanswered_.reset();
+          since_refused_alone_.reset();
         } catch (const SlurmFailure& failure) {
           const SbatchRefusal refusal = judge_refusal(failure.what());
-          if (count == 1 || refusal == SbatchRefusal::kLasting ||
-              refusal == SbatchRefusal::kNoAnswer)
-            return wait_or_give_up(refusal, failure);
+          if (refusal == SbatchRefusal::kNoAnswer) return wait_for_answer(failure);
+          if (refusal != SbatchRefusal::kUserLimit && refusal != SbatchRefusal::kSharedLimit) throw;
+          since_unanswered_.reset();
+          if (count == 1) return wait_for_place(refusal, failure);
           say_limit(failure);
           array_size_ = count / 2;
         }
@@ -76,17 +78,22 @@ class SlurmRound {
   }
 
  private:
-  void wait_or_give_up(SbatchRefusal refusal, const SlurmFailure& failure) {
-    if (refusal == SbatchRefusal::kLasting) throw SlurmFailure(failure);
-    if (!since_refused_) since_refused_.emplace();
-    if (refusal == SbatchRefusal::kNoAnswer) {
-      if (since_refused_->seconds() > kControllerTimeout) throw SlurmFailure(failure);
-      return say_once(first_line_of(failure.what()));
+  void wait_for_answer(const SlurmFailure& failure) {
+    if (!since_unanswered_) since_unanswered_.emplace();
+    if (since_unanswered_->seconds() > kControllerTimeout) throw SlurmFailure(failure);
+    say_once(first_line_of(failure.what()));
+  }
+
+  // A limit of the user's own that an empty queue does not meet will never be met. One such refusal
+  // proves nothing, since the last job may have ended just after it.
+  void wait_for_place(SbatchRefusal refusal, const SlurmFailure& failure) {
+    if (refusal != SbatchRefusal::kUserLimit || submission_.has_user_jobs()) {
+      since_refused_alone_.reset();
+    } else if (!since_refused_alone_) {
+      since_refused_alone_.emplace();
+    } else if (since_refused_alone_->seconds() > kSettledSeconds) {
+      throw SlurmFailure(failure);
     }
-    // A limit of the user's own that an empty queue does not meet will never be met.
-    if (refusal != SbatchRefusal::kUserLimit || submission_.has_user_jobs())
-      since_refused_.emplace();
-    if (since_refused_->seconds() > kSettledSeconds) throw SlurmFailure(failure);
     say_limit(failure);
   }
 
@@ -106,28 +113,32 @@ class SlurmRound {
   size_t array_size_;
   Stopwatch since_start_;
   Stopwatch since_answered_;
-  std::optional<Stopwatch> since_refused_;
+  std::optional<Stopwatch> since_unanswered_;     // by sbatch
+  std::optional<Stopwatch> since_refused_alone_;  // with none of the user's jobs in the queue
   std::set<std::string> said_;
 };
 
 // Watches a job until it can be left alone.
 class Detaching : public TaskObserver {
  public:
-  explicit Detaching(const RunOptions& options) : options_(options) {}
+  Detaching(const JobFolder& folder, const RunOptions& options)
+      : folder_(folder), options_(options) {}
 
   void ended(size_t /*job*/, const Stage& /*stage*/, const Task& task,
              const TaskExit& outcome) override {
-    if (!outcome.failure.empty() && (outcome.is_hopeless || !is_submitted))
-      throw std::runtime_error(fmt::format("task {} failed: {}", task.name, outcome.failure));
+    if (outcome.failure.empty()) return;
+    const Path log = folder_.log_of(task.name);
+    throw std::runtime_error(
+        fmt::format("task {} failed: {}{}", task.name, outcome.failure,
+                    is_present(log) ? " (its log is " + log.string() + ")" : ""));
   }
 
   void running(const Stage& stage, double /*share*/) override {
     if (options_.progress) options_.progress(stage.pass, 0);
   }
 
-  bool is_submitted = false;
-
  private:
+  const JobFolder& folder_;
   const RunOptions& options_;
 };
 
@@ -139,10 +150,9 @@ void run_slurm(const std::vector<PendingJob>& jobs, const RunOptions& options,
 }
 
 std::vector<std::string> submit_to_slurm(const PendingJob& job, const RunOptions& options) {
-  Detaching observer(options);
+  Detaching observer(job.folder, options);
   SlurmRound round({&job, 1}, options, observer);
   for (round.submit(); !round.is_submitted(); round.submit()) round.poll();
-  observer.is_submitted = true;
   for (const Stopwatch waited;
        !round.is_over() && round.is_in_doubt() && waited.seconds() < kLongestDetach;)
     round.poll();

@@ -4,7 +4,8 @@ namespace vbake {
 
 // After a failure the stage's other tasks still run, since in a batch they are other assets.
 size_t SlurmJob::count_submittable() const {
-  if (next_stage_ == job_.stages.size() || (has_failed_ && next_stage_ != stage_)) return 0;
+  if (is_submitted() || stage_ < stage_to_await_ || (has_failed_ && next_stage_ != stage_))
+    return 0;
   return job_.stages[next_stage_].tasks.size() - next_task_;
 }
 
@@ -15,7 +16,14 @@ void SlurmJob::submit(size_t count) {
   }
   const Stage& stage = job_.stages[next_stage_];
   const Range tasks{next_task_, static_cast<uint32_t>(count)};
-  arrays_.push_back({submission_.submit(job_.folder, stage, tasks, after), next_stage_, tasks});
+  try {
+    arrays_.push_back({submission_.submit(job_.folder, stage, tasks, after), next_stage_, tasks});
+  } catch (const SlurmFailure& failure) {
+    if (after.empty() || judge_refusal(failure.what()) != SbatchRefusal::kDependency) throw;
+    // Slurm has purged an array of the stage before, so vbake must see that stage end itself.
+    stage_to_await_ = next_stage_;
+    return;
+  }
   next_task_ = tasks.end();
   if (next_task_ < stage.tasks.size()) return;
   ++next_stage_;
@@ -28,7 +36,19 @@ bool SlurmJob::has_ended(const Array& array) const {
       [&](const Task& task) { return ended_.contains(task.name); });
 }
 
+// A later stage that somebody cancels may be purged before its turn comes.
+void SlurmJob::remember_ends(const SlurmQueue& queue) {
+  for (const Array& array : arrays_) {
+    for (uint32_t i = 0; i < array.tasks.count; ++i) {
+      const SlurmState* known = queue.find(array.id, i);
+      if (known != nullptr && known->is_over())
+        ends_[job_.stages[array.stage].tasks[array.tasks.first + i].name] = *known;
+    }
+  }
+}
+
 void SlurmJob::update(const SlurmQueue& queue) {
+  remember_ends(queue);
   std::set<std::string> standing;
   is_in_doubt_ = false;
   for (const Array& array : arrays_) {
@@ -37,6 +57,7 @@ void SlurmJob::update(const SlurmQueue& queue) {
       const Task& task = stage().tasks[array.tasks.first + i];
       if (ended_.contains(task.name)) continue;
       const SlurmState* known = queue.find(array.id, i);
+      if (known == nullptr && ends_.contains(task.name)) known = &ends_[task.name];
       const SlurmHindrance hindrance =
           known != nullptr ? known->hindrance() : SlurmHindrance::kNone;
       is_in_doubt_ = is_in_doubt_ || hindrance == SlurmHindrance::kUnknown;
@@ -44,29 +65,42 @@ void SlurmJob::update(const SlurmQueue& queue) {
         standing.insert(known->reason);
         is_in_doubt_ = reasons_[known->reason].seconds() < kSettledSeconds || is_in_doubt_;
       }
-      const std::optional<TaskExit> outcome = find_exit(task, known);
-      if (!outcome) continue;
-      ended_.insert(task.name);
-      has_failed_ = has_failed_ || !outcome->failure.empty();
-      observer_.ended(index_, stage(), task, *outcome);
+      follow(task, known);
     }
-    if (next_stage_ > stage_ && std::ranges::all_of(stage().tasks, [&](const Task& task) {
-          return ended_.contains(task.name);
-        }))
+    if (std::ranges::all_of(stage().tasks,
+                            [&](const Task& task) { return ended_.contains(task.name); }))
       end_stage();
   }
   std::erase_if(reasons_, [&](const auto& reason) { return !standing.contains(reason.first); });
 }
 
-std::optional<TaskExit> SlurmJob::find_exit(const Task& task, const SlurmState* known) {
-  if (known == nullptr) return judge_by_file(task);
-  if (known->hindrance() == SlurmHindrance::kLasting &&
-      reasons_[known->reason].seconds() >= kSettledSeconds)
-    return TaskExit{"Slurm can never start it: " + known->reason, "", true};
-  if (!known->is_over()) return {};
-  // Slurm itself cancels what waited for a task that it saw fail, even one that wrote its file.
-  return TaskExit{known->state == "COMPLETED" ? "" : "Slurm says " + known->state, known->node,
-                  known->state == "CANCELLED" && known->reason != "DependencyNeverSatisfied"};
+void SlurmJob::follow(const Task& task, const SlurmState* known) {
+  if (known == nullptr) {
+    if (const std::optional<TaskExit> outcome = judge_by_file(task)) end_task(task, *outcome);
+  } else if (known->hindrance() == SlurmHindrance::kLasting &&
+             reasons_[known->reason].seconds() >= kSettledSeconds) {
+    const TaskExit never{"Slurm can never start it: " + known->reason, "", true};
+    end_task(task, never);
+    end_unsubmitted(never);
+  } else if (known->is_over()) {
+    // Slurm itself cancels what waited for a task that it saw fail, even one that wrote its file.
+    end_task(task, {known->state == "COMPLETED" ? "" : "Slurm says " + known->state, known->node,
+                    known->state == "CANCELLED" && known->reason != "DependencyNeverSatisfied"});
+  }
+}
+
+void SlurmJob::end_task(const Task& task, const TaskExit& outcome) {
+  ended_.insert(task.name);
+  has_failed_ = has_failed_ || !outcome.failure.empty();
+  observer_.ended(index_, stage(), task, outcome);
+}
+
+// They would ask for the same, and wait for places in the queue that never come free.
+void SlurmJob::end_unsubmitted(const TaskExit& outcome) {
+  if (next_stage_ != stage_) return;
+  for (const Task& task : std::span(stage().tasks).subspan(next_task_)) end_task(task, outcome);
+  ++next_stage_;
+  next_task_ = 0;
 }
 
 std::optional<TaskExit> SlurmJob::judge_by_file(const Task& task) {

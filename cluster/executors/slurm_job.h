@@ -19,6 +19,8 @@ class SlurmJob {
   bool is_over() const { return stage_ == job_.stages.size(); }
   const Stage& stage() const { return job_.stages[stage_]; }
 
+  bool is_submitted() const { return next_stage_ == job_.stages.size(); }
+
   // The tasks that the next array could hold.
   size_t count_submittable() const;
 
@@ -42,7 +44,10 @@ class SlurmJob {
   };
 
   bool has_ended(const Array& array) const;
-  std::optional<TaskExit> find_exit(const Task& task, const SlurmState* known);
+  void remember_ends(const SlurmQueue& queue);
+  void follow(const Task& task, const SlurmState* known);
+  void end_task(const Task& task, const TaskExit& outcome);
+  void end_unsubmitted(const TaskExit& outcome);
   std::optional<TaskExit> judge_by_file(const Task& task);
   void end_stage();
 
@@ -54,12 +59,14 @@ class SlurmJob {
   std::vector<Array> arrays_;
   size_t next_stage_ = 0;  // with `next_task_`, the first task that is not yet submitted
   uint32_t next_task_ = 0;
+  size_t stage_to_await_ = 0;  // nothing is submitted before `stage_` has come this far
 
   size_t stage_ = 0;
   std::set<std::string> ended_;
   bool has_failed_ = false;
   bool is_in_doubt_ = true;
   std::map<std::string, Stopwatch> reasons_;      // how long each has stood
+  std::map<std::string, SlurmState> ends_;        // by task
   std::map<std::string, GracePeriod> forgotten_;  // by task
 };
 

@@ -41,6 +41,7 @@ SbatchRefusal judge_refusal(const std::string& message) {
     return SbatchRefusal::kUserLimit;
   if (has_any(message, {"Unable to contact slurm controller", "Socket timed out"}))
     return SbatchRefusal::kNoAnswer;
+  if (has_any(message, {"Job dependency problem"})) return SbatchRefusal::kDependency;
   // At MaxJobCount, sbatch itself sleeps and retries for two minutes before it fails.
   if (has_any(message, {"GrpSubmitJobsLimit", "MaxSubmitJobsPerAccount", "sleeping and retrying"}))
     return SbatchRefusal::kSharedLimit;

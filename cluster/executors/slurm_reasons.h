@@ -20,6 +20,7 @@ enum class SbatchRefusal {
   kUserLimit,    // the user has as many jobs in the queue as are allowed
   kSharedLimit,  // a group has, or the whole cluster
   kNoAnswer,
+  kDependency,  // the job would wait for one that Slurm does not know
 };
 
 // `message` is what sbatch printed.

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "cluster/lease.h"
 #include "io/temporary.h"
 #include "tests/support/farm.h"
 
@@ -59,6 +60,28 @@ TEST_CASE_METHOD(Farm, "another host's temporary file stays until its heartbeat 
   CHECK(!files().contains(dead));
   for (const std::string& name : {live, own.path().filename().string(), {".vbake-notes.partial"}})
     CHECK(files().contains(name));
+}
+
+TEST_CASE_METHOD(Farm, "another host's temporary folder outlasts a pause of its heartbeat") {
+  must(
+      "mkdir disk; cd disk; for name in 1 2; do mkdir vbake-0123456789ab-$name-00000000.tmp; done; "
+      "touch -d '2 hours ago' *-1-*; touch -d '2 days ago' *-2-*");
+  must(kBake + "-o out.h5 --scratch disk");
+  CHECK(must("ls disk").out == "vbake-0123456789ab-1-00000000.tmp\n");
+}
+
+TEST_CASE("a lease that was removed from a live process comes back") {
+  const Sandbox sandbox;
+  const Lease lease(sandbox / "");
+  sandbox.must("rm *.lease; for try in $(seq 600); do ls *.lease && exit; sleep 0.2; done; exit 1");
+  CHECK(is_leased(sandbox / ""));
+}
+
+TEST_CASE_METHOD(Farm, "gc removes nothing where it cannot tell which jobs are live") {
+  must(kBake + "-o out.h5 --work work; rm -r work/jobs; touch work/jobs");
+  const std::set<std::string> before = files("work");
+  CHECK(has(run("vbake gc work --max-size 0").err, "jobs: cannot list"));
+  CHECK(files("work") == before);
 }
 
 TEST_CASE("gc succeeds on an empty folder but not on a missing one") {

@@ -52,4 +52,13 @@ TEST_CASE_METHOD(OnNfs, "a file that is really lost from a shared disk is made a
   CHECK(has(report["notes"].back(), "trace-0000-of-0001.h5 is missing"));
 }
 
+TEST_CASE_METHOD(OnNfs, "only one task waits for a file that is really lost") {
+  write_worker("case $3 in bounce1*) once loss && rm nfs/*/trace-0001-*.h5; esac");
+  must(kOnNfs + kBake +
+       "-o out.h5 --work nfs --executor local --jobs 1 --shards 3 --worker ./worker");
+  check_undisturbed("out.h5");
+  CHECK(must("cat nfs/jobs/*/*.log | grep -c 'waited in vain'").out == "1\n");
+  CHECK(must("find nfs -name '*.lost'").out.empty());
+}
+
 }  // namespace vbake::test

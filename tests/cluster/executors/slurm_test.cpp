@@ -54,6 +54,17 @@ class SlurmFarm : public Farm {
     return "PATH=$PWD/bin:$PATH ";
   }
 
+  // Slurm enforces this limit only with a database. The wrapper refuses in the words that it uses.
+  std::string limit_submissions() const {
+    return wrap("sbatch", R"sh(unset SQUEUE_PARTITION
+      last=$(echo "$@" | sed 's/.*--array=0-\([0-9]*\).*/\1/')
+      if [ $(($(squeue -h -r | wc -l) + last + 1)) -gt $LIMIT ]; then
+        echo "sbatch: error: QOSMaxSubmitJobPerUserLimit" >&2
+        echo "sbatch: error: Batch job submission failed: Job violates accounting/QOS policy" >&2
+        exit 1
+      fi)sh");
+  }
+
   static inline const std::string kSlurmBake =
       "env SQUEUE_PARTITION=other SCANCEL_PARTITION=other " + kBake + "--executor slurm -o out.h5 ";
   const bool is_up;
@@ -168,16 +179,9 @@ TEST_CASE_METHOD(SlurmFarm,
   CHECK(has(ran.err, "failed once: Slurm says CANCELLED"));
 }
 
-// Slurm enforces this limit only with a database. The wrapper refuses in the words that it uses.
 TEST_CASE_METHOD(SlurmFarm, "at a limit on submitted jobs the rest are submitted later") {
   if (!is_up) return;
-  const std::string limited = wrap("sbatch", R"sh(unset SQUEUE_PARTITION
-    last=$(echo "$@" | sed 's/.*--array=0-\([0-9]*\).*/\1/')
-    if [ $(($(squeue -h -r | wc -l) + last + 1)) -gt $LIMIT ]; then
-      echo "sbatch: error: QOSMaxSubmitJobPerUserLimit" >&2
-      echo "sbatch: error: Batch job submission failed: Job violates accounting/QOS policy" >&2
-      exit 1
-    fi)sh");
+  const std::string limited = limit_submissions();
   const Ran ran = must("LIMIT=3 " + limited + kSlurmBake + "--work work --shards 4 --json");
   check_undisturbed("out.h5");
   CHECK(has(ran.err, "QOSMaxSubmitJobPerUserLimit"));
@@ -188,6 +192,55 @@ TEST_CASE_METHOD(SlurmFarm, "at a limit on submitted jobs the rest are submitted
   wait_for_empty_queue();
   check_undisturbed("out.h5");
   CHECK(run("LIMIT=0 " + limited + kSlurmBake + "--work third").status == 3);
+}
+
+TEST_CASE_METHOD(SlurmFarm, "jobs that can never start do not wait for each other's places") {
+  if (!is_up) return;
+  must("scontrol update partitionname=day maxtime=5; cp car.glb a.glb; cp car.glb b.glb");
+  write("cars.toml", "output = 'out/{name}.h5'\n[[asset]]\ninput = '*.glb'\n");
+  const Ran ran = run("LIMIT=1 " + limit_submissions() +
+                      "vbake batch cars.toml --executor slurm --work work --slurm-time 6 --json");
+  CHECK(ran.status == 3);
+  const Json assets = Json::parse(ran.out)["assets"];
+  CHECK(assets.size() == 3);
+  for (const Json& asset : assets) CHECK(has(asset["failure"], "PartitionTimeLimit"));
+  wait_for_empty_queue();
+}
+
+TEST_CASE_METHOD(SlurmFarm, "a detach that fails says so and leaves an earlier one its lease") {
+  if (!is_up) return;
+  const std::string detach = kSlurmBake + "--work work --detach ";
+  const std::string late = wrap("squeue", R"sh(
+    until $real -h -t all -o %T | grep -q FAILED; do sleep 0.1; done)sh");
+  const Ran ran = run(late + detach + "--worker /bin/false");
+  CHECK(ran.status == 3);
+  CHECK(has(ran.err, "Slurm says FAILED (its log is "));
+  wait_for_empty_queue();
+
+  must(detach + "--slurm-option=--hold");
+  CHECK(run(detach + "--slurm-partition absent").status == 3);
+  must("vbake gc work --max-size 0; scontrol release $(squeue -h -o %F | paste -sd,)");
+  wait_for_empty_queue();
+  check_undisturbed("out.h5");
+}
+
+TEST_CASE("a pass that Slurm purges is neither waited for nor run again once cancelled") {
+  const SlurmFarm farm("MinJobAge=1");
+  if (!farm.is_up) return;
+  // The trace is submitted only once Slurm has purged the setup.
+  const std::string late = farm.wrap("sbatch", R"sh(unset SQUEUE_PARTITION
+    case "$*" in *vbake-trace*)
+      until [ -z "$(squeue -h -t all)" ]; do scontrol reconfigure; sleep 1; done
+    esac)sh");
+  farm.write_worker(R"sh(case $3 in trace*) unset SQUEUE_PARTITION SCANCEL_PARTITION
+    until [ -n "$(squeue -h -n vbake-consolidate)" ]; do sleep 0.1; done
+    scancel -n vbake-consolidate; sleep 2
+    until [ -z "$(squeue -h -t all -n vbake-consolidate)" ]; do scontrol reconfigure; sleep 1; done
+  esac)sh");
+  const Ran ran = farm.run(late + SlurmFarm::kSlurmBake + "--work work --worker ./worker");
+  CAPTURE(ran.err);
+  CHECK(ran.status == 3);
+  CHECK(has(ran.err, "task consolidate-0000-of-0001 failed once: Slurm says CANCELLED"));
 }
 
 TEST_CASE("a task that Slurm has forgotten is judged by its file") {
