@@ -13,6 +13,8 @@ constexpr float kSamplesPerPick = 12;
 // Rough, from the times of shards of two cars. A ray that hits costs more than a miss.
 constexpr double kRaysPerLink = 1;
 constexpr double kRaysPerPatch = 2;
+// The surface fit's rays take less time than the area means', as measured on two cars and a room.
+constexpr double kCostOfSeenRay = 0.8;
 
 // The samples or points that a patch takes for each sample of the budget. A patch takes at least
 // one in all.
@@ -80,6 +82,7 @@ BlockCosts estimate_costs(const Mesh& mesh, const BlockedMesh& blocked,
     kernel::trace_block(world, isa, block, scratch, traced);
     auto cost = static_cast<double>(traced.rays);
     for (const auto& links : traced.links) cost += kRaysPerLink * static_cast<double>(links.size());
+    if (block.seen) cost *= kCostOfSeenRay;
     costs[b] = static_cast<float>(scale * cost + kRaysPerPatch * static_cast<double>(patches));
     rays += traced.rays;
   });
