@@ -144,8 +144,7 @@ Hdf5File::Hdf5File(const Path& path, Mode mode) : state_(std::make_unique<State>
   } else {
     // The 1.10 format checksums its own structures.
     s.check(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110));
-    // The cache counts a dataset's header by its size on disk, and it takes 30 times that in
-    // memory.
+    // The cache counts a dataset's header by its size on disk, which is far less than in memory.
     H5AC_cache_config_t cache{};
     cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
     s.check(H5Pget_mdc_config(access, &cache));
