@@ -75,8 +75,8 @@ std::set<Path> expand_input(const Path& input) {
   std::set<Path> files;
   std::error_code absent;
   if (std::filesystem::exists(input, absent)) return {input};
-  for (const auto& entry : std::filesystem::directory_iterator(input.parent_path() / ".", absent)) {
-    const std::string name = entry.path().filename();
+  for (const Path& entry : list_folder(input.parent_path(), absent)) {
+    const std::string name = entry.filename();
     if (!name.starts_with('.') && matches_name(input.filename(), name))
       files.insert(input.parent_path() / name);
   }

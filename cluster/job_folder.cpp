@@ -53,8 +53,8 @@ void JobFolder::create(const JobSpec& spec, const Manifest& manifest) const {
 std::vector<JobFolder> JobFolder::list(const Path& work) {
   std::multimap<std::filesystem::file_time_type, JobFolder> by_time;
   std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(work / "jobs", error)) {
-    const JobFolder folder(entry.path());
+  for (const Path& entry : list_folder(work / "jobs", error)) {
+    const JobFolder folder(entry);
     const auto time = std::filesystem::last_write_time(folder.manifest_file(), error);
     if (!error) by_time.emplace(time, folder);
   }

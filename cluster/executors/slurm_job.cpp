@@ -12,7 +12,7 @@ size_t SlurmJob::count_submittable() const {
 void SlurmJob::submit(size_t count) {
   std::vector<std::string> after;
   for (const Array& array : arrays_) {
-    if (array.stage + 1 == next_stage_ && !has_ended(array)) after.push_back(array.id);
+    if (array.stage + 1 == next_stage_ && !have_ended(tasks_of(array))) after.push_back(array.id);
   }
   const Stage& stage = job_.stages[next_stage_];
   const Range tasks{next_task_, static_cast<uint32_t>(count)};
@@ -30,46 +30,50 @@ void SlurmJob::submit(size_t count) {
   next_task_ = 0;
 }
 
-bool SlurmJob::has_ended(const Array& array) const {
-  return std::ranges::all_of(
-      std::span(job_.stages[array.stage].tasks).subspan(array.tasks.first, array.tasks.count),
-      [&](const Task& task) { return ended_.contains(task.name); });
+std::span<const Task> SlurmJob::tasks_of(const Array& array) const {
+  return std::span(job_.stages[array.stage].tasks).subspan(array.tasks.first, array.tasks.count);
+}
+
+bool SlurmJob::have_ended(std::span<const Task> tasks) const {
+  return std::ranges::all_of(tasks, [&](const Task& task) { return ended_.contains(task.name); });
+}
+
+// The first call for a reason starts its clock.
+bool SlurmJob::has_settled(const std::string& reason) {
+  return reasons_[reason].seconds() >= kSettledSeconds;
 }
 
 // A later stage that somebody cancels may be purged before its turn comes.
-void SlurmJob::remember_ends(const SlurmQueue& queue) {
+void SlurmJob::remember_final_states(const SlurmQueue& queue) {
   for (const Array& array : arrays_) {
     for (uint32_t i = 0; i < array.tasks.count; ++i) {
       const SlurmState* known = queue.find(array.id, i);
-      if (known != nullptr && known->is_over())
-        ends_[job_.stages[array.stage].tasks[array.tasks.first + i].name] = *known;
+      if (known != nullptr && known->is_over()) final_states_[tasks_of(array)[i].name] = *known;
     }
   }
 }
 
 void SlurmJob::update(const SlurmQueue& queue) {
-  remember_ends(queue);
+  remember_final_states(queue);
   std::set<std::string> standing;
   is_in_doubt_ = false;
   for (const Array& array : arrays_) {
     if (array.stage != stage_) continue;
     for (uint32_t i = 0; i < array.tasks.count; ++i) {
-      const Task& task = stage().tasks[array.tasks.first + i];
+      const Task& task = tasks_of(array)[i];
       if (ended_.contains(task.name)) continue;
       const SlurmState* known = queue.find(array.id, i);
-      if (known == nullptr && ends_.contains(task.name)) known = &ends_[task.name];
+      if (known == nullptr && final_states_.contains(task.name)) known = &final_states_[task.name];
       const SlurmHindrance hindrance =
           known != nullptr ? known->hindrance() : SlurmHindrance::kNone;
       is_in_doubt_ = is_in_doubt_ || hindrance == SlurmHindrance::kUnknown;
       if (hindrance == SlurmHindrance::kPassing || hindrance == SlurmHindrance::kLasting) {
         standing.insert(known->reason);
-        is_in_doubt_ = reasons_[known->reason].seconds() < kSettledSeconds || is_in_doubt_;
+        is_in_doubt_ = !has_settled(known->reason) || is_in_doubt_;
       }
       follow(task, known);
     }
-    if (std::ranges::all_of(stage().tasks,
-                            [&](const Task& task) { return ended_.contains(task.name); }))
-      end_stage();
+    if (have_ended(stage().tasks)) end_stage();
   }
   std::erase_if(reasons_, [&](const auto& reason) { return !standing.contains(reason.first); });
 }
@@ -77,8 +81,7 @@ void SlurmJob::update(const SlurmQueue& queue) {
 void SlurmJob::follow(const Task& task, const SlurmState* known) {
   if (known == nullptr) {
     if (const std::optional<TaskExit> outcome = judge_by_file(task)) end_task(task, *outcome);
-  } else if (known->hindrance() == SlurmHindrance::kLasting &&
-             reasons_[known->reason].seconds() >= kSettledSeconds) {
+  } else if (known->hindrance() == SlurmHindrance::kLasting && has_settled(known->reason)) {
     const TaskExit never{"Slurm can never start it: " + known->reason, "", true};
     end_task(task, never);
     end_unsubmitted(never);

@@ -43,8 +43,10 @@ class SlurmJob {
     Range tasks;
   };
 
-  bool has_ended(const Array& array) const;
-  void remember_ends(const SlurmQueue& queue);
+  std::span<const Task> tasks_of(const Array& array) const;
+  bool have_ended(std::span<const Task> tasks) const;
+  bool has_settled(const std::string& reason);
+  void remember_final_states(const SlurmQueue& queue);
   void follow(const Task& task, const SlurmState* known);
   void end_task(const Task& task, const TaskExit& outcome);
   void end_unsubmitted(const TaskExit& outcome);
@@ -65,9 +67,9 @@ class SlurmJob {
   std::set<std::string> ended_;
   bool has_failed_ = false;
   bool is_in_doubt_ = true;
-  std::map<std::string, Stopwatch> reasons_;      // how long each has stood
-  std::map<std::string, SlurmState> ends_;        // by task
-  std::map<std::string, GracePeriod> forgotten_;  // by task
+  std::map<std::string, Stopwatch> reasons_;        // how long each has stood
+  std::map<std::string, SlurmState> final_states_;  // by task
+  std::map<std::string, GracePeriod> forgotten_;    // by task
 };
 
 }  // namespace vbake
