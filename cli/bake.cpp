@@ -31,6 +31,9 @@ void print_summary(const BakeRequest& request, const BakeReport& report) {
   const Execution& execution = report.execution;
   if (request.run.hands_over()) return print_handover(execution, request.run);
   print_critical_path(report.critical_path);
+  if (request.settings.refine.amount > 0)
+    fmt::print(stderr, "added {} vertices, of {} allowed\n", report.new_vertices,
+               request.settings.refine.for_asset_of(report.vertices - report.new_vertices));
   fmt::print(stderr,
              "baked {} vertices and {} triangles in {:.1f} s on {}: {} rays, {} tasks run, {} "
              "reused{}\n",

@@ -10,6 +10,7 @@ Json describe_bake(const BakeRequest& request, const BakeReport& report) {
                {"parts", report.parts},       {"rays", report.execution.rays},
                {"seconds", report.seconds},   {"device", report.device},
                {"notes", report.notes}};
+  json["new_vertices"] = report.new_vertices;
   json.update(describe_execution(report.execution, request.run));
   if (report.execution.device.launches > 0) json["device_counters"] = report.execution.device;
   for (const Path& output : request.outputs) json["files"].push_back(output.string());

@@ -33,8 +33,9 @@ Json describe_output(const VertexArray& array, size_t vertices) {
 
 Json describe(const InfoFlags& flags) {
   const Result result = read_result(flags.input);
-  Json json = {{"format_version", kResultFormatVersion},
+  Json json = {{"format_version", result.content().format_version()},
                {"vertices", result.positions.size()},
+               {"new_vertices", result.new_vertices.size()},
                {"triangles", result.triangles.size()},
                {"parts", result.parts.size()},
                {"outputs", Json::object()},
@@ -64,9 +65,11 @@ std::string format_value(const Json& value) {
 }
 
 void print_text(const Json& json) {
-  fmt::print("{} vertices, {} triangles, {} parts; format version {}\n",
-             format_value(json["vertices"]), format_value(json["triangles"]),
-             format_value(json["parts"]), format_value(json["format_version"]));
+  fmt::print(
+      "{} vertices{}, {} triangles, {} parts; format version {}\n", format_value(json["vertices"]),
+      json["new_vertices"] == 0 ? "" : fmt::format(" ({} new)", format_value(json["new_vertices"])),
+      format_value(json["triangles"]), format_value(json["parts"]),
+      format_value(json["format_version"]));
   fmt::print("\n{:<23}{:<16}{:>9}{:>9}{:>9}\n", "outputs", "shape", "min", "mean", "max");
   for (const auto& [name, output] : json["outputs"].items()) {
     fmt::print("  {:<21}{:<16}{:9.4f}{:9.4f}{:9.4f}\n", name, format_value(output["shape"]),

@@ -58,6 +58,8 @@ Command render_command() {
              [&r](Text t) { r.show.push_back(name_of_bounce(parse_count(t))); }},
             switch_flag("with-albedo", "Multiply the light that is shown by the albedo",
                         r.with_albedo),
+            switch_flag("edges", "Draw the mesh's edges, in orange where --refine has added them",
+                        r.edges),
             list_flag("view", "NAME",
                       "A camera's, or corner, far-corner, front, back, left, right, top or "
                       "bottom; repeatable (corner)",

@@ -174,6 +174,16 @@ Execution hand_over(const Workload& workload, const RunOptions& options) {
 
 }  // namespace
 
+void Execution::add_earlier(const Execution& earlier) {
+  tasks_run += earlier.tasks_run;
+  tasks_reused += earlier.tasks_reused;
+  retries += earlier.retries;
+  rays += earlier.rays;
+  times.insert(times.begin(), earlier.times.begin(), earlier.times.end());
+  reasons.insert(reasons.begin(), earlier.reasons.begin(), earlier.reasons.end());
+  workers.insert(workers.begin(), earlier.workers.begin(), earlier.workers.end());
+}
+
 std::vector<std::string> Execution::describe_faults() const {
   constexpr size_t kMostNamed = 5;
   std::vector<std::string> notes;

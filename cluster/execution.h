@@ -52,6 +52,9 @@ struct Execution {
   std::vector<std::string> slurm_jobs;  // the arrays' ids, if the job was detached
   std::string plan;                     // JSON, if the job was planned without a plan file
 
+  // Counts in a job that ran on the CPU before this one, and whose faults have been told.
+  void add_earlier(const Execution& earlier);
+
   // The faults, as notes for the user.
   std::vector<std::string> describe_faults() const;
 

@@ -8,6 +8,7 @@
 #include "cluster/pass_stages.h"
 #include "commands/bake_files.h"
 #include "commands/choose_devices.h"
+#include "commands/refine_workload.h"
 #include "io/bad_input.h"
 
 namespace vbake {
@@ -62,6 +63,15 @@ Bake run_bake(const Path& subject, const PreparedScene& scene, const Settings& s
   }
 }
 
+// The options for a job that is the share of a longer one from `start` to `end`.
+RunOptions with_progress_within(RunOptions options, double start, double end) {
+  if (!options.progress) return options;
+  options.progress = [start, end, whole = options.progress](const std::string& pass, double done) {
+    whole(pass, start + done * (end - start));
+  };
+  return options;
+}
+
 }  // namespace
 
 BakeReport bake_file(const BakeRequest& request) { return LoadedBake(request).bake(request.run); }
@@ -69,6 +79,7 @@ BakeReport bake_file(const BakeRequest& request) { return LoadedBake(request).ba
 Bake bake_scene(const Scene& scene, Settings settings, const RunOptions& options) {
   validate(options);
   if (options.hands_over()) reject("only a bake of a file can be detached or planned");
+  if (settings.refine.amount > 0) reject("only a bake of a file can be refined");
   if (options.threads > 0) set_thread_count(static_cast<int>(options.threads));
   choose_samples(settings, scene.positions.size());
   const PreparedScene prepared = prepare_bake(scene, settings);
@@ -91,6 +102,7 @@ LoadedBake::LoadedBake(BakeRequest request) : request_(std::move(request)) {
   const Scene& scene = asset_.scene;
   add_notes(notes);
   add_notes(scene.notes);
+  are_samples_given_ = request_.settings.samples.has_value();
   choose_samples(request_.settings, scene.positions.size());
   scene_ = prepare_bake(scene, request_.settings);
   add_notes(scene_.traced.notes);
@@ -103,23 +115,58 @@ LoadedBake::LoadedBake(BakeRequest request) : request_(std::move(request)) {
   report_.vertices = scene.positions.size();
   report_.triangles = scene.triangles.size();
   report_.parts = scene.parts.size();
-  load_seconds_ = stopwatch_.seconds();
+  before_.times.push_back({"load", stopwatch_.seconds()});
+}
+
+// Returns the options for the bake that follows. A job that is handed over cannot be planned until
+// its mesh is known, so that is refined in this process.
+RunOptions LoadedBake::refine(const RunOptions& options, bool is_handed_over) {
+  constexpr double kShareOfProgress = 0.6;
+  Settings& settings = request_.settings;
+  Scene& scene = asset_.scene;
+  if (settings.refine.for_asset_of(scene.positions.size()) == 0) return options;
+  RunOptions own = with_progress_within(options, 0, kShareOfProgress);
+  if (is_handed_over) {
+    own.isa = options.chosen_isa();
+    own.executor = Executor::kInline;
+    own.detach = false;
+  }
+  const Refined refined =
+      run_refine_job(canonical_name(request_.input),
+                     prepare_refinement(scene, std::move(scene_.traced), settings), settings, own);
+  add_notes(refined.execution.describe_faults());
+  refinement_file_ = refined.file;
+  Execution earlier = std::exchange(before_, refined.execution);
+  before_.add_earlier(earlier);
+  // What such a job reports as run are the tasks that it has left to others.
+  if (is_handed_over) before_.tasks_reused += std::exchange(before_.tasks_run, 0);
+
+  const Timed loading(SpanKind::kTask, "load");
+  apply_refinement(refined.refinement, scene);
+  if (!are_samples_given_) settings.samples.reset();
+  choose_samples(settings, scene.positions.size());
+  scene_ = prepare_bake(scene, settings);
+  report_.vertices = scene.positions.size();
+  report_.new_vertices = scene.new_vertices.size();
+  report_.triangles = scene.triangles.size();
+  return with_progress_within(options, kShareOfProgress, 1);
 }
 
 double LoadedBake::estimate_core_seconds() const {
   return vbake::estimate_core_seconds(scene_.traced, request_.settings);
 }
 
-BakeReport LoadedBake::bake(const RunOptions& options) {
+BakeReport LoadedBake::bake(const RunOptions& asked) {
+  const RunOptions options = refine(asked, asked.hands_over());
   if (options.hands_over()) {
     const WorkFolders folders(options);
     report_.execution =
         execute(plan_with_write_task(folders.paths(), options), folders.work(), options);
-    report_.execution.times.push_back({"load", load_seconds_});
     add_notes(report_.execution.describe_faults());
+    report_.execution.add_earlier(before_);
   } else {
     Bake bake = run_bake(canonical_name(request_.input), scene_, request_.settings, options);
-    bake.execution.times.insert(bake.execution.times.begin(), {"load", load_seconds_});
+    bake.execution.add_earlier(before_);
     const Stopwatch stopwatch;
     const Timed writing(SpanKind::kTask, "write");
     const Written written = write_outputs(request_, asset_, scene_.traced, bake);
@@ -136,9 +183,10 @@ BakeReport LoadedBake::bake(const RunOptions& options) {
 }
 
 BakeReport LoadedBake::leave_as_job(const RunOptions& options) {
+  refine(options, true);
   const WorkFolders folders(options);
   report_.execution = leave_for_farm(plan_with_write_task(folders.paths(), options));
-  report_.execution.times.push_back({"load", load_seconds_});
+  report_.execution.add_earlier(before_);
   report_.seconds = stopwatch_.seconds();
   return report_;
 }
@@ -150,6 +198,7 @@ Workload LoadedBake::plan_with_write_task(const JobPaths& paths, const RunOption
   spec.job.devices = devices.choice;
   add_notes(devices.notes);
   spec.add_write_task(request_, asset_.glb);
+  spec.refinement = refinement_file_;
   report_.device = spec.job.devices.label();
   return make_bake_workload(spec, scene_, {}, &asset_.glb);
 }

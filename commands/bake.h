@@ -15,6 +15,7 @@ struct BakeReport {
   Execution execution;  // `execution.times` includes loading and writing
   std::vector<std::string> notes;
   std::optional<Bounds> ground_shadow;  // the rectangle that the ground shadow covers
+  size_t new_vertices = 0;              // how many of `vertices` a refinement has added
   CriticalPath critical_path;           // empty unless a trace was asked for
 };
 
@@ -33,22 +34,25 @@ class LoadedBake {
 
   double estimate_core_seconds() const;
 
-  BakeReport bake(const RunOptions& options);
+  BakeReport bake(const RunOptions& asked);
 
   // Leaves the bake in the work folder as a job whose last task writes the outputs.
   BakeReport leave_as_job(const RunOptions& options);
 
  private:
   void add_notes(const std::vector<std::string>& notes);
+  RunOptions refine(const RunOptions& options, bool is_handed_over);
   Workload plan_with_write_task(const JobPaths& paths, const RunOptions& options);
 
   Stopwatch stopwatch_;
   Recording recording_;
   BakeRequest request_;
   BakeReport report_;
-  double load_seconds_ = 0;
   Asset asset_;
   PreparedScene scene_;
+  bool are_samples_given_ = false;
+  Path refinement_file_;
+  Execution before_;  // the loading, and the refinement if there is one
 };
 
 }  // namespace vbake

@@ -50,10 +50,10 @@ Written write_outputs(const BakeRequest& request, const Asset& asset, const Kern
     if (extension_of(output) == ".h5") {
       const std::vector<glm::vec3> albedos = vertex_albedos(scene);
       const Timed timed(SpanKind::kIo, output.filename());
-      write_result(
-          staged.emplace_back(output).path(),
-          {make_header(request, bake), list_part_records(asset.scene), asset.scene.positions,
-           asset.scene.normals, albedos, asset.scene.triangles, bake.data, bake.noise, asset.glb});
+      write_result(staged.emplace_back(output).path(),
+                   {make_header(request, bake), list_part_records(asset.scene),
+                    asset.scene.positions, asset.scene.normals, albedos, asset.scene.triangles,
+                    bake.data, bake.noise, asset.glb, asset.scene.new_vertices});
     }
     if (extension_of(output) == ".png")
       write_staged(output, encode_png(render_preview(scene, bake.data, settings)));

@@ -1,6 +1,7 @@
 #include "commands/bake_workload.h"
 
 #include "bake/cull/cull_passes.h"
+#include "bake/passes/refine_pass.h"
 #include "bake/settings/outputs.h"
 #include "cluster/coordinator.h"
 #include "cluster/pass_stages.h"
@@ -11,7 +12,7 @@
 VBAKE_SPEC_FIELDS(vbake::DeviceChoice, names, kernel_dir, identity, is_by_kind);
 VBAKE_SPEC_FIELDS(vbake::BakeJob, settings, isa, devices, paths, shards, scene, constants,
                   group_names, do_splits_pay);
-VBAKE_SPEC_FIELDS(vbake::BakeSpec, subject, job, cull, to_write, source_key);
+VBAKE_SPEC_FIELDS(vbake::BakeSpec, subject, job, cull, to_write, source_key, refinement);
 
 namespace vbake {
 namespace {
@@ -19,7 +20,9 @@ namespace {
 // The body of a bake's write task.
 Written run_write_task(const BakeSpec& spec, const JobFolder& folder, const Bytes& source) {
   const BakeRequest& request = spec.to_write.value();
-  const Asset asset = reload_asset(source, request.settings.load.state);
+  Asset asset = reload_asset(source, request.settings.load.state);
+  if (!spec.refinement.empty())
+    apply_refinement(read_refinement(folder.work() / spec.refinement), asset.scene);
   // The user's files show the asset alone, so a worker needs neither the sky nor the blockers.
   Settings asset_only = request.settings;
   asset_only.sky_picture.reset();
@@ -46,6 +49,8 @@ void add_stages(Workload& workload, const BakeSpec& spec, const PreparedScene* s
                     [spec, folder = workload.folder](const Bytes& glb) {
                       return run_write_task(spec, folder, glb);
                     });
+    if (!spec.refinement.empty())
+      workload.stages.back().inputs.push_back(workload.folder.work() / spec.refinement);
   }
 }
 
@@ -106,6 +111,7 @@ Bake read_bake(const BakeSpec& spec, const KernelScene& scene) {
   const bool has_dome =
       std::ranges::count(result.findings, Cause::kShutsOutSky, &PartFinding::cause) > 0;
   std::erase_if(result.findings, [&](PartFinding finding) {
+    if (finding.cause == Cause::kCoarse) return settings.refine.amount > 0;
     return has_dome && finding.cause == (has_sky ? Cause::kDark : Cause::kShutsOutSky);
   });
   std::ranges::move(describe_findings(result.findings, scene.part_paths),

@@ -27,6 +27,7 @@ struct BakeSpec {
   // Set only for a detached or planned job, whose write task writes the user's files.
   std::optional<BakeRequest> to_write{};
   std::string source_key{};
+  Path refinement{};  // the refine pass's file, if there is one, relative to the work folder
 
   void add_write_task(const BakeRequest& request, const Bytes& source);
 };

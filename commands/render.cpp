@@ -69,7 +69,8 @@ void render_file(const RenderRequest& request) {
   const Result result = read_result(request.result);
   const std::vector<VertexColors> colorings = choose_colorings(request, result.data);
   const auto [asset, looks] = restore_asset(result);
-  const Renderer renderer(prepare_scene(asset.scene, looks), looks);
+  Renderer renderer(prepare_scene(asset.scene, looks), looks);
+  if (request.edges) renderer.draw_edges(asset.scene.new_vertices);
   const Picture picture =
       render_sheet(renderer, colorings, choose_views(request, asset.scene, renderer, size), size,
                    request.exposure);

@@ -16,6 +16,7 @@ struct RenderRequest {
   bool sheet = false;              // a contact sheet: by default, all outputs and cameras
   std::optional<Resolution> size;  // the size of one panel
   std::optional<double> exposure;
+  bool edges = false;  // draws the mesh's edges
 };
 
 // Throws BadInput.

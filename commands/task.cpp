@@ -3,6 +3,7 @@
 #include "bake/parallel.h"
 #include "commands/batch.h"
 #include "commands/cull.h"
+#include "commands/refine_workload.h"
 
 namespace vbake {
 namespace {
@@ -10,6 +11,7 @@ namespace {
 Workload open_workload(const JobFolder& folder, const TaskProgress& progress) {
   const JobSpec spec = folder.read_spec([&] { progress(0); });
   if (spec.kind == kCullKind) return open_cull_workload(spec, folder.work());
+  if (spec.kind == kRefineKind) return open_refine_workload(spec, folder.work());
   if (spec.kind == kBatchKind) return open_batch_workload(spec, folder.work());
   return open_bake_workload(spec, folder.work());
 }

@@ -37,7 +37,8 @@ struct LoadOptions {
 
 struct Asset {
   Scene scene;
-  Bytes glb;  // the source with its buffers and images inside, and without any earlier bake
+  Bytes glb;  // the source with its buffers and images inside, and without any earlier bake or new
+              // vertices
   std::vector<Path> files{};  // the external files that the asset refers to
 };
 

@@ -8,6 +8,10 @@
 
 namespace vbake {
 
+bool Part::mirrors(uint32_t vertex) const {
+  return glm::determinant(skinning.empty() ? glm::dmat3(world) : glm::dmat3(skinning[vertex])) < 0;
+}
+
 double Bounds::diagonal() const { return glm::distance(low, high); }
 
 glm::dvec3 area_vector(const Scene& scene, glm::uvec3 triangle) {

@@ -57,9 +57,22 @@ struct Part {
 
   // Skinned parts only: the linear map of each vertex to the world, in place of `world`.
   std::vector<glm::mat3> skinning;
+
+  uint32_t new_vertices = 0;  // how many of its last vertices a refinement has added
+
+  // Whether a triangle that starts at the part's own `vertex` is wound the other way in its file.
+  bool mirrors(uint32_t vertex) const;
 };
 
-// An asset flattened to world space. Parts keep their source's vertex order and count.
+// A vertex that a refinement has added, at a point of one of the source's triangles.
+struct NewVertex {
+  uint32_t index = 0;
+  uint32_t source_triangle = 0;  // counted before the refinement
+  glm::uvec3 corners{0};         // that triangle's vertices, counted after it
+  glm::dvec3 weights{0};         // barycentrics
+};
+
+// An asset flattened to world space. Parts keep their source's vertices, in order.
 struct Scene {
   std::vector<glm::dvec3> positions;
   std::vector<glm::vec3> normals;  // unit length
@@ -74,6 +87,7 @@ struct Scene {
   std::vector<glm::vec4> colors;
   std::array<std::vector<glm::vec2>, kTextureSlots> uvs;
   std::vector<std::string> notes;  // what was skipped or repaired while loading
+  std::vector<NewVertex> new_vertices;
 };
 
 struct Bounds {

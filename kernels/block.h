@@ -24,6 +24,8 @@ struct BlockToTrace {
   bool seen = false;       // whether the block is sampled for the surface fit
   uint seed = 0;           // different for each block, unless `seen` is set
   bool has_pilot = false;  // whether a first round decides where the other samples go
+  // For the CPU alone. If there are any, each patch is sampled at these barycentrics of its own.
+  std::vector<Vec3> places{};
 
   bool is_at_points() const { return !patches.empty() && patches[0].inset > 0; }
 

@@ -1,5 +1,6 @@
 #include "bake/passes/passes.h"
 #include "bake/setup/blocked_light.h"
+#include "bake/setup/coarse_parts.h"
 #include "bake/setup/crossings.h"
 #include "bake/setup/dark_parts.h"
 #include "bake/setup/decals.h"
@@ -35,6 +36,8 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
                             ? survey_surface(scene, sites, crossings.crossed, world, job.isa, gpu)
                             : Survey();
   add_findings(findings, Cause::kBlindEye, survey.blind_eyes);
+  const CoarseParts coarse = find_coarse_parts(scene, world, survey.triangles, job.isa);
+  add_findings(findings, Cause::kCoarse, coarse.parts);
   const BlockedMesh blocked = cut_blocks(mesh, sites, fit, bounces);
   const BlockCosts estimate = estimate_costs(mesh, blocked, survey.triangles, fit, world, job.isa);
 
@@ -56,7 +59,7 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
     file.add(stored::kBlockTriangles, b, blocked.triangles[b]);
   file.commit();
   inputs.keep_scene(std::move(scene), std::move(bvh));
-  return crossings.rays + survey.rays + estimate.rays;
+  return crossings.rays + survey.rays + coarse.rays + estimate.rays;
 }
 
 }  // namespace vbake

@@ -14,6 +14,7 @@ constexpr float kBackdrop = 0.42F;
 constexpr float kGlassSheen = 0.06F;  // without it, a clear window would not show
 constexpr float kWhite = 0.85F;       // the exposure maps the 97th percentile of the light to this
 constexpr float kShoulder = 0.75F;    // brighter light is rolled off towards 1
+constexpr float kEdgeWidth = 0.8F;    // in pixels
 
 // Rotated-grid supersampling.
 constexpr std::array<std::array<double, 2>, 4> kSubpixels{
@@ -118,16 +119,45 @@ void Renderer::render(const VertexColors& coloring, const CameraView& view, floa
       for (const auto& [dx, dy] : kSubpixels) {
         const glm::dvec2 place =
             (glm::dvec2(x, y) + glm::dvec2(dx, dy)) / glm::dvec2(size.width, size.height);
-        const auto [surface, backdrop] =
-            shade(coloring, coloring.with_albedo,
-                  view.ray_through({2 * place.x - 1, 1 - 2 * place.y}, 1));
-        sum += coloring.is_light ? tone_map(surface * exposure + backdrop) : surface + backdrop;
+        const glm::dvec2 through(2 * place.x - 1, 1 - 2 * place.y);
+        const kernel::Ray ray = view.ray_through(through, 1);
+        const auto [surface, backdrop, solid] = shade(coloring, coloring.with_albedo, ray);
+        const glm::vec3 color =
+            coloring.is_light ? tone_map(surface * exposure + backdrop) : surface + backdrop;
+        sum += is_new_.empty() || solid.triangle == VB_NONE
+                   ? color
+                   : add_edge(color, solid, ray,
+                              view.ray_through(through + glm::dvec2(2.0 / size.width, 0), 1));
       }
       put_pixel(
           sum / float{kSubpixels.size()},
           &picture.bytes[3 * ((corner.y + y) * static_cast<size_t>(picture.width) + corner.x + x)]);
     }
   });
+}
+
+void Renderer::draw_edges(std::span<const NewVertex> new_vertices) {
+  is_new_.resize(scene_.mesh.vertices.size());
+  for (const NewVertex& vertex : new_vertices) is_new_[vertex.index] = true;
+}
+
+glm::vec3 Renderer::add_edge(glm::vec3 color, const kernel::Hit& hit, const kernel::Ray& ray,
+                             const kernel::Ray& beside) const {
+  const Mesh& mesh = scene_.mesh;
+  const kernel::Triangle& triangle = mesh.triangles[hit.triangle];
+  const glm::vec3 point = from_kernel(ray.origin + ray.direction * hit.distance);
+  const float pixel =
+      glm::distance(point, from_kernel(beside.origin + beside.direction * hit.distance));
+  for (size_t corner = 0; corner < 3; ++corner) {
+    const glm::vec3 across = glm::cross(mesh.edge(triangle, corner), from_kernel(ray.direction));
+    if (std::abs(glm::dot(across, point - mesh.position(triangle.vertex[corner]))) >
+        kEdgeWidth / 2 * pixel * glm::length(across))
+      continue;
+    const bool is_new =
+        is_new_[triangle.vertex[corner]] || is_new_[triangle.vertex[(corner + 1) % 3]];
+    return is_new ? glm::vec3(0.9F, 0.2F, 0) : glm::vec3(0, 0.04F, 0.25F);
+  }
+  return color;
 }
 
 Renderer::Shade Renderer::shade(const VertexColors& coloring, bool with_albedo,
@@ -137,7 +167,7 @@ Renderer::Shade Renderer::shade(const VertexColors& coloring, bool with_albedo,
                 ? std::min((ground_->height() - ray.origin.y) / ray.direction.y, VB_HORIZON)
                 : VB_FAR;
   const kernel::Hit solid = kernel::closest_hit(world_.bvhs, kernel::kCastsSolid, &ray);
-  Shade found;
+  Shade found{.solid = solid};
   glm::vec3 transmitted(1);
   // A decal may lie exactly on its surface.
   ray.end = solid.distance * (1 + VB_ROUNDING) + 10 * kHairline;

@@ -15,6 +15,9 @@ class Renderer {
 
   const KernelSpace& space() const { return scene_.space; }
 
+  // From now on, pictures show the edges, and mark those that end at a new vertex.
+  void draw_edges(std::span<const NewVertex> new_vertices);
+
   // A view from the direction `back`, as close as possible while showing every triangle.
   CameraView frame_asset(glm::dvec3 back, Resolution size) const;
   // The default `back` direction: above the front left, or the opposite if a flat asset mostly
@@ -33,7 +36,12 @@ class Renderer {
   struct Shade {
     glm::vec3 surface{0};
     glm::vec3 backdrop{0};  // not scaled by the exposure
+    kernel::Hit solid{};
   };
+
+  // `beside` is the ray one pixel away.
+  glm::vec3 add_edge(glm::vec3 color, const kernel::Hit& hit, const kernel::Ray& ray,
+                     const kernel::Ray& beside) const;
 
   Shade shade(const VertexColors& coloring, bool with_albedo, kernel::Ray ray) const;
   glm::vec3 shade_hit(const VertexColors& coloring, bool with_albedo, const kernel::Hit& hit,
@@ -43,6 +51,7 @@ class Renderer {
   std::unique_ptr<kernel::SceneBvh> bvh_;
   kernel::World world_;
   std::optional<GroundShadow> ground_;
+  std::vector<bool> is_new_;  // by vertex; empty unless edges are drawn
 };
 
 }  // namespace vbake

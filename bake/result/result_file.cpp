@@ -8,6 +8,7 @@
 #include "io/bad_input.h"
 #include "io/hdf5_file.h"
 #include "io/json_text.h"
+#include "io/refinement.h"
 
 namespace vbake {
 namespace {
@@ -138,7 +139,42 @@ void require_consistent(const Result& result) {
     reject("its parts do not add up to its mesh");
 }
 
-Result read_version_1(const Hdf5File& file) {
+void write_new_vertices(Hdf5File& file, std::span<const NewVertex> vertices) {
+  std::vector<uint32_t> indices;
+  std::vector<uint32_t> triangles;
+  std::vector<glm::uvec3> corners;
+  std::vector<glm::dvec3> weights;
+  for (const NewVertex& vertex : vertices) {
+    indices.push_back(vertex.index);
+    triangles.push_back(vertex.source_triangle);
+    corners.push_back(vertex.corners);
+    weights.push_back(vertex.weights);
+  }
+  file.write("new_vertices/index", indices.data(), {vertices.size()});
+  file.write("new_vertices/source_triangle", triangles.data(), {vertices.size()});
+  file.write("new_vertices/corners", &corners[0].x, {vertices.size(), 3});
+  file.write("new_vertices/barycentrics", &weights[0].x, {vertices.size(), 3});
+}
+
+std::vector<NewVertex> read_new_vertices(const Hdf5File& file) {
+  const auto corners = read_rows<glm::uvec3>(file, "new_vertices/corners");
+  const auto weights = read_rows<glm::dvec3>(file, "new_vertices/barycentrics", corners.size());
+  const auto indices = file.read<uint32_t>("new_vertices/index");
+  const auto triangles = file.read<uint32_t>("new_vertices/source_triangle");
+  if (indices.size() != corners.size() || triangles.size() != corners.size())
+    reject("the datasets of /new_vertices differ in length");
+  std::vector<NewVertex> vertices;
+  vertices.reserve(corners.size());
+  for (size_t v = 0; v < corners.size(); ++v) {
+    const glm::dvec3 w = weights[v];
+    if (std::min({w.x, w.y, w.z}) < 0 || !(std::abs(w.x + w.y + w.z - 1) < 1e-6))
+      reject("new vertex {} lies outside its triangle", indices[v]);
+    vertices.push_back({indices[v], triangles[v], corners[v], w});
+  }
+  return vertices;
+}
+
+Result read_content(const Hdf5File& file, int64_t version) {
   Result result;
   result.header = {file.text_attribute("settings"), file.text_attribute("provenance"),
                    file.text_attribute("timings")};
@@ -150,6 +186,7 @@ Result read_version_1(const Hdf5File& file) {
   require_consistent(result);
   read_outputs(file, result);
   result.source = file.read<uint8_t>("source");
+  if (version >= 2) result.new_vertices = read_new_vertices(file);
   return result;
 }
 
@@ -166,7 +203,7 @@ std::vector<PartRecord> list_part_records(const Scene& scene) {
 
 void write_result(const Path& path, const ResultContent& content) {
   Hdf5File file(path, Hdf5File::Mode::kCreate);
-  file.set_attribute("format_version", kResultFormatVersion);
+  file.set_attribute("format_version", content.format_version());
   file.set_attribute("settings", content.header.settings);
   file.set_attribute("provenance", content.header.provenance);
   file.set_attribute("timings", content.header.timings);
@@ -186,6 +223,7 @@ void write_result(const Path& path, const ResultContent& content) {
       file.write("vertex_noise/" + name, noise.vertices.data(), {vertices});
   }
   file.write("source", content.source.data(), {content.source.size()});
+  if (!content.new_vertices.empty()) write_new_vertices(file, content.new_vertices);
   file.close();
 }
 
@@ -209,8 +247,8 @@ Result read_result(const Path& path) {
              version, kResultFormatVersion);
     if (version < 1 || !file.has_attribute("provenance"))
       reject("{}: not a vbake result: it has no format_version or no provenance", path.string());
-    Result result =
-        with_error_context(path.string() + ": damaged", [&] { return read_version_1(file); });
+    Result result = with_error_context(path.string() + ": damaged",
+                                       [&] { return read_content(file, version); });
     result.path = path;
     return result;
   } catch (const Hdf5Failure& problem) {
@@ -223,7 +261,9 @@ Restored restore_asset(const Result& result) {
     Settings looks = restore_settings(result.header.settings);
     looks.outputs = {kAo};  // so that no lights are prepared
     Restored restored{reload_asset(result.source, looks.load.state), looks};
-    const Scene& scene = restored.asset.scene;
+    Scene& scene = restored.asset.scene;
+    if (!result.new_vertices.empty())
+      apply_refinement({result.new_vertices, result.triangles}, scene);
     if (scene.positions.size() != result.positions.size() ||
         scene.parts.size() != result.parts.size())
       reject("its source does not have its vertices");

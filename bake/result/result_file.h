@@ -9,7 +9,7 @@
 
 namespace vbake {
 
-inline constexpr int64_t kResultFormatVersion = 1;
+inline constexpr int64_t kResultFormatVersion = 2;  // the newest
 
 // How a result was made. Each member is the text of a JSON object.
 struct ResultHeader {
@@ -40,6 +40,10 @@ struct ResultContent {
   const VertexData& data;
   const NoiseData& noise;
   std::span<const uint8_t> source;
+  std::span<const NewVertex> new_vertices{};
+
+  // Only a refined result needs version 2, so older programs still read all others.
+  int64_t format_version() const { return new_vertices.empty() ? 1 : 2; }
 };
 
 void write_result(const Path& path, const ResultContent& content);
@@ -55,9 +59,11 @@ struct Result {
   VertexData data;
   NoiseData noise;
   Bytes source;
+  std::vector<NewVertex> new_vertices;
 
   ResultContent content() const {
-    return {header, parts, positions, normals, albedos, triangles, data, noise, source};
+    return {header,    parts, positions, normals, albedos,
+            triangles, data,  noise,     source,  new_vertices};
   }
 };
 

@@ -24,27 +24,10 @@ const float* srgb_to_linear_table() {
   return table.data();
 }
 
-kernel::RowLayout lay_out_row(const KernelScene& scene, const Settings& settings) {
-  const TraceNeeds needs = trace_needs(settings);
-  // The control variate for a sky picture needs three bands.
-  const uint32_t bands = std::max(needs.bands, scene.sky.map.empty() ? 1U : 3U);
-  kernel::RowLayout row{bands * bands, VB_NONE, 0, 0, VB_NONE, 0, bands * bands};
-  if (!scene.sky.map.empty()) row.sky = row.columns++;
-  row.first_group = row.columns;
-  row.groups = static_cast<uint32_t>(scene.lights.groups.size());
-  row.columns += row.groups;
-  if (needs.directional) {
-    row.directional = row.columns;
-    row.columns += 3;
-  }
-  row.first_difference = row.columns;
-  row.columns += kernel::count_differences(&row);
-  return row;
-}
-
 kernel::Constants make_constants(const KernelScene& scene, const Settings& settings) {
   kernel::Constants constants{};
-  constants.row = lay_out_row(scene, settings);
+  const TraceNeeds needs = trace_needs(settings);
+  constants.row = lay_out_row(scene, needs.bands, needs.directional);
   constants.bounces = traced_bounces(settings);
   // Only the directional columns need the sky's colour. Otherwise it is left out, so that one
   // cached trace serves any colour of sky.
@@ -122,6 +105,23 @@ std::unique_ptr<kernel::SceneBvh> KernelScene::build_bvh(kernel::Isa isa, bool h
   const Timed timed(SpanKind::kCompute, stored[0].empty() ? "build tree" : "restore tree");
   return std::make_unique<kernel::SceneBvh>(
       mesh.geometry(), kernel::TreeOptions{isa, thread_count(), has_spatial_splits}, stored);
+}
+
+kernel::RowLayout lay_out_row(const KernelScene& scene, uint32_t least_bands, bool is_directional) {
+  // The control variate for a sky picture needs three bands.
+  const uint32_t bands = std::max(least_bands, scene.sky.map.empty() ? 1U : 3U);
+  kernel::RowLayout row{bands * bands, VB_NONE, 0, 0, VB_NONE, 0, bands * bands};
+  if (!scene.sky.map.empty()) row.sky = row.columns++;
+  row.first_group = row.columns;
+  row.groups = static_cast<uint32_t>(scene.lights.groups.size());
+  row.columns += row.groups;
+  if (is_directional) {
+    row.directional = row.columns;
+    row.columns += 3;
+  }
+  row.first_difference = row.columns;
+  row.columns += kernel::count_differences(&row);
+  return row;
 }
 
 KernelScene prepare_scene(const Scene& asset, const Settings& settings) {

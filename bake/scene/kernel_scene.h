@@ -61,6 +61,9 @@ struct KernelScene {
                                               const kernel::StoredTrees& stored = {}) const;
 };
 
+// The columns that the scene's lights need.
+kernel::RowLayout lay_out_row(const KernelScene& scene, uint32_t least_bands, bool is_directional);
+
 // Throws BadInput.
 KernelScene prepare_scene(const Scene& asset, const Settings& settings);
 

@@ -84,6 +84,8 @@ void apply_rule(const Rule& rule, Role& role, std::optional<Glass>& glass) {
   take(rule.emit, role.material.emission);
   take(rule.group, role.group);
   take(rule.sample_factor, role.sample_factor);
+  take(rule.refines, role.refines);
+  take(rule.refine_factor, role.refine_factor);
   take(rule.spin, role.spins);
   take(rule.axle, role.axle);
   take(rule.hub, role.hub);

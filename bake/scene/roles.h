@@ -16,6 +16,8 @@ struct Role {
   bool is_drawn = true;  // false for a collision shape
   std::optional<double> max_distance;
   double sample_factor = 1;
+  bool refines = true;
+  double refine_factor = 1;
   std::string group;
   uint32_t levels = kAllLevels;
   bool spins = false;

@@ -35,6 +35,8 @@ Table rule_keys(Rule& rule) {
       {.name = "emit", .value = color_value(rule.emit, kMaxRadiance), .restored = true},
       {.name = "group", .value = group_value(rule.group)},
       {.name = "sample-factor", .value = number_value(rule.sample_factor, "V", {0.01, 256})},
+      {.name = "refine", .value = switch_value(rule.refines)},
+      {.name = "refine-factor", .value = number_value(rule.refine_factor, "V", {0.01, 256})},
       {.name = "lod", .value = counts_value(rule.lods, {0, kLevels - 1}), .restored = true},
       {.name = "spin", .value = switch_value(rule.spin)},
       {.name = "axle", .value = direction_value(rule.axle)},

@@ -31,6 +31,8 @@ struct Rule {
   std::optional<glm::dvec3> emit;
   std::optional<std::string> group;
   std::optional<double> sample_factor;
+  std::optional<bool> refines;
+  std::optional<double> refine_factor;
   std::vector<uint32_t> lods;
   std::optional<bool> spin;
   std::optional<glm::dvec3> axle;

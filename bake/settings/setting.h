@@ -10,6 +10,7 @@ namespace vbake {
 enum class KeyedFrom {
   kNoPass,  // the setting changes no value in a result
   kScene,   // prepare_scene or prepare_cull works it into the scene, whose digest is in the keys
+  kRefine,  // refine alone, which changes the scene of the other passes
   kSetup,
   kTrace,
   kConsolidate,

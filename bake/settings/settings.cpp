@@ -9,6 +9,12 @@
 
 namespace vbake {
 
+uint32_t VertexBudget::for_asset_of(size_t vertices) const {
+  constexpr double kMost = 1 << 28;  // so that every side of a triangle has a 32-bit number
+  const double count = is_percentage ? amount * static_cast<double>(vertices) / 100 : amount;
+  return static_cast<uint32_t>(std::min(count, kMost));
+}
+
 Settings::Settings() { apply_defaults(settings_table(*this)); }
 
 void set_setting(Settings& settings, Text name, Text text) {

@@ -19,6 +19,14 @@ struct InputFile {
   std::shared_ptr<const T> content{};
 };
 
+// How many vertices a refinement may add.
+struct VertexBudget {
+  double amount = 0;
+  bool is_percentage = false;  // of the asset's own vertices
+
+  uint32_t for_asset_of(size_t vertices) const;
+};
+
 inline constexpr uint32_t kUsualSamples = 64;
 inline constexpr uint32_t kDefaultOrbit = 64;  // views, for an asset with no camera
 inline constexpr uint32_t kMaxViews = 1'000'000;
@@ -32,6 +40,7 @@ struct Settings {
   uint32_t bands{};
   Fit fit{};
   std::vector<glm::dvec3> eyes;
+  VertexBudget refine;
   std::set<std::string> outputs;  // names from the table in outputs_table.cpp
   uint32_t seed{};
   Glass glass{};

@@ -80,6 +80,26 @@ Value sky_value(Settings& s) {
   return value;
 }
 
+Value budget_value(VertexBudget& budget) {
+  const auto parse = [&budget](Text text) {
+    const bool is_percentage = text.ends_with('%');
+    try {
+      budget = {is_percentage ? parse_number(text.substr(0, text.size() - 1)) : parse_count(text),
+                is_percentage};
+    } catch (const BadInput&) {
+      reject("'{}' is neither a number of vertices, such as 20000, nor a share, such as 10%", text);
+    }
+  };
+  const auto read = [&budget] {
+    return budget.is_percentage ? Datum(fmt::format("{}%", budget.amount))
+                                : Datum(static_cast<uint32_t>(budget.amount));
+  };
+  const auto check = [&budget](Text label) {
+    if (budget.amount < 0) reject("{} must not be below 0, as {}% is", label, budget.amount);
+  };
+  return {.placeholder = "N|N%", .parse = parse, .read = read, .check = check};
+}
+
 Value views_value(Settings& s) {
   return {.syntax = Syntax::kPath,
           .placeholder = "FILE.json",
@@ -167,6 +187,12 @@ Table bake_settings(Settings& s) {
        .value = points_value(s.eyes, kMaxEyes),
        .help = "A place that the asset is seen from, where the fit works hardest; repeatable",
        .key = {KeyedFrom::kScene}},
+      {.name = "refine",
+       .value = budget_value(s.refine),
+       .by_default = "0",
+       .help = "Add up to so many vertices where the light needs them, as 20000 or 10% ({})",
+       .key = {KeyedFrom::kRefine},
+       .recorded = Recorded::kUnlessDefault},
       {.name = "outputs",
        .value = outputs_value(s.outputs),
        .by_default = text_of(default_outputs()),

@@ -35,6 +35,9 @@ std::string words_for(Cause cause) {
     case Cause::kBothSidesOpen:
       return "double-sided pieces keep their front, though a room lies behind them; if the asset "
              "is seen from inside, say where with --eye, or let a rule set side";
+    case Cause::kCoarse:
+      return "parts have too few vertices for the shadows on them; --refine adds some where they "
+             "are needed";
   }
   return {};
 }

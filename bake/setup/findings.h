@@ -16,7 +16,8 @@ enum class Cause : uint32_t {
   kPastLayerLimit,
   kBlindEye,
   kDark,
-  kBothSidesOpen
+  kBothSidesOpen,
+  kCoarse
 };
 
 struct PartFinding {

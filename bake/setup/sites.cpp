@@ -16,15 +16,13 @@
 namespace vbake {
 namespace {
 
-constexpr float kWeldDistance = 1e-6F;   // in kernel space: covers rounding, but no modelled gap
-constexpr float kWeldCosine = 0.99985F;  // one degree, which covers normals stored in 8 bits
 constexpr double kCellSize = 32 * double{kWeldDistance};
 
 // A hash grid of the sites found so far, each placed at its first vertex.
 class SiteGrid {
  public:
-  SiteGrid(const Mesh& mesh, size_t most_sites)
-      : mesh_(mesh), slots_(std::bit_ceil(2 * most_sites + 1)) {}
+  SiteGrid(const Mesh& mesh, size_t most_sites, bool is_by_position = false)
+      : mesh_(mesh), is_by_position_(is_by_position), slots_(std::bit_ceil(2 * most_sites + 1)) {}
 
   // Vertices come in order. The grid is larger than the cache, so a later one's slot is fetched.
   uint32_t find_or_add(uint32_t vertex) {
@@ -92,10 +90,12 @@ class SiteGrid {
 
   bool agree(uint32_t a, uint32_t b) const {
     return glm::distance(mesh_.position(a), mesh_.position(b)) <= kWeldDistance &&
-           glm::dot(mesh_.normal(a), mesh_.normal(b)) >= kWeldCosine && kind_of(a) == kind_of(b);
+           (is_by_position_ || (glm::dot(mesh_.normal(a), mesh_.normal(b)) >= kWeldCosine &&
+                                kind_of(a) == kind_of(b)));
   }
 
   const Mesh& mesh_;
+  bool is_by_position_;
   std::vector<Slot> slots_;
   std::vector<uint32_t> next_;
   std::vector<uint32_t> firsts_;
@@ -142,6 +142,13 @@ std::vector<uint32_t> find_islands(const Mesh& mesh, size_t sites) {
   std::vector<uint32_t> islands(sites);
   for (uint32_t site = 0; site < sites; ++site) islands[site] = connected.root(site);
   return islands;
+}
+
+std::vector<uint32_t> find_places(const Mesh& mesh) {
+  std::vector<uint32_t> places(mesh.vertex_surfaces.size());
+  SiteGrid grid(mesh, places.size(), true);
+  for (uint32_t v = 0; v < places.size(); ++v) places[v] = grid.find_or_add(v);
+  return places;
 }
 
 uint32_t count_sites(const Mesh& mesh, uint32_t most) {

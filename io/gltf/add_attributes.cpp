@@ -3,6 +3,9 @@
 
 #include "io/gltf/gltf.h"
 #include "io/gltf/nodes.h"
+#include "io/gltf/primitive.h"
+#include "io/gltf/prune.h"
+#include "io/gltf/refine_primitive.h"
 #include "io/gltf/unbake.h"
 
 namespace vbake::gltf {
@@ -149,6 +152,16 @@ Bytes add_attributes(const Asset& asset, const AttributeSet& added) {
       const size_t mesh = gltf::size_member(document.json["nodes"][nodes[p]], "mesh");
       return document.json["meshes"][mesh]["primitives"][asset.scene.parts[p].primitive];
     };
+    if (!asset.scene.new_vertices.empty()) {
+      const gltf::Document source = gltf::parse_document(asset.glb);
+      gltf::Accessors accessors(source);
+      for (size_t p = 0; p < nodes.size(); ++p) {
+        if (const Part& part = asset.scene.parts[p]; part.new_vertices > 0)
+          gltf::refine_primitive(source, accessors, asset.scene, part, document, primitive_of(p));
+      }
+      gltf::undeclare_unused_draco(document.json);
+      gltf::prune_unused_data(document);
+    }
     for (size_t p = 0; p < nodes.size(); ++p) {
       for (const VertexAttribute& attribute : added.attributes) {
         gltf::fill_uv_gap(document, primitive_of(p), asset.scene.parts[p], attribute.name);

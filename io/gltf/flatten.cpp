@@ -210,9 +210,7 @@ class Flattener {
     }
 
     for (glm::uvec3 triangle : primitive.triangles) {
-      const glm::dmat3 linear =
-          part.skinning.empty() ? glm::dmat3(part.world) : glm::dmat3(part.skinning[triangle.x]);
-      if (glm::determinant(linear) < 0) std::swap(triangle.y, triangle.z);
+      if (part.mirrors(triangle.x)) std::swap(triangle.y, triangle.z);
       scene_.triangles.push_back(triangle + part.vertices.first);
     }
     add_colors_and_uvs(part, primitive);

@@ -24,8 +24,8 @@ struct AttributeSet {
 };
 
 // The asset as a GLB with the attributes added. A mesh that is drawn more than once is repeated,
-// sharing its geometry, so that each part has its own values. load_asset removes the added
-// attributes again.
+// sharing its geometry, so that each part has its own values. A part with new vertices gets
+// geometry of its own. load_asset removes the added attributes again.
 Bytes add_attributes(const Asset& asset, const AttributeSet& added);
 
 // A GLB with a node for each part of the scene, in world space. Materials keep their base colour

@@ -108,6 +108,28 @@ bool has_surface(const Json& primitive) {
   return mode >= kTriangles && object_member(primitive, "attributes").contains("POSITION");
 }
 
+size_t width_of_accessor(const Json& accessor) {
+  size_t width = 1;
+  while (width < 4 && accessor.at("type") != type_of_width(width)) ++width;
+  return accessor.at("type") == "MAT4" ? 16 : width;
+}
+
+void set_triangles(Document& document, std::span<const uint32_t> indices, Json& primitive) {
+  primitive["indices"] = document.add_index_accessor(indices);
+  primitive.erase("mode");
+  if (find_extension(primitive, kDraco) != nullptr) primitive["extensions"].erase(kDraco);
+  erase_if_empty(primitive, "extensions");
+}
+
+void undeclare_unused_draco(Json& json) {
+  for (const Json& mesh : array_member(json, "meshes")) {
+    for (const Json& primitive : array_member(mesh, "primitives")) {
+      if (find_extension(primitive, kDraco) != nullptr) return;
+    }
+  }
+  undeclare_extension(json, kDraco);
+}
+
 std::map<std::string, std::vector<float>> read_all_attributes(const Document& document,
                                                               Accessors& accessors,
                                                               const Json& primitive,
@@ -115,9 +137,7 @@ std::map<std::string, std::vector<float>> read_all_attributes(const Document& do
   Arrays arrays(document, accessors, primitive);
   std::map<std::string, std::vector<float>> attributes;
   for (const auto& [name, index] : primitive.at("attributes").items()) {
-    size_t width = 1;
-    while (width < 4 && document.element("accessors", index).at("type") != type_of_width(width))
-      ++width;
+    const size_t width = width_of_accessor(document.element("accessors", index));
     attributes[name] = arrays.read(name, width);
     require_count(name, attributes[name].size() / width, vertex_count);
   }

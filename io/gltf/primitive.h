@@ -29,6 +29,14 @@ struct Primitive {
 // False for points and lines, and where there are no positions.
 bool has_surface(const Json& primitive);
 
+// The components of each of its elements.
+size_t width_of_accessor(const Json& accessor);
+
+// Makes the primitive a plain list of triangles. None of its attributes may still be in Draco.
+void set_triangles(Document& document, std::span<const uint32_t> indices, Json& primitive);
+
+void undeclare_unused_draco(Json& json);
+
 // All of a primitive's attributes by name, each as wide as its accessor's type.
 std::map<std::string, std::vector<float>> read_all_attributes(const Document& document,
                                                               Accessors& accessors,

@@ -76,21 +76,14 @@ void shrink_primitive(const Document& source, Accessors& accessors,
     index = add_vertex_accessor(document, source.element("accessors", index), kept, width,
                                 name == "POSITION");
   }
-  primitive["indices"] = document.add_index_accessor(indices);
-  primitive.erase("mode");
-  if (find_extension(primitive, kDraco) != nullptr) primitive["extensions"].erase(kDraco);
-  erase_if_empty(primitive, "extensions");
+  set_triangles(document, indices, primitive);
 }
 
 // Erases emptied (null) primitives and empty meshes. Nodes stay, since they may be referred to.
 void erase_emptied(Json& json) {
-  bool has_draco = false;
-  for (Json& mesh : json["meshes"]) {
+  for (Json& mesh : json["meshes"])
     std::erase(mesh["primitives"].get_ref<Json::array_t&>(), Json());
-    for (const Json& primitive : mesh["primitives"])
-      has_draco = has_draco || find_extension(primitive, kDraco) != nullptr;
-  }
-  if (!has_draco) undeclare_extension(json, kDraco);
+  undeclare_unused_draco(json);
   std::vector<Json*> references;
   for (Json& node : json["nodes"]) {
     if (!node.contains("mesh")) continue;

@@ -61,6 +61,7 @@ class BlockTracer {
     for (uint p = 0; p < block_.patches.size(); ++p) {
       const Run run = plan_.plan_run(p);
       runs.push_back({&block_.patches[p], p, block_.seed_of(p), run.middle, run.next, run.end});
+      if (!block_.places.empty()) runs.back().place = &block_.places[p];
       if (run.points > 0)
         trials.push_back({&block_.patches[p], p, block_.seed_of(p), 0, 0, run.points});
     }

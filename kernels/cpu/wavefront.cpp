@@ -12,8 +12,8 @@ void Wavefront::queue(Samples& samples) {
   const uint first_index = samples.next - first;
   run_with(isa, [&] {
     const RunStart run{facet_of(&world, &world.triangles[samples.patch->triangle]),
-                       fixed_point_of(samples.patch), samples.patch_index, samples.seed,
-                       samples.middle};
+                       samples.place != nullptr ? *samples.place : fixed_point_of(samples.patch),
+                       samples.patch_index, samples.seed, samples.middle};
     for_each_dense(first, count, [&run, first_index, to = &wave](Slot i) {
       const uint index = first_index + static_cast<uint>(i);
       queue_start(to, i, &run, index, index);

@@ -86,6 +86,7 @@ struct Samples {
   // If not null, each of these points starts VB_SAMPLES_PER_POINT samples. Otherwise each sample
   // has a point of its own.
   const uint* points = nullptr;
+  const Vec3* place = nullptr;  // if not null, the barycentrics that all samples start from
 };
 
 enum class Purpose { kSamples, kSurvey };

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "bake/scene/kernel_scene.h"
+
+namespace vbake {
+
+struct RefinedPart {
+  float factor = 1;      // what the part's error counts for; 0 leaves it as it is
+  float resolution = 0;  // in kernel space: finer detail may be lost in the floats of its file
+};
+
+// What the choice of new vertices needs to know of an asset.
+struct RefineInput {
+  KernelScene scene;
+  std::vector<glm::uvec3> triangles;  // the asset's, those with no area too
+  std::vector<RefinedPart> parts;
+
+  uint32_t part_of(uint32_t vertex) const {
+    return scene.mesh.surface_parts[scene.mesh.vertex_surfaces[vertex]];
+  }
+};
+
+struct RefineOptions {
+  uint32_t budget = 0;  // the most vertices to add
+  glm::dvec3 sky{0};    // the radiance of a sky with no picture
+  // Only the surface fit ignores what is hidden. For the others, that must be cut off from the
+  // rest.
+  bool does_hidden_count = false;
+  kernel::Isa isa = kernel::Isa::kBaseline;
+};
+
+// `scene` is the asset, as prepare_scene makes it.
+RefineInput prepare_refinement(const Scene& asset, KernelScene scene, const Settings& settings);
+
+}  // namespace vbake
