@@ -28,8 +28,7 @@ std::vector<Cut> find_cuts(const SplitMesh& mesh, const SurfaceProbes& surface, 
   const glm::dvec3 direction = (mesh.position_at(edge, 1) - start) / length;
   const glm::dvec3 up = from_kernel(triangle->normal);
   const float offset = traced.ray_offset(*triangle);
-  kernel::Ray ray{to_kernel(start + up * (4.0 * offset)), 0, to_kernel(direction),
-                  static_cast<float>(length), traced.surfaces[triangle->surface].levels};
+  kernel::Ray ray = surface.ray_above(*triangle, start, direction, length);
   std::vector<Cut> cuts;
   for (int i = 0; i < kMostCutsPerEdge && ray.start < ray.end; ++i) {
     const kernel::Hit hit = surface.solids().trace(kernel::Query::kClosest, ray);

@@ -22,16 +22,6 @@ double roundness_of(glm::dvec3 a, glm::dvec3 b, glm::dvec3 c) {
          (glm::dot(b - a, b - a) + glm::dot(c - b, c - b) + glm::dot(a - c, a - c));
 }
 
-// Whether the facet that these barycentrics would make faces the right way, and would still do so
-// after rounding.
-bool is_sound(const SplitMesh& mesh, uint32_t source, const glm::dmat3& at) {
-  const glm::dmat3 p = mesh.corners_of(source) * at;
-  const double longest =
-      std::max({glm::distance(p[0], p[1]), glm::distance(p[1], p[2]), glm::distance(p[2], p[0])});
-  return glm::determinant(at) > 0 && glm::length(glm::cross(p[1] - p[0], p[2] - p[0])) >
-                                         longest * mesh.resolution_of(source) / 2;
-}
-
 // The edge runs from a to b. Its facets have c and d opposite it.
 bool should_flip(const SplitMesh& mesh, HalfEdge edge) {
   const HalfEdge twin = mesh.next_along(edge);
@@ -39,15 +29,15 @@ bool should_flip(const SplitMesh& mesh, HalfEdge edge) {
   const Facet& second = mesh.facets[facet_of(twin)];
   const glm::dvec3 at_c = first.at[corner_of(edge, 2)];
   const glm::dvec3 at_d = second.at[corner_of(twin, 2)];
-  if (!is_sound(mesh, first.source, {first.at[corner_of(edge)], at_d, at_c}) ||
-      !is_sound(mesh, first.source, {second.at[corner_of(twin)], at_c, at_d}))
+  if (!mesh.is_sound(first.source, {first.at[corner_of(edge)], at_d, at_c}) ||
+      !mesh.is_sound(first.source, {second.at[corner_of(twin)], at_c, at_d}))
     return false;
   const glm::dvec3 a = mesh.position_at(edge);
   const glm::dvec3 b = mesh.position_at(twin);
   const glm::dvec3 c = mesh.position_at(edge, 2);
   const glm::dvec3 d = mesh.position_at(twin, 2);
-  if (mesh.follows_cut(mesh.place_at(edge), a, mesh.place_at(twin), b)) return false;
-  if (mesh.follows_cut(mesh.place_at(edge, 2), c, mesh.place_at(twin, 2), d)) return true;
+  if (mesh.cut_between(edge, twin)) return false;
+  if (mesh.cut_between(turn(edge, 2), turn(twin, 2))) return true;
 
   // The flip adds a pyramid, whose tip is where the diagonals cross.
   const glm::dvec3 d_in_first = glm::inverse(first.at) * at_d;
@@ -122,10 +112,10 @@ class Star {
   // One Gauss-Newton step towards the corner `step` after the start of `lead`. It has no gain if
   // the place may not go that way.
   Slide try_slide(HalfEdge lead, int step) const {
-    const uint32_t place = mesh_.place_at(lead);
+    const Place& place = mesh_.places[mesh_.place_at(lead)];
     const uint32_t target = mesh_.place_at(lead, step);
-    if (mesh_.places[place].cut_side != glm::vec3(0) &&
-        !mesh_.follows_cut(place, mesh_.position_at(lead), target, mesh_.position_at(lead, step)))
+    if (place.is_corner() ||
+        (place.cut_sides[0] != glm::vec3(0) && !mesh_.cut_between(lead, turn(lead, step))))
       return {};
     Slide slide;
     std::vector<glm::vec4> slopes;
@@ -156,7 +146,7 @@ class Star {
       slide.to[i] = own = own * (1.0 - share) + slide.to[i] * double{share};
       slide.rises[i] *= share;
       // A facet that is too thin already must not grow much thinner.
-      if (!is_sound(mesh_, facet.source, at) &&
+      if (!mesh_.is_sound(facet.source, at) &&
           glm::determinant(at) < 0.99 * (1 - kLongestSlide) * facet.share())
         return {};
     }
@@ -232,17 +222,7 @@ void flip_edges(SplitMesh& mesh) {
 
 void slide_vertices(SplitMesh& mesh) {
   constexpr size_t kLargestStar = 24;
-  std::vector<std::vector<HalfEdge>> stars;
-  std::vector<uint32_t> star_of(mesh.places.size(), VB_NONE);
-  for (HalfEdge side = 0; side < 3 * mesh.facets.size(); ++side) {
-    const uint32_t place = mesh.place_at(side);
-    if (!mesh.places[place].is_new) continue;
-    if (star_of[place] == VB_NONE) {
-      star_of[place] = static_cast<uint32_t>(stars.size());
-      stars.emplace_back();
-    }
-    stars[star_of[place]].push_back(side);
-  }
+  const std::vector<std::vector<HalfEdge>> stars = mesh.list_new_stars();
   // The stars of one colour share no facet, so they slide at once.
   std::vector<std::vector<uint32_t>> by_color(32);
   std::vector<uint32_t> used(mesh.facets.size());

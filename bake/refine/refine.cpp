@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "bake/refine/choose_splits.h"
+#include "bake/refine/corners.h"
 #include "bake/refine/polish.h"
 
 namespace vbake {
@@ -75,9 +76,10 @@ class Schedule {
   int empty_rounds_ = 0;
 };
 
-void polish(SplitMesh& mesh) {
+void polish(SplitMesh& mesh, const SurfaceProbes& surface) {
   slide_vertices(mesh);
   flip_edges(mesh);
+  square_corners(mesh, surface);
 }
 
 }  // namespace
@@ -96,10 +98,10 @@ ChosenVertices choose_new_vertices(RefineInput input, const RefineOptions& optio
     errors = fit_to_probes(mesh, options.isa);
     const RoundGain gain = split_best_edges(mesh, junctions, surface, errors, schedule.limits());
     schedule.end_round(mesh.count_new_vertices(), gain);
-    polish(mesh);
+    polish(mesh, surface);
   }
   fit_to_probes(mesh, options.isa);
-  polish(mesh);
+  polish(mesh, surface);
   return {mesh.finish(), surface.rays()};
 }
 

@@ -10,8 +10,9 @@
 namespace vbake {
 namespace {
 
-constexpr double kFinestLength = 2e-5;     // in kernel space: twenty times what is welded
-constexpr double kFinestShare = 0x1p-20;   // of a source's size; probes have float barycentrics
+constexpr double kFinestLength = 2e-5;    // in kernel space: twenty times what is welded
+constexpr double kFinestShare = 0x1p-20;  // of a source's size; probes have float barycentrics
+constexpr double kNoWidth = 1e-10;
 constexpr double kMinCutCosine = 0.8;      // between the sides of two places on one cut
 constexpr double kMaxSlopeAlongCut = 0.3;  // a chord of a curved surface leaves its plane
 
@@ -31,8 +32,9 @@ SplitMesh::SplitMesh(const RefineInput& input, uint32_t sites)
       values(sites),
       input_(input),
       own_vertices_(input.scene.mesh.vertex_surfaces.size()),
-      place_of_(find_places(input.scene.mesh)) {
-  places.resize(std::ranges::max(place_of_) + 1);
+      place_of_(find_places(input.scene.mesh)),
+      own_places_(std::ranges::max(place_of_) + 1) {
+  places.resize(own_places_);
   std::vector<HalfEdge> sides;
   sides.reserve(3 * facets.size());
   for (uint32_t t = 0; t < facets.size(); ++t) {
@@ -41,7 +43,11 @@ SplitMesh::SplitMesh(const RefineInput& input, uint32_t sites)
     facet.vertices = input.triangles[t];
     facet.along = 3 * t + glm::uvec3(0, 1, 2);
     for (int c = 0; c < 3; ++c) facet.sites[c] = input.scene.mesh.vertices[facet.vertices[c]].site;
-    if (!is_line(t)) sides.insert(sides.end(), {3 * t, 3 * t + 1, 3 * t + 2});
+    // A needle that fills a hairline gap holds its edge, which would otherwise part from it.
+    const glm::dmat3 p = corners_of(t);
+    const bool has_width = std::min({glm::distance(p[0], p[1]), glm::distance(p[1], p[2]),
+                                     glm::distance(p[2], p[0])}) > kNoWidth;
+    if (!is_line(t) || has_width) sides.insert(sides.end(), {3 * t, 3 * t + 1, 3 * t + 2});
   }
   link(sides);
 }
@@ -68,12 +74,32 @@ double SplitMesh::resolution_of(uint32_t source) const {
   return std::max({kFinestLength, kFinestShare * size, double{part_of(source).resolution}});
 }
 
-bool SplitMesh::follows_cut(uint32_t place, glm::dvec3 position, uint32_t other,
-                            glm::dvec3 other_position) const {
-  const glm::dvec3 side = places[place].cut_side;
-  return glm::dot(side, glm::dvec3(places[other].cut_side)) > kMinCutCosine &&
-         std::abs(glm::dot(side, position - other_position)) <
-             kMaxSlopeAlongCut * glm::distance(position, other_position);
+bool SplitMesh::is_sound(uint32_t source, const glm::dmat3& at) const {
+  const glm::dmat3 p = corners_of(source) * at;
+  const double longest =
+      std::max({glm::distance(p[0], p[1]), glm::distance(p[1], p[2]), glm::distance(p[2], p[0])});
+  return glm::determinant(at) > 0 &&
+         glm::length(glm::cross(p[1] - p[0], p[2] - p[0])) > longest * resolution_of(source) / 2;
+}
+
+std::optional<glm::vec3> SplitMesh::cut_between(HalfEdge first, HalfEdge second) const {
+  for (const glm::vec3 side : places[place_at(first)].cut_sides) {
+    for (const glm::vec3 other : places[place_at(second)].cut_sides) {
+      if (glm::dot(side, other) < kMinCutCosine) continue;
+      const glm::vec3 line = position_at(second) - position_at(first);
+      if (std::abs(glm::dot(side, line)) < kMaxSlopeAlongCut * glm::length(line))
+        return glm::normalize(side + other);
+    }
+  }
+  return {};
+}
+
+std::vector<std::vector<HalfEdge>> SplitMesh::list_new_stars() const {
+  std::vector<std::vector<HalfEdge>> stars(places.size() - own_places_);
+  for (HalfEdge side = 0; side < 3 * facets.size(); ++side) {
+    if (place_at(side) >= own_places_) stars[place_at(side) - own_places_].push_back(side);
+  }
+  return stars;
 }
 
 uint32_t SplitMesh::cost_of_split(HalfEdge edge) const {
@@ -81,7 +107,7 @@ uint32_t SplitMesh::cost_of_split(HalfEdge edge) const {
   bool is_kept = false;
   for_each_along(edge, [&](HalfEdge side) {
     const Facet& facet = facets[facet_of(side)];
-    is_kept = is_kept || part_of(facet.source).factor == 0;
+    is_kept = is_kept || part_of(facet.source).factor == 0 || is_line(facet_of(side));
     const Ends ends = ends_of(facet.vertices, side, place_at(side) == place_at(edge));
     if (std::ranges::count(distinct, ends) == 0) distinct.push_back(ends);
   });
@@ -89,11 +115,9 @@ uint32_t SplitMesh::cost_of_split(HalfEdge edge) const {
 }
 
 HalfEdge SplitMesh::split(HalfEdge edge, double share, glm::vec3 cut_side) {
-  if (cut_side == glm::vec3(0) &&
-      follows_cut(place_at(edge), position_at(edge), place_at(edge, 1), position_at(edge, 1)))
-    cut_side = glm::normalize(places[place_at(edge)].cut_side + places[place_at(edge, 1)].cut_side);
+  if (cut_side == glm::vec3(0)) cut_side = cut_between(edge, turn(edge, 1)).value_or(cut_side);
   const auto place = static_cast<uint32_t>(places.size());
-  places.push_back({true, cut_side});
+  places.emplace_back().cut_sides[0] = cut_side;
   std::vector<HalfEdge> ring;
   for_each_along(edge, [&](HalfEdge side) { ring.push_back(side); });
   const uint32_t start = place_at(edge);
@@ -135,7 +159,8 @@ HalfEdge SplitMesh::split_at_vertex(HalfEdge edge, double share, uint32_t vertex
 // The facet keeps the side's start, and a new one gets its end. Leaves the two halves of the side
 // for the caller to link.
 HalfEdge SplitMesh::split_facet(HalfEdge edge, glm::dvec2 weights, uint32_t vertex, uint32_t site) {
-  const auto [a, b, c] = std::tuple(corner_of(edge), corner_of(edge, 1), corner_of(edge, 2));
+  const int a = corner_of(edge);
+  const int b = corner_of(edge, 1);
   const uint32_t first = facet_of(edge);
   const auto second = static_cast<uint32_t>(facets.size());
   const std::vector<Probe> probes = std::exchange(facets[first].probes, {});
@@ -146,11 +171,9 @@ HalfEdge SplitMesh::split_facet(HalfEdge edge, glm::dvec2 weights, uint32_t vert
     facets[index].sites[corner] = site;
     facets[index].at[corner] = at;
   }
-  const auto side_of = [](uint32_t facet, int corner) {
-    return 3 * facet + static_cast<uint32_t>(corner);
-  };
-  replace_in_ring(side_of(first, b), side_of(second, b));
-  link_ring(std::array{side_of(first, b), side_of(second, c)});
+  const HalfEdge rest = 3 * second + edge % 3;
+  replace_in_ring(turn(edge, 1), turn(rest, 1));
+  link_ring(std::array{turn(edge, 1), turn(rest, 2)});
 
   const glm::vec2 mix = weights;
   for (Probe probe : probes) {
@@ -161,7 +184,7 @@ HalfEdge SplitMesh::split_facet(HalfEdge edge, glm::dvec2 weights, uint32_t vert
     probe.hats[b] = is_in_first ? end : (end - start) * mix.y;
     facets[is_in_first ? first : second].probes.push_back(probe);
   }
-  return side_of(second, a);
+  return rest;
 }
 
 void SplitMesh::link(std::span<const HalfEdge> sides) {
@@ -215,7 +238,7 @@ void SplitMesh::flip(HalfEdge edge) {
     own.sites[end] = other.sites[far];
     own.at[end] = other.at[far];
     own.density = density;
-    diagonal[i] = 3 * changed[i] + static_cast<uint32_t>(end);
+    diagonal[i] = turn(sides[i], 1);
   }
   replace_in_ring(diagonal[1], sides[0]);
   replace_in_ring(diagonal[0], sides[1]);

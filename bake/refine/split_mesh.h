@@ -24,6 +24,11 @@ inline int corner_of(HalfEdge edge, int step = 0) {
   return (static_cast<int>(edge % 3) + step) % 3;
 }
 
+// The side that starts `step` corners later in the same facet.
+inline HalfEdge turn(HalfEdge edge, int step) {
+  return 3 * facet_of(edge) + static_cast<uint32_t>(corner_of(edge, step));
+}
+
 struct Facet {
   uint32_t source = 0;
   glm::uvec3 vertices{0};
@@ -38,9 +43,11 @@ struct Facet {
 
 // Vertices at one position.
 struct Place {
-  bool is_new = false;  // and so may slide
   // If it lies along another surface, that one's normal, turned to the side that the place is on.
-  glm::vec3 cut_side{0};
+  // A place in a corner has two.
+  std::array<glm::vec3, 2> cut_sides{glm::vec3(0), glm::vec3(0)};
+
+  bool is_corner() const { return cut_sides[1] != glm::vec3(0); }
 };
 
 class SplitMesh {
@@ -69,7 +76,7 @@ class SplitMesh {
     return corners_of(facet.source) * facet.at[corner_of(edge, step)];
   }
 
-  // Whether two corners are in one place. Such a facet is left alone. One with three corners in a
+  // Whether two corners are in one place. Such a facet is never split. One with three corners in a
   // row may be what closes the mesh, so it is split like any other.
   bool is_line(uint32_t facet) const;
 
@@ -80,12 +87,18 @@ class SplitMesh {
   // Vertices that are nearer together than this could be rounded or welded into one.
   double resolution_of(uint32_t source) const;
 
-  // Whether the edge runs beside another surface, on one side of it.
-  bool follows_cut(uint32_t place, glm::dvec3 position, uint32_t other,
-                   glm::dvec3 other_position) const;
+  // Whether a facet with these barycentrics would face the right way, even after rounding.
+  bool is_sound(uint32_t source, const glm::dmat3& at) const;
 
-  // How many vertices a split of the edge adds: more than one at a seam. It is 0 if a rule keeps
-  // one of the edge's facets as it is.
+  // The side of another surface that a line between two corners runs along, if it does. Each corner
+  // is the start of a side.
+  std::optional<glm::vec3> cut_between(HalfEdge first, HalfEdge second) const;
+
+  // For each new place, the sides that start there.
+  std::vector<std::vector<HalfEdge>> list_new_stars() const;
+
+  // How many vertices a split of the edge adds: more than one at a seam. It is 0 if one of the
+  // edge's facets must stay as it is.
   uint32_t cost_of_split(HalfEdge edge) const;
 
   // Puts a new place `share` of the way along the side, which then ends there. Returns the side
@@ -125,6 +138,7 @@ class SplitMesh {
   const RefineInput& input_;
   size_t own_vertices_;
   std::vector<uint32_t> place_of_;  // by vertex
+  uint32_t own_places_;
 };
 
 }  // namespace vbake

@@ -10,7 +10,9 @@ constexpr float kLeastEvidence = 4;
 constexpr float kLeastNewShare =
     0.15F;                          // of a hat: with few probes, its neighbours seem to give it all
 constexpr float kFaintest = 4e-6F;  // a mean square: such a hat's peak is about one step of 8 bits
-constexpr float kWeightOfCuts = 1.5F;  // a cut gains more once the next edge is cut too
+// A cut gains most once the next edge is cut too, and other splits near it would be wasted then.
+constexpr float kWeightOfCuts = 4;
+constexpr float kWeightOfSteps = 10;
 constexpr float kPromiseShare = 0.1F;
 constexpr float kPromiseDoubt = 2;    // standard errors
 constexpr double kNarrowBand = 0.08;  // its standard deviation, as a share of the edge
@@ -48,8 +50,9 @@ class Wing {
     for (int i = 0; i < std::ssize(sides); ++i) {
       const HalfEdge side = sides[static_cast<size_t>(i)];
       const Facet& facet = mesh.facets[facet_of(side)];
-      const int turn = mesh.place_at(side) == mesh.place_at(edge) ? 0 : 1;
-      const glm::ivec3 order(corner_of(side, turn), corner_of(side, 1 - turn), corner_of(side, 2));
+      const int start = mesh.place_at(side) == mesh.place_at(edge) ? 0 : 1;
+      const glm::ivec3 order(corner_of(side, start), corner_of(side, 1 - start),
+                             corner_of(side, 2));
       const glm::ivec3 slots(0, 1, 2 + i);
       for (int c = 0; c < 3; ++c) {
         const SiteError& site = errors.sites[facet.sites[order[c]]];
@@ -171,10 +174,10 @@ std::optional<double> find_band(const SplitMesh& mesh, HalfEdge edge) {
   mesh.for_each_along(edge, [&](HalfEdge side) {
     const Facet& facet = mesh.facets[facet_of(side)];
     const Residuals residual_of(mesh, facet);
-    const int turn = mesh.place_at(side) == mesh.place_at(edge) ? 0 : 1;
+    const int start = mesh.place_at(side) == mesh.place_at(edge) ? 0 : 1;
     for (const Probe& probe : facet.probes) {
-      const double end = probe.hats[corner_of(side, 1 - turn)];
-      const double near = probe.hats[corner_of(side, turn)] + end;
+      const double end = probe.hats[corner_of(side, 1 - start)];
+      const double near = probe.hats[corner_of(side, start)] + end;
       const glm::vec4 residual = residual_of(probe);
       moments += glm::dvec3(near * near, near * end, end * end) *
                  double{probe.weight * glm::dot(residual, residual)};
@@ -218,8 +221,8 @@ Split find_best_split(const SplitMesh& mesh, const SurfaceProbes& surface, const
 
   for (const Trial& trial : trials) {
     float gain = trial.gain > kLeastEvidence * trial.noise ? trial.gain - trial.noise : 0;
-    if (trial.cut != nullptr) gain *= kWeightOfCuts;
     gain += trial.credit;
+    if (trial.cut != nullptr) gain *= trial.is_step() ? kWeightOfSteps : kWeightOfCuts;
     const uint32_t vertices = trial.is_step() ? 2 * cost : cost;
     const float score = gain / static_cast<float>(vertices);
     if (score <= best.score || gain < weight * kFaintest) continue;

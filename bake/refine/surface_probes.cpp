@@ -101,6 +101,13 @@ const kernel::Triangle* SurfaceProbes::crossed_triangle(uint32_t source) const {
   return triangle != VB_NONE && crossed_[triangle] ? &traced().triangles[triangle] : nullptr;
 }
 
+kernel::Ray SurfaceProbes::ray_above(const kernel::Triangle& triangle, glm::dvec3 start,
+                                     glm::dvec3 direction, double length) const {
+  const glm::dvec3 lift = from_kernel(triangle.normal) * (4 * traced().ray_offset(triangle));
+  return {to_kernel(start + lift), 0, to_kernel(direction), static_cast<float>(length),
+          traced().surfaces[triangle.surface].levels};
+}
+
 SurfaceProbes::Need SurfaceProbes::estimate_need(const SplitMesh& mesh, const Facet& facet,
                                                  const FacetError& error) const {
   const Source& source = sources_[facet.source];

@@ -26,6 +26,10 @@ class SurfaceProbes {
   // The source as the kernels have it, or null if no other surface touches it.
   const kernel::Triangle* crossed_triangle(uint32_t source) const;
 
+  // A ray that skims the triangle, from a point on it.
+  kernel::Ray ray_above(const kernel::Triangle& triangle, glm::dvec3 start, glm::dvec3 direction,
+                        double length) const;
+
  private:
   struct Source {
     uint32_t triangle = VB_NONE;  // in the kernels' mesh, which has none with no area

@@ -209,7 +209,7 @@ TEST_CASE_METHOD(BakedCar, "a file that is no result or damaged or newer exits 2
   must("head -c 50000 a.h5 > cut.h5; cp in.glb asset.h5; vbake cull in.glb --orbit 1 -o cull.h5");
   alter([](Result& result) { result.triangles[0].x = 1 << 30; });
   Hdf5File newer(*this / "newer.h5", Hdf5File::Mode::kCreate);
-  newer.set_attribute("format_version", 2);
+  newer.set_attribute("format_version", kResultFormatVersion + 1);
   newer.close();
   for (const auto& [file, cause] :
        std::map<std::string, std::string>{{"flipped.h5", "damaged"},

@@ -24,6 +24,8 @@ struct Trial {
 const std::string kWithSkyPicture = "sky = 'sky.hdr'\n";
 const std::string kWithVisibility = "outputs = 'visibility'\n";
 const std::string kOfBox = "[[rule]]\npath = 'part1'\n";
+const std::string kOfFloor = "[[rule]]\npath = 'part0'\n";
+const std::string kRefined = "refine = 6\n";
 const std::string kOfWheel = kOfBox + "spin = true\naxle = [0, 0, 1]\n";
 const std::string kOfPose = "[[pose]]\npath = 'part1'\n";
 const std::string kOfTurn = kOfPose + "degrees = 30\n";
@@ -45,6 +47,9 @@ const std::vector<Trial> kTrials{
     {"side", "side = 'back'"},
     {"eye", "eye = [0.5, 0.5, 0.8]"},
     {"eye", "eye = [[0.5, 0.5, 0.8], '0,2,0']"},
+    {"refine", "refine = 5"},
+    {"refine", "refine = '1%'"},
+    {"refine", "refine = '0%'", "", Light::kStays},
     {"albedo", "albedo = 0.2"},
     {"max-distance", "max-distance = 0.3"},
     {"sky", "sky = 2"},
@@ -100,6 +105,9 @@ const std::vector<Trial> kTrials{
     {"rule.emit", "emit = 3", kOfBox},
     {"rule.group", "group = 'box'", kOfBox},
     {"rule.sample-factor", "sample-factor = 4", kOfBox},
+    {"rule.refine", "refine = false", kRefined + kOfFloor},
+    {"rule.refine", "refine = false", kOfFloor, Light::kStays},
+    {"rule.refine-factor", "refine-factor = 0.01", kRefined + kOfFloor},
     {"rule.lod", "lod = 1", kOfBox},
     {"rule.spin", "spin = true", kOfBox + "axle = [0, 0, 1]\n"},
     {"rule.axle", "axle = [1, 0, 0]", kOfBox + "spin = true\nhub = [0.2, 0.3, 0]\n"},
