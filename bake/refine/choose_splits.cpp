@@ -10,9 +10,10 @@ namespace {
 
 constexpr size_t kFacetsPerBatch = 256;
 constexpr size_t kLeastProbes = 4;
-// How many of the splits that are kept may be due to chance, as a share of them: on whole sources
-// that nothing crosses, and on the rest. The estimate of chance is a cautious one.
-constexpr std::array kChanceShares{0.6, 3.0};
+// How many of the splits that are kept may be due to chance, as a share of them: where the light
+// seems even, and elsewhere. The estimate of chance is a cautious one.
+constexpr std::array kChanceShares{0.1, 3.0};
+constexpr float kSlopeEvidence = 16;
 constexpr double kHandful = 100;
 constexpr float kWeightOfJumps = 16;   // the eye finds a jump far sooner than a smooth error
 constexpr size_t kSplitsPerQuota = 3;  // poorer ones wait, in case their betters are free next time
@@ -54,8 +55,20 @@ void drop_chance_gains(Candidates& candidates, double chance_share) {
   }
 }
 
-// Edges of the facets that are cut or split already are judged apart from the rest, so that what
-// they show does not lower the bar for even light elsewhere.
+bool is_uneven(const SplitMesh& mesh, const FitErrors& errors, const Facet& facet) {
+  for (int c = 0; c < 3; ++c) {
+    const uint32_t start = facet.sites[c];
+    const uint32_t end = facet.sites[(c + 1) % 3];
+    const glm::vec4 rise = mesh.values[end] - mesh.values[start];
+    if (glm::dot(rise, rise) >
+        kSlopeEvidence * (errors.sites[start].variance() + errors.sites[end].variance()))
+      return true;
+  }
+  return false;
+}
+
+// Edges of the facets that are uneven, crossed or split already are judged apart from the rest, so
+// that what they show does not lower the bar for even light elsewhere.
 std::vector<Split> list_splits(const SplitMesh& mesh, const SurfaceProbes& surface,
                                const FitErrors& errors, float least_score) {
   std::vector<std::array<Candidates, 2>> batches((mesh.facets.size() + kFacetsPerBatch - 1) /
@@ -66,8 +79,9 @@ std::vector<Split> list_splits(const SplitMesh& mesh, const SurfaceProbes& surfa
       const std::optional<float> most = bound_gain(mesh, errors, edge);
       if (!most) continue;
       const Facet& facet = mesh.facets[facet_of(edge)];
-      const bool is_suspect =
-          facet.share() < 1 || surface.crossed_triangle(facet.source) != nullptr;
+      const bool is_suspect = facet.share() < 1 ||
+                              surface.crossed_triangle(facet.source) != nullptr ||
+                              is_uneven(mesh, errors, facet);
       Candidates& own = batches[batch][is_suspect ? 1 : 0];
       ++own.tried;
       if (*most <= least_score) continue;

@@ -1,17 +1,15 @@
 #include "bake/refine/huge_triangles.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/transport/decisions.h"
 
 namespace vbake {
 namespace {
 
-double falloff_at(double distance) { return 1 / (1 + distance * distance * distance * distance); }
-
-glm::dvec3 sides_of(const glm::dmat3& p) {
-  return {glm::distance(p[0], p[1]), glm::distance(p[1], p[2]), glm::distance(p[2], p[0])};
-}
+// Every scale of distance counts alike.
+double falloff_at(double distance) { return 1 / (1 + distance * distance); }
 
 double distance_to_edges(const glm::dmat3& p) {
   double least = HUGE_VAL;
@@ -37,7 +35,16 @@ double distance_to_triangle(const glm::dmat3& p) {
 double estimate_near_area(const glm::dmat3& corners) {
   const double distance = distance_to_triangle(corners);
   const double area = glm::length(glm::cross(corners[1] - corners[0], corners[2] - corners[0])) / 2;
-  return std::min(area, 4 * (1 + distance * distance)) * falloff_at(distance);
+  return std::log1p(area * falloff_at(distance));
+}
+
+std::optional<int> find_long_side(const glm::dmat3& corners, double ratio) {
+  const glm::dvec3 sides(glm::distance(corners[0], corners[1]),
+                         glm::distance(corners[1], corners[2]),
+                         glm::distance(corners[2], corners[0]));
+  const int side = sides.x >= std::max(sides.y, sides.z) ? 0 : (sides.y >= sides.z ? 1 : 2);
+  if (sides[side] <= ratio * (1 + distance_to_triangle(corners))) return {};
+  return side;
 }
 
 // Halves the piece and picks a half, until the falloff is about even over what is left.
@@ -46,9 +53,9 @@ NearPoint draw_near_point(const glm::dmat3& corners, glm::dvec3 hats, uint32_t s
   glm::dmat3 cell(1);
   double weight = 1;
   for (uint32_t step = 0; step < kMostHalvings; ++step) {
-    const glm::dvec3 sides = sides_of(corners * cell);
-    const int side = sides.x >= std::max(sides.y, sides.z) ? 0 : (sides.y >= sides.z ? 1 : 2);
-    if (sides[side] < 1 + distance_to_triangle(corners * cell)) break;
+    const std::optional<int> longest = find_long_side(corners * cell, 1);
+    if (!longest) break;
+    const int side = *longest;
     glm::dmat3 first = cell;
     glm::dmat3 second = cell;
     first[(side + 1) % 3] = second[side] = (cell[side] + cell[(side + 1) % 3]) / 2.0;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glm/glm.hpp>
+#include <optional>
 
 namespace vbake {
 
@@ -10,6 +11,10 @@ inline constexpr double kHugeArea = 1;
 
 // About the area that a piece of a huge triangle counts for.
 double estimate_near_area(const glm::dmat3& corners);
+
+// The longest side, if it is more than `ratio` times the asset's size plus its distance from the
+// piece.
+std::optional<int> find_long_side(const glm::dmat3& corners, double ratio);
 
 struct NearPoint {
   glm::dvec3 hats{0};

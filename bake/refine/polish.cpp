@@ -61,7 +61,7 @@ bool should_flip(const SplitMesh& mesh, HalfEdge edge) {
           std::min(probe.hats[corner_a] / (1 - towards_b), probe.hats[corner_b] / towards_b);
       const glm::vec4 residual = residual_of(probe);
       gain += probe.weight * height * glm::dot(tip, 2.0F * residual - tip * height);
-      variance += 4 * height * height * variance_of(probe, residual);
+      variance += 4 * height * height * residual_of.variance_of(probe, residual);
     }
   }
   const double rounder = std::min(roundness_of(a, d, c), roundness_of(b, c, d)) /
@@ -85,7 +85,7 @@ class Star {
         const glm::vec4 residual = residual_of(probe);
         arm.residual += residual * (hat * probe.weight);
         arm.square += hat * hat * probe.weight;
-        arm.variance += hat * hat * variance_of(probe, residual);
+        arm.variance += hat * hat * residual_of.variance_of(probe, residual);
       }
     }
   }

@@ -60,6 +60,42 @@ void solve_values(SplitMesh& mesh, std::span<const uint32_t> probed,
                          [](kernel::Vec4 value) { return std::bit_cast<glm::vec4>(value); });
 }
 
+void pool_noise_by_part(SplitMesh& mesh, std::span<const uint32_t> probed,
+                        std::span<const FacetError> errors) {
+  std::vector<glm::dvec2> sums(mesh.usual_noise.size(), glm::dvec2(0, 1e-30));
+  for (const uint32_t facet : probed)
+    sums[mesh.part_of(mesh.facets[facet].source)] +=
+        glm::dvec2(errors[facet].noise, errors[facet].weight);
+  for (size_t part = 0; part < sums.size(); ++part)
+    mesh.usual_noise[part] = static_cast<float>(sums[part].x / sums[part].y);
+}
+
+std::vector<SiteError> measure_sites(const SplitMesh& mesh, std::span<const uint32_t> probed,
+                                     std::span<const HatMoments> moments,
+                                     std::span<const FacetError> errors) {
+  std::vector<SiteError> sites(mesh.values.size());
+  for (size_t i = 0; i < probed.size(); ++i) {
+    const Facet& facet = mesh.facets[probed[i]];
+    const FacetError& error = errors[probed[i]];
+    // A few probes may show no noise by chance, so their part's is the least that they have.
+    const float usual = mesh.usual_noise[mesh.part_of(facet.source)];
+    const float noise = std::max(error.noise, error.weight * (usual + kLeastProbeVariance)) /
+                        static_cast<float>(facet.probes.size());
+    const Residuals fitted(mesh, facet);
+    for (int c = 0; c < 3; ++c) {
+      glm::vec3 products(0);
+      products[(c + 1) % 3] = moments[i].pairs[c];
+      products[(c + 2) % 3] = moments[i].pairs[(c + 2) % 3];
+      products[c] = moments[i].hats[c] - products.x - products.y - products.z;
+      SiteError& site = sites[facet.sites[c]];
+      site.residual += moments[i].light[c] - fitted.change(products);
+      site.squared_hats += products[c];
+      site.noise += products[c] * noise;
+    }
+  }
+  return sites;
+}
+
 }  // namespace
 
 FacetError measure_facet(const SplitMesh& mesh, const Facet& facet) {
@@ -88,26 +124,12 @@ FitErrors fit_to_probes(SplitMesh& mesh, kernel::Isa isa) {
                        [&](size_t i) { moments[i] = sum_hat_moments(mesh.facets[probed[i]]); });
   solve_values(mesh, probed, moments, isa);
 
-  FitErrors errors{std::vector<FacetError>(mesh.facets.size()),
-                   std::vector<SiteError>(mesh.values.size())};
+  FitErrors errors{std::vector<FacetError>(mesh.facets.size()), {}};
   parallel_for_batched(probed.size(), [&](size_t i) {
     errors.facets[probed[i]] = measure_facet(mesh, mesh.facets[probed[i]]);
   });
-  for (size_t i = 0; i < probed.size(); ++i) {
-    const Facet& facet = mesh.facets[probed[i]];
-    const Residuals fitted(mesh, facet);
-    for (int c = 0; c < 3; ++c) {
-      glm::vec3 products(0);
-      products[(c + 1) % 3] = moments[i].pairs[c];
-      products[(c + 2) % 3] = moments[i].pairs[(c + 2) % 3];
-      products[c] = moments[i].hats[c] - products.x - products.y - products.z;
-      SiteError& site = errors.sites[facet.sites[c]];
-      site.residual += moments[i].light[c] - fitted.change(products);
-      site.squared_hats += products[c];
-      site.noise +=
-          products[c] * errors.facets[probed[i]].noise / static_cast<float>(facet.probes.size());
-    }
-  }
+  pool_noise_by_part(mesh, probed, errors.facets);
+  errors.sites = measure_sites(mesh, probed, moments, errors.facets);
   return errors;
 }
 

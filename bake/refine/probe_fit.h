@@ -35,7 +35,7 @@ struct FitErrors {
 
 FacetError measure_facet(const SplitMesh& mesh, const Facet& facet);
 
-// Improves the mesh's values.
+// Improves the mesh's values and its usual_noise.
 FitErrors fit_to_probes(SplitMesh& mesh, kernel::Isa isa);
 
 // Gives the residuals of a facet's probes.
@@ -43,24 +43,29 @@ class Residuals {
  public:
   Residuals(const SplitMesh& mesh, const Facet& facet)
       : corners_(mesh.values[facet.sites.x], mesh.values[facet.sites.y],
-                 mesh.values[facet.sites.z]) {}
+                 mesh.values[facet.sites.z]),
+        least_variance_(kLeastProbeVariance +
+                        kShareOfUsualNoise * mesh.usual_noise[mesh.part_of(facet.source)]) {}
 
   glm::vec4 operator()(const Probe& probe) const { return probe.light - corners_ * probe.hats; }
 
   // How the fitted light changes with the barycentrics.
   glm::vec4 change(glm::vec3 hats) const { return corners_ * hats; }
 
- private:
-  glm::mat3x4 corners_;
-};
+  // The variance that a probe adds to a sum of residuals. Its own two halves can agree by chance,
+  // and a residual can be small for having been fitted, so each counts half. Neither shows rare
+  // paths that the probe has missed, which the rest of its part does.
+  float variance_of(const Probe& probe, glm::vec4 residual) const {
+    return probe.weight * probe.weight *
+           std::max((kOfHalves * probe.noise + glm::dot(residual, residual)) / 2, least_variance_);
+  }
 
-// The variance that a probe adds to a sum of residuals. Its own two halves can agree by chance, and
-// a residual can be small for having been fitted, so each counts half. Neither shows rare paths
-// that it has missed, which a floor stands for.
-inline float variance_of(const Probe& probe, glm::vec4 residual) {
-  constexpr float kOfHalves = 0.7F;  // stratified halves differ more than their sum errs
-  return probe.weight * probe.weight *
-         ((kOfHalves * probe.noise + glm::dot(residual, residual)) / 2 + kLeastProbeVariance);
-}
+ private:
+  static constexpr float kOfHalves = 0.7F;  // stratified halves differ more than their sum errs
+  static constexpr float kShareOfUsualNoise = 0.4F;
+
+  glm::mat3x4 corners_;
+  float least_variance_;
+};
 
 }  // namespace vbake

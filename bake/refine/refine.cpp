@@ -5,6 +5,7 @@
 
 #include "bake/refine/choose_splits.h"
 #include "bake/refine/corners.h"
+#include "bake/refine/grading.h"
 #include "bake/refine/polish.h"
 
 namespace vbake {
@@ -32,6 +33,8 @@ class Schedule {
     return {static_cast<size_t>(quota()), static_cast<size_t>(budget_ - added_),
             std::max(last_.lowest_score / 8, kLeastScore)};
   }
+
+  void count_in(size_t new_vertices) { added_ = static_cast<double>(new_vertices); }
 
   void end_round(size_t new_vertices, RoundGain gain) {
     const double offer = quota();
@@ -92,6 +95,8 @@ ChosenVertices choose_new_vertices(RefineInput input, const RefineOptions& optio
   Schedule schedule(options.budget, surface.sites());
   surface.add(mesh, {}, schedule.count_first_probes());
   FitErrors errors = fit_to_probes(mesh, options.isa);
+  grade_huge_triangles(mesh, junctions, errors, options.budget);
+  schedule.count_in(mesh.count_new_vertices());
   while (!schedule.is_over()) {
     progress(schedule.share_done());
     surface.add(mesh, errors, schedule.count_probes());

@@ -30,6 +30,7 @@ float least_of(glm::vec3 v) { return std::min({v.x, v.y, v.z}); }
 SplitMesh::SplitMesh(const RefineInput& input, uint32_t sites)
     : facets(input.triangles.size()),
       values(sites),
+      usual_noise(input.parts.size()),
       input_(input),
       own_vertices_(input.scene.mesh.vertex_surfaces.size()),
       place_of_(find_places(input.scene.mesh)),
@@ -64,14 +65,11 @@ glm::dmat3 SplitMesh::corners_of(uint32_t source) const {
   return {mesh.position(t.x), mesh.position(t.y), mesh.position(t.z)};
 }
 
-const RefinedPart& SplitMesh::part_of(uint32_t source) const {
-  return input_.parts[input_.part_of(input_.triangles[source].x)];
-}
-
 double SplitMesh::resolution_of(uint32_t source) const {
   const glm::dmat3 corners = corners_of(source);
   const double size = glm::distance(corners[0], corners[1]) + glm::distance(corners[0], corners[2]);
-  return std::max({kFinestLength, kFinestShare * size, double{part_of(source).resolution}});
+  return std::max(
+      {kFinestLength, kFinestShare * size, double{input_.parts[part_of(source)].resolution}});
 }
 
 bool SplitMesh::is_sound(uint32_t source, const glm::dmat3& at) const {
@@ -104,14 +102,14 @@ std::vector<std::vector<HalfEdge>> SplitMesh::list_new_stars() const {
 
 uint32_t SplitMesh::cost_of_split(HalfEdge edge) const {
   std::vector<Ends> distinct;
-  bool is_kept = false;
+  bool is_held = false;
   for_each_along(edge, [&](HalfEdge side) {
     const Facet& facet = facets[facet_of(side)];
-    is_kept = is_kept || part_of(facet.source).factor == 0 || is_line(facet_of(side));
+    is_held = is_held || is_kept(facet.source) || is_line(facet_of(side));
     const Ends ends = ends_of(facet.vertices, side, place_at(side) == place_at(edge));
     if (std::ranges::count(distinct, ends) == 0) distinct.push_back(ends);
   });
-  return is_kept ? 0 : static_cast<uint32_t>(distinct.size());
+  return is_held ? 0 : static_cast<uint32_t>(distinct.size());
 }
 
 HalfEdge SplitMesh::split(HalfEdge edge, double share, glm::vec3 cut_side) {

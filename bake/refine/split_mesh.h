@@ -82,7 +82,8 @@ class SplitMesh {
 
   uint32_t place_of(uint32_t vertex) const { return place_of_[vertex]; }
   glm::dmat3 corners_of(uint32_t source) const;
-  const RefinedPart& part_of(uint32_t source) const;
+  uint32_t part_of(uint32_t source) const { return input_.part_of(input_.triangles[source].x); }
+  bool is_kept(uint32_t source) const { return input_.parts[part_of(source)].factor == 0; }
 
   // Vertices that are nearer together than this could be rounded or welded into one.
   double resolution_of(uint32_t source) const;
@@ -127,7 +128,8 @@ class SplitMesh {
 
   std::vector<Facet> facets;
   std::vector<Place> places;
-  std::vector<glm::vec4> values;  // by site: the light that fits the probes best
+  std::vector<glm::vec4> values;   // by site: the light that fits the probes best
+  std::vector<float> usual_noise;  // by part: the mean of its probes'
 
  private:
   HalfEdge split_facet(HalfEdge edge, glm::dvec2 weights, uint32_t vertex, uint32_t site);

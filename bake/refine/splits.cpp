@@ -67,8 +67,8 @@ class Wing {
         const glm::vec4 hats(probe.hats[order.x], probe.hats[order.y], i == 0 ? far : 0,
                              i == 0 ? 0 : far);
         const glm::vec4 residual = residual_of(probe);
-        probes.push_back(
-            {hats, residual, corners * probe.hats, probe.weight, variance_of(probe, residual)});
+        probes.push_back({hats, residual, corners * probe.hats, probe.weight,
+                          residual_of.variance_of(probe, residual)});
         gram += glm::outerProduct(hats, hats * probe.weight);
       }
     }

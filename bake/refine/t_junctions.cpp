@@ -53,7 +53,7 @@ std::vector<std::vector<TJunctions::Junction>> TJunctions::find_junctions(
   std::vector<std::vector<Junction>> found(sides.size());
   parallel_for_batched(sides.size(), [&](size_t i) {
     const uint32_t source = mesh.facets[facet_of(sides[i])].source;
-    if (mesh.part_of(source).factor == 0) return;
+    if (mesh.is_kept(source)) return;
     const uint32_t first = vertex_at(sides[i], 0);
     const glm::dvec3 start = traced.position(first);
     const glm::dvec3 step = mesh.position_at(sides[i], 1) - start;

@@ -98,12 +98,12 @@ TEST_CASE("new vertices carry every attribute and still animate") {
   json["nodes"][0]["skin"] = 0;
   const size_t times = add_floats(document, {0, 1}, 1);
   json["accessors"][times].update({{"min", {0}}, {"max", {1}}});
-  json["animations"] =
-      Json::parse(fmt::format(R"([{{
-      "samplers": [{{"input": {0}, "output": {0}}}, {{"input": {0}, "output": {1}}}],
+  json["animations"] = Json::parse(fmt::format(R"([{{
+      "samplers": [{{"input": {0}, "output": {3}}}, {{"input": {0}, "output": {1}}}],
       "channels": [{{"sampler": 0, "target": {{"node": 0, "path": "weights"}}}},
                    {{"sampler": 1, "target": {{"node": {2}, "path": "translation"}}}}]}}])",
-                              times, add_floats(document, {0, 0, 0, 0, 2, 0}, 3), root));
+                                               times, add_floats(document, {0, 0, 0, 0, 2, 0}, 3),
+                                               root, add_floats(document, {0, 1}, 1)));
 
   Asset asset = load(document);
   const glm::uvec3 t = asset.scene.triangles[0];
