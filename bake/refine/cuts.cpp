@@ -28,7 +28,8 @@ std::vector<Cut> find_cuts(const SplitMesh& mesh, const SurfaceProbes& surface, 
   const glm::dvec3 direction = (mesh.position_at(edge, 1) - start) / length;
   const glm::dvec3 up = from_kernel(triangle->normal);
   const float offset = traced.ray_offset(*triangle);
-  kernel::Ray ray = surface.ray_above(*triangle, start, direction, length);
+  kernel::Ray ray = surface.ray_above(*triangle, start - direction * resolution, direction,
+                                      length + 2 * resolution);
   std::vector<Cut> cuts;
   for (int i = 0; i < kMostCutsPerEdge && ray.start < ray.end; ++i) {
     const kernel::Hit hit = surface.solids().trace(kernel::Query::kClosest, ray);
@@ -42,7 +43,7 @@ std::vector<Cut> find_cuts(const SplitMesh& mesh, const SurfaceProbes& surface, 
                                glm::dot(facing, glm::dvec3(traced.position(other.vertex[0])));
     const double before = -heights[corner_of(edge)];
     const double after = heights[corner_of(edge, 1)];
-    if (std::min(before, after) < 3 * resolution ||
+    if (std::min(before, after) < -resolution / 4 || std::max(before, after) < 3 * resolution ||
         glm::length(glm::cross(up, normal)) < kMinCutSine)
       continue;
     const glm::dvec3 inwards = glm::normalize(up * glm::dot(up, normal) - normal);
@@ -51,8 +52,14 @@ std::vector<Cut> find_cuts(const SplitMesh& mesh, const SurfaceProbes& surface, 
         !surface.does_hidden_count() &&
         is_inside_solid(surface, {to_kernel(point), static_cast<float>(resolution),
                                   to_kernel(inwards), VB_FAR, ray.mask});
-    cuts.push_back({before / (before + after), resolution / (before + after), facing, heights,
-                    is_solid ? behind : 0});
+    int side = is_solid ? behind : 0;
+    // An end of the edge may serve for its own side already.
+    if (std::min(before, after) < 3 * resolution) {
+      if (is_solid) continue;
+      side = before < after ? 1 : -1;
+    }
+    cuts.push_back(
+        {before / (before + after), resolution / (before + after), facing, heights, side});
   }
   return cuts;
 }

@@ -25,7 +25,7 @@ struct Trial {
   float noise = 0;  // the gain that noise alone would give
 
   // At a sheet, two vertices let the light jump.
-  bool is_step() const { return cut != nullptr && cut->solid_side == 0; }
+  bool is_step() const { return cut != nullptr && cut->side == 0; }
 };
 
 // A probe of a facet on the edge. Its hats are of the edge's start and end, and of the corners
@@ -216,7 +216,7 @@ Split find_best_split(const SplitMesh& mesh, const SurfaceProbes& surface, const
     add_trial(*band, 2 * promise.anywhere);
   const std::vector<Cut> cuts = find_cuts(mesh, surface, edge);
   for (const Cut& cut : cuts)
-    trials.push_back({cut.share + cut.solid_side * cut.clearance, promise.halving, &cut});
+    trials.push_back({cut.share + cut.side * cut.clearance, promise.halving, &cut});
   measure_trials(mesh, errors, edge, trials);
 
   for (const Trial& trial : trials) {
@@ -240,8 +240,8 @@ void make_split(const Split& split, SplitMesh& mesh) {
     return;
   }
   const Cut& cut = *split.cut;
-  if (cut.solid_side != 0) {
-    mesh.split(split.edge, split.share, cut.facing * static_cast<float>(cut.solid_side));
+  if (cut.side != 0) {
+    mesh.split(split.edge, split.share, cut.facing * static_cast<float>(cut.side));
     return;
   }
   const double after = cut.share + cut.clearance;

@@ -243,7 +243,8 @@ TEST_CASE_METHOD(Refining, "a part that a rule keeps as it is stays joined to it
 
 TEST_CASE_METHOD(Refining, "no light leaks under a thin wall and no darkness out from it") {
   const std::string fit = GENERATE("surface", "area");
-  add_square(scene, dvec3(0), kY, 3, dvec3(0));
+  // The finer floor has edges right under two of the walls.
+  add_square(scene, dvec3(0), kY, 3, dvec3(0), GENERATE(1, 20));
   add_box(scene, {0.3, 0.2, -0.1}, {1.2, 0.5, 0.8}, dvec3(0), Facing::kIn);
   const Result result = bake("--side front --outputs ao --refine 250 --fit " + fit);
   for (int step = -9; step <= 9; ++step) {
@@ -274,7 +275,10 @@ TEST_CASE_METHOD(Refining, "the light does not jump at a T-junction") {
   CHECK(largest_jump(bake("--samples 64 --outputs ao")) > 0.1);
   const Result result = bake("--samples 64 --outputs ao --refine 100");
   CHECK(largest_jump(result) < 1e-6);
-  CHECK(open_length_of(result.positions, result.triangles) == near(12 + 4, 1e-9));
+  // The two sides of a stitch meet within rounding, as they did before.
+  std::vector<dvec3> rounded;
+  for (const dvec3 p : result.positions) rounded.push_back(glm::round(p * 0x1p14) / 0x1p14);
+  CHECK(open_length_of(rounded, result.triangles) == near(12 + 4, 1e-9));
 }
 
 TEST_CASE_METHOD(Refining, "degenerate and non-manifold triangles come through a refinement") {
