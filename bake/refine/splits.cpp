@@ -142,6 +142,19 @@ void measure_trials(const SplitMesh& mesh, const FitErrors& errors, HalfEdge edg
   }
 }
 
+// In a sliver, a new vertex could lie so near the opposite one that a bake would weld them.
+bool is_crowded(const SplitMesh& mesh, HalfEdge edge, const Trial& trial, double room) {
+  const double apart = trial.is_step() ? trial.cut->clearance : 0;
+  bool is_near = false;
+  mesh.for_each_along(edge, [&](HalfEdge side) {
+    for (const double share : {trial.share - apart, trial.share + apart}) {
+      const glm::dvec3 point = glm::mix(mesh.position_at(edge), mesh.position_at(edge, 1), share);
+      is_near = is_near || glm::distance(point, mesh.position_at(side, 2)) < room;
+    }
+  });
+  return is_near;
+}
+
 // Detail that is small beside its facet gains little from one split, and much from several. So a
 // split is credited with some of the error that is known to be there.
 struct Promise {
@@ -225,7 +238,9 @@ Split find_best_split(const SplitMesh& mesh, const SurfaceProbes& surface, const
     if (trial.cut != nullptr) gain *= trial.is_step() ? kWeightOfSteps : kWeightOfCuts;
     const uint32_t vertices = trial.is_step() ? 2 * cost : cost;
     const float score = gain / static_cast<float>(vertices);
-    if (score <= best.score || gain < weight * kFaintest) continue;
+    if (score <= best.score || gain < weight * kFaintest ||
+        is_crowded(mesh, edge, trial, resolution / 4))
+      continue;
     best = {edge,        score,
             vertices,    std::max(trial.gain / (trial.noise + 1e-30F), promise.evidence),
             trial.share, {}};

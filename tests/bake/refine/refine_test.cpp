@@ -246,7 +246,7 @@ TEST_CASE_METHOD(Refining, "no light leaks under a thin wall and no darkness out
   // The finer floor has edges right under two of the walls.
   add_square(scene, dvec3(0), kY, 3, dvec3(0), GENERATE(1, 20));
   add_box(scene, {0.3, 0.2, -0.1}, {1.2, 0.5, 0.8}, dvec3(0), Facing::kIn);
-  const Result result = bake("--side front --outputs ao --refine 600 --fit " + fit);
+  const Result result = bake("--side front --outputs ao --refine 400 --fit " + fit);
   for (int step = -9; step <= 9; ++step) {
     for (const double side : {-1, 1}) {
       CAPTURE(fit, step, side);
