@@ -111,7 +111,8 @@ Bake read_bake(const BakeSpec& spec, const KernelScene& scene) {
   const bool has_dome =
       std::ranges::count(result.findings, Cause::kShutsOutSky, &PartFinding::cause) > 0;
   std::erase_if(result.findings, [&](PartFinding finding) {
-    if (finding.cause == Cause::kCoarse) return settings.refine.amount > 0;
+    if (finding.cause == Cause::kCoarse)
+      return settings.refine.for_asset_of(scene.mesh.vertex_surfaces.size()) > 0;
     return has_dome && finding.cause == (has_sky ? Cause::kDark : Cause::kShutsOutSky);
   });
   std::ranges::move(describe_findings(result.findings, scene.part_paths),

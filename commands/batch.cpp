@@ -177,6 +177,7 @@ void add_sharded_job(AssetReport& report, const Execution& job) {
   Execution planned = std::exchange(bake.execution, job);
   bake.execution.workers.clear();
   bake.execution.reasons = std::move(planned.reasons);
+  bake.execution.rays += planned.rays;
   bake.execution.times.insert(bake.execution.times.begin(), planned.times.begin(),
                               planned.times.end());
   for (const PassTime& time : job.times) bake.seconds += time.seconds;

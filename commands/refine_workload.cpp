@@ -12,7 +12,7 @@ struct RefineSpec {
 
 }  // namespace vbake
 
-VBAKE_SPEC_FIELDS(vbake::RefineOptions, budget, sky, does_hidden_count, isa);
+VBAKE_SPEC_FIELDS(vbake::RefineOptions, budget, sky, does_light_count, does_hidden_count, isa);
 VBAKE_SPEC_FIELDS(vbake::RefineJob, options, paths, input, key, constants);
 VBAKE_SPEC_FIELDS(vbake::RefineSpec, subject, job);
 

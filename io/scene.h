@@ -58,6 +58,7 @@ struct Part {
   // Skinned parts only: the linear map of each vertex to the world, in place of `world`.
   std::vector<glm::mat3> skinning;
 
+  bool is_refinable = true;   // false if it has an attribute that new vertices cannot be given
   uint32_t new_vertices = 0;  // how many of its last vertices a refinement has added
 
   // Whether a triangle that starts at the part's own `vertex` is wound the other way in its file.

@@ -1,5 +1,7 @@
 #include "bake/passes/refine_pass.h"
 
+#include "bake/settings/outputs.h"
+
 namespace vbake {
 namespace {
 
@@ -18,19 +20,20 @@ RefineInput read_refine_input(const RefineJob& job) {
 RefineJob plan_refine_job(const RefineInput& input, const Settings& settings, const JobPaths& paths,
                           kernel::Isa isa) {
   const RefineOptions options{settings.refine.for_asset_of(input.scene.mesh.vertex_surfaces.size()),
-                              settings.sky * settings.sky_intensity, settings.fit != Fit::kSurface,
-                              isa};
+                              settings.sky * settings.sky_intensity, trace_needs(settings).bounces,
+                              settings.fit != Fit::kSurface, isa};
   RefineJob job{options, paths, digest_scene(input.scene), CacheKey::of_method(),
                 input.scene.constants};
   job.input.set_digest("the triangles", Digest().add(input.triangles));
   job.input.set_digest("what may be refined", Digest().add(input.parts));
-  // Probes have rows of their own, so other outputs need no other mesh.
+  // Probes have rows of their own, whatever the bands and the outputs.
   job.constants.row = {};
   store(glm::vec3(0), job.constants.sky_color);
 
   job.key.add(job.input);
   job.key.set("pass", kRefinePass);
   job.key.set("--isa", kernel::name_of(isa));
+  job.key.set("--outputs", options.does_light_count ? "light" : "occlusion");
   job.key.set("--fit", options.does_hidden_count ? "point or area" : "surface");
   job.key.set("--bounces", std::to_string(job.constants.bounces));
   job.key.set_digest("the sky", Digest().add_value(options.sky));

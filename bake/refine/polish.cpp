@@ -29,13 +29,19 @@ bool should_flip(const SplitMesh& mesh, HalfEdge edge) {
   const Facet& second = mesh.facets[facet_of(twin)];
   const glm::dvec3 at_c = first.at[corner_of(edge, 2)];
   const glm::dvec3 at_d = second.at[corner_of(twin, 2)];
-  if (!mesh.is_sound(first.source, {first.at[corner_of(edge)], at_d, at_c}) ||
-      !mesh.is_sound(first.source, {second.at[corner_of(twin)], at_c, at_d}))
-    return false;
+  const glm::dmat3 new_first(first.at[corner_of(edge)], at_d, at_c);
+  const glm::dmat3 new_second(second.at[corner_of(twin)], at_c, at_d);
+  if (glm::determinant(new_first) <= 0 || glm::determinant(new_second) <= 0) return false;
   const glm::dvec3 a = mesh.position_at(edge);
   const glm::dvec3 b = mesh.position_at(twin);
   const glm::dvec3 c = mesh.position_at(edge, 2);
   const glm::dvec3 d = mesh.position_at(twin, 2);
+  const double thinnest =
+      std::min(SplitMesh::height_of({a, b, c}), SplitMesh::height_of({a, b, d}));
+  const double new_thinnest =
+      std::min(SplitMesh::height_of({a, c, d}), SplitMesh::height_of({b, c, d}));
+  if (thinnest < mesh.rounding_of(first.source)) return new_thinnest > thinnest;
+  if (new_thinnest < std::min(thinnest, mesh.resolution_of(first.source) / 2)) return false;
   if (mesh.cut_between(edge, twin)) return false;
   if (mesh.cut_between(turn(edge, 2), turn(twin, 2))) return true;
 
@@ -145,9 +151,11 @@ class Star {
       glm::dvec3& own = at[corner_of(sides_[i])];
       slide.to[i] = own = own * (1.0 - share) + slide.to[i] * double{share};
       slide.rises[i] *= share;
-      // A facet that is too thin already must not grow much thinner.
+      // A facet that is too thin already must not grow thinner.
+      const glm::dmat3 corners = mesh_.corners_of(facet.source);
       if (!mesh_.is_sound(facet.source, at) &&
-          glm::determinant(at) < 0.99 * (1 - kLongestSlide) * facet.share())
+          (glm::determinant(at) <= 0 ||
+           SplitMesh::height_of(corners * at) < SplitMesh::height_of(corners * facet.at)))
         return {};
     }
     slide.gain = share * (2 * pull - share * stiffness);

@@ -7,7 +7,7 @@
 namespace vbake {
 
 // Flips each inner edge whose other diagonal follows a cut, or fits the probes better, or fits them
-// as well with rounder facets.
+// as well with rounder facets, or is rid of one that is dangerously thin.
 void flip_edges(SplitMesh& mesh);
 
 // Slides each new vertex along one of its edges, where that fits the probes better.

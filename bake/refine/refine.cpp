@@ -15,8 +15,10 @@ constexpr int kMostRounds = 64;
 constexpr int kEmptyRounds = 3;
 constexpr double kProbesPerVertex = 24;
 constexpr double kLeastProbesPerRound = 15000;
-constexpr double kGrowth = 0.45;      // of the new vertices, in a round
-constexpr float kLeastScore = 1e-9F;  // in squares of the mean light, over the whole asset
+constexpr double kGrowth = 0.45;  // of the new vertices, in a round
+// In squares of the mean light, over the whole asset.
+constexpr float kLeastScore = 1e-9F;
+constexpr float kLargeGain = 2e-4F;
 
 // How many vertices each round may add, and when to stop. Probes are in proportion to the vertices
 // that are offered, which keeps the time in proportion to the budget.
@@ -59,7 +61,11 @@ class Schedule {
   double share_done() const { return 1 - std::max(count_left(), 0.0) / budget_; }
 
  private:
-  double count_left() const { return std::min(budget_ - added_, 1.1 * budget_ - charged_); }
+  // Rounds that find few vertices use up their probes early. They get more while they gain much.
+  double count_left() const {
+    const double allowed = last_.total > kLargeGain ? 2 : 1.1;
+    return std::min(budget_ - added_, allowed * budget_ - charged_);
+  }
 
   // The last vertices are spent in smaller rounds, so that they go where most is left to gain.
   double quota() const {
@@ -95,7 +101,7 @@ ChosenVertices choose_new_vertices(RefineInput input, const RefineOptions& optio
   Schedule schedule(options.budget, surface.sites());
   surface.add(mesh, {}, schedule.count_first_probes());
   FitErrors errors = fit_to_probes(mesh, options.isa);
-  grade_huge_triangles(mesh, junctions, errors, options.budget);
+  grade_huge_triangles(mesh, junctions, errors, options.budget / 4 * 3);
   schedule.count_in(mesh.count_new_vertices());
   while (!schedule.is_over()) {
     progress(schedule.share_done());
@@ -107,6 +113,7 @@ ChosenVertices choose_new_vertices(RefineInput input, const RefineOptions& optio
   }
   fit_to_probes(mesh, options.isa);
   polish(mesh, surface);
+  flip_edges(mesh);
   return {mesh.finish(), surface.rays()};
 }
 

@@ -12,7 +12,9 @@ RefineInput prepare_refinement(const Scene& asset, KernelScene scene, const Sett
     for (uint32_t v = part.vertices.first; v < part.vertices.end(); ++v)
       reach = std::max(reach, glm::distance(asset.positions[v], glm::dvec3(part.world[3])));
     input.parts.push_back(
-        {role.refines && role.is_drawn ? static_cast<float>(role.refine_factor) : 0,
+        {role.is_drawn ? role.levels : 0,
+         role.refines && role.is_drawn && part.is_refinable ? static_cast<float>(role.refine_factor)
+                                                            : 0,
          static_cast<float>(kSixteenRoundings * reach * input.scene.space.scale)});
   }
   return input;

@@ -5,6 +5,7 @@
 namespace vbake {
 
 struct RefinedPart {
+  uint32_t levels = 0;   // of detail, that it is drawn in
   float factor = 1;      // what the part's error counts for; 0 leaves it as it is
   float resolution = 0;  // in kernel space: finer detail may be lost in the floats of its file
 };
@@ -21,8 +22,9 @@ struct RefineInput {
 };
 
 struct RefineOptions {
-  uint32_t budget = 0;  // the most vertices to add
-  glm::dvec3 sky{0};    // the radiance of a sky with no picture
+  uint32_t budget = 0;           // the most vertices to add
+  glm::dvec3 sky{0};             // the radiance of a sky with no picture
+  bool does_light_count = true;  // or only occlusion
   // Only the surface fit ignores what is hidden. For the others, that must be cut off from the
   // rest.
   bool does_hidden_count = false;

@@ -72,12 +72,15 @@ double SplitMesh::resolution_of(uint32_t source) const {
       {kFinestLength, kFinestShare * size, double{input_.parts[part_of(source)].resolution}});
 }
 
+double SplitMesh::height_of(const glm::dmat3& corners) {
+  const glm::dvec3 first = corners[1] - corners[0];
+  const glm::dvec3 second = corners[2] - corners[0];
+  return glm::length(glm::cross(first, second)) /
+         std::max({glm::length(first), glm::length(second), glm::distance(first, second), 1e-30});
+}
+
 bool SplitMesh::is_sound(uint32_t source, const glm::dmat3& at) const {
-  const glm::dmat3 p = corners_of(source) * at;
-  const double longest =
-      std::max({glm::distance(p[0], p[1]), glm::distance(p[1], p[2]), glm::distance(p[2], p[0])});
-  return glm::determinant(at) > 0 &&
-         glm::length(glm::cross(p[1] - p[0], p[2] - p[0])) > longest * resolution_of(source) / 2;
+  return glm::determinant(at) > 0 && height_of(corners_of(source) * at) > resolution_of(source) / 2;
 }
 
 std::optional<glm::vec3> SplitMesh::cut_between(HalfEdge first, HalfEdge second) const {
@@ -196,8 +199,25 @@ void SplitMesh::link(std::span<const HalfEdge> sides) {
   for (size_t i = 0; i < keyed.size(); ++i) {
     ring.push_back(keyed[i].second);
     if (i + 1 < keyed.size() && keyed[i + 1].first == keyed[i].first) continue;
-    link_ring(ring);
+    link_by_levels(ring);
     ring.clear();
+  }
+}
+
+// Levels of detail may lie in one place. They need to agree only through a part that both have.
+void SplitMesh::link_by_levels(std::span<HalfEdge> sides) {
+  while (!sides.empty()) {
+    uint32_t levels = levels_at(sides[0]);
+    size_t count = 1;
+    for (size_t i = count; i < sides.size(); ++i) {
+      const uint32_t own = levels_at(sides[i]);
+      if ((own & levels) == 0) continue;
+      std::swap(sides[count++], sides[i]);
+      if ((own & ~levels) != 0) i = count - 1;
+      levels |= own;
+    }
+    link_ring(sides.first(count));
+    sides = sides.subspan(count);
   }
 }
 

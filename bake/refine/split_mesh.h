@@ -83,10 +83,19 @@ class SplitMesh {
   uint32_t place_of(uint32_t vertex) const { return place_of_[vertex]; }
   glm::dmat3 corners_of(uint32_t source) const;
   uint32_t part_of(uint32_t source) const { return input_.part_of(input_.triangles[source].x); }
+  uint32_t levels_at(HalfEdge side) const {
+    return input_.parts[part_of(facets[facet_of(side)].source)].levels;
+  }
   bool is_kept(uint32_t source) const { return input_.parts[part_of(source)].factor == 0; }
 
   // Vertices that are nearer together than this could be rounded or welded into one.
   double resolution_of(uint32_t source) const;
+
+  // The height below which the floats of the asset's file could turn a facet over.
+  double rounding_of(uint32_t source) const { return input_.parts[part_of(source)].resolution / 4; }
+
+  // A facet's height over its longest side.
+  static double height_of(const glm::dmat3& corners);
 
   // Whether a facet with these barycentrics would face the right way, even after rounding.
   bool is_sound(uint32_t source, const glm::dmat3& at) const;
@@ -110,7 +119,8 @@ class SplitMesh {
   // it.
   HalfEdge split_at_vertex(HalfEdge edge, double share, uint32_t vertex);
 
-  // Links those of the sides that join the same two places. None may be linked yet.
+  // Links those of the sides that join the same two places, and are drawn together. None may be
+  // linked yet.
   void link(std::span<const HalfEdge> sides);
 
   // Whether the edge lies inside a source, where it has two facets.
@@ -133,6 +143,7 @@ class SplitMesh {
 
  private:
   HalfEdge split_facet(HalfEdge edge, glm::dvec2 weights, uint32_t vertex, uint32_t site);
+  void link_by_levels(std::span<HalfEdge> sides);
   void link_ring(std::span<const HalfEdge> sides);
   void replace_in_ring(HalfEdge old_side, HalfEdge new_side);
   void rehome_probes(std::span<const uint32_t> changed, std::span<const glm::dmat3> before);

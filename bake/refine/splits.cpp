@@ -142,17 +142,27 @@ void measure_trials(const SplitMesh& mesh, const FitErrors& errors, HalfEdge edg
   }
 }
 
-// In a sliver, a new vertex could lie so near the opposite one that a bake would weld them.
+// In a sliver, a new vertex could lie so near the opposite one that a bake would weld them, or make
+// a facet so thin that rounding would turn it over. A cut must risk that, and leave it to a flip.
 bool is_crowded(const SplitMesh& mesh, HalfEdge edge, const Trial& trial, double room) {
   const double apart = trial.is_step() ? trial.cut->clearance : 0;
-  bool is_near = false;
+  const glm::dvec3 start = mesh.position_at(edge);
+  const glm::dvec3 end = mesh.position_at(edge, 1);
+  const glm::dvec3 first = glm::mix(start, end, trial.share - apart);
+  const glm::dvec3 last = glm::mix(start, end, trial.share + apart);
+  bool is_too_near = false;
   mesh.for_each_along(edge, [&](HalfEdge side) {
-    for (const double share : {trial.share - apart, trial.share + apart}) {
-      const glm::dvec3 point = glm::mix(mesh.position_at(edge), mesh.position_at(edge, 1), share);
-      is_near = is_near || glm::distance(point, mesh.position_at(side, 2)) < room;
-    }
+    const glm::dvec3 far = mesh.position_at(side, 2);
+    const double rounding = mesh.rounding_of(mesh.facets[facet_of(side)].source);
+    // A facet that is so thin already has nothing to lose.
+    const bool is_too_thin = trial.cut == nullptr &&
+                             SplitMesh::height_of({start, end, far}) >= rounding &&
+                             std::min(SplitMesh::height_of({start, first, far}),
+                                      SplitMesh::height_of({last, end, far})) < rounding;
+    is_too_near = is_too_near || is_too_thin ||
+                  std::min(glm::distance(first, far), glm::distance(last, far)) < room;
   });
-  return is_near;
+  return is_too_near;
 }
 
 // Detail that is small beside its facet gains little from one split, and much from several. So a

@@ -47,7 +47,8 @@ SurfaceProbes::SurfaceProbes(RefineInput& input, const RefineOptions& options)
   setup_rays_ = crossings.rays + survey.rays;
   list_sources(survey.triangles);
   prober_.emplace(scene, world, options.isa, options.sky);
-  choose_units();
+  units_ = options.does_light_count ? glm::vec4(glm::vec3(measure_mean_light()), kAoUnit)
+                                    : glm::vec4(glm::vec3(HUGE_VALF), 1);
 }
 
 // The kernels' triangles are in the order of the asset's.
@@ -72,7 +73,7 @@ void SurfaceProbes::list_sources(std::span<const TrianglePlan> plans) {
 }
 
 // The illumination counts by its mean, so that its brightness does not matter.
-void SurfaceProbes::choose_units() {
+float SurfaceProbes::measure_mean_light() const {
   const auto weight_of = [](const Source& source) {
     return source.area * source.near_share * source.seen;
   };
@@ -92,8 +93,7 @@ void SurfaceProbes::choose_units() {
   for (size_t i = 0; i < points.size(); ++i) {
     if (seen[i] > 0) mean += glm::dvec2(glm::length(glm::dvec3(probed[i].light)), 1);
   }
-  const float light = mean.x > 0 ? std::max(static_cast<float>(mean.x / mean.y), 1e-20F) : 1;
-  units_ = glm::vec4(glm::vec3(light), kAoUnit);
+  return mean.x > 0 ? std::max(static_cast<float>(mean.x / mean.y), 1e-20F) : 1;
 }
 
 const kernel::Triangle* SurfaceProbes::crossed_triangle(uint32_t source) const {

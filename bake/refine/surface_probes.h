@@ -57,7 +57,7 @@ class SurfaceProbes {
   };
 
   void list_sources(std::span<const TrianglePlan> plans);
-  void choose_units();
+  float measure_mean_light() const;
   Need estimate_need(const SplitMesh& mesh, const Facet& facet, const FacetError& error) const;
   std::vector<Tries> share_out(const SplitMesh& mesh, const FitErrors& errors, double count) const;
   DrawnPoints draw_points(const SplitMesh& mesh, std::span<const Tries> batch, uint32_t seed) const;

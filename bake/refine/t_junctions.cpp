@@ -32,7 +32,16 @@ void walk_segment(const kernel::GenericNode& node, glm::dvec3 start, glm::dvec3 
   }
 }
 
+bool is_open(const SplitMesh& mesh, HalfEdge side) {
+  return mesh.next_along(side) == side && !mesh.is_line(facet_of(side)) &&
+         mesh.levels_at(side) != 0;
+}
+
 }  // namespace
+
+TJunctions::Ends TJunctions::ends_of(const SplitMesh& mesh, HalfEdge side) {
+  return {mesh.place_at(side), mesh.place_at(side, 1), mesh.levels_at(side)};
+}
 
 std::vector<std::vector<TJunctions::Junction>> TJunctions::find_junctions(
     const SplitMesh& mesh, const Mesh& traced, std::span<const HalfEdge> sides) {
@@ -81,7 +90,7 @@ std::vector<std::vector<TJunctions::Junction>> TJunctions::find_junctions(
 TJunctions::TJunctions(const SplitMesh& mesh, const RefineInput& input) {
   std::vector<HalfEdge> sides;
   for (HalfEdge side = 0; side < 3 * mesh.facets.size(); ++side) {
-    if (mesh.next_along(side) == side && !mesh.is_line(facet_of(side))) sides.push_back(side);
+    if (is_open(mesh, side)) sides.push_back(side);
   }
   if (sides.empty()) return;
   auto junctions = find_junctions(mesh, input.scene.mesh, sides);
@@ -96,7 +105,9 @@ TJunctions::TJunctions(const SplitMesh& mesh, const RefineInput& input) {
     for (size_t j = 0; j <= junctions[i].size(); ++j) {
       const uint32_t to = j < junctions[i].size() ? mesh.place_of(junctions[i][j].vertex)
                                                   : mesh.place_at(sides[i], 1);
-      const uint32_t owner = owners.try_emplace(std::minmax({from, to}), i).first->second;
+      const uint32_t owner =
+          owners.try_emplace({std::min(from, to), std::max(from, to), mesh.levels_at(sides[i])}, i)
+              .first->second;
       if (owner != i) overlaps[i] = overlaps[owner] = true;
       seams.join(owner, i);
       from = to;
@@ -111,14 +122,13 @@ TJunctions::TJunctions(const SplitMesh& mesh, const RefineInput& input) {
     }
     const uint32_t seam = numbers[seams.root(i)];
     costs_[seam] += static_cast<uint32_t>(junctions[i].size());
-    edges_[{mesh.place_at(sides[i]), mesh.place_at(sides[i], 1)}] = {seam, std::move(junctions[i])};
+    edges_[ends_of(mesh, sides[i])] = {seam, std::move(junctions[i])};
   }
 }
 
 const TJunctions::OpenEdge* TJunctions::find(const SplitMesh& mesh, HalfEdge side) const {
-  if (edges_.empty() || mesh.next_along(side) != side || mesh.is_line(facet_of(side)))
-    return nullptr;
-  const auto found = edges_.find({mesh.place_at(side), mesh.place_at(side, 1)});
+  if (edges_.empty() || !is_open(mesh, side)) return nullptr;
+  const auto found = edges_.find(ends_of(mesh, side));
   return found != edges_.end() ? &found->second : nullptr;
 }
 
@@ -157,21 +167,20 @@ void TJunctions::stitch(std::span<const uint32_t> seams, SplitMesh& mesh) {
   for (HalfEdge side = 0; side < 3 * mesh.facets.size(); ++side) {
     const OpenEdge* edge = find(mesh, side);
     if (edge == nullptr || !is_chosen[edge->seam]) continue;
-    const auto taken = edges_.extract({mesh.place_at(side), mesh.place_at(side, 1)});
+    const auto taken = edges_.extract(ends_of(mesh, side));
     HalfEdge rest = side;
     double done = 0;
     for (const auto& [share, vertex, site] : edge->junctions) {
-      pieces.emplace(mesh.place_at(rest), mesh.place_of(vertex));
-      rest = mesh.split_at_vertex(rest, (share - done) / (1 - done), vertex);
+      const HalfEdge piece = rest;
+      rest = mesh.split_at_vertex(piece, (share - done) / (1 - done), vertex);
+      pieces.insert(ends_of(mesh, piece));
       done = share;
     }
-    pieces.emplace(mesh.place_at(rest), mesh.place_at(rest, 1));
+    pieces.insert(ends_of(mesh, rest));
   }
   std::vector<HalfEdge> sides;
   for (HalfEdge side = 0; side < 3 * mesh.facets.size(); ++side) {
-    if (mesh.next_along(side) == side && !mesh.is_line(facet_of(side)) &&
-        pieces.contains({mesh.place_at(side), mesh.place_at(side, 1)}))
-      sides.push_back(side);
+    if (is_open(mesh, side) && pieces.contains(ends_of(mesh, side))) sides.push_back(side);
   }
   mesh.link(sides);
 }

@@ -25,7 +25,7 @@ class TJunctions {
   void stitch(std::span<const uint32_t> seams, SplitMesh& mesh);
 
  private:
-  using Ends = std::pair<uint32_t, uint32_t>;  // places
+  using Ends = std::array<uint32_t, 3>;  // two places, and the levels of detail
 
   struct Junction {
     double share = 0;  // of the way along the edge
@@ -41,6 +41,7 @@ class TJunctions {
   static std::vector<std::vector<Junction>> find_junctions(const SplitMesh& mesh,
                                                            const Mesh& traced,
                                                            std::span<const HalfEdge> sides);
+  static Ends ends_of(const SplitMesh& mesh, HalfEdge side);
   const OpenEdge* find(const SplitMesh& mesh, HalfEdge side) const;
 
   std::map<Ends, OpenEdge> edges_;

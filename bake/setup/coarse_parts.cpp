@@ -46,7 +46,11 @@ std::vector<MeshPoint> pick_test_points(const Mesh& mesh, std::span<const Triang
 CoarseParts find_coarse_parts(const KernelScene& scene, kernel::World world,
                               std::span<const TrianglePlan> plans, kernel::Isa isa) {
   world.constants.bounces = 0;
-  const Prober prober(scene, world, isa, glm::vec3(1));
+  const Prober prober(scene, world, isa, glm::vec3(0));
+  // Setup knows no colour of a plain sky, for which `ao` stands.
+  const auto light_of = [&](const ProbedLight& probed) {
+    return glm::dvec3(probed.light) + (scene.sky.map.empty() ? double{probed.light.w} : 0.0);
+  };
   const std::vector<MeshPoint> points = pick_test_points(scene.mesh, plans);
   const std::vector<float> seen = prober.look(points, 0);
   // The product of two independent estimates has no share of their noise.
@@ -63,8 +67,8 @@ CoarseParts find_coarse_parts(const KernelScene& scene, kernel::World world,
   for (size_t p = 0; p < points.size(); p += 3) {
     if (std::min({seen[p], seen[p + 1], seen[p + 2]}) == 0) continue;
     const auto bend = [&](const std::vector<ProbedLight>& own) {
-      light += glm::length(glm::dvec3(own[p + 2].light)) / 2;
-      return glm::dvec3(own[p + 2].light - (own[p].light + own[p + 1].light) / 2.0F);
+      light += glm::length(light_of(own[p + 2])) / 2;
+      return light_of(own[p + 2]) - (light_of(own[p]) + light_of(own[p + 1])) / 2.0;
     };
     const double square = glm::dot(bend(probed[0]), bend(probed[1]));
     by_part[scene.mesh.surface_parts[scene.mesh.triangles[points[p].triangle].surface]] += square;

@@ -99,6 +99,16 @@ class Flattener {
     return sets;
   }
 
+  // The accessors here read no MAT2 or MAT3, whose columns are padded.
+  bool has_small_matrices(const Json& primitive) const {
+    const Json& accessors = array_member(document_.json, "accessors");
+    return std::ranges::any_of(primitive.at("attributes"), [&](const Json& index) {
+      if (!index.is_number_unsigned() || index >= accessors.size()) return false;
+      const Json type = accessors[index.get<size_t>()].value("type", Json());
+      return type == "MAT2" || type == "MAT3";
+    });
+  }
+
   void add_node(const NodeTree::Visit& visit) {
     const Json& node = document_.element("nodes", visit.node);
     const Json& mesh = document_.element("meshes", node.at("mesh"));
@@ -134,6 +144,7 @@ class Flattener {
                           sources[p].contains("targets") ||
                           materials_.has_transparent_variant(sources[p]);
         part.world = tree_.world[visit.node] * instances[i].matrix();
+        part.is_refinable = !has_small_matrices(sources[p]);
         part.node = visit.node;
         part.instance = i;
         part.primitive = p;

@@ -1,3 +1,4 @@
+#include <glm/ext/matrix_transform.hpp>
 #include <numbers>
 
 #include "bake/result/result_file.h"
@@ -239,6 +240,39 @@ TEST_CASE_METHOD(Refining, "a part that a rule keeps as it is stays joined to it
   CHECK(count_new_in(result, 0) == 0);
   CHECK(count_new_in(result, 1) > 20);
   CHECK(open_length_of(result.positions, result.triangles) == near(12 + 4, 1e-9));
+}
+
+TEST_CASE_METHOD(Refining,
+                 "a part is refined though one that is not drawn with it lies in its place") {
+  add_floor_and_roof(scene);
+  add_square(scene, dvec3(0), kY, 1.5, dvec3(0));
+  scene.parts[0].path = "floor_LOD0";
+  scene.parts[2].path = GENERATE("UCX_floor", "floor_LOD1");
+  const Result result =
+      bake_with_config("refine = 30\nsamples = 1\n[[rule]]\npath = '*_LOD1'\nrefine = false");
+  CHECK(count_new_in(result, 0) == 30);
+}
+
+TEST_CASE_METHOD(Refining, "light that is not baked gets neither vertices nor a note") {
+  add_floor_and_roof(scene);
+  const std::string flags = "--outputs ao --max-distance 0.01 --sun 1,1,0 --samples 1 ";
+  CHECK(bake(flags + "--refine 30").new_vertices.empty());
+  bake(flags);
+  CHECK(!has(notes, "--refine"));
+}
+
+TEST_CASE_METHOD(Refining, "no exported triangle is folded over far from the origin") {
+  add_square(scene, dvec3(0), kY, 1, dvec3(0.5));
+  add_box(scene, {0.1, 0.1, 0.2}, {0.3, 0.3, 0.01}, dvec3(0.5), Facing::kOut);
+  add_square(scene, {-0.3, 0.1, -0.2}, {1, 0.3, 2}, 0.4, dvec3(0.5));
+  transform(scene, glm::rotate(glm::translate(glm::dmat4(1), dvec3(500)), 0.5,
+                               glm::normalize(dvec3(1, 3, 2))));
+  bake("--refine 1500 --sun 1,2,0.5 --bounces 0 --samples 1 --fit area -o out.glb");
+  const Scene exported = load_asset(*this / "out.glb").scene;
+  CHECK(exported.positions.size() > 1000);
+  CHECK(std::ranges::count_if(exported.triangles, [&](glm::uvec3 t) {
+          return glm::dot(area_vector(exported, t), dvec3(exported.normals[t.x])) <= 0;
+        }) == 0);
 }
 
 TEST_CASE_METHOD(Refining, "no light leaks under a thin wall and no darkness out from it") {
