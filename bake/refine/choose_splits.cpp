@@ -12,7 +12,7 @@ constexpr size_t kFacetsPerBatch = 256;
 constexpr size_t kLeastProbes = 4;
 // How many of the splits that are kept may be due to chance, as a share of them: where the light
 // seems even, and elsewhere. The estimate of chance is a cautious one.
-constexpr std::array kChanceShares{0.1, 3.0};
+constexpr std::array kChanceShares{0.1, 6.0};
 constexpr float kSlopeEvidence = 16;
 constexpr double kHandful = 100;
 constexpr float kWeightOfJumps = 16;   // the eye finds a jump far sooner than a smooth error

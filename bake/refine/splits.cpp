@@ -6,7 +6,7 @@ namespace vbake {
 namespace {
 
 constexpr std::array kShares{0.06, 0.15, 0.3, 0.5, 0.7, 0.85, 0.94};
-constexpr float kLeastEvidence = 4;
+constexpr float kLeastEvidence = 3;
 constexpr float kLeastNewShare =
     0.15F;                          // of a hat: with few probes, its neighbours seem to give it all
 constexpr float kFaintest = 4e-6F;  // a mean square: such a hat's peak is about one step of 8 bits
