@@ -14,7 +14,7 @@ constexpr float kSamplesPerPick = 12;
 constexpr double kRaysPerLink = 1;
 constexpr double kRaysPerPatch = 2;
 // The surface fit's rays take less time than the area means', as measured on two cars and a room.
-constexpr double kCostOfSeenRay = 0.8;
+constexpr double kCostOfSeenRay = 0.85;
 
 // The samples or points that a patch takes for each sample of the budget. A patch takes at least
 // one in all.

@@ -7,7 +7,7 @@
 namespace vbake {
 namespace {
 
-constexpr std::chrono::milliseconds kLocalPoll{5};
+constexpr std::chrono::milliseconds kLocalPoll{2};
 
 class LocalRound {
  public:
