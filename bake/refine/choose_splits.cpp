@@ -10,9 +10,9 @@ namespace {
 
 constexpr size_t kFacetsPerBatch = 256;
 constexpr size_t kLeastProbes = 4;
-// How many of the splits that are kept may be due to chance, as a share of them: where the light
-// seems even, and elsewhere. The estimate of chance is a cautious one.
-constexpr std::array kChanceShares{0.1, 6.0};
+// How many splits chance could give, for each that is kept: where the light seems even, and
+// elsewhere. That count is a cautious one, and a needless split in uneven light does little harm.
+constexpr std::array kChanceRatios{0.1, 6.0};
 constexpr float kSlopeEvidence = 16;
 constexpr double kHandful = 100;
 constexpr float kWeightOfJumps = 16;   // the eye finds a jump far sooner than a smooth error
@@ -44,14 +44,14 @@ std::optional<float> bound_gain(const SplitMesh& mesh, const FitErrors& errors, 
 // Among many edges, some show a gain by chance. This keeps the surest, as far as few of those can
 // be such (Benjamini and Hochberg 1995). A handful must be surer still, so that even light gets
 // none.
-void drop_chance_gains(Candidates& candidates, double chance_share) {
+void drop_chance_gains(Candidates& candidates, double chance_ratio) {
   std::vector<Split>& splits = candidates.splits;
   std::ranges::stable_sort(splits, std::greater(), &Split::evidence);
   for (; !splits.empty(); splits.pop_back()) {
     const auto count = static_cast<double>(splits.size());
     const double by_chance =
         static_cast<double>(candidates.tried) * std::erfc(std::sqrt(splits.back().evidence / 2.0));
-    if (by_chance <= chance_share * count * count / (count + kHandful)) break;
+    if (by_chance <= chance_ratio * count * count / (count + kHandful)) break;
   }
 }
 
@@ -96,7 +96,7 @@ std::vector<Split> list_splits(const SplitMesh& mesh, const SurfaceProbes& surfa
       all.splits.insert(all.splits.end(), batch[kind].splits.begin(), batch[kind].splits.end());
       all.tried += batch[kind].tried;
     }
-    drop_chance_gains(all, kChanceShares[kind]);
+    drop_chance_gains(all, kChanceRatios[kind]);
     splits.insert(splits.end(), all.splits.begin(), all.splits.end());
   }
   return splits;

@@ -5,6 +5,7 @@
 
 namespace vbake {
 
+// A few probes that all agree may only have missed rare paths.
 inline constexpr float kLeastProbeVariance = 3e-4F;
 
 // Sums over a facet's probes, each by its weight.

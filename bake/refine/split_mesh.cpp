@@ -115,7 +115,7 @@ uint32_t SplitMesh::cost_of_split(HalfEdge edge) const {
   return is_held ? 0 : static_cast<uint32_t>(distinct.size());
 }
 
-HalfEdge SplitMesh::split(HalfEdge edge, double share, glm::vec3 cut_side) {
+void SplitMesh::split(HalfEdge edge, double share, glm::vec3 cut_side) {
   if (cut_side == glm::vec3(0)) cut_side = cut_between(edge, turn(edge, 1)).value_or(cut_side);
   const auto place = static_cast<uint32_t>(places.size());
   places.emplace_back().cut_sides[0] = cut_side;
@@ -145,7 +145,6 @@ HalfEdge SplitMesh::split(HalfEdge edge, double share, glm::vec3 cut_side) {
   }
   link_ring(first_halves);
   link_ring(second_halves);
-  return second_halves.front();
 }
 
 HalfEdge SplitMesh::split_at_vertex(HalfEdge edge, double share, uint32_t vertex) {

@@ -111,12 +111,12 @@ class SplitMesh {
   // edge's facets must stay as it is.
   uint32_t cost_of_split(HalfEdge edge) const;
 
-  // Puts a new place `share` of the way along the side, which then ends there. Returns the side
-  // that is the rest of it. A new site takes the value that its point had.
-  HalfEdge split(HalfEdge edge, double share, glm::vec3 cut_side = {});
+  // Puts a new place `share` of the way along the side, which then ends there. A new site takes the
+  // value that its point had.
+  void split(HalfEdge edge, double share, glm::vec3 cut_side = {});
 
   // As `split`, for a side with no other along it, at the place and site of a vertex that lies on
-  // it.
+  // it. Returns the side that is the rest of it.
   HalfEdge split_at_vertex(HalfEdge edge, double share, uint32_t vertex);
 
   // Links those of the sides that join the same two places, and are drawn together. None may be

@@ -6,9 +6,9 @@ namespace vbake {
 namespace {
 
 constexpr std::array kShares{0.06, 0.15, 0.3, 0.5, 0.7, 0.85, 0.94};
-constexpr float kLeastEvidence = 3;
-constexpr float kLeastNewShare =
-    0.15F;                          // of a hat: with few probes, its neighbours seem to give it all
+constexpr float kLeastEvidence = 3;  // times the gain that noise alone would give
+// Of a hat. With few probes, its neighbours can seem to give all of it already.
+constexpr float kLeastNewShare = 0.15F;
 constexpr float kFaintest = 4e-6F;  // a mean square: such a hat's peak is about one step of 8 bits
 // A cut gains most once the next edge is cut too, and other splits near it would be wasted then.
 constexpr float kWeightOfCuts = 4;
@@ -251,9 +251,8 @@ Split find_best_split(const SplitMesh& mesh, const SurfaceProbes& surface, const
     if (score <= best.score || gain < weight * kFaintest ||
         is_crowded(mesh, edge, trial, resolution / 4))
       continue;
-    best = {edge,        score,
-            vertices,    std::max(trial.gain / (trial.noise + 1e-30F), promise.evidence),
-            trial.share, {}};
+    const float evidence = std::max(trial.gain / (trial.noise + 1e-30F), promise.evidence);
+    best = {edge, score, vertices, evidence, trial.share, {}};
     if (trial.cut != nullptr) best.cut = *trial.cut;
   }
   return best;
