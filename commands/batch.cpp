@@ -31,8 +31,9 @@ template <>
 struct nlohmann::adl_serializer<vbake::BakeReport> {
   static auto fields_of(auto& r) {
     auto& e = r.execution;
-    return std::tie(r.vertices, r.triangles, r.parts, r.seconds, r.device, r.notes, r.ground_shadow,
-                    e.tasks_run, e.tasks_reused, e.retries, e.rays, e.device, e.times, e.reasons);
+    return std::tie(r.vertices, r.new_vertices, r.triangles, r.parts, r.seconds, r.device, r.notes,
+                    r.ground_shadow, e.tasks_run, e.tasks_reused, e.retries, e.rays, e.device,
+                    e.times, e.reasons);
   }
   static void to_json(vbake::SpecJson& packed, const vbake::BakeReport& report) {
     packed = fields_of(report);

@@ -363,6 +363,12 @@ TEST_CASE_METHOD(Refining, "a refined bake has the same bits however it runs and
   CHECK(!has(reseeded.err, "refine"));
   CHECK(read_result(*this / "reseeded.h5").triangles == direct.triangles);
 
+  write("batch.toml", "[[asset]]\ninput = 'in.glb'\noutput = 'batch.h5'");
+  const Json batch =
+      Json::parse(must("vbake batch batch.toml --device cpu --work work --json" + flags).out);
+  CHECK(batch["assets"][0]["new_vertices"] == direct.new_vertices.size());
+  check_same("batch.h5");
+
   must("rm -r work && vbake plan -o planned.h5 -o planned.glb --plan build.ninja" + rest +
        " && rm in.glb && vbake gc work --max-size 0 && ninja && cmp planned.glb direct.glb");
   check_same("planned.h5");
