@@ -15,11 +15,21 @@ double count_paths(const KernelScene& scene, const Settings& settings) {
   return static_cast<double>(scene.mesh.vertex_surfaces.size()) * settings.samples.value();
 }
 
+struct BakeShards {
+  uint32_t count;
+  uint32_t rounds;
+};
+
 // A shard is whole blocks.
-uint32_t choose_bake_shards(const KernelScene& scene, const Settings& settings,
-                            const RunOptions& options) {
-  const uint32_t wanted = options.chosen_shards(estimate_core_seconds(scene, settings));
-  return std::max(count_blocks(scene.mesh, settings.fit, scene.constants.bounces > 0, wanted), 1U);
+BakeShards choose_bake_shards(const KernelScene& scene, const Settings& settings,
+                              const RunOptions& options) {
+  const double seconds = estimate_core_seconds(scene, settings);
+  const uint32_t rounds = options.chosen_shard_rounds(seconds);
+  const uint32_t wanted = options.chosen_shards(seconds);
+  const uint32_t most =
+      count_blocks(scene.mesh, settings.fit, scene.constants.bounces > 0, wanted * rounds);
+  if (most == wanted * rounds) return {most, rounds};
+  return {std::clamp(most, 1U, wanted), 1};
 }
 
 // A pass's rough cost, in units of tracing one sample from every site.
@@ -36,11 +46,13 @@ double estimate_core_seconds(const KernelScene& scene, const Settings& settings)
 
 BakeJob plan_bake_job(const KernelScene& scene, const Settings& settings, const JobPaths& paths,
                       const RunOptions& options) {
+  const BakeShards shards = choose_bake_shards(scene, settings, options);
   return {.settings = settings,
           .isa = options.chosen_isa(),
           .devices = {},
           .paths = paths,
-          .shards = choose_bake_shards(scene, settings, options),
+          .shards = shards.count,
+          .shard_rounds = shards.rounds,
           .scene = digest_scene(scene),
           .constants = scene.constants,
           .group_names = scene.group_names,

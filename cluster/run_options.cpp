@@ -22,6 +22,7 @@ constexpr uint32_t kDefaultLocalJobs = 4;  // each process holds the whole scene
 constexpr double kShortShardSeconds = 2;
 constexpr double kMaxShortShards = 64;
 constexpr double kLongShardSeconds = 30;
+constexpr uint32_t kLocalShardRounds = 3;
 
 void require_count(const char* flag, uint32_t count, uint32_t least, uint32_t most) {
   if (count < least || count > most)
@@ -67,6 +68,13 @@ uint32_t RunOptions::chosen_shards(double core_seconds) const {
   const double count = std::max(std::min(seconds / kShortShardSeconds, kMaxShortShards),
                                 seconds / kLongShardSeconds);
   return static_cast<uint32_t>(std::clamp(std::ceil(count), 1.0, 1.0 * kMaxPlannedShards));
+}
+
+uint32_t RunOptions::chosen_shard_rounds(double core_seconds) const {
+  if (shards || executor != Executor::kLocal) return 1;
+  const uint32_t workers = chosen_jobs();
+  const bool pays = workers > 1 && core_seconds / workers >= kShortShardSeconds;
+  return pays && workers * kLocalShardRounds <= kMaxShards ? kLocalShardRounds : 1;
 }
 
 void validate(const RunOptions& options) {

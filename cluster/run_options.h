@@ -64,6 +64,9 @@ struct RunOptions {
   std::vector<std::string> chosen_devices() const;
   uint32_t chosen_jobs() const;
   uint32_t chosen_shards(double core_seconds) const;
+
+  // How many times a bake takes chosen_shards, in rounds of ever smaller shards.
+  uint32_t chosen_shard_rounds(double core_seconds) const;
 };
 
 // Throws BadInput, naming the flag.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <sstream>
 
 #include "io/bad_input.h"
 #include "io/heartbeat.h"
@@ -105,6 +106,19 @@ Argv command_of_task(const Path& worker, const JobFolder& folder, const Task& ta
   Argv words{worker, "task", folder.path(), task.name};
   if (threads > 0) words.insert(words.end(), {"--threads", std::to_string(threads)});
   return words;
+}
+
+void hand_out(const NextTask& task, const Process& worker) {
+  worker.tell(fmt::format("{} {}", task.name, task.threads));
+}
+
+std::optional<NextTask> wait_for_next_task(const JobFolder& folder) {
+  const std::optional<std::string> message = ask_parent("done");
+  if (!message) return {};
+  NextTask task;
+  std::istringstream(*message) >> task.name >> task.threads;
+  append_own_output_to(folder.log_of(task.name));
+  return task;
 }
 
 TaskRecord run_named_task(const Workload& workload, const std::string& name,

@@ -10,8 +10,8 @@
 #include "commands/write_stage.h"
 
 VBAKE_SPEC_FIELDS(vbake::DeviceChoice, names, kernel_dir, identity, is_by_kind);
-VBAKE_SPEC_FIELDS(vbake::BakeJob, settings, isa, devices, paths, shards, scene, constants,
-                  group_names, do_splits_pay);
+VBAKE_SPEC_FIELDS(vbake::BakeJob, settings, isa, devices, paths, shards, shard_rounds, scene,
+                  constants, group_names, do_splits_pay);
 VBAKE_SPEC_FIELDS(vbake::BakeSpec, subject, job, cull, to_write, source_key, refinement);
 
 namespace vbake {

@@ -18,14 +18,19 @@ Workload open_workload(const JobFolder& folder, const TaskProgress& progress) {
 
 }  // namespace
 
-TaskRecord run_task(const Path& job_folder, const std::string& name, uint32_t threads,
+TaskRecord run_task(const Path& job_folder, const NextTask& first, bool stays,
                     const TaskProgress& progress) {
   RunOptions options;
-  options.threads = threads;
+  options.threads = first.threads;
   validate(options);
-  if (threads > 0) set_thread_count(static_cast<int>(threads));
-  return run_named_task(open_workload(JobFolder(canonical_name(job_folder)), progress), name,
-                        progress);
+  const Workload workload = open_workload(JobFolder(canonical_name(job_folder)), progress);
+  TaskRecord record;
+  for (std::optional task = first; task;
+       task = stays ? wait_for_next_task(workload.folder) : std::nullopt) {
+    if (task->threads > 0) set_thread_count(static_cast<int>(task->threads));
+    record = run_named_task(workload, task->name, progress);
+  }
+  return record;
 }
 
 }  // namespace vbake

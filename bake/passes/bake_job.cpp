@@ -78,6 +78,8 @@ CacheKey BakeJob::key_of(Pass pass) const {
   set_constant("the sky", constants.sky_color);
   key.set_catch_all(Digest().add_value(constants));
   key.add_settings(settings, KeyedFrom::kTrace);
+  // The number of shards is in the files' names, but not how they are cut.
+  if (pass.is_sharded() && shard_rounds > 1) key.set("--shards", "tapered");
   if (pass.kind != PassKind::kConsolidate) return key;
 
   key.set("the groups of lights", fmt::format("{}", fmt::join(group_names, ",")));

@@ -29,7 +29,8 @@ struct BakeJob {
   DeviceChoice devices;
   JobPaths paths;
   uint32_t shards = 1;
-  CacheKey scene;  // from digest_scene
+  uint32_t shard_rounds = 1;  // as cut_shards takes them
+  CacheKey scene;             // from digest_scene
   kernel::Constants constants{};
   std::vector<std::string> group_names;
   bool do_splits_pay = false;  // whether there are enough paths for a BVH with spatial splits

@@ -71,7 +71,8 @@ const BlockTable& PassInputs::block_table() {
 }
 
 Range PassInputs::blocks_of(uint32_t shard) {
-  if (shards_.empty()) shards_ = cut_shards(setup().read<float>(stored::kCosts), job_.shards);
+  if (shards_.empty())
+    shards_ = cut_shards(setup().read<float>(stored::kCosts), job_.shards, job_.shard_rounds);
   return shards_.at(shard);
 }
 

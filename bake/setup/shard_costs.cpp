@@ -15,6 +15,8 @@ constexpr double kRaysPerLink = 1;
 constexpr double kRaysPerPatch = 2;
 // The surface fit's rays take less time than the area means', as measured on two cars and a room.
 constexpr double kCostOfSeenRay = 0.85;
+// The size of a shard, over that of one in the round before.
+constexpr double kTaper = 0.3;
 
 // The samples or points that a patch takes for each sample of the budget. A patch takes at least
 // one in all.
@@ -89,13 +91,17 @@ BlockCosts estimate_costs(const Mesh& mesh, const BlockedMesh& blocked,
   return {costs, rays};
 }
 
-std::vector<Range> cut_shards(std::span<const float> costs, uint32_t shards) {
+std::vector<Range> cut_shards(std::span<const float> costs, uint32_t shards, uint32_t rounds) {
+  std::vector<double> ends(shards);
+  for (uint32_t shard = 0; shard < shards; ++shard)
+    ends[shard] = std::pow(kTaper, shard * rounds / shards);
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
   const double total = std::accumulate(costs.begin(), costs.end(), 0.0);
   std::vector<Range> cuts(shards);
   uint32_t block = 0;
   double before = 0;
   for (uint32_t shard = 0; shard < shards; ++shard) {
-    const double end = total * (shard + 1) / shards;
+    const double end = total * ends[shard] / ends.back();
     cuts[shard].first = block;
     const uint32_t later_shards = shards - shard - 1;
     const auto takes_block = [&] {

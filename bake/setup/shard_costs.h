@@ -1,4 +1,4 @@
-// Shards are runs of spatially ordered blocks, cut so that their estimated costs are equal.
+// Shards are runs of spatially ordered blocks, cut by their estimated costs.
 #pragma once
 
 #include "bake/setup/blocks.h"
@@ -16,7 +16,9 @@ BlockCosts estimate_costs(const Mesh& mesh, const BlockedMesh& blocked,
                           std::span<const TrianglePlan> plans, Fit fit, kernel::World world,
                           kernel::Isa isa);
 
-// The blocks of each shard. A shard is empty only if there are more shards than blocks.
-std::vector<Range> cut_shards(std::span<const float> costs, uint32_t shards);
+// The blocks of each shard. A shard is empty only if there are more shards than blocks. The shards
+// come in `rounds` of equal number, and those of each round are smaller than those before. Workers
+// that take them in order then end together, even if their speeds differ.
+std::vector<Range> cut_shards(std::span<const float> costs, uint32_t shards, uint32_t rounds = 1);
 
 }  // namespace vbake

@@ -33,7 +33,7 @@ class TaskObserver {
 // Runs the tasks in this process, one after another, each on all threads.
 void run_inline(const std::vector<PendingJob>& jobs, TaskObserver& observer);
 
-// Runs each task in a process of its own, so that a crash costs one task.
+// Runs the tasks in child processes, one at a time in each, so that a crash costs one task.
 void run_local(const std::vector<PendingJob>& jobs, const RunOptions& options,
                TaskObserver& observer);
 

@@ -9,10 +9,11 @@ namespace vbake::test {
 
 TEST_CASE_METHOD(Farm, "eight times the shards read less than twice the bytes in a bounce") {
   must("vbake demo -o car.glb --triangles 30000");
+  write_worker("");  // a process for each task, as on a farm
   const auto count_bytes = [&](int shards) {
     must(
         fmt::format("vbake bake car.glb -o {0}.h5 --executor local --device cpu --bounces 1 "
-                    "--shards {0} --trace trace.json",
+                    "--shards {0} --trace trace.json --worker ./worker",
                     shards));
     const Json events = Json::parse(read("trace.json"))["traceEvents"];
     std::set<int> bounces;
@@ -40,8 +41,9 @@ TEST_CASE_METHOD(Farm, "workers restore the tree that setup has built and give t
     std::cout << "NOT_RUN: without AVX2 the tree is Embree's own, which is not stored\n";
     return;
   }
+  write_worker("");  // a process for each task, as on a farm
   must(bake + " -o inline.h5 && " + bake +
-       " -o out.h5 --executor local --shards 3 --trace trace.json");
+       " -o out.h5 --executor local --shards 3 --trace trace.json --worker ./worker");
   CHECK(same_bits(read_result(*this / "inline.h5").data, read_result(*this / "out.h5").data));
   std::map<std::string, int> spans;
   const Json trace = Json::parse(read("trace.json"));
@@ -86,6 +88,13 @@ TEST_CASE("shards are runs of blocks that differ in cost by one block at most") 
           near(700.0 / shards, 9));
   }
   CHECK(next == costs.size());
+}
+
+TEST_CASE("tapered shards shrink from round to round") {
+  const std::vector<Range> cuts = cut_shards(std::vector<float>(2780, 1), 6, 3);
+  std::vector<uint32_t> counts;
+  std::ranges::transform(cuts, std::back_inserter(counts), &Range::count);
+  CHECK((counts == std::vector<uint32_t>{1000, 1000, 300, 300, 90, 90}));
 }
 
 TEST_CASE_METHOD(Farm, "shards trace about as many rays as each other") {

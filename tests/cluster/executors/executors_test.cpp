@@ -18,10 +18,10 @@ TEST_CASE_METHOD(Farm, "local workers give the same bits in processes of their o
     CHECK(event["ts"] >= 0);
     if (event["name"] == "build tree") names["trees"].insert(event["pid"].dump());
   }
-  CHECK(processes.size() == 17 + 1);
+  CHECK(processes.size() == 3 + 1);
   CHECK(names["task"].size() == 17 + 2);
   CHECK(names["io"].contains("write links1"));
-  CHECK(names["trees"].size() == 1 + 5);  // at this instruction set, Embree's BVH is not stored
+  CHECK(names["trees"].size() == 3);  // at this instruction set, Embree's BVH is not stored
 
   const Json& path = report["critical_path"];
   CHECK(path["steps"].front()["task"] == "load");
@@ -31,6 +31,29 @@ TEST_CASE_METHOD(Farm, "local workers give the same bits in processes of their o
   CHECK(path["wait"] > 0);
   CHECK(path["compute"].get<double>() + path["io"].get<double>() + path["wait"].get<double>() <=
         report["seconds"].get<double>());
+}
+
+TEST_CASE_METHOD(Farm, "local workers end a long bake with small shards of the same bits") {
+  const std::string line = "vbake bake car.glb --samples 4096 --device cpu --json --bounces 1 ";
+  must(line + "-o inline.h5");
+  const std::string local = line + "-o out.h5 --work work --executor local --jobs 2 ";
+  CHECK(json(local)["tasks_run"] == 2 + 2 * 6);
+  CHECK(same_bits(read_result(*this / "inline.h5").data, read_result(*this / "out.h5").data));
+
+  // Six equal shards have the same names, and other blocks.
+  must("rm work/*/consolidate-*");
+  CHECK(json(local + "--shards 6")["tasks_run"] == 1 + 2 * 6);
+  CHECK(same_bits(read_result(*this / "inline.h5").data, read_result(*this / "out.h5").data));
+}
+
+TEST_CASE_METHOD(Farm, "a local worker that is killed in its second task costs that task alone") {
+  const Json report = json(
+      "(timeout 60 sh -c 'until cat work/jobs/*/trace-0000*.log; do :; done'; "
+      "kill -9 $(sed -n 's/.* as process //p' work/jobs/*/trace-0000*.log)) >/dev/null 2>&1 & "
+      "vbake bake car.glb -o out.h5 --samples 2048 --bounces 0 --device cpu --json --work work "
+      "--executor local --jobs 1");
+  CHECK(report["retries"] == 1);
+  CHECK(must("cat work/jobs/*/setup*.log | grep -c started").out == "1\n");
 }
 
 TEST_CASE_METHOD(Farm, "a worker's timeline has its device's kernels") {
