@@ -24,6 +24,7 @@ std::vector<std::string> load_named_files(BakeRequest& request) {
     LoadOptions options = settings.load;
     options.state = {};
     options.z_up = options.z_up && !is_gltf_file(path);
+    if (states_units(path)) options.scale = 1;
     Asset blocker = load_asset(path, options);
     require_outputs(request.output_files(), blocker.files);
     content = std::make_shared<Scene>(std::move(blocker.scene));

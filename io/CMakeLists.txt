@@ -3,5 +3,5 @@ add_library(vbake_io STATIC ${sources})
 target_link_libraries(vbake_io
   PUBLIC fmt::fmt glm::glm
   PRIVATE assimp::assimp draco::draco HDF5::HDF5 meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json
-          OpenMP::OpenMP_CXX PkgConfig::glib PkgConfig::stb PkgConfig::webp PkgConfig::xxhash
-          ${TINYEXR_LIBRARY})
+          OpenMP::OpenMP_CXX PkgConfig::glib PkgConfig::glu PkgConfig::stb PkgConfig::webp
+          PkgConfig::xxhash ${TINYEXR_LIBRARY})

@@ -8,14 +8,15 @@
 namespace vbake {
 namespace {
 
-gltf::Document read_document(const Path& path, Bytes bytes, const LoadOptions& options,
+gltf::Document read_document(const Path& path, const Bytes& bytes, const LoadOptions& options,
                              const AssetFolder& folder, std::vector<std::string>& notes) {
   const std::string extension = extension_of(path);
   if (extension == ".obj" || extension == ".ply" || extension == ".stl" || extension == ".fbx")
-    return import_document(path, std::move(bytes), options, folder, notes);
+    return import_document(path, bytes, options, folder, notes);
   if (!is_gltf_file(path))
     reject("an asset's name must end in .gltf, .glb, .obj, .ply, .stl or .fbx");
   if (options.z_up) reject("glTF always has Y up, so --up does not apply; turn it with a pose");
+  if (options.scale != 1) reject("glTF is always in metres, so --scale does not apply");
   return gltf::parse_document(bytes);
 }
 
@@ -25,18 +26,22 @@ bool is_gltf_file(const Path& path) {
   return extension_of(path) == ".gltf" || extension_of(path) == ".glb";
 }
 
+bool states_units(const Path& path) { return is_gltf_file(path) || extension_of(path) == ".fbx"; }
+
 Asset load_asset(const Path& path, const LoadOptions& options) {
-  Bytes bytes = read_file(path);
+  Bytes bytes = extension_of(path) == ".glb" ? gltf::read_embeddable_file(path) : read_file(path);
   return with_error_context(path.string(), [&] {
     const AssetFolder folder(path.parent_path(), options.root.value_or(path.parent_path()));
     std::vector<std::string> notes;
-    gltf::Document document = read_document(path, std::move(bytes), options, folder, notes);
+    gltf::Document document = read_document(path, std::exchange(bytes, {}), options, folder, notes);
     gltf::require_supported_extensions(document);
     gltf::embed_resources(document, folder, notes);
     gltf::remove_earlier_bake(document);
     Scene scene = gltf::flatten(document, options.state);
     scene.notes.insert(scene.notes.begin(), notes.begin(), notes.end());
-    return Asset{std::move(scene), gltf::write_glb(std::move(document)), folder.resolved()};
+    note_rounded_positions(path, scene);
+    return Asset{std::move(scene), gltf::write_glb(std::move(document)), folder.resolved(),
+                 options.state};
   });
 }
 
@@ -44,7 +49,7 @@ Asset reload_asset(const Bytes& glb, const AssetState& state) {
   return with_error_context("its source", [&] {
     gltf::Document document = gltf::parse_document(glb);
     gltf::check_buffer_views(document);
-    return Asset{gltf::flatten(document, state), glb};
+    return Asset{gltf::flatten(document, state), glb, {}, state};
   });
 }
 

@@ -24,14 +24,17 @@ struct AssetState {
   std::string animation;
   std::optional<double> time;  // in seconds; 0 if only an animation is chosen
   std::vector<Pose> poses;
+
+  bool is_animated() const { return time || !animation.empty(); }
 };
 
 struct LoadOptions {
   // Files that the asset refers to must lie under this folder; by default, the asset's own.
   std::optional<Path> root;
   AssetState state;
-  // `z_up` and `crease_degrees` apply only to formats other than glTF.
+  // The rest apply only to formats other than glTF.
   bool z_up = false;
+  double scale = 1;
   double crease_degrees = 30;  // faces that meet more sharply get separate normals
 };
 
@@ -40,9 +43,13 @@ struct Asset {
   Bytes glb;  // the source with its buffers and images inside, and without any earlier bake or new
               // vertices
   std::vector<Path> files{};  // the external files that the asset refers to
+  AssetState state{};         // that of `scene`
 };
 
 bool is_gltf_file(const Path& path);
+
+// Whether the file's format says how long its units are.
+bool states_units(const Path& path);
 
 // Reads .gltf, .glb, .obj, .ply, .stl or .fbx. Throws BadInput.
 Asset load_asset(const Path& path, const LoadOptions& options = {});

@@ -6,9 +6,11 @@
 #include <webp/decode.h>
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <cmath>
 #include <cstdlib>
+#include <glm/gtc/type_ptr.hpp>
 #include <memory>
 
 #include "io/bad_input.h"
@@ -24,13 +26,23 @@ constexpr size_t kMaxHdrPixelsPerByte = 16;  // a run of 127 pixels takes 8 byte
 
 size_t count_pixels(int width, int height) {
   const size_t pixels = static_cast<size_t>(width) * static_cast<size_t>(height);
-  if (width < 1 || height < 1 || pixels > kMaxPixels)
-    reject("its size of {} x {} is not from 1 to {} pixels", width, height, kMaxPixels);
+  if (width < 1 || height < 1) reject("its size of {} x {} has no pixels", width, height);
+  if (pixels > kMaxPixels)
+    reject("its size of {} x {} is past the limit of {} pixels", width, height, kMaxPixels);
   return pixels;
 }
 
 int size_for_stb(std::span<const uint8_t> file) {
   return static_cast<int>(std::min<size_t>(file.size(), INT_MAX));
+}
+
+// stb would say of a huge PNG only that it is of no known type.
+void require_png_size(std::span<const uint8_t> file) {
+  if (file.size() < 24 || as_text(file).substr(12, 4) != "IHDR") return;
+  const auto side_at = [&](size_t at) {
+    return (file[at] & 0x7F) << 24 | file[at + 1] << 16 | file[at + 2] << 8 | file[at + 3];
+  };
+  count_pixels(side_at(16), side_at(20));
 }
 
 HdrImage decode_hdr(const Bytes& file) {
@@ -110,6 +122,7 @@ Picture decode_picture(std::span<const uint8_t> file) {
   Picture picture{0, 0, 4, {}};
   int* width = &picture.width;
   int* height = &picture.height;
+  require_png_size(file);
   const bool webp = WebPGetInfo(file.data(), file.size(), width, height) != 0;
   if (!webp && stbi_info_from_memory(file.data(), size_for_stb(file), width, height, nullptr) == 0)
     reject("it is not a PNG, JPEG, WebP, TGA or BMP picture");
@@ -135,6 +148,43 @@ Bytes encode_png(const Picture& picture) {
     throw std::bad_alloc();
   }
   return png;
+}
+
+bool has_alpha(const Picture& picture) {
+  for (size_t i = 3; i < picture.bytes.size(); i += 4) {
+    if (picture.bytes[i] != 255) return true;
+  }
+  return false;
+}
+
+Picture white_texel() { return {1, 1, 4, Bytes(4, 255)}; }
+
+Picture mean_texel(const Picture& picture) {
+  std::array<size_t, 4> sums{};
+  for (size_t i = 0; i < picture.bytes.size(); ++i) sums[i % 4] += picture.bytes[i];
+  Picture mean{1, 1, 4, {}};
+  for (const size_t sum : sums)
+    mean.bytes.push_back(static_cast<uint8_t>(sum / (picture.bytes.size() / 4)));
+  return mean;
+}
+
+Picture combine_pictures(const Picture& a, const Picture& b,
+                         const std::function<Texel(Texel, Texel)>& combine) {
+  Picture both{std::max(a.width, b.width), std::max(a.height, b.height), 4, {}};
+  both.bytes.resize(4 * count_pixels(both.width, both.height));
+  const auto offset_in = [&](const Picture& picture, int64_t x, int64_t y) {
+    return static_cast<size_t>(
+        4 * (y * picture.height / both.height * picture.width + x * picture.width / both.width));
+  };
+#pragma omp parallel for
+  for (int y = 0; y < both.height; ++y) {
+    for (int x = 0; x < both.width; ++x) {
+      const Texel texel = combine(glm::make_vec4(&a.bytes[offset_in(a, x, y)]),
+                                  glm::make_vec4(&b.bytes[offset_in(b, x, y)]));
+      std::copy_n(&texel.r, 4, &both.bytes[offset_in(both, x, y)]);
+    }
+  }
+  return both;
 }
 
 bool is_hdr_file(const Path& path) {

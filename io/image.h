@@ -1,6 +1,9 @@
 // Image decoding and encoding, top row first. The readers throw BadInput.
 #pragma once
 
+#include <functional>
+#include <glm/ext/vector_uint4_sized.hpp>
+
 #include "io/files.h"
 
 namespace vbake {
@@ -25,6 +28,19 @@ struct HdrImage {
 Picture decode_picture(std::span<const uint8_t> file);
 
 Bytes encode_png(const Picture& picture);
+
+// The functions from here to combine_pictures take pictures in RGBA.
+using Texel = glm::u8vec4;
+
+bool has_alpha(const Picture& picture);
+
+// Pictures of one texel.
+Picture white_texel();
+Picture mean_texel(const Picture& picture);
+
+// Calls `combine` for each place, with the nearest texels. The result is as fine as the finer one.
+Picture combine_pictures(const Picture& a, const Picture& b,
+                         const std::function<Texel(Texel, Texel)>& combine);
 
 // Draws one line of ASCII text on an RGB picture, cut off at column `right`.
 void draw_label(std::string text, uint32_t left, uint32_t top, uint32_t right, Picture& picture);

@@ -14,6 +14,11 @@ bool Part::mirrors(uint32_t vertex) const {
 
 double Bounds::diagonal() const { return glm::distance(low, high); }
 
+double Bounds::float_rounding() const {
+  const glm::dvec3 farthest = glm::max(-low, high);
+  return std::max({farthest.x, farthest.y, farthest.z}) * 0x1p-24;
+}
+
 glm::dvec3 area_vector(const Scene& scene, glm::uvec3 triangle) {
   const glm::dvec3 apex = scene.positions[triangle.x];
   return glm::cross(scene.positions[triangle.y] - apex, scene.positions[triangle.z] - apex);

@@ -97,6 +97,12 @@ struct Bounds {
 
   glm::dvec3 centre() const { return (low + high) / 2.0; }
   double diagonal() const;
+
+  // The most that rounding to a float can change a coordinate within the bounds.
+  double float_rounding() const;
+
+  // Whether that is large beside the bounds, as at map coordinates.
+  bool is_far_for_floats() const { return float_rounding() > 4e-6 * diagonal(); }
 };
 
 // The triangle's unnormalised normal, whose length is twice the triangle's area.

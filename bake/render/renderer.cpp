@@ -169,11 +169,15 @@ Renderer::Shade Renderer::shade(const VertexColors& coloring, bool with_albedo,
   const kernel::Hit solid = kernel::closest_hit(world_.bvhs, kernel::kCastsSolid, &ray);
   Shade found{.solid = solid};
   glm::vec3 transmitted(1);
+  const kernel::LightPath still{};  // no wheel turns in a picture
   // A decal may lie exactly on its surface.
   ray.end = solid.distance * (1 + VB_ROUNDING) + 10 * kHairline;
   for (uint32_t layer = 0; layer < VB_MAX_LAYERS; ++layer) {
     const kernel::Hit hit = kernel::closest_hit(world_.bvhs, kernel::kCastsLayer, &ray);
     if (hit.triangle == VB_NONE) break;
+    if (with_albedo)
+      transmitted = from_kernel(
+          kernel::absorb_up_to_hit(&world_, &still, to_kernel(transmitted), &ray, &hit));
     found.surface += shade_hit(coloring, with_albedo, hit, transmitted);
     kernel::step_past(&world_, &ray, &hit);
   }
@@ -201,7 +205,7 @@ glm::vec3 Renderer::shade_hit(const VertexColors& coloring, bool with_albedo,
   const glm::vec3 reached = transmitted;
   if (with_albedo) {
     transmitted *= through;
-    return reached * (color * (from_kernel(scatter.reflected) + sheen) +
+    return reached * (color * (from_kernel(scatter.albedo) * scatter.diffuse + sheen) +
                       from_kernel(kernel::emission_at(&world_, &triangle, at)));
   }
   // Without albedo the picture shows raw values, which glass must not tint.

@@ -9,14 +9,15 @@
 
 namespace vbake {
 
+std::set<std::string> list_outputs(const VertexData& data);
+
 bool is_export_file(const Path& path);
 
 // Throws BadInput unless `path` has the extension of an export, a result (.h5) or a picture (.png).
 void require_bake_format(const Path& path);
 
 // Throws BadInput unless the options can be met with these outputs and this asset.
-void validate(const ExportOptions& options, const std::set<std::string>& outputs,
-              const Scene& scene);
+void validate(const ExportOptions& given, const std::set<std::string>& outputs, const Scene& scene);
 
 // Encodes a .glb, .gltf or .ply, by the path's extension. Remarks for the user are added to
 // `notes`.

@@ -29,13 +29,6 @@ bool rule_matches(const Rule& rule, const Lamp& lamp) {
          matches_any(rule.paths, lamp.path, matches_node_or_above);
 }
 
-bool has_alpha(const Picture& picture) {
-  for (size_t i = 3; i < picture.bytes.size(); i += 4) {
-    if (picture.bytes[i] != 255) return true;
-  }
-  return false;
-}
-
 // Exporters often mark fully opaque materials as blended or masked, and opaque ones trace faster.
 std::vector<Material> simplify_alpha_modes(const Scene& scene) {
   std::vector<bool> varies(scene.materials.size());
@@ -63,7 +56,7 @@ void make_glass(Role& role, Glass glass) {
   Material& material = role.material;
   role.clear = glass == Glass::kClear;
   if (glass == Glass::kOpaque) {
-    material.transmission = 0;
+    material.transmission = material.diffuse_transmission = 0;
     if (material.alpha_mode == AlphaMode::kBlend) material.alpha_mode = AlphaMode::kOpaque;
   } else if (!is_glass(material)) {
     material.transmission = 1;

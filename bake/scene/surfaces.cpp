@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "bake/scene/closed_part.h"
 #include "io/bad_input.h"
 
 namespace vbake {
@@ -31,11 +32,12 @@ kernel::Surface SurfaceTable::make_surface(uint32_t part, uint32_t wheel) {
   store(role.albedo.value_or(glm::dvec3(0)), surface.fixed_albedo);
   store(material.emission, surface.emission);
   surface.group = roles_.index_of_group(role.group);
-  surface.transmission = material.transmission;
+  set_transmission(scene_.parts[part], material, surface);
   surface.alpha_cutoff = material.alpha_cutoff;
 
   const std::array<bool, kTextureSlots> matters{
-      !solid || !role.albedo, material.emission != glm::vec3(0), material.transmission > 0};
+      !solid || !role.albedo, material.emission != glm::vec3(0), material.transmission > 0,
+      material.diffuse_transmission > 0};
   for (size_t slot = 0; slot < kTextureSlots; ++slot) {
     const bool used = matters[slot] && material.textures[slot];
     surface.texture[slot] = used ? add_texture(*material.textures[slot]) : VB_NONE;
@@ -63,6 +65,28 @@ kernel::Surface SurfaceTable::make_surface(uint32_t part, uint32_t wheel) {
   surface.max_distance = space_.max_distance(role.max_distance);
   surface.sample_factor = static_cast<float>(role.sample_factor);
   return surface;
+}
+
+// Rays measure their way through a closed part. An open one has only its material's thickness.
+void SurfaceTable::set_transmission(const Part& part, const Material& material,
+                                    kernel::Surface& surface) const {
+  constexpr double kMaxAbsorption = 1e12;
+  glm::vec3 tint(1);
+  if (material.absorption != glm::dvec3(0) &&
+      material.transmission + material.diffuse_transmission > 0) {
+    if (encloses_volume(scene_, part)) {
+      surface.flags |= kernel::kAbsorbs;
+      store(glm::min(material.absorption / space_.scale, kMaxAbsorption), surface.absorption);
+    } else {
+      const double scale = std::cbrt(std::abs(glm::determinant(glm::dmat3(part.world))));
+      tint = glm::exp(-glm::min(material.absorption, kMaxAbsorption) * material.thickness * scale);
+    }
+  }
+  surface.transmission = material.transmission;
+  store(tint, surface.sheet_tint);
+  store(material.diffuse_transmission_color * tint, surface.diffuse_transmission);
+  surface.diffuse_transmission[3] = material.diffuse_transmission;
+  if (material.diffuse_transmission > 0) surface.flags |= kernel::kTranslucent;
 }
 
 uint32_t SurfaceTable::add_texture(const Texture& texture) {

@@ -17,6 +17,7 @@ class SurfaceTable {
 
  private:
   kernel::Surface make_surface(uint32_t part, uint32_t wheel);
+  void set_transmission(const Part& part, const Material& material, kernel::Surface& surface) const;
   uint32_t add_texture(const Texture& texture);
 
   const Scene& scene_;

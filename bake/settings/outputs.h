@@ -9,6 +9,7 @@ namespace vbake {
 
 // The outputs that other code treats specially. A new output needs no such name.
 inline constexpr const char* kAo = "ao";
+inline constexpr const char* kOcclusionSh = "occlusion_sh";
 inline constexpr const char* kTransferSh = "transfer_sh";
 inline constexpr const char* kIllumination = "illumination";
 inline constexpr const char* kIlluminationLights = "illumination_lights";

@@ -113,7 +113,7 @@ const std::vector<Output>& output_table() {
        .needs = {.bands = 2},
        .fill = fill_bent_normal,
        .variance = bent_normal_variance},
-      {.name = "occlusion_sh",
+      {.name = kOcclusionSh,
        .form = Form::kScalarSh,
        .by_default = true,
        .needs = {.all_bands = true},

@@ -51,7 +51,8 @@ class HousingTally {
     const Hit hit = kernel::closest_hit(world_.bvhs, kernel::kCastsSolid, &ray);
     if (hit.triangle != VB_NONE && part_of(mesh_, hit.triangle) == own_part) return;
     ++rays_;
-    if (hit.triangle == VB_NONE || (hit.distance > kHousingSize && meets_front(mesh_, ray, hit)))
+    if (hit.triangle == VB_NONE || (hit.distance > kHousingSize && meets_front(mesh_, ray, hit)) ||
+        (mesh_.surfaces[mesh_.triangles[hit.triangle].surface].flags & kernel::kTranslucent) != 0)
       return;
     ++shut_;
     ++hits_[part_of(mesh_, hit.triangle)];

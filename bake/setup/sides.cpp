@@ -116,7 +116,7 @@ class SideChooser {
         const kernel::Hit hit = kernel::find_hit(&world_, &path, kernel::kCastsSolid, ray);
         if (hit.distance == VB_FAR) ++ways;
         if (hit.triangle == VB_NONE) break;
-        kernel::move_to_hit(&world_, &path, &ray, &hit);
+        kernel::move_to_hit(&world_, &path, &ray, &hit, false);
         kernel::choose_bounce_direction(&world_, &path);
       }
     }

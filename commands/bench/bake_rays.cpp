@@ -23,7 +23,7 @@ void add_path(const kernel::World& world, uint32_t t, uint32_t index,
     const kernel::Hit hit = kernel::find_hit(&world, &path, kernel::kCastsSolid, ray);
     if (hit.triangle == VB_NONE) return;
     ++path.depth;
-    kernel::move_to_hit(&world, &path, &ray, &hit);
+    kernel::move_to_hit(&world, &path, &ray, &hit, false);
     kernel::choose_bounce_direction(&world, &path);
   }
 }

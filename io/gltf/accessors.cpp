@@ -40,8 +40,9 @@ std::span<const uint8_t> Accessors::stored_bytes(const Json& view) const {
 
 std::span<const uint8_t> Accessors::view_bytes(const Json& index) {
   const Json& view = document_.element("bufferViews", index);
-  const Json* meshopt = find_extension(view, kMeshopt);
-  if (meshopt == nullptr) return stored_bytes(view);
+  const char* compression = find_meshopt_name(view);
+  if (compression == nullptr) return stored_bytes(view);
+  const Json* meshopt = find_extension(view, compression);
   const size_t key = as_size(index, "bufferView");
   if (!decoded_views_.contains(key)) {
     decoded_views_[key] = with_error_context(fmt::format("buffer view {}", key), [&] {
@@ -117,7 +118,7 @@ std::vector<T> Accessors::read_elements(const Json& place, size_t component_type
 
 template <class T>
 std::vector<T> Accessors::read(const Json& accessor, size_t width) {
-  const auto type = accessor.at("type").get<std::string>();
+  const auto type = text_member(accessor, "type");
   if (type != type_of_width(width)) reject("it is {}, not {}", type, type_of_width(width));
   const size_t count = size_member(accessor, "count");
   if (count > 3 * kMaxElements / width) reject("its count of {} is past the limit", count);
@@ -131,12 +132,14 @@ std::vector<T> Accessors::read(const Json& accessor, size_t width) {
                               : std::vector<T>(count * width);
   if (!accessor.contains("sparse")) return values;
 
-  const Json& sparse = accessor.at("sparse");
+  const Json& sparse = object_member(accessor, "sparse");
   const size_t changes = size_member(sparse, "count");
   if (changes > count) reject("it has {} sparse values for {} elements", changes, count);
-  const auto places = read_elements<uint32_t>(
-      sparse.at("indices"), size_member(sparse.at("indices"), "componentType"), changes, 1);
-  const auto changed = read_elements<T>(sparse.at("values"), component_type, changes, width);
+  const Json& indices = object_member(sparse, "indices");
+  const auto places =
+      read_elements<uint32_t>(indices, size_member(indices, "componentType"), changes, 1);
+  const auto changed =
+      read_elements<T>(object_member(sparse, "values"), component_type, changes, width);
   for (size_t i = 0; i < changes; ++i) {
     if (places[i] >= count) reject("sparse index {} is out of range of {}", places[i], count);
     std::copy_n(&changed[i * width], width, &values[places[i] * width]);
@@ -161,7 +164,7 @@ std::vector<uint32_t> Accessors::read_indices(const Json& index) {
 
 size_t add_vertex_accessor(Document& document, const Json& layout, std::span<const float> values,
                            size_t width, bool with_bounds) {
-  const bool normalized = layout.value("normalized", false);
+  const bool normalized = flag_member(layout, "normalized", false);
   Json accessor = {{"componentType", layout.at("componentType")},
                    {"type", type_of_width(width)},
                    {"count", values.size() / width}};
@@ -194,8 +197,14 @@ size_t add_vertex_accessor(Document& document, const Json& layout, std::span<con
   return push(document.json["accessors"], accessor);
 }
 
+size_t size_of_component(const Json& accessor) {
+  size_t size = 0;
+  with_component(size_member(accessor, "componentType"), [&](auto value) { size = sizeof value; });
+  return size;
+}
+
 void apply_normalization(const Json& accessor, std::span<float> values) {
-  if (!accessor.value("normalized", false)) return;
+  if (!flag_member(accessor, "normalized", false)) return;
   with_component(size_member(accessor, "componentType"), [&]<class Component>(Component) {
     if constexpr (std::is_integral_v<Component>) {
       const auto largest = static_cast<float>(std::numeric_limits<Component>::max());

@@ -45,6 +45,8 @@ class Accessors {
 size_t add_vertex_accessor(Document& document, const Json& layout, std::span<const float> values,
                            size_t width, bool with_bounds = false);
 
+size_t size_of_component(const Json& accessor);
+
 // Turns the integers of a `normalized` accessor into the fractions that they stand for.
 void apply_normalization(const Json& accessor, std::span<float> values);
 

@@ -54,13 +54,13 @@ void apply_animation(const Document& document, const Json& animation, double tim
   Accessors accessors(document);
   for (const Json& channel : array_member(animation, "channels")) {
     const Json& target = object_member(channel, "target");
-    const std::string path = target.value("path", "");
+    const std::string path = text_member(target, "path", "");
     if (!target.contains("node") || !widths.contains(path)) continue;
     document.element("nodes", target["node"]);
     const Json& sampler = array_member(animation, "samplers").at(size_member(channel, "sampler"));
     const Track track{accessors.read_floats(sampler.at("input"), 1),
                       accessors.read_floats(sampler.at("output"), widths.at(path)),
-                      sampler.value("interpolation", "LINEAR")};
+                      text_member(sampler, "interpolation", "LINEAR")};
     const size_t pieces = track.times.size() * (track.is_cubic() ? 3 : 1) * widths.at(path);
     if (pieces == 0 || track.values.empty() || track.values.size() % pieces != 0 ||
         (path != "weights" && track.values.size() != pieces)) {
@@ -72,14 +72,16 @@ void apply_animation(const Document& document, const Json& animation, double tim
 
 }  // namespace
 
-Json animate_nodes(const Document& document, const std::string& choice, double time) {
+Json animate_nodes(const Document& document, const AssetState& state) {
+  const std::string& choice = state.animation;
   const Json& animations = array_member(document.json, "animations");
   if (animations.empty()) reject("it has no animation for --animation or --time");
   Json nodes = array_member(document.json, "nodes");
   for (size_t a = 0; a < animations.size(); ++a) {
     if (!choice.empty() && a != choose(animations, choice, "animation")) continue;
-    with_error_context(fmt::format("animation {}", a),
-                       [&] { apply_animation(document, animations[a], time, nodes); });
+    with_error_context(fmt::format("animation {}", a), [&] {
+      apply_animation(document, animations[a], state.time.value_or(0), nodes);
+    });
   }
   return nodes;
 }

@@ -33,7 +33,7 @@ std::vector<Camera> read_cameras(const Document& document, const NodeTree& tree)
     if (!node.contains("camera") || (visit.levels & 1) == 0) continue;
     const Json& source = document.element("cameras", node["camera"]);
     Camera& camera = by_node[visit.node];
-    camera.name = node.value("name", "");
+    camera.name = text_member(node, "name", "");
     if (camera.name.empty() && source.contains("name")) camera.name = source["name"];
     if (camera.name.empty()) camera.name = visit.path;
     const glm::dmat4& world = tree.world[visit.node];

@@ -3,10 +3,12 @@
 #include <draco/compression/decode.h>
 #include <meshoptimizer.h>
 
+#include "io/gltf/meshopt_vertices.h"
+
 namespace vbake::gltf {
 namespace {
 
-// meshopt's best case is a header bit for a few bytes. A higher ratio is refused before allocating.
+// meshopt's best case is one byte for 1,024. A higher ratio is refused before allocating.
 constexpr size_t kMaxMeshoptRatio = 1024;
 
 // meshopt's decoders assert on a bad layout, so it is rejected first.
@@ -24,6 +26,9 @@ void apply_filter(const std::string& filter, Bytes& bytes, size_t count, size_t 
   } else if (filter == "EXPONENTIAL") {
     require_meshopt_layout(stride % 4 == 0, filter, stride);
     meshopt_decodeFilterExp(bytes.data(), count, stride);
+  } else if (filter == "COLOR") {
+    require_meshopt_layout(stride == 4 || stride == 8, filter, stride);
+    decode_meshopt_colors(stride, bytes);
   } else if (filter != "NONE") {
     reject("meshopt filter \"{}\" is unknown", filter);
   }
@@ -34,7 +39,7 @@ void apply_filter(const std::string& filter, Bytes& bytes, size_t count, size_t 
 Bytes decode_meshopt(const Json& extension, std::span<const uint8_t> stored, size_t length) {
   const size_t count = size_member(extension, "count");
   const size_t stride = size_member(extension, "byteStride");
-  const auto mode = extension.at("mode").get<std::string>();
+  const auto mode = text_member(extension, "mode");
   require_meshopt_layout(stride > 0 && stride <= 256 && count * stride == length, mode, stride);
   if (length > kMaxMeshoptRatio * stored.size()) reject("its meshopt data is truncated");
 
@@ -42,7 +47,12 @@ Bytes decode_meshopt(const Json& extension, std::span<const uint8_t> stored, siz
   int status = 0;
   if (mode == "ATTRIBUTES") {
     require_meshopt_layout(stride % 4 == 0, mode, stride);
-    status = meshopt_decodeVertexBuffer(bytes.data(), count, stride, stored.data(), stored.size());
+    if (!stored.empty() && stored[0] == kMeshoptVersion1) {
+      decode_meshopt_version1(stored, stride, bytes);
+    } else {
+      status =
+          meshopt_decodeVertexBuffer(bytes.data(), count, stride, stored.data(), stored.size());
+    }
   } else if (mode == "TRIANGLES") {
     require_meshopt_layout((stride == 2 || stride == 4) && count % 3 == 0, mode, stride);
     status = meshopt_decodeIndexBuffer(bytes.data(), count, stride, stored.data(), stored.size());
@@ -53,7 +63,7 @@ Bytes decode_meshopt(const Json& extension, std::span<const uint8_t> stored, siz
     reject("meshopt mode \"{}\" is unknown", mode);
   }
   if (status != 0) reject("its meshopt data is damaged");
-  apply_filter(extension.value("filter", "NONE"), bytes, count, stride);
+  apply_filter(text_member(extension, "filter", "NONE"), bytes, count, stride);
   return bytes;
 }
 

@@ -1,4 +1,5 @@
-// The decoders behind EXT_meshopt_compression and KHR_draco_mesh_compression.
+// The decoders behind EXT_meshopt_compression, KHR_meshopt_compression and
+// KHR_draco_mesh_compression.
 #pragma once
 
 #include <memory>

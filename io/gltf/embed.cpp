@@ -27,6 +27,8 @@ Bytes decode_data_uri(const std::string& uri) {
 }
 
 Path resolve(const std::string& uri, const AssetFolder& folder) {
+  if (const size_t nul = std::min(uri.find('\0'), uri.find("%00")); nul != std::string::npos)
+    reject("its URI has a NUL after \"{}\", which no file's name can have", uri.substr(0, nul));
   if (GlibMemory<char>(g_uri_parse_scheme(uri.c_str()), g_free)) {
     reject("\"{}\" is not a relative file name, and URLs are never fetched", uri);
   }
@@ -35,9 +37,15 @@ Path resolve(const std::string& uri, const AssetFolder& folder) {
   return folder.resolve(name.get());
 }
 
+void require_embeddable(size_t bytes) {
+  if (bytes > kMaxGlbBytes)
+    reject("its {:.1f} GiB are past the limit of 4 GiB that a GLB can hold",
+           static_cast<double>(bytes) * 0x1p-30);
+}
+
 bool is_placeholder(const Json& buffer) {
-  const Json* meshopt = find_extension(buffer, kMeshopt);
-  return meshopt != nullptr && meshopt->value("fallback", false);
+  const char* meshopt = find_meshopt_name(buffer);
+  return meshopt != nullptr && flag_member(*find_extension(buffer, meshopt), "fallback", false);
 }
 
 // Where an old buffer's bytes are now.
@@ -65,22 +73,24 @@ void relocate_views(Document& document, const std::vector<NewPlace>& places) {
     with_error_context(fmt::format("buffer view {}", v), [&] {
       Json& view = document.json["bufferViews"][v];
       relocate(view, places);
-      if (find_extension(view, kMeshopt) != nullptr) relocate(view["extensions"][kMeshopt], places);
+      if (const char* meshopt = find_meshopt_name(view))
+        relocate(view["extensions"][meshopt], places);
     });
   }
 }
 
 Bytes read_buffer(const Json& buffer, const AssetFolder& folder, Bytes& glb_chunk) {
+  const size_t length = size_member(buffer, "byteLength");
+  require_embeddable(length);
   Bytes bytes;
   if (buffer.contains("uri")) {
-    const auto uri = buffer.at("uri").get<std::string>();
-    bytes = is_data_uri(uri) ? decode_data_uri(uri) : read_file(resolve(uri, folder));
+    const auto uri = text_member(buffer, "uri");
+    bytes = is_data_uri(uri) ? decode_data_uri(uri) : read_embeddable_file(resolve(uri, folder));
   } else {
     bytes.swap(glb_chunk);
   }
-  const size_t length = size_member(buffer, "byteLength");
   if (bytes.size() < length) {
-    const std::string name = buffer.value("uri", "the binary chunk");
+    const std::string name = text_member(buffer, "uri", "the binary chunk");
     reject("{} is truncated: it has {} of its {} bytes", is_data_uri(name) ? "the data" : name,
            bytes.size(), length);
   }
@@ -97,8 +107,9 @@ void merge_buffers(Document& document, const AssetFolder& folder) {
       const size_t length = size_member(buffer, "byteLength");
       // meshopt's "fallback" flag is optional. Only a GLB's first buffer has data without a URI.
       const bool is_bare =
-          !places.empty() &&
-          std::ranges::count(array_member(document.json, "extensionsRequired"), Json(kMeshopt)) > 0;
+          !places.empty() && std::ranges::any_of(kMeshoptNames, [&](const char* name) {
+            return declares_extension(document.json, name);
+          });
       if ((is_placeholder(buffer) || is_bare) && !buffer.contains("uri")) {
         places.push_back({merged.size(), 0, length});
         merged.push_back(buffer);
@@ -142,10 +153,10 @@ void embed_image(Document& document, size_t index, const AssetFolder& folder,
                  std::vector<std::string>& notes) {
   Json& image = document.json["images"][index];
   if (!image.contains("uri")) return;
-  const auto uri = image["uri"].get<std::string>();
+  const auto uri = text_member(image, "uri");
   const Path path = is_data_uri(uri) ? "its data" : resolve(uri, folder);
   try {
-    Bytes bytes = is_data_uri(uri) ? decode_data_uri(uri) : read_file(path);
+    Bytes bytes = is_data_uri(uri) ? decode_data_uri(uri) : read_embeddable_file(path);
     with_error_context(path.string(), [&] { set_image_bytes(document, index, std::move(bytes)); });
   } catch (const BadInput& problem) {
     notes.push_back(fmt::format("image {} stays outside the outputs: {}", index, problem.what()));
@@ -153,6 +164,13 @@ void embed_image(Document& document, size_t index, const AssetFolder& folder,
 }
 
 }  // namespace
+
+Bytes read_embeddable_file(const Path& path) {
+  std::error_code problem;
+  const size_t size = std::filesystem::file_size(path, problem);
+  if (!problem) with_error_context(path.string(), [&] { require_embeddable(size); });
+  return read_file(path);
+}
 
 void embed_resources(Document& document, const AssetFolder& folder,
                      std::vector<std::string>& notes) {

@@ -5,6 +5,9 @@
 
 namespace vbake::gltf {
 
+// As read_file, but refuses a file that is too large for a GLB before reading it.
+Bytes read_embeddable_file(const Path& path);
+
 // Moves every buffer and image that the document refers to into its binary buffer. An image that
 // cannot be read keeps its URI and gets a note. Afterwards, any buffer but the first is a
 // placeholder for meshopt's output.

@@ -22,10 +22,9 @@ void add_material(Json& json, const Material& material) {
                 {"doubleSided", true},
                 {"pbrMetallicRoughness",
                  {{"baseColorFactor", {albedo.r, albedo.g, albedo.b, 1}}, {"metallicFactor", 0}}}};
-  if (material.transmission > 0) {
-    json["extensionsUsed"] = {"KHR_materials_transmission"};
-    entry["extensions"]["KHR_materials_transmission"]["transmissionFactor"] = material.transmission;
-  }
+  if (material.transmission > 0)
+    add_extension(json, entry, "KHR_materials_transmission",
+                  {{"transmissionFactor", material.transmission}});
   json["materials"].push_back(entry);
 }
 

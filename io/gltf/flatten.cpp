@@ -17,9 +17,11 @@ namespace {
 
 // Extensions that are either implemented or have no effect on diffuse lighting.
 constexpr std::array kAcceptedExtensions{kDraco,
-                                         kMeshopt,
+                                         kMeshoptNames[0],
+                                         kMeshoptNames[1],
                                          kInstancing,
-                                         "KHR_mesh_quantization",
+                                         kQuantization,
+                                         kUnlit,
                                          "EXT_texture_avif",
                                          "EXT_texture_webp",
                                          "KHR_animation_pointer",
@@ -35,7 +37,7 @@ constexpr std::array kAcceptedExtensions{kDraco,
                                          "KHR_materials_sheen",
                                          "KHR_materials_specular",
                                          "KHR_materials_transmission",
-                                         "KHR_materials_unlit",
+
                                          "KHR_materials_variants",
                                          "KHR_materials_volume",
                                          "KHR_node_visibility",
@@ -87,9 +89,21 @@ class Flattener {
     add_note(scene_.notes, "zero or NaN normals are replaced by those of their triangles",
              repaired_normals_);
     add_note(scene_.notes, "a texture has no UV set here, so its corner is used", missing_uvs_);
+    add_note(scene_.notes, "names that have a NUL in them end there", list_names_with_nul());
   }
 
  private:
+  std::vector<std::string> list_names_with_nul() const {
+    std::vector<std::string> names;
+    for (const char* kind : {"nodes", "meshes", "materials"}) {
+      for (const Json& named : array_member(document_.json, kind)) {
+        if (named.contains("name") && named["name"].is_string() && named["name"] != name_of(named))
+          names.push_back(name_of(named));
+      }
+    }
+    return names;
+  }
+
   std::set<size_t> uv_sets_of(uint32_t material) const {
     std::set<size_t> sets;
     for (size_t slot = 0; slot < kTextureSlots; ++slot) {
@@ -113,8 +127,9 @@ class Flattener {
     const Json& node = document_.element("nodes", visit.node);
     const Json& mesh = document_.element("meshes", node.at("mesh"));
     const Json& sources = array_member(mesh, "primitives");
+    const Json& weighted = node.contains("weights") ? node : mesh;
     const auto weights =
-        array_member(node.contains("weights") ? node : mesh, "weights").get<std::vector<double>>();
+        numbers_member(weighted, "weights", array_member(weighted, "weights").size());
     const auto suffix = [](char mark, size_t index, size_t count) {
       return count > 1 ? fmt::format("{}{}", mark, index) : "";
     };
@@ -137,7 +152,7 @@ class Flattener {
         Part part;
         part.path = make_unique(visit.path + suffix('@', i, instances.size()) +
                                 suffix(':', p, sources.size()));
-        part.mesh = mesh.value("name", "");
+        part.mesh = name_of(mesh);
         part.material = materials_.add(sources[p]);
         part.levels = visit.levels;
         part.may_change = visit.is_animated || node.contains("skin") ||
@@ -244,11 +259,12 @@ class Flattener {
 }  // namespace
 
 bool is_known_extension(const Json& name) {
-  return std::ranges::count(kAcceptedExtensions, name.get<std::string>()) > 0;
+  return name.is_string() && std::ranges::count(kAcceptedExtensions, name.get<std::string>()) > 0;
 }
 
 void require_supported_extensions(const Document& document) {
   for (const Json& name : array_member(document.json, "extensionsRequired")) {
+    if (!name.is_string()) reject("\"extensionsRequired\" must list names");
     if (!is_known_extension(name))
       reject("it requires the extension {}, which is not supported", name.get<std::string>());
   }
@@ -256,10 +272,8 @@ void require_supported_extensions(const Document& document) {
 
 Scene flatten(Document& document, const AssetState& state) {
   std::optional<Json> at_rest;
-  if (state.time || !state.animation.empty()) {
-    Json animated = animate_nodes(document, state.animation, state.time.value_or(0));
-    at_rest = std::exchange(document.json["nodes"], std::move(animated));
-  }
+  if (state.is_animated())
+    at_rest = std::exchange(document.json["nodes"], animate_nodes(document, state));
   Scene scene;
   Flattener(document, state, scene).add_nodes();
   if (at_rest) document.json["nodes"] = *at_rest;

@@ -17,7 +17,7 @@ double declared_count(const Document& document, const Json& accessor) {
   return static_cast<double>(size_member(document.element("accessors", accessor), "count"));
 }
 
-size_t name_length(const Json& element) { return element.value("name", "").size(); }
+size_t name_length(const Json& element) { return text_member(element, "name", "").size(); }
 
 DeclaredSize declared_mesh_size(const Document& document, const Json& mesh) {
   DeclaredSize declared{0, 0, 0, name_length(mesh)};

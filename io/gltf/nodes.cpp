@@ -105,7 +105,7 @@ class TreeReader {
       for (const Json& channel : array_member(animation, "channels")) {
         const Json& target = object_member(channel, "target");
         const std::string pointer =
-            extension_or_empty(target, "KHR_animation_pointer").value("pointer", "");
+            text_member(extension_or_empty(target, "KHR_animation_pointer"), "pointer", "");
         if (target.contains("node")) animated_.insert(size_member(target, "node"));
         if (pointer.starts_with(prefix))
           animated_.insert(std::strtoull(&pointer[prefix.size()], nullptr, 10));
@@ -189,19 +189,22 @@ class TreeReader {
     std::vector<NodeTree::Visit> siblings = add_lower_levels(listed, parent.levels);
     std::map<std::string, int> uses;
     std::map<std::string, int> met;
-    for (const NodeTree::Visit& sibling : siblings) ++uses[nodes_[sibling.node].value("name", "")];
+    for (const NodeTree::Visit& sibling : siblings) ++uses[name_of(nodes_[sibling.node])];
     for (NodeTree::Visit own : siblings) {
-      const std::string name = nodes_[own.node].value("name", "");
+      const std::string name = name_of(nodes_[own.node]);
       own.path = top ? name : parent.path + "/" + name;
       if (name.empty() || uses[name] > 1) own.path += fmt::format("#{}", met[name]++);
       if ((path_bytes_ += own.path.size()) > kMaxNameBytes)
         reject("its nodes' paths are past the limit of {} bytes", kMaxNameBytes);
-      own.is_hidden =
-          parent.is_hidden ||
-          !extension_or_empty(nodes_[own.node], "KHR_node_visibility").value("visible", true);
+      own.is_hidden = parent.is_hidden ||
+                      !flag_member(extension_or_empty(nodes_[own.node], "KHR_node_visibility"),
+                                   "visible", true);
       own.is_animated = parent.is_animated || animated_.contains(own.node);
       const glm::dmat4 above = top ? glm::dmat4(1) : tree_.world[parent.node];
-      tree_.world[own.node] = apply_poses(own.path, above * local_matrix(nodes_[own.node]));
+      const glm::dmat4 at_rest = above * local_matrix(nodes_[own.node]);
+      tree_.world[own.node] = apply_poses(own.path, at_rest);
+      if (!state_.poses.empty() && tree_.world[own.node] != at_rest)
+        own.posed = glm::inverse(above) * tree_.world[own.node];
       tree_.visits.push_back(own);
       visit(children_[own.node], own, depth + 1);
     }
@@ -226,6 +229,12 @@ glm::dmat4 Placement::matrix() const {
   const glm::dmat4 identity(1);
   return glm::translate(identity, translation) * glm::mat4_cast(rotation) *
          glm::scale(identity, scale);
+}
+
+Json Placement::to_json() const {
+  return {{"translation", {translation.x, translation.y, translation.z}},
+          {"rotation", {rotation.x, rotation.y, rotation.z, rotation.w}},
+          {"scale", {scale.x, scale.y, scale.z}}};
 }
 
 NodeTree read_node_tree(const Document& document, const AssetState& state) {

@@ -16,6 +16,7 @@ struct Placement {
   glm::dvec3 scale{1};
 
   glm::dmat4 matrix() const;
+  Json to_json() const;  // as the members of a node
 };
 
 struct NodeTree {
@@ -25,7 +26,8 @@ struct NodeTree {
     uint32_t levels = kAllLevels;
     // `is_hidden` and `is_animated` are inherited by a node's descendants.
     bool is_hidden = false;
-    bool is_animated = false;  // by any animation, chosen or not
+    bool is_animated = false;           // by any animation, chosen or not
+    std::optional<glm::dmat4> posed{};  // its matrix within its parent, if a pose has moved it
   };
 
   // World matrices of all nodes, since a skin's joints need not be in the scene.

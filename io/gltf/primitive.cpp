@@ -108,6 +108,16 @@ bool has_surface(const Json& primitive) {
   return mode >= kTriangles && object_member(primitive, "attributes").contains("POSITION");
 }
 
+std::vector<Json*> list_primitives(Json& json) {
+  std::vector<Json*> primitives;
+  for (size_t m = 0; m < array_member(json, "meshes").size(); ++m) {
+    Json& mesh = json["meshes"][m];
+    for (size_t p = 0; p < array_member(mesh, "primitives").size(); ++p)
+      primitives.push_back(&mesh["primitives"][p]);
+  }
+  return primitives;
+}
+
 size_t width_of_accessor(const Json& accessor) {
   size_t width = 1;
   while (width < 4 && accessor.at("type") != type_of_width(width)) ++width;
@@ -117,17 +127,19 @@ size_t width_of_accessor(const Json& accessor) {
 void set_triangles(Document& document, std::span<const uint32_t> indices, Json& primitive) {
   primitive["indices"] = document.add_index_accessor(indices);
   primitive.erase("mode");
-  if (find_extension(primitive, kDraco) != nullptr) primitive["extensions"].erase(kDraco);
-  erase_if_empty(primitive, "extensions");
+  remove_extension(primitive, kDraco);
 }
 
 void undeclare_unused_draco(Json& json) {
-  for (const Json& mesh : array_member(json, "meshes")) {
-    for (const Json& primitive : array_member(mesh, "primitives")) {
-      if (find_extension(primitive, kDraco) != nullptr) return;
-    }
+  for (const Json* primitive : list_primitives(json)) {
+    if (find_extension(*primitive, kDraco) != nullptr) return;
   }
   undeclare_extension(json, kDraco);
+}
+
+std::vector<float> read_attribute(const Document& document, Accessors& accessors,
+                                  const Json& primitive, const std::string& name, size_t width) {
+  return Arrays(document, accessors, primitive).read(name, width);
 }
 
 std::map<std::string, std::vector<float>> read_all_attributes(const Document& document,
@@ -158,7 +170,7 @@ Primitive read_primitive(const Document& document, Accessors& accessors, const J
   if (arrays.has("NORMAL")) result.normals = read_per_vertex("NORMAL", 3);
   if (arrays.has("COLOR_0")) {
     const Json& accessor = document.element("accessors", primitive.at("attributes").at("COLOR_0"));
-    const size_t width = accessor.value("type", "") == "VEC3" ? 3 : 4;
+    const size_t width = text_member(accessor, "type", "") == "VEC3" ? 3 : 4;
     const std::vector<float> values = read_per_vertex("COLOR_0", width);
     result.colors.assign(result.vertex_count(), glm::vec4(1));
     for (size_t i = 0; i < values.size(); ++i) {

@@ -29,6 +29,9 @@ struct Primitive {
 // False for points and lines, and where there are no positions.
 bool has_surface(const Json& primitive);
 
+// The primitives of all meshes. The pointers last until a mesh is added.
+std::vector<Json*> list_primitives(Json& json);
+
 // The components of each of its elements.
 size_t width_of_accessor(const Json& accessor);
 
@@ -36,6 +39,10 @@ size_t width_of_accessor(const Json& accessor);
 void set_triangles(Document& document, std::span<const uint32_t> indices, Json& primitive);
 
 void undeclare_unused_draco(Json& json);
+
+// One attribute, from the primitive's Draco stream if that has it.
+std::vector<float> read_attribute(const Document& document, Accessors& accessors,
+                                  const Json& primitive, const std::string& name, size_t width);
 
 // All of a primitive's attributes by name, each as wide as its accessor's type.
 std::map<std::string, std::vector<float>> read_all_attributes(const Document& document,

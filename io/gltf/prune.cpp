@@ -50,6 +50,8 @@ void find_view_references(Json& value, References& found) {
   }
 }
 
+}  // namespace
+
 void repack_binary(Document& document) {
   Bytes packed;
   const auto move_bytes = [&](Json& view) {
@@ -63,12 +65,10 @@ void repack_binary(Document& document) {
   };
   for_each_in(document.json, "bufferViews", [&](Json& view) {
     move_bytes(view);
-    if (find_extension(view, kMeshopt) != nullptr) move_bytes(view["extensions"][kMeshopt]);
+    if (const char* meshopt = find_meshopt_name(view)) move_bytes(view["extensions"][meshopt]);
   });
   document.binary = std::move(packed);
 }
-
-}  // namespace
 
 void keep_referenced(Json& json, const char* array, const References& references) {
   std::map<size_t, size_t> renumbered;

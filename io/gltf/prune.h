@@ -8,6 +8,9 @@ namespace vbake::gltf {
 // with an unknown extension, which might refer to any of them.
 void prune_unused_data(Document& document);
 
+// Removes the bytes that no buffer view covers.
+void repack_binary(Document& document);
+
 // Erases the elements of a top-level array that no reference names, and renumbers `references`.
 void keep_referenced(Json& json, const char* array, const std::vector<Json*>& references);
 

@@ -9,8 +9,6 @@
 namespace vbake::gltf {
 namespace {
 
-constexpr size_t kFloatComponents = 5126;
-
 // A new vertex, with its corners counted from its part's first vertex.
 struct Blend {
   glm::uvec3 corners{0};
@@ -24,7 +22,7 @@ struct Blend {
 
 bool is_integer(const Json& accessor) {
   return size_member(accessor, "componentType") != kFloatComponents &&
-         !accessor.value("normalized", false);
+         !flag_member(accessor, "normalized", false);
 }
 
 void append_interpolated(std::span<const Blend> blends, size_t width, std::vector<float>& values) {
@@ -60,7 +58,7 @@ void append_directions(std::span<const Blend> blends, size_t width, std::vector<
 // The steps that an accessor of weights has between 0 and 1; 0 for floats.
 double count_weight_steps(const Json& accessor) {
   const size_t type = size_member(accessor, "componentType");
-  return type == kFloatComponents ? 0 : (type == 5121 ? 255 : 65535);
+  return type == kFloatComponents ? 0 : (type == kUnsigned8Components ? 255 : 65535);
 }
 
 // A new vertex follows the joints of all its corners, as far as there is room for them. Its weights

@@ -92,8 +92,7 @@ void erase_emptied(Json& json) {
       continue;
     }
     node.erase("mesh");
-    if (find_extension(node, kInstancing) != nullptr) node["extensions"].erase(kInstancing);
-    erase_if_empty(node, "extensions");
+    remove_extension(node, kInstancing);
   }
   if (references.empty()) reject("no view sees any of it, so nothing would be left");
   keep_referenced(json, "meshes", references);
@@ -110,8 +109,7 @@ Stripped strip_triangles(const Asset& asset, std::span<const uint8_t> keep) {
     const std::set<size_t> to_leave = gltf::find_meshes_to_leave(source, asset.scene);
     Stripped stripped;
     std::vector<std::string> left;
-    const bool has_pointers = std::ranges::count(gltf::array_member(source.json, "extensionsUsed"),
-                                                 gltf::Json("KHR_animation_pointer")) > 0;
+    const bool has_pointers = gltf::declares_extension(source.json, "KHR_animation_pointer");
     for (auto& [key, own] : gltf::merge_copies(source, asset.scene, keep)) {
       // An animation pointer names a mesh by index, so no primitive may be removed entirely.
       if (has_pointers && !own.triangles.empty()) own.triangles[0] = 1;

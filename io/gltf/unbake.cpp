@@ -2,6 +2,9 @@
 
 #include <set>
 
+#include "io/gltf/occlusion_ramp.h"
+#include "io/gltf/primitive.h"
+
 namespace vbake::gltf {
 namespace {
 
@@ -25,17 +28,15 @@ void unbake_primitive(Json& primitive, std::set<size_t>& dropped) {
 void trim_dropped_data(Document& document, std::set<size_t> dropped) {
   Json& accessors = document.json["accessors"];
   Json& views = document.json["bufferViews"];
-  for (const Json& mesh : document.json["meshes"]) {
-    for (const Json& primitive : array_member(mesh, "primitives")) {
-      for (const Json& index : object_member(primitive, "attributes"))
-        dropped.erase(as_size(index, "an attribute"));
-    }
+  for (const Json* primitive : list_primitives(document.json)) {
+    for (const Json& index : object_member(*primitive, "attributes"))
+      dropped.erase(as_size(index, "an attribute"));
   }
   while (!accessors.empty() && !views.empty() && dropped.contains(accessors.size() - 1)) {
     const Json& view = views.back();
     const size_t start = size_member(view, "byteOffset", 0);
     if (accessors.back().value("bufferView", Json()) != views.size() - 1 ||
-        view.value("name", "") != kBakedKey ||
+        text_member(view, "name", "") != kBakedKey || size_member(view, "buffer") != 0 ||
         start + size_member(view, "byteLength") != document.binary.size()) {
       return;
     }
@@ -60,11 +61,8 @@ void rename_attribute(Json& primitive, const std::string& from, const std::strin
 
 void remove_earlier_bake(Document& document) {
   std::set<size_t> dropped;
-  for (size_t m = 0; m < array_member(document.json, "meshes").size(); ++m) {
-    Json& mesh = document.json["meshes"][m];
-    for (size_t p = 0; p < array_member(mesh, "primitives").size(); ++p)
-      unbake_primitive(mesh["primitives"][p], dropped);
-  }
+  for (Json* primitive : list_primitives(document.json)) unbake_primitive(*primitive, dropped);
+  remove_occlusion_ramp(document.json);
   if (!dropped.empty()) trim_dropped_data(document, dropped);
 }
 

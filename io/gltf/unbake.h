@@ -4,7 +4,7 @@
 
 namespace vbake::gltf {
 
-// The member of a primitive's extras that lists the attributes that a bake added.
+// The member of extras that says what a bake has added to a primitive or replaced in a material.
 inline constexpr const char* kBakedKey = "vbake";
 
 // An attribute that a bake replaced is kept under its name with this prefix.

@@ -1,24 +1,21 @@
+// From an imported scene to glTF.
 #pragma once
-
-#include <assimp/scene.h>
-
-#include <glm/vec3.hpp>
 
 #include "io/asset_folder.h"
 #include "io/gltf/document.h"
+#include "io/import/imported_scene.h"
 
 namespace vbake {
 
-inline glm::vec3 to_glm(const aiVector3D& v) { return {v.x, v.y, v.z}; }
+// The meshes must be of triangles, with unit normals. Images in files are left as URIs.
+gltf::Document convert_scene(const ImportedScene& scene, const AssetFolder& folder,
+                             std::vector<std::string>& notes);
 
-struct Conversion {
-  bool z_up = false;
-  bool colors = true;
-};
+// Adds the properties that affect lighting.
+void convert_materials(const ImportedScene& scene, const AssetFolder& folder,
+                       gltf::Document& document, std::vector<std::string>& notes);
 
-// Converts nodes, meshes and the material properties that affect lighting, but no skins, animations
-// or cameras.
-gltf::Document convert_scene(const aiScene& scene, const Conversion& conversion,
-                             const AssetFolder& folder, std::vector<std::string>& notes);
+// Names in imported formats have no stated encoding, and JSON needs UTF-8.
+std::string name_in_utf8(const std::string& name);
 
 }  // namespace vbake

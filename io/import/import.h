@@ -6,8 +6,11 @@
 
 namespace vbake {
 
-// Converts OBJ, PLY, STL or FBX to glTF, through Assimp. Images in files are left as URIs.
-gltf::Document import_document(const Path& path, Bytes bytes, const LoadOptions& options,
+// Converts OBJ, PLY, STL or FBX to glTF. Images in files are left as URIs.
+gltf::Document import_document(const Path& path, const Bytes& bytes, const LoadOptions& options,
                                const AssetFolder& folder, std::vector<std::string>& notes);
+
+// Adds a note if the scene of an STL or an FBX is too far from the origin for their 32-bit floats.
+void note_rounded_positions(const Path& path, Scene& scene);
 
 }  // namespace vbake

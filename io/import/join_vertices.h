@@ -1,11 +1,10 @@
 #pragma once
 
-#include <assimp/mesh.h>
+#include "io/import/imported_scene.h"
 
 namespace vbake {
 
-// Keeps the first of the vertices that agree, and drops those that no face uses. Bones and morphs
-// are not updated.
-void join_vertices(aiMesh& mesh);
+// Keeps the first of the vertices that agree, and drops those that no face uses.
+void join_vertices(ImportedMesh& mesh);
 
 }  // namespace vbake

@@ -1,16 +1,15 @@
-// Assimp's own step takes the square of the number of faces that meet at a point, as at the tip of
-// a cone.
+// Comparing all the faces that meet at a point would take the square of their number, as at the tip
+// of a cone.
 #include "io/import/smooth_normals.h"
 
 #include <algorithm>
 #include <bit>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
+#include <glm/trigonometric.hpp>
 #include <limits>
 #include <span>
 #include <vector>
-
-#include "io/import/convert.h"
 
 namespace vbake {
 namespace {
@@ -108,42 +107,68 @@ class CornerTree {
   std::vector<Node> nodes_;
 };
 
-// The vertices of points and lines get no number.
-void add_face_normals(aiMesh& mesh) {
-  mesh.mNormals = new aiVector3D[mesh.mNumVertices];  // the mesh owns it
-  std::fill_n(mesh.mNormals, mesh.mNumVertices,
-              aiVector3D(std::numeric_limits<float>::quiet_NaN()));
-  for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
-    if (face.mNumIndices != 3) continue;
-    const auto at = [&](size_t corner) { return mesh.mVertices[face.mIndices[corner]]; };
-    const aiVector3D normal = ((at(1) - at(0)) ^ (at(2) - at(0))).NormalizeSafe();
-    for (const unsigned vertex : std::span(face.mIndices, 3)) mesh.mNormals[vertex] = normal;
+// Zero for a vector that has no direction.
+glm::vec3 unit_or_zero(glm::dvec3 vector) {
+  return std::isnormal(glm::length(vector)) ? glm::normalize(vector) : glm::dvec3(0);
+}
+
+bool is_missing(glm::vec3 normal) { return !std::isnormal(squared(normal)); }
+
+// For each vertex, the sum of its triangles' area vectors.
+std::vector<glm::dvec3> sum_face_normals(const ImportedMesh& mesh) {
+  std::vector<glm::dvec3> sums(mesh.positions.size(), glm::dvec3(0));
+  for (size_t first = 0; first < mesh.corners.size(); first += 3) {
+    const glm::dvec3 area = mesh.area_vector(first);
+    for (const uint32_t vertex : std::span(mesh.corners).subspan(first, 3)) sums[vertex] += area;
   }
+  return sums;
+}
+
+// Each has the normal of its last triangle that has an area.
+std::vector<Corner> list_corners(const ImportedMesh& mesh) {
+  std::vector<Corner> corners;
+  for (uint32_t v = 0; v < mesh.positions.size(); ++v)
+    corners.push_back({mesh.positions[v], glm::vec3(0), v});
+  for (size_t first = 0; first < mesh.corners.size(); first += 3) {
+    const glm::vec3 normal = unit_or_zero(mesh.area_vector(first));
+    for (const uint32_t vertex : std::span(mesh.corners).subspan(first, 3)) {
+      if (!is_missing(normal)) corners[vertex].normal = normal;
+    }
+  }
+  std::erase_if(corners, [](const Corner& c) { return !std::isfinite(squared(c.position)); });
+  return corners;
 }
 
 }  // namespace
 
-void add_smooth_normals(aiMesh& mesh, double crease_degrees) {
-  add_face_normals(mesh);
-  std::vector<Corner> corners;
+void add_smooth_normals(ImportedMesh& mesh, double crease_degrees) {
+  mesh.normals.resize(mesh.positions.size(), glm::vec3(0));
+  if (std::ranges::none_of(mesh.normals, is_missing)) return;
+  std::vector<Corner> corners = list_corners(mesh);
   Extent bounds;
-  for (uint32_t v = 0; v < mesh.mNumVertices; ++v) {
-    const Corner corner{to_glm(mesh.mVertices[v]), to_glm(mesh.mNormals[v]), v};
-    bounds.add(corner.position);
-    if (std::isfinite(squared(corner.position) + squared(corner.normal))) corners.push_back(corner);
-  }
+  for (const Corner& corner : corners) bounds.add(corner.position);
   const float least_cosine = crease_degrees < kNoCreaseDegrees
-                                 ? std::cos(AI_DEG_TO_RAD(static_cast<float>(crease_degrees)))
+                                 ? std::cos(glm::radians(static_cast<float>(crease_degrees)))
                                  : -2;
   const CornerTree tree(corners, kReachShare * glm::distance(bounds.low, bounds.high),
                         least_cosine);
 #pragma omp parallel for schedule(dynamic, 4096)
   for (const Corner& corner : corners) {
+    if (!is_missing(mesh.normals[corner.vertex])) continue;
     // Rounding can put a face across a crease of 0 degrees from itself.
     const bool is_left_out = squared(corner.normal) < least_cosine;
-    const glm::vec3 sum =
-        tree.sum_normals(corner) + glm::dvec3(corner.normal) * (is_left_out ? 1.0 : 0.0);
-    mesh.mNormals[corner.vertex] = aiVector3D(sum.x, sum.y, sum.z).NormalizeSafe();
+    mesh.normals[corner.vertex] = unit_or_zero(
+        tree.sum_normals(corner) + glm::dvec3(corner.normal) * (is_left_out ? 1.0 : 0.0));
+  }
+}
+
+void make_unit_normals(ImportedMesh& mesh) {
+  mesh.normals.resize(mesh.positions.size(), glm::vec3(0));
+  const std::vector<glm::dvec3> sums = sum_face_normals(mesh);
+  for (size_t v = 0; v < sums.size(); ++v) {
+    glm::vec3& normal = mesh.normals[v];
+    normal = unit_or_zero(is_missing(normal) ? sums[v] : glm::dvec3(normal));
+    if (is_missing(normal)) normal = {0, 1, 0};
   }
 }
 

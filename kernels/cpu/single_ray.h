@@ -33,7 +33,7 @@ inline Vec3 transmittance(const World* world, LightPath* path, Ray ray) {
   for (uint layer = 0; max_component(transmitted) > 0.0F; ++layer) {
     const Hit hit = find_hit(world, path, kCastsLayer, ray);
     if (hit.triangle == VB_NONE) break;
-    transmitted = filter_by_layer(world, transmitted, &ray, &hit, layer);
+    transmitted = filter_by_layer(world, path, transmitted, &ray, &hit, layer);
   }
   return transmitted;
 }

@@ -22,6 +22,9 @@ enum Decision {
   kPickEmitter
 };
 
+// One more Decision, past those of any light group.
+#define VB_PICK_DIFFUSE_SIDE 0xFFFFU
+
 VB_FUNCTION uint seed_of_decision(uint seed, uint depth, uint decision) {
   return mix_bits(seed + (depth << 16 | decision) * 0x632BE5ABU + 1U);
 }

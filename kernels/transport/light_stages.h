@@ -109,7 +109,8 @@ VB_FUNCTION bool filter_light_stage(const World* world, VB_GLOBAL Wave* wave, Sl
   const Slot i = wave->layers.path[slot];
   Ray ray = get_ray(&wave->layers.rays, slot);
   const Hit hit = get_hit(&wave->layers.rays, slot);
-  const Vec3 light = filter_by_layer(world, get_vec3(&wave->light, i), &ray, &hit, layer);
+  const LightPath path = get_path(&wave->paths, i);
+  const Vec3 light = filter_by_layer(world, &path, get_vec3(&wave->light, i), &ray, &hit, layer);
   put_vec3(&wave->light, i, light);
   put_path_ray(&wave->layers, next_slot, i, ray, true);
   return max_component(light) > 0.0F;

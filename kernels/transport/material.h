@@ -74,8 +74,9 @@ VB_FUNCTION float coverage_of(VB_GLOBAL const Surface* surface, Vec4 color) {
 }
 
 typedef struct Scatter {
-  Vec3 reflected;
-  Vec3 transmitted;
+  Vec3 albedo;
+  float diffuse;     // the share of the light that is scattered, to either side
+  Vec3 transmitted;  // straight through
 } Scatter;
 
 VB_FUNCTION Scatter scatter_at(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at) {
@@ -84,9 +85,44 @@ VB_FUNCTION Scatter scatter_at(const World* world, VB_GLOBAL const Triangle* tri
   const float coverage = coverage_of(surface, color);
   const float transmission =
       surface->transmission * sample_texture(world, triangle, at, kTransmissionSlot).x;
-  const Scatter scatter = {albedo_of(surface, color) * (coverage * (1.0F - transmission)),
-                           grey(1.0F - coverage) + rgb_of(color) * (coverage * transmission)};
+  const Vec3 tint = rgb_of(color) * load_vec3(surface->sheet_tint);
+  const Scatter scatter = {albedo_of(surface, color), coverage * (1.0F - transmission),
+                           grey(1.0F - coverage) + tint * (coverage * transmission)};
   return scatter;
+}
+
+// The side of a surface that a path bounces to, and the weight that makes up for the other side.
+typedef struct Lobe {
+  Vec3 weight;
+  bool is_transmitted;
+} Lobe;
+
+// For a surface with kTranslucent. `pick` is a random number.
+VB_FUNCTION Lobe pick_lobe(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at,
+                           Vec3 albedo, float pick) {
+  const Vec4 through = load_vec4(world->surfaces[triangle->surface].diffuse_transmission) *
+                       sample_texture(world, triangle, at, kDiffuseTransmissionSlot);
+  const Vec3 reflected = albedo * (1.0F - through.w);
+  const Vec3 transmitted = rgb_of(through) * through.w;
+  const float total = max_component(reflected) + max_component(transmitted);
+  const bool is_transmitted = pick * total < max_component(transmitted);
+  const Vec3 picked = choose(is_transmitted, transmitted, reflected);
+  const Lobe lobe = {picked * (total / larger(max_component(picked), 1e-20F)), is_transmitted};
+  return lobe;
+}
+
+// e^-x, in arithmetic that is the same on every machine.
+VB_FUNCTION float decay(float x) {
+  const float step = smaller(x, 64.0F) * (1.0F / 64);
+  float left = 1.0F / (1.0F + step * (1.0F + step * (0.5F + step * (1.0F / 6))));
+  for (uint squaring = 0; squaring < 6; ++squaring) left *= left;
+  return left;
+}
+
+// Beer's law, for a ray that has come `length` through the volume that a surface encloses.
+VB_FUNCTION Vec3 beer_transmittance(VB_GLOBAL const Surface* surface, float length) {
+  const Vec3 depth = load_vec3(surface->absorption) * length;
+  return vec3(decay(depth.x), decay(depth.y), decay(depth.z));
 }
 
 // The emitted radiance, which is the same from both faces.

@@ -62,16 +62,22 @@ VB_FUNCTION uint land_on_triangle(const World* world, LightPath* path, const Ray
   VB_GLOBAL const Triangle* triangle = &world->triangles[arrival->hit.triangle];
   VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];
   const Vec3 at = barycentrics_of_hit(&arrival->hit);
+  // meet_layer has applied a layer's lobe, so only its side is still needed.
+  Lobe lobe = {grey(1.0F), false};
+  if (arrival->solid || (surface->flags & kTranslucent) != 0)
+    lobe = lobe_at_hit(world, path, &arrival->hit,
+                       albedo_of(surface, base_color(world, triangle, at)));
   if (arrival->solid)
-    path->throughput = path->throughput * albedo_of(surface, base_color(world, triangle, at));
+    path->throughput =
+        absorb_up_to_hit(world, path, path->throughput, ray, &arrival->hit) * lobe.weight;
 
   // A site with another ray mask has other blockers, and a site on a wheel has other directions.
-  if (hits_front(world, path, ray, &arrival->hit) && surface->mask == path->mask &&
-      !is_spinning(world, path)) {
+  if (hits_front(world, path, ray, &arrival->hit) != lobe.is_transmitted &&
+      surface->mask == path->mask && !is_spinning(world, path)) {
     VB_GLOBAL const Vertex* corner = pick_corner(world, path, &arrival->hit);
     if (path->length > corner->link_distance) return corner->site;
   }
-  move_to_hit(world, path, ray, &arrival->hit);
+  move_to_hit(world, path, ray, &arrival->hit, lobe.is_transmitted);
   return VB_NONE;
 }
 

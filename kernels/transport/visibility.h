@@ -47,11 +47,31 @@ VB_FUNCTION bool hits_front(const World* world, const LightPath* path, const Ray
   return dot(face_normal_of(world, path, &world->triangles[hit->triangle]), ray->direction) < 0.0F;
 }
 
-// Puts the path's origin at the hit, on the side that its ray came from.
-VB_FUNCTION void move_to_hit(const World* world, LightPath* path, const Ray* ray, const Hit* hit) {
+// What is left of `light` at a hit. A ray that hits a volume from the back has been inside it since
+// its start, which is the last layer that it has passed.
+VB_FUNCTION Vec3 absorb_up_to_hit(const World* world, const LightPath* path, Vec3 light,
+                                  const Ray* ray, const Hit* hit) {
+  VB_GLOBAL const Surface* surface = &world->surfaces[world->triangles[hit->triangle].surface];
+  if ((surface->flags & kAbsorbs) == 0 || hits_front(world, path, ray, hit)) return light;
+  return light * beer_transmittance(surface, hit->distance - ray->start);
+}
+
+// The same for one hit each time that it is asked.
+VB_FUNCTION Lobe lobe_at_hit(const World* world, const LightPath* path, const Hit* hit,
+                             Vec3 albedo) {
+  VB_GLOBAL const Triangle* triangle = &world->triangles[hit->triangle];
+  const Lobe reflected = {albedo, false};
+  if ((world->surfaces[triangle->surface].flags & kTranslucent) == 0) return reflected;
+  return pick_lobe(world, triangle, barycentrics_of_hit(hit), albedo,
+                   path_random(path, VB_PICK_DIFFUSE_SIDE));
+}
+
+// Puts the path's origin at the hit: on the side that its ray came from, or else `beyond`.
+VB_FUNCTION void move_to_hit(const World* world, LightPath* path, const Ray* ray, const Hit* hit,
+                             bool beyond) {
   VB_GLOBAL const Triangle* triangle = &world->triangles[hit->triangle];
   const Vec3 face = face_normal_of(world, path, triangle);
-  path->face_normal = face * (dot(face, ray->direction) < 0.0F ? 1.0F : -1.0F);
+  path->face_normal = face * ((dot(face, ray->direction) < 0.0F) != beyond ? 1.0F : -1.0F);
   move_to_triangle(world, path, triangle, barycentrics_of_hit(hit));
 }
 
@@ -63,8 +83,9 @@ VB_FUNCTION void step_past(const World* world, Ray* ray, const Hit* hit) {
 }
 
 // Takes a shadow ray through its layer number `layer`, and returns the light that is left.
-VB_FUNCTION Vec3 filter_by_layer(const World* world, Vec3 light, Ray* ray, const Hit* hit,
-                                 uint layer) {
+VB_FUNCTION Vec3 filter_by_layer(const World* world, const LightPath* path, Vec3 light, Ray* ray,
+                                 const Hit* hit, uint layer) {
+  light = absorb_up_to_hit(world, path, light, ray, hit);
   step_past(world, ray, hit);
   if (layer >= VB_MAX_LAYERS) return grey(0.0F);
   return light *
@@ -101,12 +122,14 @@ VB_FUNCTION bool meet_layer(const World* world, LightPath* path, Ray* ray, const
   const Scatter scatter =
       scatter_at(world, &world->triangles[hit->triangle], barycentrics_of_hit(hit));
   const float pass_weight = layer < VB_MAX_LAYERS ? max_component(scatter.transmitted) : 0.0F;
-  const float stop_weight = may_bounce ? max_component(scatter.reflected) : 0.0F;
+  const Vec3 scattered = lobe_at_hit(world, path, hit, scatter.albedo).weight * scatter.diffuse;
+  const float stop_weight = may_bounce ? max_component(scattered) : 0.0F;
   const float pass_probability =
       pass_weight > 0.0F ? pass_weight / (pass_weight + stop_weight) : 0.0F;
   const float before = luminance(path->throughput);
+  path->throughput = absorb_up_to_hit(world, path, path->throughput, ray, hit);
   if (pass_probability < 1.0F && *pick >= pass_probability) {
-    path->throughput = path->throughput * scatter.reflected * (1.0F / (1.0F - pass_probability));
+    path->throughput = path->throughput * scattered * (1.0F / (1.0F - pass_probability));
     arrival->open += before * occlusion_fade(path, hit->distance);
     arrival->hit = *hit;
     arrival->solid = false;

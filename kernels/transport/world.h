@@ -29,11 +29,11 @@ typedef struct Vertex {
   float link_distance;  // a shorter path is bounced on rather than linked to the site
 } Vertex;
 
-enum TextureSlot { kBaseColorSlot, kEmissionSlot, kTransmissionSlot };
+enum TextureSlot { kBaseColorSlot, kEmissionSlot, kTransmissionSlot, kDiffuseTransmissionSlot };
 
 // Vertex attributes that exist only in a scene with textures or vertex colours.
 typedef struct VertexUvColor {
-  float uv[3][2];  // by TextureSlot
+  float uv[4][2];  // by TextureSlot
   float color[4];
 } VertexUvColor;
 
@@ -50,10 +50,12 @@ enum SurfaceFlag {
   kBlended = 4,
   kCutOut = 8,
   kFixedAlbedo = 16,
-  kNotDrawn = 32,   // left out of pictures
-  kBothSides = 64,  // each sample starts from either side
-  kBackSide = 128,  // setup turns its normals round
-  kOpenSide = 256   // setup turns the pieces that are open only at the back
+  kNotDrawn = 32,      // left out of pictures
+  kBothSides = 64,     // each sample starts from either side
+  kBackSide = 128,     // setup turns its normals round
+  kOpenSide = 256,     // setup turns the pieces that are open only at the back
+  kTranslucent = 512,  // has diffuse transmission
+  kAbsorbs = 1024      // encloses a volume that absorbs light
 };
 
 // Which BVH holds a surface. See-through surfaces (layers) have their own, so that passing through
@@ -68,8 +70,11 @@ typedef struct Surface {
   float emission[3];
   uint group;  // the light group that its emission belongs to
   float transmission;
+  float sheet_tint[3];  // of the light that passes straight through, besides the base colour
+  float diffuse_transmission[4];  // the colour, and the share of the diffuse light
+  float absorption[3];            // for each unit of length in the enclosed volume
   float alpha_cutoff;
-  uint texture[3];  // by TextureSlot, or VB_NONE
+  uint texture[4];  // by TextureSlot, or VB_NONE
   uint casting;
   uint levels;  // a bit for each level of detail that the surface is in
   uint wheel;   // index in World::wheels plus 1; 0 for a static surface

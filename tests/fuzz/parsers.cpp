@@ -18,11 +18,14 @@ Path fixture(const char* name) { return Path(VBAKE_SOURCE_DIR) / name; }
 
 void use_asset(const Path& path) {
   LoadOptions options;
-  options.state.time = 0.5;
+  if (is_gltf_file(path)) options.state.time = 0.5;
   const Asset asset = load_asset(path, options);
   prepare_scene(asset.scene, {});
   const size_t vertices = asset.scene.positions.size();
   add_attributes(asset, {{{"_AO", 1, std::vector<float>(vertices)}}, "{}"});
+  survey_materials(asset);
+  add_attributes(asset, {{{"TEXCOORD_2", 2, std::vector<float>(2 * vertices)}}, "{}", false, 2},
+                 {.posed = true, .dequantizes = true, .encodes_meshopt = true});
   std::vector<uint8_t> keep(asset.scene.triangles.size());
   for (size_t t = 0; t < keep.size(); t += 2) keep[t] = 1;
   strip_triangles(asset, keep);
@@ -47,7 +50,7 @@ void use_baseline(const Path& path) {
 }
 
 void use_file(std::string_view parser, const Path& path) {
-  if (parser == "gltf" || parser == "glb") use_asset(path);
+  if (parser == "gltf" || parser == "glb" || parser == "obj" || parser == "ply") use_asset(path);
   if (parser == "config") use_config(path);
   if (parser == "result" || parser == "digest") use_baseline(path);
   if (parser == "pass") PassReader(path).verify();
@@ -87,6 +90,8 @@ Bytes make_seed(std::string_view parser, const Path& scratch) {
   const auto bytes_of = [](const std::string& text) { return Bytes(text.begin(), text.end()); };
   if (parser == "gltf") return read_file(fixture("tests/fuzz/features.gltf"));
   if (parser == "glb") return load_asset(fixture("tests/fuzz/features.gltf")).glb;
+  if (parser == "obj") return read_file(fixture("tests/fuzz/features.obj"));
+  if (parser == "ply") return read_file(fixture("tests/fuzz/features.ply"));
   if (parser == "config") return read_file(fixture("data/car.toml"));
   if (parser == "views") return read_file(fixture("data/views.json"));
   if (parser == "result") return read_file(fixture("data/overhang-v1.h5"));

@@ -114,7 +114,43 @@ TEST_CASE("every way to store a square loads as that square") {
     document.json["accessors"][1].erase("bufferView");
     declare_extension(document, gltf::kDraco, true);
   }
-  check_is_the_square(load(document).scene);
+  const Asset asset = load(document);
+  check_is_the_square(asset.scene);
+
+  // An export has no Draco, and can do without the other extensions too.
+  const Bytes plain =
+      add_attributes(asset, {{}, "{}"}, {.decodes_meshopt = true, .dequantizes = true});
+  CHECK(!gltf::parse_document(plain).json.contains("extensionsUsed"));
+  const Sandbox sandbox;
+  check_is_the_square(load_asset(sandbox.write("plain.glb", plain)).scene);
+  if (document.json.contains("extensionsUsed")) sandbox.check_valid_gltf("plain.glb");
+}
+
+TEST_CASE("KHR_meshopt_compression gives what EXT_meshopt_compression does") {
+  Scene scene = make_still_life();
+  add_sphere(scene, dvec3(1), Facing::kOut, 40);
+  for (const dvec3 p : scene.positions)
+    scene.colors.emplace_back(glm::fract(p), glm::fract(p.x * p.y));
+  for (Part& part : scene.parts) part.has_colors = true;
+  const Sandbox sandbox;
+  sandbox.write("in.glb", encode_glb(scene));
+  const std::string pack =
+      R"(node "$SOURCE/tests/readers/node_modules/gltfpack/cli.js" -i in.glb )" +
+      GENERATE(as<std::string>(), "-vc 8", "-vc 12 -vpf", "-noq");
+  sandbox.must(pack + " -o plain.glb -cc && " + pack + " -o packed.glb -cz");
+  REQUIRE(has(sandbox.read("packed.glb"), "KHR_meshopt_compression"));
+  const Scene plain = load_asset(sandbox / "plain.glb").scene;
+  const Scene packed = load_asset(sandbox / "packed.glb").scene;
+  REQUIRE(packed.positions.size() == plain.positions.size());
+  double worst_position = 0;
+  float worst_color = 0;
+  for (size_t v = 0; v < plain.positions.size(); ++v) {
+    worst_position =
+        std::max(worst_position, glm::distance(plain.positions[v], packed.positions[v]));
+    worst_color = std::max(worst_color, glm::distance(plain.colors[v], packed.colors[v]));
+  }
+  CHECK(worst_position < 1e-3);
+  CHECK(worst_color < 0.01);  // the colour filter rounds by a step or two
 }
 
 TEST_CASE("a .gltf loads with any line ends and a buffer whose name needs escapes") {

@@ -5,7 +5,7 @@
 #include "io/sanitizers.h"
 #include "tests/fuzz/parsers.h"
 #include "tests/support/baked.h"
-#include "tests/support/gltf_files.h"
+#include "tests/support/pictures.h"
 #include "tests/support/sandbox.h"
 
 namespace vbake::test {
@@ -59,6 +59,63 @@ TEST_CASE_METHOD(Sandbox, "JSON with any one value replaced or removed is read o
     }
   }
   CHECK(refused > places.size());
+}
+
+TEST_CASE_METHOD(Sandbox, "a glTF value of the wrong type is refused by the name of its key") {
+  const Json seed = Json::parse(make_seed("gltf", *this / ""));
+  std::vector<Json::json_pointer> places;
+  list_places(seed, Json::json_pointer(), places);
+  LoadOptions options;
+  options.state.time = 0.5;
+  size_t refused = 0;
+  for (Json::json_pointer place : places) {
+    Json changed = seed;
+    changed[place] = seed[place].is_string() ? Json(7) : Json("text");
+    while (seed[place.parent_pointer()].is_array()) place.pop_back();
+    try {
+      load_asset(write("a.gltf", changed.dump()), options);
+    } catch (const BadInput& problem) {
+      CAPTURE(place.to_string(), problem.what());
+      CHECK(has(problem.what(), place.back()));
+      ++refused;
+    }
+  }
+  CHECK(refused > places.size() / 2);
+}
+
+TEST_CASE_METHOD(Sandbox, "a glTF that cannot be read is refused by its cause") {
+  Document document = make_square_document();
+  Json& json = document.json;
+  std::string cause;
+  SECTION("version 1") {
+    json = GENERATE(Json::parse(R"({"asset": {"version": "1.0"}})"),
+                    Json::parse(R"({"asset": {"version": 1}})"), Json::parse(R"({"meshes": {}})"));
+    cause = "it is glTF 1";
+  }
+  SECTION("a buffer of 5 GiB") {
+    must("truncate -s 5G big.bin");
+    json["buffers"][0] = {{"uri", "big.bin"}, {"byteLength", GENERATE(size_t{5} << 30, size_t{9})}};
+    cause = "5.0 GiB";
+  }
+  SECTION("a NUL in a file's name") {
+    json["buffers"][0]["uri"] = GENERATE(std::string("a\0.bin", 6), std::string("a%00.bin"));
+    cause = "NUL";
+  }
+  write("a.gltf", json.dump());
+  check_refused("vbake bake a.gltf -o out.h5", {cause});
+}
+
+TEST_CASE("a huge picture and a name with a NUL in it each get a note") {
+  Document document = make_square_document();
+  Bytes png = encode_png(white_texel());
+  png[17] = png[21] = 1;  // the second of the four bytes of each side
+  document.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["index"] =
+      add_texture(document, png);
+  document.json["nodes"][0]["name"] = std::string("wheel\0\0", 7);
+  const Scene scene = load(document).scene;
+  CHECK(has(scene.notes.at(0), "65537 x 65537 is past the limit"));
+  CHECK(has(scene.notes.at(1), "NUL"));
+  CHECK(scene.parts[0].path == "wheel");
 }
 
 // The memory limit proves that the claimed size is never allocated. It is far too low for ASan.

@@ -1,5 +1,6 @@
 #include <regex>
 
+#include "bake/result/result_file.h"
 #include "bake/scene/kernel_scene.h"
 #include "tests/support/baked.h"
 #include "tests/support/pictures.h"
@@ -212,6 +213,58 @@ TEST_CASE("an STL with Z up is turned to Y up") {
   const Scene scene = load_asset(sandbox.write("a.stl", text), options).scene;
   check_near(scene.positions.at(2), {0, 2, -1}, 1e-6);
   check_near(scene.normals[0], kY, 1e-6);
+}
+
+TEST_CASE("the flag --scale gives a file its units but not a blocker that has its own") {
+  const Sandbox sandbox;
+  sandbox.write("part.stl", kTriangleStl);
+  Scene lid;
+  for (const double z : {0.001, 0.003}) add_square(lid, z * kZ, kZ, 1, dvec3(0));
+  sandbox.write("lid.glb", encode_glb(lid));
+  sandbox.must("vbake bake part.stl --scale 0.001 --blocker lid.glb -o out.h5 -o out.glb");
+  check_near(load_asset(sandbox / "out.glb").scene.positions.at(1), {0.001, 0, 0.002}, 1e-9);
+  CHECK(read_result(sandbox / "out.h5").data["ao"].values[0] < 0.01);
+  sandbox.check_refused("vbake bake lid.glb --scale 2 -o out.h5", {"--scale", "metres"});
+}
+
+TEST_CASE("an STL at map coordinates says that its positions are rounded") {
+  const Sandbox sandbox;
+  const Path far = sandbox.write("far.stl", replaced(kTriangleStl, " 2\n", " 5400000\n"));
+  CHECK(has(load_asset(far).scene.notes.at(0), "off by 0.3"));
+}
+
+TEST_CASE("one scene bakes alike in each format that Blender writes") {
+  const Sandbox sandbox;
+  sandbox.must(R"(blender -b --python-exit-code 1 -P "$SOURCE/tests/readers/blender_scene.py")");
+  const auto bake = [&](const std::string& name) {
+    sandbox.must("vbake bake " + name + " -o out.h5 -o out.glb");
+    sandbox.check_valid_gltf("out.glb");
+    return read_result(sandbox / "out.h5");
+  };
+  for (const std::string stem : {"painted", "textured"}) {
+    const Result expected = bake(stem + ".glb");
+    for (const std::string end : {".fbx", "-z-up.fbx", ".obj", ".ply"}) {
+      if (stem + end == "textured.ply") continue;
+      CAPTURE(stem, end);
+      const Result found = bake(stem + end);
+      CHECK(found.triangles.size() == expected.triangles.size());
+      std::vector<float> twins;
+      for (size_t v = 0; v < found.positions.size(); ++v) {
+        const auto gap = [&](size_t twin) {
+          return glm::distance(found.positions[v], expected.positions[twin]) +
+                 glm::distance(found.albedos[v], expected.albedos[twin]) / 100;
+        };
+        size_t twin = 0;
+        for (size_t other = 0; other < expected.positions.size(); ++other) {
+          if (gap(other) < gap(twin)) twin = other;
+        }
+        REQUIRE(gap(twin) < 1e-4);
+        const float* light = &expected.data.at("illumination").values[3 * twin];
+        twins.insert(twins.end(), light, light + 3);
+      }
+      CHECK(rmse(found.data.at("illumination").values, twins) < 0.01);
+    }
+  }
 }
 
 TEST_CASE("an FBX from Blender comes in metres with its names") {

@@ -3,9 +3,10 @@
 import assert from 'node:assert/strict';
 import {pathToFileURL} from 'node:url';
 import {PNG} from 'pngjs';
-import puppeteer from 'puppeteer-core';
 
 import {projectLights} from '../../bake/report/relight.mjs';
+
+import {launchChromium} from './chromium.mjs';
 
 const NAME = '</script><b>&amp;<!--';
 const [file, screenshots] = process.argv.slice(2);
@@ -17,11 +18,7 @@ const highestBand =
     sun.filter((_, i) => i >= 48 && i % 3 === 0).reduce((sum, value) => sum + value * value, 0);
 assert.ok(Math.abs(highestBand - (Math.PI * Math.cos(Math.PI / 3)) ** 2 * 9 / 4 / Math.PI) < 1e-5);
 
-const browser = await puppeteer.launch({
-  executablePath: '/usr/bin/chromium',
-  pipe: true,
-  args: ['--no-sandbox', '--enable-unsafe-swiftshader']
-});
+const browser = await launchChromium();
 try {
   const page = await browser.newPage();
   const faults = [];

@@ -48,6 +48,19 @@ TEST_CASE_METHOD(BakedSquare, "a bake goes into the colours or one channel of th
   check_refused("vbake export out.h5 -o out.glb --uv illumination_sh", {"illumination_sh"});
 }
 
+TEST_CASE_METHOD(BakedSquare, "the flag --color says what it replaces and what it drops") {
+  const std::string line = "vbake export out.h5 -o out.glb ";
+  const std::string notes = must(line + "--color illumination --color ao").err;
+  CHECK(has(notes, "ao replaces the vertex colours of these parts: \"part0\""));
+  CHECK(has(notes, "only the last --color, ao, and not: \"illumination\""));
+  CHECK(!has(must(line + "--color ao --color-channel a").err, "note"));
+
+  Document leaf = make_square_document();
+  leaf.json["materials"][0]["alphaMode"] = GENERATE("MASK", "BLEND");
+  write("leaf.glb", gltf::write_glb(leaf));
+  CHECK(has(must("vbake bake leaf.glb -o out.glb --color ao --color-channel a").err, "cuts holes"));
+}
+
 TEST_CASE_METHOD(BakedSquare, "baking a baked file does not take its light for albedo") {
   exported("--color illumination --uv ao");
   const std::string again =
@@ -79,6 +92,9 @@ TEST_CASE_METHOD(BakedSquare, "vectors and SH follow the space and the axes aske
       table<std::string, dvec3>({{"--space world", n},
                                  {"--space world --axes unity", dvec3(-n.x, n.y, n.z)},
                                  {"--space world --axes unreal --quantize", dvec3(n.x, n.z, n.y)},
+                                 {"--space world --axes blender", dvec3(n.x, -n.z, n.y)},
+                                 {"--space world --for unity --attributes", dvec3(-n.x, n.y, n.z)},
+                                 {"--space world --for unity --attributes --axes gltf", n},
                                  {"--axes unreal", kZ}}));
   const Document document = exported(flags);
   check_near(first3(document, "_BENT_NORMAL"), expected, 1e-4);

@@ -81,6 +81,7 @@ const std::vector<Trial> kTrials{
     {"time", "time = 1"},
     {"up", "up = 'z'", "input = 'tent.obj'\n"},
     {"up", "up = 'y'", "input = 'tent.obj'\n", Light::kStays},
+    {"scale", "scale = 0.5", "input = 'tent.obj'\nmax-distance = 0.3\n"},
     {"crease", "crease = 120", "input = 'tent.obj'\n"},
 
     {"pose", kOfTurn},

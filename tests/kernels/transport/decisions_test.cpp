@@ -12,6 +12,9 @@ TEST_CASE("every two numbers that a path draws are independent") {
   constexpr size_t kCells = 4;
   const uint32_t seed = GENERATE(0U, 12345U);
   const uint32_t* table = kernel::sobol_table().data();
+  std::vector<uint32_t> decisions(kernel::kPickEmitter + 3);
+  std::iota(decisions.begin(), decisions.end(), 0);
+  decisions.push_back(VB_PICK_DIFFUSE_SIDE);
   std::map<std::string, std::vector<uint8_t>> cells;
   for (uint32_t index = 0; index < kPaths; ++index) {
     const auto add = [&](const std::string& name, float number) {
@@ -20,7 +23,7 @@ TEST_CASE("every two numbers that a path draws are independent") {
     for (uint32_t dimension = 0; dimension <= kernel::kWhichSide; ++dimension)
       add(fmt::format("start {}", dimension), kernel::sobol_number(table, seed, index, dimension));
     for (uint32_t depth = 0; depth < 3; ++depth) {
-      for (uint32_t decision = 0; decision <= kernel::kPickEmitter + 2; ++decision) {
+      for (const uint32_t decision : decisions) {
         const uint32_t own = kernel::seed_of_decision(seed, depth, decision);
         const kernel::Vec3 numbers = kernel::stratified_numbers(table, own, index);
         const std::string name = fmt::format("depth {} decision {} ", depth, decision);

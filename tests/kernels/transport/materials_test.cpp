@@ -1,6 +1,7 @@
 #include <stb_image_write.h>
 #include <webp/encode.h>
 
+#include "bake/scene/closed_part.h"
 #include "tests/support/baked.h"
 #include "tests/support/pictures.h"
 #include "tests/support/sandbox.h"
@@ -136,6 +137,109 @@ TEST_CASE_METHOD(UnderSheet, "glass tints light and its luminance is the visibil
   CHECK(Baked(scene, settings).least("ao", 0) == near(1, 1e-5));
   settings.glass = Glass::kOpaque;
   CHECK(Baked(scene, settings).most("ao", 0) < 0.003);
+}
+
+TEST_CASE_METHOD(UnderSheet, "diffuse transmission takes its share from the reflection") {
+  const dvec3 albedo(0.8, 0.2, 0);
+  const dvec3 color(0.1, 0.5, 1);
+  sheet().albedo = albedo;
+  sheet().diffuse_transmission = 0.4F;
+  sheet().diffuse_transmission_color = color;
+  if (GENERATE(false, true)) {  // as a layer, like a cut-out leaf
+    sheet().alpha_mode = AlphaMode::kBlend;
+    sheet().alpha = 0.9999F;
+  }
+  // The sky lights both sides alike, and the sun only the far one.
+  Settings settings = with_samples(16384, 1);
+  settings.sun = kY;
+  const Baked baked(scene, settings);
+  check_near(baked.mean3("illumination_lights", 0), 0.4 * color, 0.01);
+  check_near(baked.mean3("illumination", 0), 0.6 * albedo + 0.8 * color, 0.015);
+  CHECK(baked.most("ao", 0) < 0.003);
+}
+
+TEST_CASE("a translucent shade lets a lamp's light out") {
+  Scene scene;
+  add_probe(scene, 3.0 * kY, -kY);
+  Material& shade = scene.materials[add_sphere(scene, dvec3(0), Facing::kOut, 24)];
+  shade.diffuse_transmission = 1;
+  scene.lamps.emplace_back().intensity = dvec3(9 * M_PI);
+  Settings settings = with_samples(16384, 1);
+  settings.sky = dvec3(0);
+  const Baked baked(scene, settings);
+  // A sphere that scatters all of a lamp's light shines as that lamp would.
+  CHECK(baked.mean("illumination", 0) == near(1, 0.04));
+  CHECK(baked.note_with("shut in").empty());
+}
+
+TEST_CASE("a volume absorbs by Beer's law along the way through it") {
+  Scene scene;
+  add_probe(scene, dvec3(0), kY);
+  const bool is_closed = GENERATE(true, false);
+  const dvec3 absorption(0, 2, 8);
+  Material& glass =
+      scene.materials[is_closed ? add_box(scene, kY, {9, 0.1, 9}, dvec3(1), Facing::kOut)
+                                : add_square(scene, kY, kY, 9, dvec3(1))];
+  glass.transmission = 1;
+  glass.absorption = absorption;
+  glass.thickness = 0.05;
+  Settings settings = with_samples(64, 0);
+  settings.sky = dvec3(0);
+  settings.sun = dvec3(0.8, 0.6, 0);
+  const double length = is_closed ? 0.2 / 0.6 : 0.05;
+  check_near(Baked(scene, settings).mean3("illumination", 0), 0.6 * glm::exp(-absorption * length),
+             1e-3);
+}
+
+TEST_CASE("two windows that face apart enclose no volume") {
+  Scene scene;
+  add_box(scene, dvec3(0), dvec3(1), dvec3(1), Facing::kOut);
+  CHECK(encloses_volume(scene, scene.parts[0]));
+  const auto is_not_upright = [&](glm::uvec3 t) { return area_vector(scene, t).x == 0; };
+  scene.parts[0].triangles.count -=
+      static_cast<uint32_t>(std::erase_if(scene.triangles, is_not_upright));
+  CHECK(!encloses_volume(scene, scene.parts[0]));
+}
+
+TEST_CASE("the extensions for diffuse transmission and volumes are read with their textures") {
+  Document document = make_square_document();
+  const auto texture = [&](const Bytes& texel) {
+    return Json{{"index", add_texture(document, encode_png(make_picture(1, 1, texel)))}};
+  };
+  document.json["materials"][0]["extensions"] = {
+      {"KHR_materials_diffuse_transmission",
+       {{"diffuseTransmissionFactor", 0.5},
+        {"diffuseTransmissionTexture", texture({0, 0, 0, 102})},
+        {"diffuseTransmissionColorFactor", {1, 1, 0.5}},
+        {"diffuseTransmissionColorTexture", texture({128, 255, 255, 9})}}},
+      {"KHR_materials_volume",
+       {{"thicknessFactor", 0.2}, {"attenuationDistance", 2}, {"attenuationColor", {1, 0.25, 1}}}}};
+  document.json["nodes"][0]["scale"] = {5, 5, 5};
+  first_primitive(document)["attributes"]["TEXCOORD_0"] =
+      add_floats(document, std::vector<float>(8), 2);
+  Scene scene = load(document).scene;
+  add_probe(scene, {2.5, -0.05, 2.5}, kY);
+  pad_attributes(scene);
+  Settings settings = with_samples(32768, 1);
+  settings.sun = kY;
+  // Half of the green is left after a thickness of 1.
+  check_near(Baked(scene, settings).mean3("illumination_lights", 1),
+             0.2 * dvec3(kSrgb128, 0.5, 0.5), 0.004);
+}
+
+TEST_CASE("a specular and glossy material reflects as its twin in glTF's own model") {
+  const dvec3 base(0.9, 0.6, 0.2);
+  const double metal = GENERATE(0.0, 0.5, 1.0);
+  const dvec3 specular = 0.04 * (1 - metal) + base * metal;
+  const dvec3 diffuse = base * (1 - metal) * 0.96 / (1 - specular.r);
+  Document document = make_square_document();
+  Json glossy = {{"diffuseFactor", {diffuse.r, diffuse.g, diffuse.b, 1}},
+                 {"specularFactor", {specular.r, specular.g, specular.b}}};
+  const std::string textured = GENERATE("", "diffuseTexture", "specularGlossinessTexture");
+  if (!textured.empty())
+    glossy[textured]["index"] = add_texture(document, encode_png(white_texel()));
+  document.json["materials"][0]["extensions"]["KHR_materials_pbrSpecularGlossiness"] = glossy;
+  check_near(albedo_at(document, {0, 0}), base, textured.empty() ? 1e-4 : 0.005);
 }
 
 TEST_CASE_METHOD(UnderSheet, "blended sheets pass one minus alpha each and do not tint") {
