@@ -20,6 +20,7 @@ const Importer& importer_of(std::optional<Engine> engine) {
                      "TexCoord[5]", "TexCoord[6]", "TexCoord[7]"},
        .pack_advice = "turn on Use Full Precision UVs in the mesh's build settings"},
       {.title = "Godot",
+       .needs_float_uvs = true,
        .reads_meshopt = false,
        .reads_quantization = false,
        .texture_sets = 2,

@@ -6,10 +6,22 @@
 #include <glm/gtc/color_space.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
+#include "io/notes.h"
+
 namespace vbake {
 namespace {
 
 using gltf::Json;
+
+// How many a mesh needs for the material's textures.
+size_t count_uv_sets(const ImportedMaterial& material) {
+  size_t count = 0;
+  for (const auto* texture :
+       {&material.color_texture, &material.emission_texture, &material.opacity_texture}) {
+    if (*texture) count = std::max<size_t>(count, (*texture)->uv_set + 1);
+  }
+  return count;
+}
 
 // Returns null if the mesh has no triangles.
 Json convert_mesh(const ImportedMesh& mesh, const ImportedMaterial& material,
@@ -20,12 +32,7 @@ Json convert_mesh(const ImportedMesh& mesh, const ImportedMaterial& material,
   Json attributes;
   attributes["POSITION"] = document.add_position_accessor({&positions[0].x, 3 * count});
   attributes["NORMAL"] = document.add_float_accessor({&mesh.normals[0].x, 3 * count}, 3);
-  size_t uv_sets = mesh.uv_sets.size();
-  for (const auto* texture :
-       {&material.color_texture, &material.emission_texture, &material.opacity_texture}) {
-    if (*texture) uv_sets = std::max<size_t>(uv_sets, (*texture)->uv_set + 1);
-  }
-  for (size_t set = 0; set < uv_sets; ++set) {
+  for (size_t set = 0; set < std::max(mesh.uv_sets.size(), count_uv_sets(material)); ++set) {
     std::vector<glm::vec2> uvs(count, glm::vec2(0));
     // glTF's V axis runs down.
     for (size_t v = 0; v < count && set < mesh.uv_sets.size(); ++v)
@@ -72,8 +79,14 @@ gltf::Document convert_scene(const ImportedScene& scene, const AssetFolder& fold
   convert_materials(scene, folder, document, notes);
   std::vector<Json> primitives;
   primitives.reserve(scene.meshes.size());
-  for (const ImportedMesh& mesh : scene.meshes)
-    primitives.push_back(convert_mesh(mesh, scene.materials.at(mesh.material), document));
+  std::vector<std::string> without_uvs;
+  for (const ImportedMesh& mesh : scene.meshes) {
+    const ImportedMaterial& material = scene.materials.at(mesh.material);
+    primitives.push_back(convert_mesh(mesh, material, document));
+    if (!mesh.corners.empty() && mesh.uv_sets.size() < count_uv_sets(material))
+      without_uvs.push_back(name_in_utf8(mesh.name));
+  }
+  add_note(notes, "these meshes have a texture and no UVs, so its corner is used", without_uvs);
   Json roots = Json::array();
   for (const ImportedNode& root : scene.roots)
     roots.push_back(convert_node(scene, root, primitives, json));

@@ -99,6 +99,7 @@ void for_each_statement(std::string_view text,
     Words words(line);
     const std::string_view keyword = words.take();
     try {
+      if (keyword.find("\xC2\xA0") != std::string_view::npos) reject("it has a no-break space");
       if (!keyword.empty()) read(keyword, words);
     } catch (const BadInput& problem) {
       reject("line {}: {}", number, problem.what());

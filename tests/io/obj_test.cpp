@@ -98,6 +98,8 @@ TEST_CASE_METHOD(ObjFiles, "a fault in an OBJ or its MTL is named with its line"
   check_refused(bake, {"line 2", "2 of its 3 numbers"});
   write("a.obj", "v 0 0 0\n\nv 1,0,0\n");
   check_refused(bake, {"line 3", "\"1,0,0\" is not a number"});
+  write("a.obj", "v\u00A00 0 0\n");
+  check_refused(bake, {"line 1", "no-break space"});
   write("a.obj", "mtllib a.mtl\n");
   write("a.mtl", "newmtl paint\nKd red\n");
   check_refused(bake, {"a.mtl: line 2", "\"red\""});

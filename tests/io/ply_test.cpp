@@ -58,6 +58,10 @@ TEST_CASE("a PLY's faces may have textures or colours of their own") {
       {kZ, kY});
 }
 
+TEST_CASE("a PLY with a texture and no UVs says so") {
+  CHECK(has(load_bent_ply("comment TextureFile red.png\n", "", "", "").notes.at(0), "no UVs"));
+}
+
 TEST_CASE("a binary PLY may be big-endian and hold strips") {
   std::string file =
       "ply\nformat binary_big_endian 1.0\nelement vertex 4\nproperty short x\nproperty short y\n"

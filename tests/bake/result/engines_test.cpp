@@ -107,8 +107,11 @@ TEST_CASE_METHOD(Exports, "every material of a part gets the ramp and its other 
 
 TEST_CASE_METHOD(Exports, "the flag --for flips v and picks the encoding for its importer") {
   write("in.glb", gltf::write_glb(make_square_document()));
-  const auto [engine, is_flipped, type] = GENERATE(table<std::string, bool, int>(
-      {{"unity", true, 5123}, {"unreal", false, 5126}, {"godot", false, 5123}}));
+  const auto [engine, is_flipped, type] =
+      GENERATE(table<std::string, bool, int>({{"unity", true, 5123},
+                                              {"unreal", false, 5126},
+                                              {"godot", false, 5126},
+                                              {"three", false, 5123}}));
   const Document baked = bake("--for " + engine);
   // An open square has no bounce: both bytes of v are 128.
   const double v = 128.0 / 255;
