@@ -169,6 +169,7 @@ Renderer::Shade Renderer::shade(const VertexColors& coloring, bool with_albedo,
   const kernel::Hit solid = kernel::closest_hit(world_.bvhs, kernel::kCastsSolid, &ray);
   Shade found{.solid = solid};
   glm::vec3 transmitted(1);
+  kernel::Medium medium = kernel::no_medium();
   const kernel::LightPath still{};  // no wheel turns in a picture
   // A decal may lie exactly on its surface.
   ray.end = solid.distance * (1 + VB_ROUNDING) + 10 * kHairline;
@@ -177,7 +178,7 @@ Renderer::Shade Renderer::shade(const VertexColors& coloring, bool with_albedo,
     if (hit.triangle == VB_NONE) break;
     if (with_albedo)
       transmitted = from_kernel(
-          kernel::absorb_up_to_hit(&world_, &still, to_kernel(transmitted), &ray, &hit));
+          kernel::absorb_up_to_hit(&world_, &still, &medium, to_kernel(transmitted), &ray, &hit));
     found.surface += shade_hit(coloring, with_albedo, hit, transmitted);
     kernel::step_past(&world_, &ray, &hit);
   }

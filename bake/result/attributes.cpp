@@ -76,7 +76,7 @@ class AttributeLayout {
     }
     if (!options_.colors.empty()) add_color(options_.colors.back());
     const size_t first_set = next_set_;
-    if (options_.occlusion_texture) add_occlusion_texture();
+    if (options_.occlusion_texture == true) add_occlusion_texture();
     if (options_.pack) add_packs();
     if (!options_.uv.empty()) add_uv_outputs();
     if (next_set_ > std::max(first_set, importer_.uv_sets))

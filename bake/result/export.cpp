@@ -14,17 +14,17 @@ namespace {
 
 // Fills in what the user has left to the engine, or to the other options.
 ExportOptions complete_options(ExportOptions options, const std::set<std::string>& outputs) {
-  if (options.engine && !options.occlusion_texture && !options.pack && options.colors.empty() &&
-      options.uv.empty() && options.attributes != true && !options.transfer) {
-    options.occlusion_texture = outputs.contains(kAo);
+  if (options.engine && options.occlusion_texture != true && !options.pack &&
+      options.colors.empty() && options.uv.empty()) {
+    options.occlusion_texture = options.occlusion_texture.value_or(outputs.contains(kAo));
     if (outputs.contains(kOcclusionSh))
       options.pack = outputs.contains(kTransferSh) ? Pack::kBounce : Pack::kOcclusion;
   }
   const Importer& importer = importer_of(options.engine);
   options.axes = options.axes.value_or(importer.axes);
   options.flip_v = options.flip_v.value_or(importer.flips_v);
-  options.attributes =
-      options.attributes.value_or(!options.engine && !options.occlusion_texture && !options.pack);
+  options.attributes = options.attributes.value_or(
+      !options.engine && options.occlusion_texture != true && !options.pack);
   return options;
 }
 
@@ -87,7 +87,7 @@ void validate(const ExportOptions& given, const std::set<std::string>& outputs,
   };
   if (options.transfer) require_output("--export-transfer", kTransferSh);
   for (const std::string& name : options.uv) require_output("--uv", name);
-  if (options.occlusion_texture) require_output("--occlusion-texture", kAo);
+  if (options.occlusion_texture == true) require_output("--occlusion-texture", kAo);
   if (options.pack) require_output("--pack", kOcclusionSh);
   if (options.pack == Pack::kBounce) require_output("--pack bounce", kTransferSh);
   const bool has_color = !options.colors.empty();
@@ -95,7 +95,7 @@ void validate(const ExportOptions& given, const std::set<std::string>& outputs,
   if (has_color && output_of(options.colors.back()).is_directional())
     reject("--color takes ao or an illumination, not {}", options.colors.back());
   if (options.color_channel && !has_color) reject("--color-channel needs --color");
-  const bool has_uvs = !options.uv.empty() || options.pack || options.occlusion_texture;
+  const bool has_uvs = !options.uv.empty() || options.pack || options.occlusion_texture == true;
   if ((given.first_uv || given.flip_v == true) && !has_uvs)
     reject("--first-uv and --flip-v need --uv, --pack or --occlusion-texture");
   if (options.first_uv && (*options.first_uv < count_uv_sets(scene) || *options.first_uv > 64))
@@ -104,7 +104,8 @@ void validate(const ExportOptions& given, const std::set<std::string>& outputs,
   const bool has_attributes =
       options.attributes == true && outputs != std::set<std::string>{kTransferSh};
   if (!has_attributes && !options.transfer && !has_color && !has_uvs)
-    reject("nothing would be exported: see --color, --uv and --export-transfer");
+    reject("nothing would be exported: {}see --color, --uv and --export-transfer",
+           options.engine ? "--for alone needs ao or occlusion_sh; " : "");
 }
 
 Bytes encode_export(const Path& path, const Asset& asset, const VertexData& data,

@@ -56,7 +56,7 @@ void make_glass(Role& role, Glass glass) {
   Material& material = role.material;
   role.clear = glass == Glass::kClear;
   if (glass == Glass::kOpaque) {
-    material.transmission = material.diffuse_transmission = 0;
+    material.transmission = 0;
     if (material.alpha_mode == AlphaMode::kBlend) material.alpha_mode = AlphaMode::kOpaque;
   } else if (!is_glass(material)) {
     material.transmission = 1;

@@ -2,7 +2,6 @@
 
 #include <cstring>
 
-#include "bake/scene/closed_part.h"
 #include "io/bad_input.h"
 
 namespace vbake {
@@ -32,7 +31,7 @@ kernel::Surface SurfaceTable::make_surface(uint32_t part, uint32_t wheel) {
   store(role.albedo.value_or(glm::dvec3(0)), surface.fixed_albedo);
   store(material.emission, surface.emission);
   surface.group = roles_.index_of_group(role.group);
-  set_transmission(scene_.parts[part], material, surface);
+  set_transmission(part, material, surface);
   surface.alpha_cutoff = material.alpha_cutoff;
 
   const std::array<bool, kTextureSlots> matters{
@@ -67,18 +66,19 @@ kernel::Surface SurfaceTable::make_surface(uint32_t part, uint32_t wheel) {
   return surface;
 }
 
-// Rays measure their way through a closed part. An open one has only its material's thickness.
-void SurfaceTable::set_transmission(const Part& part, const Material& material,
+// Rays measure their way through a closed volume. An open part has only its material's thickness.
+void SurfaceTable::set_transmission(uint32_t part, const Material& material,
                                     kernel::Surface& surface) const {
   constexpr double kMaxAbsorption = 1e12;
   glm::vec3 tint(1);
   if (material.absorption != glm::dvec3(0) &&
       material.transmission + material.diffuse_transmission > 0) {
-    if (encloses_volume(scene_, part)) {
+    if (closed_volumes_[part]) {
       surface.flags |= kernel::kAbsorbs;
       store(glm::min(material.absorption / space_.scale, kMaxAbsorption), surface.absorption);
     } else {
-      const double scale = std::cbrt(std::abs(glm::determinant(glm::dmat3(part.world))));
+      const double scale =
+          std::cbrt(std::abs(glm::determinant(glm::dmat3(scene_.parts[part].world))));
       tint = glm::exp(-glm::min(material.absorption, kMaxAbsorption) * material.thickness * scale);
     }
   }

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "bake/scene/closed_volume.h"
 #include "bake/scene/mesh.h"
 
 namespace vbake {
@@ -17,7 +18,7 @@ class SurfaceTable {
 
  private:
   kernel::Surface make_surface(uint32_t part, uint32_t wheel);
-  void set_transmission(const Part& part, const Material& material, kernel::Surface& surface) const;
+  void set_transmission(uint32_t part, const Material& material, kernel::Surface& surface) const;
   uint32_t add_texture(const Texture& texture);
 
   const Scene& scene_;
@@ -25,6 +26,7 @@ class SurfaceTable {
   const Roles& roles_;
   const KernelSpace& space_;
   Mesh& mesh_;
+  std::vector<bool> closed_volumes_ = find_closed_volumes(scene_);  // by part
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> indices_;
   std::map<uint32_t, uint32_t> first_texels_;  // by image
 };

@@ -32,7 +32,6 @@ Table export_table(ExportOptions& options) {
        .help = "Suit this importer; alone, it means --occlusion-texture --pack bounce"},
       {.name = "occlusion-texture",
        .value = switch_value(options.occlusion_texture),
-       .by_default = "false",
        .help = "Show ao through the materials' occlusion texture, with no custom shader"},
       {.name = "pack",
        .value = choice_value<Pack>(options.pack, kPackNames),

@@ -22,11 +22,11 @@ inline constexpr std::array<std::string_view, 5> kEngineNames{"unity", "unreal",
                                                               "blender"};
 
 // Each member has a row in export_table, with its default. complete_options fills in those of
-// `attributes`, `axes` and `flip_v`, which depend on the others.
+// the optional switches and of `axes`, which depend on the others.
 struct ExportOptions {
   std::optional<Engine> engine;
   std::optional<Pack> pack;
-  bool occlusion_texture{};
+  std::optional<bool> occlusion_texture;
   bool posed{};
   bool meshopt{};
   std::optional<bool> attributes;  // _AO and the like

@@ -29,7 +29,7 @@ void append_word(Bytes& bytes, size_t word) {
 
 size_t padded(size_t size) { return (size + 3) / 4 * 4; }
 
-[[noreturn]] void reject_first_version() { reject("it is glTF 1; convert it to glTF 2.0"); }
+[[noreturn]] void reject_first_version() { reject("it is glTF 1; convert it to version 2.0"); }
 
 const Json& objects_member(const Json& owner, const char* key) {
   const Json& list = array_member(owner, key);

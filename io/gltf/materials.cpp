@@ -4,6 +4,7 @@
 #include <glm/common.hpp>
 #include <glm/exponential.hpp>
 
+#include "io/gltf/primitive.h"
 #include "io/gltf/specular_glossiness.h"
 
 namespace vbake::gltf {
@@ -70,6 +71,26 @@ Json material_in_variant(const Json& primitive, std::optional<size_t> variant) {
       return size_member(mapping, "material");
   }
   return primitive.contains("material") ? Json(size_member(primitive, "material")) : Json();
+}
+
+void make_default_variant(Json& json, size_t variant) {
+  const size_t count = array_member(extension_or_empty(json, kVariants), "variants").size();
+  for (Json* primitive : list_primitives(json)) {
+    const Json chosen = material_in_variant(*primitive, variant);
+    const Json before = material_in_variant(*primitive, {});
+    if (chosen == before) continue;
+    // A variant that has no mapping would show the new default.
+    primitive->erase("material");
+    std::vector<size_t> unmapped;
+    for (size_t other = 0; other < count; ++other) {
+      if (material_in_variant(*primitive, other).is_null()) unmapped.push_back(other);
+    }
+    (*primitive)["material"] = chosen;
+    if (unmapped.empty()) continue;
+    const Json material = before.is_null() ? Json(push(json["materials"], Json::object())) : before;
+    (*primitive)["extensions"][kVariants]["mappings"].push_back(
+        {{"material", material}, {"variants", unmapped}});
+  }
 }
 
 std::set<size_t> list_materials(const Json& primitive) {

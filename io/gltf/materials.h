@@ -25,6 +25,9 @@ std::optional<size_t> choose_variant(const Json& json, const std::string& choice
 // The index of the primitive's material, or null for glTF's default material.
 Json material_in_variant(const Json& primitive, std::optional<size_t> variant);
 
+// The other variants stay as they look.
+void make_default_variant(Json& json, size_t variant);
+
 // The primitive's own material, and those of all its variants.
 std::set<size_t> list_materials(const Json& primitive);
 

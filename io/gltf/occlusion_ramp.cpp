@@ -74,10 +74,11 @@ std::vector<Json*> add_occlusion_ramp(Document& document, const std::set<Json*>&
 }
 
 void remove_occlusion_ramp(Json& json) {
+  const Json::json_pointer kept = Json::json_pointer("/extras") / kBakedKey / kOcclusionKey;
   for (size_t m = 0; m < array_member(json, "materials").size(); ++m) {
     Json& material = json["materials"][m];
-    if (!material.contains("extras") || !material["extras"].contains(kBakedKey)) continue;
-    material[kOcclusionKey] = material["extras"][kBakedKey].value(kOcclusionKey, Json());
+    if (!material.contains(kept)) continue;
+    material[kOcclusionKey] = material[kept];
     material["extras"].erase(kBakedKey);
     erase_if_empty(material, kOcclusionKey);
     erase_if_empty(material, "extras");

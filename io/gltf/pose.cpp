@@ -1,11 +1,8 @@
 #include "io/gltf/pose.h"
 
-#include <glm/gtc/matrix_inverse.hpp>
-
 #include "io/gltf/animation.h"
 #include "io/gltf/materials.h"
 #include "io/gltf/nodes.h"
-#include "io/gltf/primitive.h"
 
 namespace vbake::gltf {
 namespace {
@@ -41,11 +38,8 @@ void make_default_state(Document& document, const AssetState& state) {
     json["nodes"][visit.node].update(placement->to_json());
   }
   if (!state.scene.empty()) json["scene"] = choose(json["scenes"], state.scene, "scene");
-  const std::optional<size_t> variant = choose_variant(json, state.variant);
-  for (Json* primitive : list_primitives(json)) {
-    const Json material = material_in_variant(*primitive, variant);
-    if (!material.is_null()) (*primitive)["material"] = material;
-  }
+  if (const std::optional<size_t> variant = choose_variant(json, state.variant))
+    make_default_variant(json, *variant);
 }
 
 }  // namespace vbake::gltf

@@ -69,8 +69,13 @@ class MaterialConverter {
   // glTF has no opacity texture. One without an alpha of its own is white where it is solid.
   void move_opacity_into_alpha(ImportedMaterial& material, const std::string& name) {
     const ImportedTexture& opacity = *material.opacity_texture;
+    // Tools link a picture's alpha so, whether or not it has one.
     if (material.color_texture && material.color_texture->file == opacity.file) return;
     try {
+      if (const auto& color = material.color_texture;
+          color && std::tie(color->uv_set, color->scale, color->offset) !=
+                       std::tie(opacity.uv_set, opacity.scale, opacity.offset))
+        reject("its UVs or its tiling are not those of the colour texture");
       const Picture mask = decode(opacity);
       const int channel = has_alpha(mask) ? 3 : 0;
       const Picture color =

@@ -1,6 +1,7 @@
 #include "io/import/imported_scene.h"
 
 #include <algorithm>
+#include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
 namespace vbake {
@@ -17,6 +18,16 @@ void ImportedMesh::select_vertices(std::span<const uint32_t> vertices) {
   std::ranges::for_each(uv_sets, select);
   std::ranges::for_each(color_sets, select);
   std::ranges::for_each(tangents, select);
+}
+
+float find_white(std::span<const glm::vec4> colors) {
+  float largest = 0;
+  for (const glm::vec3 color : colors) {
+    if (color != glm::floor(color)) return 1;
+    largest = std::max({largest, color.r, color.g, color.b});
+  }
+  if (largest <= 1) return 1;
+  return largest <= 255 ? 255 : 65535;
 }
 
 glm::dvec3 ImportedMesh::area_vector(size_t corner) const {

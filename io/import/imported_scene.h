@@ -51,6 +51,10 @@ struct ImportedMesh {
   glm::dvec3 area_vector(size_t corner) const;
 };
 
+// What stands for white, in colours whose file does not say: 1, unless they are whole numbers
+// beyond that.
+float find_white(std::span<const glm::vec4> colors);
+
 struct ImportedNode {
   std::string name;
   std::vector<uint32_t> meshes{};

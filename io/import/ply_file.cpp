@@ -19,14 +19,16 @@ PlyType parse_ply_type(std::string_view word) {
     std::string_view sized_name;
     PlyType type;
   };
-  constexpr std::array<Named, 8> kTypes{{{"char", "int8", {1, false, true}},
-                                         {"uchar", "uint8", {1}},
-                                         {"short", "int16", {2, false, true}},
-                                         {"ushort", "uint16", {2}},
-                                         {"int", "int32", {4, false, true}},
-                                         {"uint", "uint32", {4}},
-                                         {"float", "float32", {4, true}},
-                                         {"double", "float64", {8, true}}}};
+  constexpr std::array<Named, 10> kTypes{{{"char", "int8", {1, false, true}},
+                                          {"uchar", "uint8", {1}},
+                                          {"short", "int16", {2, false, true}},
+                                          {"ushort", "uint16", {2}},
+                                          {"int", "int32", {4, false, true}},
+                                          {"uint", "uint32", {4}},
+                                          {"long", "int64", {8, false, true}},
+                                          {"ulong", "uint64", {8}},
+                                          {"float", "float32", {4, true}},
+                                          {"double", "float64", {8, true}}}};
   for (const auto& [name, sized_name, type] : kTypes) {
     if (word == name || word == sized_name) return type;
   }
@@ -61,8 +63,14 @@ class PlyBody {
     if (type.is_float)
       return type.size == 8 ? std::bit_cast<double>(bits)
                             : std::bit_cast<float>(static_cast<uint32_t>(bits));
-    const uint64_t sign = type.is_signed ? bits & uint64_t{1} << (8 * type.size - 1) : 0;
-    return static_cast<double>(bits) - 2 * static_cast<double>(sign);
+    if (!type.is_signed) return static_cast<double>(bits);
+    const size_t unused = 64 - 8 * type.size;
+    return static_cast<double>(static_cast<int64_t>(bits << unused) >> unused);
+  }
+
+  // Some tools write more on a line than their header declares.
+  void end_record() {
+    if (is_text_) words_.skip_line();
   }
 
  private:
@@ -82,6 +90,7 @@ void read_records(PlyBody& body, PlyElement& element) {
           left = property.lengths.emplace_back(as_ply_count(body.take(property.length_type)));
         for (; left > 0; --left) property.values.push_back(body.take(property.type));
       }
+      body.end_record();
     }
   } catch (const BadInput& problem) {
     reject("{} at {} {} of {}", problem.what(), element.name, record, element.count);
@@ -117,27 +126,33 @@ const PlyElement& PlyFile::element(std::string_view name) const {
 PlyFile parse_ply(std::string_view file) {
   if (to_lower(std::string(Words(file.substr(0, 64)).peek())) != "ply")
     reject("it is no PLY: it does not begin with \"ply\"");
-  size_t end = file.find_first_of("\r\n", file.find("end_header"));
+  size_t end = file.find("end_header");
+  // A comment may have those words too.
+  while (end != std::string_view::npos &&
+         file.find_last_not_of(" \t", end - 1) != file.find_last_of("\r\n", end))
+    end = file.find("end_header", end + 1);
+  end = file.find_first_of("\r\n", end);
   if (end == std::string_view::npos) reject("it is truncated: its header has no end");
   PlyFile ply;
   std::string format;
-  for_each_statement(file.substr(0, end), [&](std::string_view keyword, Words& words) {
-    if (keyword == "format") format = words.take();
-    if (keyword == "comment") ply.comments.push_back(words.rest());
-    if (keyword == "element") {
-      const std::string name(words.take());
-      ply.elements.push_back({name, as_ply_count(require_number(words.take()))});
-    }
-    if (keyword != "property") return;
-    if (ply.elements.empty()) reject("a property comes before any element");
-    PlyProperty& property = ply.elements.back().properties.emplace_back();
-    if (words.peek() == "list") {
-      words.take();
-      property.length_type = parse_ply_type(words.take());
-    }
-    property.type = parse_ply_type(words.take());
-    property.name = to_lower(words.rest());
-  });
+  for_each_statement(file.substr(0, end), Backslash::kIsText,
+                     [&](std::string_view keyword, Words& words) {
+                       if (keyword == "format") format = words.take();
+                       if (keyword == "comment") ply.comments.push_back(words.rest());
+                       if (keyword == "element") {
+                         const std::string name(words.take());
+                         ply.elements.push_back({name, as_ply_count(require_number(words.take()))});
+                       }
+                       if (keyword != "property") return;
+                       if (ply.elements.empty()) reject("a property comes before any element");
+                       PlyProperty& property = ply.elements.back().properties.emplace_back();
+                       if (words.peek() == "list") {
+                         words.take();
+                         property.length_type = parse_ply_type(words.take());
+                       }
+                       property.type = parse_ply_type(words.take());
+                       property.name = to_lower(words.rest());
+                     });
   if (ply.element("face").count + ply.element("tristrips").count == 0)
     reject("it has no faces, and a cloud of points cannot be baked");
   end += file.substr(end).starts_with("\r\n") ? 2U : 1U;

@@ -14,6 +14,8 @@ namespace {
 
 constexpr uint32_t kNoObjIndex = UINT32_MAX;
 
+constexpr glm::vec4 kNoColor(-1);
+
 struct ObjCorner {
   uint32_t position;
   uint32_t uv;
@@ -48,7 +50,7 @@ class ObjReader {
 
   ImportedScene read(std::string_view text) {
     scene_.materials.push_back({kDefaultMaterialName, glm::vec3(kObjGrey)});
-    for_each_statement(text,
+    for_each_statement(text, Backslash::kJoinsLines,
                        [&](std::string_view word, Words& words) { read_statement(word, words); });
     finish_colors();
     // A scan's only material may go unnamed.
@@ -94,24 +96,21 @@ class ObjReader {
 
   // A fourth number alone is a weight, which only free-form surfaces use.
   void read_position(Words& words) {
-    std::array<double, 7> numbers{0, 0, 0, 0, 0, 0, -1};
+    std::array<double, 7> numbers{0, 0, 0, 0, 0, 0, 1};
     if (read_numbers(words, 3, numbers) >= 6) {
-      colors_.resize(positions_.size(), glm::vec4(-1));
+      colors_.resize(positions_.size(), kNoColor);
       colors_.emplace_back(numbers[3], numbers[4], numbers[5], numbers[6]);
     }
     positions_.emplace_back(numbers[0], numbers[1], numbers[2]);
   }
 
-  // Colours run to 1 or to 255. Until now, a channel that the file leaves out has been negative.
   void finish_colors() {
     if (colors_.empty()) return;
-    colors_.resize(positions_.size(), glm::vec4(-1));
-    const bool are_bytes = std::ranges::any_of(colors_, [](glm::vec4 c) {
-      return std::max({c.r, c.g, c.b}) >= 2;
-    });
+    colors_.resize(positions_.size(), kNoColor);
+    const float white = find_white(colors_);
     for (glm::vec4& color : colors_) {
-      for (float& channel : std::span(&color.r, 4))
-        channel = channel == -1 ? 1 : channel / (are_bytes ? 255.0F : 1.0F);
+      color = color == kNoColor ? glm::vec4(1)
+                                : color / glm::vec4(glm::vec3(white), color.a > 1 ? white : 1);
     }
   }
 

@@ -39,13 +39,13 @@ std::vector<glm::vec4> read_ply_colors(const PlyElement& element) {
   if (element.find_number(names.back()) == nullptr) names.pop_back();
   std::vector<glm::vec4> colors = read_ply_vectors<glm::vec4>(element, names);
   if (colors.empty()) return colors;
-  const PlyType type = element.find_number(names[0])->type;
-  float largest = 0;
-  for (const glm::vec4 color : colors) largest = std::max({largest, color.r, color.g, color.b});
   // Bytes are often stored in a wider type.
-  const float white = type.is_float && largest < 2 ? 1 : (largest > 255 ? 65535 : 255);
+  const float white =
+      std::max(find_white(colors), element.find_number(names[0])->type.is_float ? 1.0F : 255.0F);
+  const bool has_whole_alpha = names.size() > 3 && !element.find_number(names[3])->type.is_float;
+  const float solid = has_whole_alpha ? std::max(white, 255.0F) : 1;
   for (glm::vec4& color : colors)
-    color /= glm::vec4(glm::vec3(white), names.size() > 3 ? white : 1);
+    color /= glm::vec4(glm::vec3(white), color.a > solid ? white : solid);
   return colors;
 }
 

@@ -1,3 +1,4 @@
+#include <assimp/MemoryIOWrapper.h>
 #include <assimp/commonMetaData.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
@@ -168,7 +169,13 @@ ImportedScene read_with_assimp(std::string_view file, const std::string& extensi
   importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, true);
   const aiScene* source =
       importer.ReadFileFromMemory(file.data(), file.size(), aiProcess_GlobalScale, &extension[1]);
-  if (source == nullptr) reject("it cannot be read: {}", importer.GetErrorString());
+  if (source == nullptr) {
+    std::string cause = importer.GetErrorString();
+    const std::string own_name = AI_MEMORYIO_MAGIC_FILENAME + extension;
+    if (const size_t at = cause.find(own_name); at != std::string::npos)
+      cause.replace(at, own_name.size(), "the file");
+    reject("it cannot be read: {}", cause);
+  }
 
   ImportedScene scene;
   for (const aiMesh* mesh : std::span(source->mMeshes, source->mNumMeshes)) {

@@ -1,5 +1,7 @@
 #include "io/import/words.h"
 
+#include <glib.h>
+
 #include <algorithm>
 #include <charconv>
 #include <limits>
@@ -15,6 +17,12 @@ bool is_blank(char letter) { return static_cast<unsigned char>(letter) <= ' '; }
 std::string_view without_trailing_blanks(std::string_view text) {
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;
+}
+
+// As in -1.#IND00 and 1.#QNAN, which Microsoft's C library prints.
+bool is_nan_mark(std::string_view text, size_t at) {
+  return at >= 2 &&
+         (text.substr(at - 2).starts_with("1.#I") || text.substr(at - 2).starts_with("1.#Q"));
 }
 
 std::string_view take_line(std::string_view& text) {
@@ -38,11 +46,14 @@ std::optional<double> to_number(std::string_view word) {
   if (word.starts_with('+')) word.remove_prefix(1);
   double number = 0;
   const auto [end, problem] = std::from_chars(word.data(), word.data() + word.size(), number);
-  if (problem != std::errc()) return {};
+  if (problem == std::errc::invalid_argument) return {};
   const auto used = static_cast<size_t>(end - word.data());
-  if (used == word.size()) return number;
-  if (word[used] == '#') return std::numeric_limits<double>::quiet_NaN();  // as in -1.#IND00
-  if (word[used] != ',' || std::ranges::count(word, ',') > 1 || word.ends_with(',')) return {};
+  if (problem != std::errc())
+    number = g_ascii_strtod(std::string(word.substr(0, used)).c_str(), nullptr);
+  const std::string_view rest = word.substr(used);
+  if (rest.empty() || rest == "," || rest == "f") return number;
+  if (is_nan_mark(word, used)) return std::numeric_limits<double>::quiet_NaN();
+  if (rest[0] != ',' || std::ranges::count(word, ',') > 1) return {};
   return to_number(std::string(word).replace(used, 1, "."));
 }
 
@@ -78,18 +89,20 @@ std::string Words::rest() const {
 }
 
 void Words::drop_comment() {
-  for (size_t at = left_.find('#', 1); at != std::string_view::npos; at = left_.find('#', at + 1)) {
-    if (is_blank(left_[at - 1])) left_ = left_.substr(0, at);
-  }
+  size_t at = left_.find('#');
+  while (at != std::string_view::npos && is_nan_mark(left_, at)) at = left_.find('#', at + 1);
+  left_ = left_.substr(0, at);
 }
 
-void for_each_statement(std::string_view text,
+void Words::skip_line() { take_line(left_); }
+
+void for_each_statement(std::string_view text, Backslash backslash,
                         const std::function<void(std::string_view, Words&)>& read) {
   std::string joined;
   for (size_t number = 1; !text.empty(); ++number) {
     std::string_view line = take_line(text);
     if (Words(line).peek().starts_with('#')) continue;
-    if (line.ends_with('\\')) {
+    if (backslash == Backslash::kJoinsLines && line.ends_with('\\')) {
       for (joined = line; joined.ends_with('\\'); ++number) {
         joined.back() = ' ';
         joined += take_line(text);

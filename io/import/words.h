@@ -11,7 +11,8 @@ namespace vbake {
 // A file's text without its byte order mark. Throws BadInput for UTF-16.
 std::string_view text_without_mark(const Bytes& file);
 
-// Takes a sign, a decimal comma, and the ways in which C libraries print NaN.
+// Takes a sign, a decimal comma, a comma or an f at the end, and the ways in which C libraries
+// print NaN.
 std::optional<double> to_number(std::string_view word);
 
 // As to_number, but throws BadInput for a word that is no number.
@@ -31,16 +32,21 @@ class Words {
   // All that is left, without the spaces around it.
   std::string rest() const;
 
-  // Drops what follows a # at the start of a word.
+  // Drops a # and what follows it.
   void drop_comment();
+
+  void skip_line();
 
  private:
   std::string_view left_;
 };
 
-// Calls `read` with the first word and the rest of each line that is not blank. A line that ends in
-// a backslash goes on in the next. An error gets the line's number.
-void for_each_statement(std::string_view text,
+// What a backslash at the end of a line does.
+enum class Backslash { kJoinsLines, kIsText };
+
+// Calls `read` with the first word and the rest of each line that is not blank. An error gets the
+// line's number.
+void for_each_statement(std::string_view text, Backslash backslash,
                         const std::function<void(std::string_view keyword, Words& words)>& read);
 
 }  // namespace vbake

@@ -30,18 +30,19 @@ inline Vec3 transmittance(const World* world, LightPath* path, Ray ray) {
   }
   if (any_hit(world->bvhs, kCastsSolid, &ray)) return grey(0.0F);
   if (world->constants.has_layers == 0) return transmitted;
+  Medium medium = no_medium();
   for (uint layer = 0; max_component(transmitted) > 0.0F; ++layer) {
     const Hit hit = find_hit(world, path, kCastsLayer, ray);
     if (hit.triangle == VB_NONE) break;
-    transmitted = filter_by_layer(world, path, transmitted, &ray, &hit, layer);
+    transmitted = filter_by_layer(world, path, &medium, transmitted, &ray, &hit, layer);
   }
-  return transmitted;
+  return absorb_up_to(world, &medium, transmitted, ray.end);
 }
 
 // Finds where the ray stops, and updates the path's throughput.
 inline Arrival follow_ray(const World* world, LightPath* path, Ray ray, bool may_bounce) {
   if (can_hit(&ray)) ++path->rays;
-  Arrival arrival = {find_hit(world, path, kCastsSolid, ray), true, 0.0F};
+  Arrival arrival = {find_hit(world, path, kCastsSolid, ray), true, 0.0F, no_medium()};
   ray.end = arrival.hit.distance;
   float pick = world->constants.has_layers != 0 ? path_random(path, kPassLayer) : 0.0F;
   for (uint layer = 0; world->constants.has_layers != 0; ++layer) {

@@ -99,6 +99,8 @@ VB_FUNCTION bool aim_at_light_stage(const World* world, VB_GLOBAL Wave* wave, Sl
   put_path_ray(&wave->solid, slot, i, ray, can_hit(&ray));
   put_vec3(&wave->light, i, sample.light);
   put_vec3(&wave->light_direction, i, sample.direction);
+  wave->light_distance[i] = sample.distance;
+  put_medium(&wave->media, i, no_medium());
   wave->paths.rays[i] = path.rays + (can_hit(&ray) ? 1 : 0);
   return true;
 }
@@ -110,7 +112,10 @@ VB_FUNCTION bool filter_light_stage(const World* world, VB_GLOBAL Wave* wave, Sl
   Ray ray = get_ray(&wave->layers.rays, slot);
   const Hit hit = get_hit(&wave->layers.rays, slot);
   const LightPath path = get_path(&wave->paths, i);
-  const Vec3 light = filter_by_layer(world, &path, get_vec3(&wave->light, i), &ray, &hit, layer);
+  Medium medium = get_medium(&wave->media, i);
+  const Vec3 light =
+      filter_by_layer(world, &path, &medium, get_vec3(&wave->light, i), &ray, &hit, layer);
+  put_medium(&wave->media, i, medium);
   put_vec3(&wave->light, i, light);
   put_path_ray(&wave->layers, next_slot, i, ray, true);
   return max_component(light) > 0.0F;
@@ -120,8 +125,10 @@ VB_FUNCTION bool filter_light_stage(const World* world, VB_GLOBAL Wave* wave, Sl
 VB_FUNCTION void receive_light_stage(const World* world, VB_GLOBAL Wave* wave, Slot i, uint column,
                                      VB_GLOBAL Vec4* sums) {
   LightPath path = get_path(&wave->paths, i);
-  add_sampled_light(world, &path, column, get_vec3(&wave->light, i),
-                    get_vec3(&wave->light_direction, i), sums);
+  Medium medium = get_medium(&wave->media, i);
+  const Vec3 light =
+      absorb_up_to(world, &medium, get_vec3(&wave->light, i), wave->light_distance[i]);
+  add_sampled_light(world, &path, column, light, get_vec3(&wave->light_direction, i), sums);
   wave->paths.signal[i] = path.signal;
 }
 

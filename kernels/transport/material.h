@@ -111,20 +111,6 @@ VB_FUNCTION Lobe pick_lobe(const World* world, VB_GLOBAL const Triangle* triangl
   return lobe;
 }
 
-// e^-x, in arithmetic that is the same on every machine.
-VB_FUNCTION float decay(float x) {
-  const float step = smaller(x, 64.0F) * (1.0F / 64);
-  float left = 1.0F / (1.0F + step * (1.0F + step * (0.5F + step * (1.0F / 6))));
-  for (uint squaring = 0; squaring < 6; ++squaring) left *= left;
-  return left;
-}
-
-// Beer's law, for a ray that has come `length` through the volume that a surface encloses.
-VB_FUNCTION Vec3 beer_transmittance(VB_GLOBAL const Surface* surface, float length) {
-  const Vec3 depth = load_vec3(surface->absorption) * length;
-  return vec3(decay(depth.x), decay(depth.y), decay(depth.z));
-}
-
 // The emitted radiance, which is the same from both faces.
 VB_FUNCTION Vec3 emission_at(const World* world, VB_GLOBAL const Triangle* triangle, Vec3 at) {
   VB_GLOBAL const Surface* surface = &world->surfaces[triangle->surface];

@@ -111,6 +111,7 @@ VB_FUNCTION void aim_stage(const World* world, VB_GLOBAL Wave* wave, Slot i) {
   wave->paths.rays[i] = path.rays + (length > shortest ? 1 : 0);
   wave->is_on_layer[i] = 0;
   wave->open[i] = 0.0F;
+  put_medium(&wave->media, i, no_medium());
 }
 
 // Dense. Puts the path's ray, up to its solid hit, in its own slot of `layers`.
@@ -130,12 +131,13 @@ VB_FUNCTION bool layer_stage(const World* world, VB_GLOBAL Wave* wave, Slot slot
   LightPath path = get_path(&wave->paths, i);
   Ray ray = get_ray(&wave->layers.rays, slot);
   const Hit hit = get_hit(&wave->layers.rays, slot);
-  Arrival arrival = {hit, true, wave->open[i]};
+  Arrival arrival = {hit, true, wave->open[i], get_medium(&wave->media, i)};
   float pick = wave->numbers.x[i];
   const bool passes =
       meet_layer(world, &path, &ray, &hit, layer, may_bounce(world, &path), &pick, &arrival);
   put_vec3(&wave->paths.throughput, i, path.throughput);
   wave->open[i] = arrival.open;
+  put_medium(&wave->media, i, arrival.medium);
   wave->numbers.x[i] = pick;
   if (passes) {
     put_path_ray(&wave->layers, next_slot, i, ray, true);
@@ -179,7 +181,8 @@ VB_FUNCTION bool land_stage(const World* world, VB_GLOBAL const Wave* wave, Slot
                             VB_GLOBAL Vec4* sums, LightPath* path, uint* target) {
   *path = get_path(&wave->paths, i);
   const Ray ray = get_ray(&wave->solid.rays, i);
-  const Arrival arrival = {get_hit(&wave->solid.rays, i), wave->is_on_layer[i] == 0, wave->open[i]};
+  const Arrival arrival = {get_hit(&wave->solid.rays, i), wave->is_on_layer[i] == 0, wave->open[i],
+                           get_medium(&wave->media, i)};
   if (fades_with_distance(path)) {
     float sh[VB_MAX_COEFFICIENTS];
     get_sh(world, wave, i, sh);

@@ -67,9 +67,7 @@ VB_FUNCTION uint land_on_triangle(const World* world, LightPath* path, const Ray
   if (arrival->solid || (surface->flags & kTranslucent) != 0)
     lobe = lobe_at_hit(world, path, &arrival->hit,
                        albedo_of(surface, base_color(world, triangle, at)));
-  if (arrival->solid)
-    path->throughput =
-        absorb_up_to_hit(world, path, path->throughput, ray, &arrival->hit) * lobe.weight;
+  if (arrival->solid) path->throughput = path->throughput * lobe.weight;
 
   // A site with another ray mask has other blockers, and a site on a wheel has other directions.
   if (hits_front(world, path, ray, &arrival->hit) != lobe.is_transmitted &&
@@ -118,8 +116,11 @@ VB_FUNCTION bool only_escape_matters(const World* world, const LightPath* path) 
 VB_FUNCTION bool land_path(const World* world, LightPath* path, const Ray* ray,
                            const Arrival* arrival, VB_GLOBAL Vec4* sums, uint* target) {
   const bool on_ground = arrival->hit.triangle == VB_NONE;
-  if (!on_ground && arrival->solid && world->constants.has_emitters != 0)
-    add_hit_emission(world, path, ray, &arrival->hit, sums);
+  if (!on_ground && arrival->solid && !only_escape_matters(world, path)) {
+    Medium medium = arrival->medium;
+    path->throughput = absorb_up_to_hit(world, path, &medium, path->throughput, ray, &arrival->hit);
+    if (world->constants.has_emitters != 0) add_hit_emission(world, path, ray, &arrival->hit, sums);
+  }
   if (!may_bounce(world, path) || ray->end == 0.0F) {
     if (path->depth == 0) path->signal += link_signal(path);
     return false;

@@ -3,6 +3,7 @@
 #define VBAKE_KERNELS_TRANSPORT_VISIBILITY_H
 
 #include "kernels/transport/material.h"
+#include "kernels/transport/medium.h"
 #include "kernels/transport/path.h"
 #include "kernels/transport/traversal.h"
 
@@ -47,23 +48,24 @@ VB_FUNCTION bool hits_front(const World* world, const LightPath* path, const Ray
   return dot(face_normal_of(world, path, &world->triangles[hit->triangle]), ray->direction) < 0.0F;
 }
 
-// What is left of `light` at a hit. A ray that hits a volume from the back has been inside it since
-// its start, which is the last layer that it has passed.
-VB_FUNCTION Vec3 absorb_up_to_hit(const World* world, const LightPath* path, Vec3 light,
-                                  const Ray* ray, const Hit* hit) {
-  VB_GLOBAL const Surface* surface = &world->surfaces[world->triangles[hit->triangle].surface];
-  if ((surface->flags & kAbsorbs) == 0 || hits_front(world, path, ray, hit)) return light;
-  return light * beer_transmittance(surface, hit->distance - ray->start);
+// What is left of `light` at a hit, which may take the ray into or out of a volume.
+VB_FUNCTION Vec3 absorb_up_to_hit(const World* world, const LightPath* path, Medium* medium,
+                                  Vec3 light, const Ray* ray, const Hit* hit) {
+  const uint surface = world->triangles[hit->triangle].surface;
+  if ((world->surfaces[surface].flags & kAbsorbs) == 0)
+    return absorb_up_to(world, medium, light, hit->distance);
+  return cross_boundary(world, medium, light, hit->distance, surface,
+                        hits_front(world, path, ray, hit));
 }
 
-// The same for one hit each time that it is asked.
+// Asked twice about one hit, it picks the same lobe.
 VB_FUNCTION Lobe lobe_at_hit(const World* world, const LightPath* path, const Hit* hit,
                              Vec3 albedo) {
   VB_GLOBAL const Triangle* triangle = &world->triangles[hit->triangle];
   const Lobe reflected = {albedo, false};
   if ((world->surfaces[triangle->surface].flags & kTranslucent) == 0) return reflected;
   return pick_lobe(world, triangle, barycentrics_of_hit(hit), albedo,
-                   path_random(path, VB_PICK_DIFFUSE_SIDE));
+                   path_sobol(world, path, VB_PICK_DIFFUSE_SIDE).x);
 }
 
 // Puts the path's origin at the hit: on the side that its ray came from, or else `beyond`.
@@ -83,9 +85,9 @@ VB_FUNCTION void step_past(const World* world, Ray* ray, const Hit* hit) {
 }
 
 // Takes a shadow ray through its layer number `layer`, and returns the light that is left.
-VB_FUNCTION Vec3 filter_by_layer(const World* world, const LightPath* path, Vec3 light, Ray* ray,
-                                 const Hit* hit, uint layer) {
-  light = absorb_up_to_hit(world, path, light, ray, hit);
+VB_FUNCTION Vec3 filter_by_layer(const World* world, const LightPath* path, Medium* medium,
+                                 Vec3 light, Ray* ray, const Hit* hit, uint layer) {
+  light = absorb_up_to_hit(world, path, medium, light, ray, hit);
   step_past(world, ray, hit);
   if (layer >= VB_MAX_LAYERS) return grey(0.0F);
   return light *
@@ -113,6 +115,7 @@ typedef struct Arrival {
   Hit hit;     // a miss means the ground if the ray has an end, and otherwise the sky
   bool solid;  // false for a layer, whose albedo is in the throughput already
   float open;  // the visibility V, which only a path's first ray needs
+  Medium medium;
 } Arrival;
 
 // At a layer, the path passes or stops at random, by `pick`; if it may not bounce, it passes if any
@@ -127,7 +130,7 @@ VB_FUNCTION bool meet_layer(const World* world, LightPath* path, Ray* ray, const
   const float pass_probability =
       pass_weight > 0.0F ? pass_weight / (pass_weight + stop_weight) : 0.0F;
   const float before = luminance(path->throughput);
-  path->throughput = absorb_up_to_hit(world, path, path->throughput, ray, hit);
+  path->throughput = absorb_up_to_hit(world, path, &arrival->medium, path->throughput, ray, hit);
   if (pass_probability < 1.0F && *pick >= pass_probability) {
     path->throughput = path->throughput * scattered * (1.0F / (1.0F - pass_probability));
     arrival->open += before * occlusion_fade(path, hit->distance);

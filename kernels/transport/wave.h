@@ -89,6 +89,21 @@ typedef struct StartQueue {
   uint middle[VB_QUEUE_SIZE];  // the first point of the run's second half
 } StartQueue;
 
+typedef struct MediumQueue {
+  uint surface[VB_QUEUE_SIZE];
+  float since[VB_QUEUE_SIZE];
+} MediumQueue;
+
+VB_FUNCTION Medium get_medium(VB_GLOBAL const MediumQueue* queue, Slot i) {
+  const Medium medium = {queue->surface[i], queue->since[i]};
+  return medium;
+}
+
+VB_FUNCTION void put_medium(VB_GLOBAL MediumQueue* queue, Slot i, Medium medium) {
+  queue->surface[i] = medium.surface;
+  queue->since[i] = medium.since;
+}
+
 typedef struct WalkQueue {
   uint node[VB_QUEUE_SIZE];
   uint first[VB_QUEUE_SIZE];
@@ -169,6 +184,7 @@ typedef struct Wave {
   float light_distance[VB_QUEUE_SIZE];
   uint is_on_layer[VB_QUEUE_SIZE];
   float open[VB_QUEUE_SIZE];  // as in an Arrival
+  MediumQueue media;          // of each path's latest ray
 
   uint sums[VB_QUEUE_SIZE];           // on a CPU: which of the partial sums it adds to
   uint takes_any_hit[VB_QUEUE_SIZE];  // on a GPU: whether any hit of its solid ray will do

@@ -76,9 +76,10 @@ TEST_CASE_METHOD(ObjFiles, "map coordinates keep their millimetres in every expo
 }
 
 TEST_CASE_METHOD(ObjFiles, "an OBJ's colours stay on their own vertices") {
-  const std::string red = GENERATE("1 0 0", "255 0 0", "1 0 0 1");
+  const std::string red = GENERATE("1 0 0", "255 0 0", "1 0 0 1", "255 0 0 1", "2.5 0 0");
   const Scene scene = load_obj("v 0 0 0\nv 1 0 0 " + red + "\nv 0 1 0\nf 1 2 3\n");
   for (size_t v = 0; v < 3; ++v) check_near(scene.colors.at(v), v == 1 ? kX : dvec3(1), 1e-6);
+  CHECK(scene.colors[1].a == 1);
 }
 
 TEST_CASE_METHOD(ObjFiles, "an OBJ gives the same triangle however it is typed") {
@@ -86,6 +87,7 @@ TEST_CASE_METHOD(ObjFiles, "an OBJ gives the same triangle however it is typed")
       GENERATE("v 0 0 0\rv 1.5 0 0\rv 0 1 0\rf 1 2 3\r",
                "  v\t0 0 0\n v +1,5 0 0 # a note\nv 0 1e0 0 1\nf -3 -2 -1 # too",
                "f 1/1/1 2/1/1 \\\r\n 3/1/1\nv 0 0 0\nv 1.5 0 0\nv 0 1 \\\n0\n",
+               "v 1e-330 0 0#a b\nv 1.5f 0 0\nv 0, 1, 0\nf 1 2 3#c\n",
                "# C:\\\nv 0 0 0\nv 1.5 0 0\nv 0 1 0\nvn -1.#IND 0 0\nf 1//1 2//1 3//1");
   const Scene scene = load_obj(text);
   CHECK((scene.positions == std::vector<dvec3>{dvec3(0), 1.5 * kX, kY}));
@@ -101,12 +103,12 @@ TEST_CASE_METHOD(ObjFiles, "a fault in an OBJ or its MTL is named with its line"
   write("a.obj", "v\u00A00 0 0\n");
   check_refused(bake, {"line 1", "no-break space"});
   write("a.obj", "mtllib a.mtl\n");
-  write("a.mtl", "newmtl paint\nKd red\n");
-  check_refused(bake, {"a.mtl: line 2", "\"red\""});
+  write("a.mtl", "newmtl paint\nKd nan\n");
+  check_refused(bake, {"a.mtl: line 2", "\"nan\""});
 }
 
 TEST_CASE_METHOD(ObjFiles, "an OBJ's faces go to the object and the material before them") {
-  write("one.mtl", "newmtl red paint\nKd 1 0 0\n");
+  write("one.mtl", "newmtl red paint\nKd 1 0 0#red\nd\nmap_Ks C:\\\nnewmtl red paint\n");
   write("two.mtl", "newmtl grey\nKd 0.25\nd 1\nTr 1\n");
   const Scene scene = load_obj(
       "mtllib one.mtl two.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\no left door\nf 1 2 3\n"
@@ -121,7 +123,8 @@ TEST_CASE_METHOD(ObjFiles, "an OBJ's faces go to the object and the material bef
 TEST_CASE_METHOD(ObjFiles, "an MTL's textures are tiled and its opacity texture cuts out") {
   write("a map.png", encode_png(make_picture(1, 2, {255, 0, 0, 255, 0, 255, 0, 255})));
   write("mask.png", encode_png(make_picture(1, 1, {51, 51, 51, 255})));
-  write("a.mtl", "newmtl leaf\nmap_Kd -bm 1 -s 1 3 -o 0 0.45 a map.png\nmap_d mask.png\n");
+  write("a.mtl",
+        "newmtl leaf\nmap_Kd -bm 1 -s 1 3 -o 0 0.45 a map.png\nmap_d -s 1 3 -o 0 0.45 mask.png\n");
   const Scene scene =
       load_obj("mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0.1\nusemtl leaf\nf 1/1 2/1 3/1\n");
   // V is 0.75, in the middle of the upper texel.

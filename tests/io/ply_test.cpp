@@ -62,6 +62,15 @@ TEST_CASE("a PLY with a texture and no UVs says so") {
   CHECK(has(load_bent_ply("comment TextureFile red.png\n", "", "", "").notes.at(0), "no UVs"));
 }
 
+TEST_CASE("a PLY's odd comments and undeclared numbers lose no face") {
+  const Scene scene =
+      load_bent_ply("comment from C:\\scans\\\ncomment up to end_header\n",
+                    "property uchar r\nproperty uchar g\nproperty uchar b\nproperty float alpha\n",
+                    "255 0 0 1.0 7", "0 0 255 1.0 7");
+  check_face_albedos(scene, {kX, kZ});
+  CHECK(scene.colors[0].a == 1);
+}
+
 TEST_CASE("a binary PLY may be big-endian and hold strips") {
   std::string file =
       "ply\nformat binary_big_endian 1.0\nelement vertex 4\nproperty short x\nproperty short y\n"

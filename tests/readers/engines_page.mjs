@@ -168,7 +168,8 @@ export async function measurePacks(exported, shader, skies) {
   const errors = {};
   for (const [name, sky] of Object.entries(await (await fetch(skies)).json())) {
     gl.uniform3fv(gl.getUniformLocation(program, 'sky'), sky);
-    const results = listMeshes(scene).map((mesh) => runVertexShader(gl, program, mesh.geometry, 12));
+    const results =
+        listMeshes(scene).map((mesh) => runVertexShader(gl, program, mesh.geometry, 12));
     const measure = (first) => {
       let [squares, sum, count] = [0, 0, 0];
       for (const values of results) {

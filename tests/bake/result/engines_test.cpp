@@ -71,6 +71,7 @@ TEST_CASE_METHOD(Exports, "a material's own occlusion texture is replaced and co
   CHECK(has(notes, "replaces the occlusion texture of these materials: \"material0\""));
 
   must("mv out.glb in.glb");
+  CHECK(bake("--for unity --no-occlusion-texture").json["materials"] == source.json["materials"]);
   CHECK(bake(flags).json["textures"].size() == 2);
   const Document plain = bake("");
   CHECK(plain.json["materials"] == source.json["materials"]);
@@ -103,6 +104,22 @@ TEST_CASE_METHOD(Exports, "every material of a part gets the ramp and its other 
     with_ramp.push_back(material.contains("occlusionTexture"));
   CHECK((with_ramp == std::vector<bool>{true, false, true}));
   CHECK(read_attribute(baked, 1, "TEXCOORD_1", 2)[0] == near(255.5 / 256, 1e-4));
+}
+
+TEST_CASE_METHOD(Exports, "a posed variant becomes the default and leaves the others alone") {
+  Document source = make_square_document();
+  Json& json = source.json;
+  json["materials"].push_back({{"name", "red paint"}, {"extras", {{"vbake", "a studio's own"}}}});
+  gltf::add_extension(json, json, "KHR_materials_variants",
+                      {{"variants", {{{"name", "red"}}, {{"name", "plain"}}}}});
+  gltf::add_extension(json, first_primitive(source), "KHR_materials_variants",
+                      {{"mappings", {{{"material", 1}, {"variants", {0}}}}}});
+  write("in.glb", gltf::write_glb(source));
+  bake("--variant red --posed");
+  LoadOptions options;
+  CHECK(load_asset(*this / "out.glb", options).scene.materials[0].name == "red paint");
+  options.state.variant = "plain";
+  CHECK(load_asset(*this / "out.glb", options).scene.materials[0].name == "material0");
 }
 
 TEST_CASE_METHOD(Exports, "the flag --for flips v and picks the encoding for its importer") {

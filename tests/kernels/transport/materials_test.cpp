@@ -1,7 +1,7 @@
 #include <stb_image_write.h>
 #include <webp/encode.h>
 
-#include "bake/scene/closed_part.h"
+#include "bake/scene/closed_volume.h"
 #include "tests/support/baked.h"
 #include "tests/support/pictures.h"
 #include "tests/support/sandbox.h"
@@ -191,14 +191,52 @@ TEST_CASE("a volume absorbs by Beer's law along the way through it") {
              1e-3);
 }
 
+TEST_CASE("a volume absorbs once whatever lies in it and however it is cut into parts") {
+  Scene scene;
+  add_probe(scene, dvec3(0), kY);
+  const auto add_slab = [&](double low, double high, double absorption) {
+    const size_t part =
+        add_box(scene, (low + high) / 2 * kY, {9, (high - low) / 2, 9}, dvec3(1), Facing::kOut);
+    scene.materials[part].transmission = 1;
+    scene.materials[part].absorption = dvec3(absorption);
+    scene.materials[part].thickness = 5;
+  };
+  add_slab(1, 2, 1);
+  Settings settings = with_samples(64, 0);
+  settings.sky = dvec3(0);
+  settings.sun = kY;
+  double depth = 1;
+  SECTION("with clear ice in it") { add_slab(1.2, 1.7, 0); }
+  SECTION("reaching into the walls of its glass") {
+    add_slab(0.8, 1.1, 0.5);
+    add_slab(1.9, 2.2, 0.5);
+    depth += 0.4 * 0.5;
+  }
+  SECTION("in two parts") {
+    Part rest = scene.parts[1];
+    scene.parts[1].triangles.count = 6;
+    scene.parts[1].vertices.count = 12;
+    rest.triangles = {scene.parts[1].triangles.end(), 6};
+    rest.vertices = {scene.parts[1].vertices.end(), 12};
+    scene.parts.push_back(rest);
+  }
+  SECTION("with a lamp in it") {
+    settings.sun.reset();
+    Lamp& lamp = scene.lamps.emplace_back();
+    lamp.position = 1.5 * kY;
+    lamp.intensity = dvec3(1.5 * 1.5 * M_PI);
+    depth = 0.5;
+  }
+  CHECK(Baked(scene, settings).mean("illumination", 0) == near(std::exp(-depth), 1e-3));
+}
+
 TEST_CASE("two windows that face apart enclose no volume") {
   Scene scene;
   add_box(scene, dvec3(0), dvec3(1), dvec3(1), Facing::kOut);
-  CHECK(encloses_volume(scene, scene.parts[0]));
+  CHECK(encloses_volume(scene, scene.triangles));
   const auto is_not_upright = [&](glm::uvec3 t) { return area_vector(scene, t).x == 0; };
-  scene.parts[0].triangles.count -=
-      static_cast<uint32_t>(std::erase_if(scene.triangles, is_not_upright));
-  CHECK(!encloses_volume(scene, scene.parts[0]));
+  std::erase_if(scene.triangles, is_not_upright);
+  CHECK(!encloses_volume(scene, scene.triangles));
 }
 
 TEST_CASE("the extensions for diffuse transmission and volumes are read with their textures") {

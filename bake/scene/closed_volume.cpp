@@ -1,16 +1,13 @@
-#include "bake/scene/closed_part.h"
+#include "bake/scene/closed_volume.h"
 
 #include <algorithm>
 #include <glm/glm.hpp>
 #include <map>
-#include <span>
 
 namespace vbake {
 
-bool encloses_volume(const Scene& scene, const Part& part) {
+bool encloses_volume(const Scene& scene, std::span<const glm::uvec3> triangles) {
   constexpr double kWeldShare = 1e-6;
-  const auto triangles =
-      std::span(scene.triangles).subspan(part.triangles.first, part.triangles.count);
   if (triangles.empty()) return false;
   const glm::dvec3 origin = scene.positions[triangles[0].x];
   double area = 0;
@@ -44,6 +41,31 @@ bool encloses_volume(const Scene& scene, const Part& part) {
   for (const auto& [ends, length] : open_edges) rim += std::abs(length);
   // The square of a flat sheet's rim is at least 4 pi times its area.
   return rim * rim < area;
+}
+
+std::vector<bool> find_closed_volumes(const Scene& scene) {
+  std::vector<bool> closed(scene.parts.size());
+  // The parts of one drawn mesh come one after another.
+  for (size_t next = 0; next < closed.size();) {
+    const Part& first = scene.parts[next];
+    std::vector<size_t> open_parts;
+    std::vector<glm::uvec3> open_triangles;
+    for (; next < closed.size() && scene.parts[next].node == first.node &&
+           scene.parts[next].instance == first.instance;
+         ++next) {
+      const Part& part = scene.parts[next];
+      if (scene.materials[part.material].absorption == glm::dvec3(0)) continue;
+      const auto own =
+          std::span(scene.triangles).subspan(part.triangles.first, part.triangles.count);
+      closed[next] = encloses_volume(scene, own);
+      if (closed[next]) continue;
+      open_parts.push_back(next);
+      open_triangles.insert(open_triangles.end(), own.begin(), own.end());
+    }
+    if (open_parts.size() < 2 || !encloses_volume(scene, open_triangles)) continue;
+    for (const size_t part : open_parts) closed[part] = true;
+  }
+  return closed;
 }
 
 }  // namespace vbake
