@@ -111,7 +111,7 @@ LoadedBake::LoadedBake(BakeRequest request) : request_(std::move(request)) {
     std::set<std::string> names;
     for (const Dataset& dataset : list_datasets(request_.settings, scene_.traced.group_names))
       names.insert(dataset.name);
-    validate(request_.export_options, names, scene);
+    validate(request_.export_options, names, asset_);
   }
   report_.vertices = scene.positions.size();
   report_.triangles = scene.triangles.size();

@@ -22,7 +22,7 @@ void write_result_as(const Result& result, const std::vector<Path>& outputs,
     if (!restored) restored = restore_asset(result);
     const auto& [asset, looks] = *restored;
     if (is_export_file(output)) {
-      validate(options, list_outputs(result.data), asset.scene);
+      validate(options, list_outputs(result.data), asset);
       write_file(path, encode_export(output, asset, result.data, options, notes));
     } else {
       write_file(path,

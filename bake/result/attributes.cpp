@@ -199,7 +199,7 @@ class AttributeLayout {
         return set;
     }
     notes_.push_back(fmt::format("{} can show a texture only with the first {} UV sets",
-                                 options_.engine ? importer_.title : "many an engine",
+                                 options_.engine ? importer_.title : "some engines",
                                  importer_.texture_sets));
     return next_set_++;
   }

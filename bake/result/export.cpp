@@ -79,7 +79,9 @@ void require_bake_format(const Path& path) {
 }
 
 void validate(const ExportOptions& given, const std::set<std::string>& outputs,
-              const Scene& scene) {
+              const Asset& asset) {
+  const Scene& scene = asset.scene;
+  if (given.posed) require_storable_pose(asset);
   const ExportOptions options = complete_options(given, outputs);
   const auto require_output = [&](const char* flag, const std::string& name) {
     if (!outputs.contains(name))

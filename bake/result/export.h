@@ -17,7 +17,7 @@ bool is_export_file(const Path& path);
 void require_bake_format(const Path& path);
 
 // Throws BadInput unless the options can be met with these outputs and this asset.
-void validate(const ExportOptions& given, const std::set<std::string>& outputs, const Scene& scene);
+void validate(const ExportOptions& given, const std::set<std::string>& outputs, const Asset& asset);
 
 // Encodes a .glb, .gltf or .ply, by the path's extension. Remarks for the user are added to
 // `notes`.

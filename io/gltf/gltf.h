@@ -45,6 +45,9 @@ struct MaterialSurvey {
 
 MaterialSurvey survey_materials(const Asset& asset);
 
+// Throws BadInput if glTF's nodes cannot hold the asset's pose.
+void require_storable_pose(const Asset& asset);
+
 // What becomes of the source besides its new attributes. Draco is always decoded: some importers
 // drop the attributes that lie outside its stream.
 struct SourceChanges {

@@ -1,6 +1,7 @@
 #include "io/gltf/pose.h"
 
 #include "io/gltf/animation.h"
+#include "io/gltf/gltf.h"
 #include "io/gltf/materials.h"
 #include "io/gltf/nodes.h"
 
@@ -43,3 +44,12 @@ void make_default_state(Document& document, const AssetState& state) {
 }
 
 }  // namespace vbake::gltf
+
+namespace vbake {
+
+void require_storable_pose(const Asset& asset) {
+  gltf::Document document = gltf::parse_document(asset.glb);
+  gltf::make_default_state(document, asset.state);
+}
+
+}  // namespace vbake

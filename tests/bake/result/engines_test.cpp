@@ -202,7 +202,7 @@ TEST_CASE_METHOD(Exports, "the flag --posed writes the pose that was baked") {
 
   json["nodes"][1]["scale"] = {1, 2, 3};
   write("in.glb", gltf::write_glb(source));
-  check_refused("vbake bake in.glb -o out.glb --config open.toml --posed",
+  check_refused("vbake plan in.glb -o out.glb --config open.toml --posed --work work",
                 {"hinge/part0", "unevenly"});
 }
 
