@@ -43,6 +43,13 @@ void require_embeddable(size_t bytes) {
            static_cast<double>(bytes) * 0x1p-30);
 }
 
+bool requires_meshopt(const Json& json) {
+  const Json& required = array_member(json, "extensionsRequired");
+  return std::ranges::any_of(kMeshoptNames, [&](const char* name) {
+    return std::ranges::count(required, Json(name)) > 0;
+  });
+}
+
 bool is_placeholder(const Json& buffer) {
   const char* meshopt = find_meshopt_name(buffer);
   return meshopt != nullptr && flag_member(*find_extension(buffer, meshopt), "fallback", false);
@@ -106,10 +113,7 @@ void merge_buffers(Document& document, const AssetFolder& folder) {
     with_error_context(fmt::format("buffer {}", places.size()), [&] {
       const size_t length = size_member(buffer, "byteLength");
       // meshopt's "fallback" flag is optional. Only a GLB's first buffer has data without a URI.
-      const bool is_bare =
-          !places.empty() && std::ranges::any_of(kMeshoptNames, [&](const char* name) {
-            return declares_extension(document.json, name);
-          });
+      const bool is_bare = !places.empty() && requires_meshopt(document.json);
       if ((is_placeholder(buffer) || is_bare) && !buffer.contains("uri")) {
         places.push_back({merged.size(), 0, length});
         merged.push_back(buffer);
