@@ -133,15 +133,17 @@ std::vector<std::string> find_uv_gap(const Json& primitive, const std::string& n
 
 void attach(Document& document, Json& primitive, Range vertices, const VertexAttribute& attribute,
             bool pads_with_zeros) {
-  for (const std::string& name : find_uv_gap(primitive, attribute.name)) {
-    if (!pads_with_zeros) break;
-    const VertexAttribute zeros{name, 2, std::vector<float>(size_t{2} * vertices.count)};
-    set_baked_attribute(primitive, name, add_baked_accessor(document, zeros, {0, vertices.count}));
+  std::vector<std::string> names = find_uv_gap(primitive, attribute.name);
+  if (pads_with_zeros) {
+    for (const std::string& name : std::exchange(names, {})) {
+      const VertexAttribute zeros{name, 2, std::vector<float>(size_t{2} * vertices.count)};
+      set_baked_attribute(primitive, name,
+                          add_baked_accessor(document, zeros, {0, vertices.count}));
+    }
   }
+  names.push_back(attribute.name);
   const size_t accessor = add_baked_accessor(document, attribute, vertices);
-  for (const std::string& name : find_uv_gap(primitive, attribute.name))
-    set_baked_attribute(primitive, name, accessor);
-  set_baked_attribute(primitive, attribute.name, accessor);
+  for (const std::string& name : names) set_baked_attribute(primitive, name, accessor);
 }
 
 // For a primitive that was not baked, but whose material has the occlusion ramp.

@@ -52,6 +52,11 @@ bool needs_quantization(const std::string& name, const Json& accessor, bool is_m
 void decompress_draco(Document& document) {
   const Document source = document;
   Accessors accessors(source);
+  std::vector<const Json*> nodes;
+  for (const Json& node : array_member(source.json, "nodes")) {
+    if (node.contains("mesh")) nodes.push_back(&node);
+  }
+  accessors.decode_draco_meshes(nodes);
   std::set<Json> done;
   for (Json* primitive : list_primitives(document.json)) {
     const Json* draco = find_extension(*primitive, kDraco);
@@ -68,8 +73,11 @@ void decompress_draco(Document& document) {
     if (indices.is_null() || done.insert(indices).second) {
       const size_t added = document.add_narrow_index_accessor(
           accessors.draco_mesh(draco->at("bufferView")).read_indices());
-      if (indices.is_null()) (*primitive)["indices"] = added;
-      if (!indices.is_null()) replace_by_newest(document.json, indices);
+      if (indices.is_null()) {
+        (*primitive)["indices"] = added;
+      } else {
+        replace_by_newest(document.json, indices);
+      }
     }
     primitive->erase("mode");
     remove_extension(*primitive, kDraco);
@@ -78,23 +86,20 @@ void decompress_draco(Document& document) {
 }
 
 void decompress_meshopt(Document& document) {
-  const Document source = document;
-  Accessors accessors(source);
-  for (size_t v = 0; v < array_member(source.json, "bufferViews").size(); ++v) {
-    const char* extension = find_meshopt_name(source.json["bufferViews"][v]);
-    if (extension == nullptr) continue;
-    const size_t offset = document.append(std::as_bytes(accessors.view_bytes(v)));
+  for (size_t v = 0; v < array_member(document.json, "bufferViews").size(); ++v) {
     Json& view = document.json["bufferViews"][v];
+    const char* extension = find_meshopt_name(view);
+    if (extension == nullptr) continue;
+    const size_t offset = document.append(std::as_bytes(Accessors(document).view_bytes(v)));
     view.update({{"buffer", 0}, {"byteOffset", offset}});
     remove_extension(view, extension);
   }
-  document.json["buffers"] = Json::array({source.json["buffers"][0]});
+  document.json["buffers"] = Json::array({document.json["buffers"][0]});
   for (const char* extension : kMeshoptNames) undeclare_extension(document.json, extension);
 }
 
 void dequantize(Document& document) {
-  const Document source = document;
-  Accessors accessors(source);
+  Accessors accessors(document);
   const Json floats = {{"componentType", kFloatComponents}};
   const auto rewrite = [&](const Json& attributes, bool is_morph_target) {
     for (const auto& [name, index] : attributes.items()) {

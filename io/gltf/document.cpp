@@ -146,7 +146,6 @@ const Json& Document::element(const char* array, const Json& index) const {
   if (position >= elements.size()) {
     reject("{}[{}] is out of range: the file has {}", array, position, elements.size());
   }
-
   return elements[position];
 }
 

@@ -37,7 +37,6 @@ constexpr std::array kAcceptedExtensions{kDraco,
                                          "KHR_materials_sheen",
                                          "KHR_materials_specular",
                                          "KHR_materials_transmission",
-
                                          "KHR_materials_variants",
                                          "KHR_materials_volume",
                                          "KHR_node_visibility",

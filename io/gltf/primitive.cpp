@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "io/gltf/compression.h"
+#include "io/gltf/gltf.h"
 
 namespace vbake::gltf {
 namespace {
@@ -178,9 +179,9 @@ Primitive read_primitive(const Document& document, Accessors& accessors, const J
           values[i] > 0 ? std::min(values[i], 1.0F) : 0;
     }
   }
-  while (arrays.has(fmt::format("TEXCOORD_{}", result.uv_set_count))) ++result.uv_set_count;
+  while (arrays.has(name_of_uv_set(result.uv_set_count))) ++result.uv_set_count;
   for (const size_t set : uv_sets) {
-    const std::string name = fmt::format("TEXCOORD_{}", set);
+    const std::string name = name_of_uv_set(set);
     if (arrays.has(name)) result.uv_sets[set] = read_per_vertex(name, 2);
   }
   for (int set = 0; arrays.has(fmt::format("JOINTS_{}", set)); ++set) {

@@ -6,6 +6,7 @@
 #include <glm/gtc/color_space.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
+#include "io/gltf/gltf.h"
 #include "io/notes.h"
 
 namespace vbake {
@@ -37,8 +38,7 @@ Json convert_mesh(const ImportedMesh& mesh, const ImportedMaterial& material,
     // glTF's V axis runs down.
     for (size_t v = 0; v < count && set < mesh.uv_sets.size(); ++v)
       uvs[v] = {mesh.uv_sets[set][v].x, 1 - mesh.uv_sets[set][v].y};
-    attributes[fmt::format("TEXCOORD_{}", set)] =
-        document.add_float_accessor({&uvs[0].x, 2 * count}, 2);
+    attributes[name_of_uv_set(set)] = document.add_float_accessor({&uvs[0].x, 2 * count}, 2);
   }
   for (size_t set = 0; set < mesh.color_sets.size(); ++set) {
     std::vector<glm::vec4> colors = mesh.color_sets[set];
