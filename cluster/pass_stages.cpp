@@ -1,12 +1,14 @@
 #include "cluster/pass_stages.h"
 
 #include "bake/cull/cull_passes.h"
+#include "bake/setup/sites.h"
 
 namespace vbake {
 namespace {
 
 constexpr double kSamplesPerCoreSecond = 2e6;
 constexpr size_t kLeastTrianglesPerShard = 256;
+constexpr uint32_t kLeastVerticesToConsolidate = 32768;  // in a shard: about 0.1 s of work
 
 // Spatial splits cost as much to build as they save on about this many paths for each triangle.
 constexpr double kPathsForSplits = 250;
@@ -32,6 +34,15 @@ BakeShards choose_bake_shards(const KernelScene& scene, const Settings& settings
   return {std::clamp(most, 1U, wanted), 1};
 }
 
+// An island is not cut, so the largest bounds what more shards can gain.
+uint32_t choose_consolidate_shards(const Mesh& mesh, uint32_t shards, const RunOptions& options) {
+  const auto vertices = static_cast<uint32_t>(mesh.vertex_surfaces.size());
+  const uint32_t most = std::min({options.chosen_consolidate_shards(shards), kMaxConsolidateShards,
+                                  vertices / kLeastVerticesToConsolidate});
+  if (most <= 1) return 1;
+  return std::min(most, static_cast<uint32_t>(std::lround(1 / share_of_largest_island(mesh))));
+}
+
 // A pass's rough cost, in units of tracing one sample from every site.
 double estimate_cost(const BakeJob& job, Pass pass) {
   if (pass.kind == PassKind::kTrace) return job.settings.samples.value() + 1;
@@ -53,6 +64,7 @@ BakeJob plan_bake_job(const KernelScene& scene, const Settings& settings, const 
           .paths = paths,
           .shards = shards.count,
           .shard_rounds = shards.rounds,
+          .consolidate_shards = choose_consolidate_shards(scene.mesh, shards.count, options),
           .scene = digest_scene(scene),
           .constants = scene.constants,
           .group_names = scene.group_names,

@@ -77,6 +77,13 @@ uint32_t RunOptions::chosen_shard_rounds(double core_seconds) const {
   return pays && workers * kLocalShardRounds <= kMaxShards ? kLocalShardRounds : 1;
 }
 
+// Without --threads, a lone local task has all processors, and shares them out better than shards
+// can.
+uint32_t RunOptions::chosen_consolidate_shards(uint32_t trace_shards) const {
+  if (is_for_farm()) return trace_shards;
+  return executor == Executor::kLocal && threads > 0 ? std::min(trace_shards, chosen_jobs()) : 1;
+}
+
 void validate(const RunOptions& options) {
   std::ranges::for_each(options.devices, validate_device_name);
   require_count("--shards", options.shards.value_or(1), 1,

@@ -67,6 +67,9 @@ struct RunOptions {
 
   // How many times a bake takes chosen_shards, in rounds of ever smaller shards.
   uint32_t chosen_shard_rounds(double core_seconds) const;
+
+  // The most shards of consolidate that pay, in a bake whose trace has `trace_shards`.
+  uint32_t chosen_consolidate_shards(uint32_t trace_shards) const;
 };
 
 // Throws BadInput, naming the flag.

@@ -37,7 +37,7 @@ std::vector<std::string> load_named_files(BakeRequest& request) {
 // Runs the passes whose files are missing, and reads the result.
 Bake run_passes(BakeSpec spec, const PreparedScene& scene, ChosenDevices devices,
                 RunOptions options) {
-  spec.job.devices = devices.choice;
+  spec.settle_devices(devices.choice);
   if (devices.allows_one_process) options.jobs = 1;
   Bake bake;
   Workload workload = make_bake_workload(spec, scene, std::move(devices.opened));
@@ -196,7 +196,7 @@ Workload LoadedBake::plan_with_write_task(const JobPaths& paths, const RunOption
   BakeSpec spec =
       plan_bake(canonical_name(request_.input), scene_, request_.settings, paths, options);
   const ChosenDevices devices = choose_devices(spec.job, scene_.traced, options);
-  spec.job.devices = devices.choice;
+  spec.settle_devices(devices.choice);
   add_notes(devices.notes);
   spec.add_write_task(request_, asset_.glb);
   spec.refinement = refinement_file_;

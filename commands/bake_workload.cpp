@@ -1,6 +1,7 @@
 #include "commands/bake_workload.h"
 
 #include "bake/cull/cull_passes.h"
+#include "bake/passes/consolidated.h"
 #include "bake/passes/refine_pass.h"
 #include "bake/settings/outputs.h"
 #include "cluster/coordinator.h"
@@ -10,8 +11,8 @@
 #include "commands/write_stage.h"
 
 VBAKE_SPEC_FIELDS(vbake::DeviceChoice, names, kernel_dir, identity, is_by_kind);
-VBAKE_SPEC_FIELDS(vbake::BakeJob, settings, isa, devices, paths, shards, shard_rounds, scene,
-                  constants, group_names, do_splits_pay);
+VBAKE_SPEC_FIELDS(vbake::BakeJob, settings, isa, devices, paths, shards, shard_rounds,
+                  consolidate_shards, scene, constants, group_names, do_splits_pay);
 VBAKE_SPEC_FIELDS(vbake::BakeSpec, subject, job, cull, to_write, source_key, refinement);
 
 namespace vbake {
@@ -60,6 +61,11 @@ PreparedScene prepare_bake(const Scene& asset, const Settings& settings) {
   PreparedScene scene{prepare_scene(asset, settings), {}};
   if (settings.wants(kVisibility)) scene.culled = prepare_cull(asset, settings);
   return scene;
+}
+
+void BakeSpec::settle_devices(const DeviceChoice& devices) {
+  job.devices = devices;
+  job.consolidate_shards = count_finished_shards(job).value_or(job.consolidate_shards);
 }
 
 void BakeSpec::add_write_task(const BakeRequest& request, const Bytes& source) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bake/cull/cull_job.h"
+#include "bake/vertex_data.h"
 #include "cluster/execution.h"
 #include "cluster/workload.h"
 #include "commands/bake_request.h"
@@ -28,6 +29,10 @@ struct BakeSpec {
   std::optional<BakeRequest> to_write{};
   std::string source_key{};
   Path refinement{};  // the refine pass's file, if there is one, relative to the work folder
+
+  // The devices complete the result's key. If that result is in the work folder, the job takes it
+  // in the shards that it has.
+  void settle_devices(const DeviceChoice& devices);
 
   void add_write_task(const BakeRequest& request, const Bytes& source);
 };

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "bake/passes/consolidated.h"
 #include "bake/passes/device_trial.h"
-#include "bake/passes/pass_file.h"
 #include "io/heartbeat.h"
 #include "io/json_text.h"
 #include "kernels/gpu/gpu_device.h"
@@ -30,7 +30,7 @@ class PastChoices {
   std::optional<DeviceChoice> find_finished(BakeJob job) const {
     for (const auto& [names, identity] : choices_) {
       job.devices = {names, kernel_dir_, identity};
-      if (!is_intact_pass_file(job.file_of({PassKind::kConsolidate}))) continue;
+      if (!count_finished_shards(job)) continue;
       touch(file_->parent_path());
       return job.devices;
     }

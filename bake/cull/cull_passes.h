@@ -5,6 +5,7 @@
 #include "bake/cull/view_culler.h"
 #include "bake/cull/visibility_tracer.h"
 #include "bake/passes/passes.h"
+#include "bake/vertex_data.h"
 
 namespace vbake {
 

@@ -74,35 +74,42 @@ SiteVariance bound_variance(const kernel::RowLayout& layout, const kernel::Vec4*
 
 std::vector<SiteUse> list_site_uses(std::span<const uint32_t> vertex_parts,
                                     std::span<const uint32_t> vertex_sites) {
-  std::vector<SiteUse> uses;
-  std::vector<uint32_t> latest(size_t{std::ranges::max(vertex_sites)} + 1, VB_NONE);
+  std::vector<SiteUse> uses(vertex_sites.size());
+  std::vector<uint32_t> firsts(size_t{std::ranges::max(vertex_sites)} + 1, VB_NONE);
   for (uint32_t v = 0; v < vertex_sites.size(); ++v) {
-    uint32_t& use = latest[vertex_sites[v]];
-    if (use == VB_NONE || uses[use].part != vertex_parts[v]) {
-      use = static_cast<uint32_t>(uses.size());
-      uses.push_back({vertex_parts[v], vertex_sites[v], v, 0});
-    }
-    ++uses[use].count;
+    uses[v].part = vertex_parts[v];
+    uint32_t& first = firsts[vertex_sites[v]];
+    if (first == VB_NONE || uses[first].part != vertex_parts[v]) first = v;
+    ++uses[first].count;
   }
   return uses;
 }
 
-std::vector<PartNoise> sum_noise(std::span<const SiteUse> uses, std::span<const float> variances,
-                                 std::span<const float> bounds) {
+std::vector<PartNoise> sum_part_noise(const Output& output, std::span<const SiteUse> uses,
+                                      std::span<const float> deviations,
+                                      std::span<const float> bounds) {
   std::vector<PartNoise> noise;
-  for (size_t u = 0; u < uses.size();) {
+  for (size_t v = 0; v < uses.size();) {
     double vertices = 0;
     double each = 0;
+    double at_most = 0;
     double together = 0;
-    for (; u < uses.size() && uses[u].part == noise.size(); ++u) {
-      const double count = uses[u].count;
+    for (; v < uses.size() && uses[v].part == noise.size(); ++v) {
+      const double count = uses[v].count;
+      const double variance = double{deviations[v]} * deviations[v];
       vertices += count;
-      each += count * variances[u];
-      together += count * count * (variances[u] + bounds[u]);
+      each += count * variance;
+      at_most += count * bounds[v];
+      together += count * count * (variance + bounds[v]);
     }
     vertices = std::max(vertices, 1.0);
-    noise.push_back({static_cast<float>(std::sqrt(each / vertices)),
-                     static_cast<float>(std::sqrt(kCorrelationFactor * together) / vertices)});
+    const double of_vertex = std::sqrt(each / vertices);
+    // In a fully occluded part, the fit spreads one stray ray over many vertices, and normalising a
+    // direction magnifies that error.
+    const double stray = output.form == Form::kDirection ? 3 * at_most / vertices : 0;
+    const double of_mean = std::hypot(std::sqrt(kCorrelationFactor * together) / vertices, stray,
+                                      output.shared_noise * of_vertex);
+    noise.push_back({static_cast<float>(of_vertex), static_cast<float>(of_mean)});
   }
   return noise;
 }

@@ -20,19 +20,19 @@ SiteVariance variance_of_row(const kernel::RowLayout& layout, const kernel::Vec4
 SiteVariance bound_variance(const kernel::RowLayout& layout, const kernel::Vec4* row,
                             const kernel::Vec4* bounced, float samples);
 
-// The vertices of one part that share one site.
+// A part's vertices that share a site share its noise, so the first of them stands for all.
 struct SiteUse {
   uint32_t part = 0;
-  uint32_t site = 0;
-  uint32_t vertex = 0;  // any one of those vertices
-  uint32_t count = 0;
+  uint32_t count = 0;  // of the vertices that this one stands for
 };
 
+// Returns one for each vertex.
 std::vector<SiteUse> list_site_uses(std::span<const uint32_t> vertex_parts,
                                     std::span<const uint32_t> vertex_sites);
 
-// The noise of each part. `variances` and `bounds` have one entry for each of `uses`.
-std::vector<PartNoise> sum_noise(std::span<const SiteUse> uses, std::span<const float> variances,
-                                 std::span<const float> bounds);
+// The noise of each part, from each vertex's deviation and the bound on its variance.
+std::vector<PartNoise> sum_part_noise(const Output& output, std::span<const SiteUse> uses,
+                                      std::span<const float> deviations,
+                                      std::span<const float> bounds);
 
 }  // namespace vbake

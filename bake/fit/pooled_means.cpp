@@ -12,20 +12,10 @@ constexpr float kHalfRealGap = 25;
 constexpr float kOpenImportance = 0.25F;  // a white sky's light has most of `ao` in it already
 
 // An error counts against the light around it plus the mean of all that is seen.
-SiteField weigh_signals(const SiteMesh& mesh, std::span<const TrianglePlan> plans,
-                        const SiteField& means) {
-  glm::dvec4 sum(0);
-  double total = 1e-100;
-  for (size_t t = 0; t < plans.size(); ++t) {
-    if (plans[t].seen == 0) continue;
-    const double weight = plans[t].seen * mesh.area(t);
-    for (int corner = 0; corner < 3; ++corner)
-      sum += glm::dvec4(means[mesh.triangles[t][corner]]) * weight;
-    total += 3 * weight;
-  }
+SiteField weigh_signals(const SiteMesh& mesh, const SiteField& means, glm::vec4 seen_level) {
   SiteField importance = mesh.mean_around(means);
   for (glm::vec4& own : importance) {
-    const glm::vec4 level = glm::abs(own) + glm::vec4(glm::abs(sum) / total) + 1e-3F;
+    const glm::vec4 level = glm::abs(own) + seen_level + 1e-3F;
     own = glm::vec4(1, 1, 1, kOpenImportance) / (level * level);
   }
   return importance;
@@ -46,10 +36,11 @@ void pool_rows(const std::vector<float>& trust, const SiteRows& area, const Site
 
 // The two means are pooled by their samples. Where some of the site's surface may be hidden, the
 // gap between them counts against the area mean, as far as noise does not explain it.
-Pooled pool_means(const SiteMesh& mesh, std::span<const TrianglePlan> plans, glm::vec4 units,
-                  const SiteRows& area_rows, const SiteRows& seen_rows) {
-  Signals area = read_signals(area_rows, units);
-  Signals seen = read_signals(seen_rows, units);
+Pooled pool_means(const SiteMesh& mesh, std::span<const TrianglePlan> plans,
+                  const SignalLevels& levels, const SiteRows& area_rows,
+                  const SiteRows& seen_rows) {
+  Signals area = read_signals(area_rows, levels.units);
+  Signals seen = read_signals(seen_rows, levels.units);
   Pooled pooled{std::vector<float>(mesh.size()),
                 std::vector<float>(mesh.size()),
                 SiteField(mesh.size()),
@@ -64,7 +55,7 @@ Pooled pool_means(const SiteMesh& mesh, std::span<const TrianglePlan> plans, glm
     pooled.means[site] = glm::mix(area.means[site], seen.means[site], share);
     spreads[site] = glm::mix(area.spreads[site], seen.spreads[site], share);
   });
-  pooled.importance = weigh_signals(mesh, plans, pooled.means);
+  pooled.importance = weigh_signals(mesh, pooled.means, levels.seen);
   const MeanNoise of_seen =
       measure_noise_of_means(mesh, spreads, seen_rows.samples, std::move(seen.differences));
   pooled.noise =

@@ -15,7 +15,7 @@ struct Pooled {
 };
 
 // Puts the pooled rows in both `area_rows` and `seen_rows`, with no squares.
-Pooled pool_means(const SiteMesh& mesh, std::span<const TrianglePlan> plans, glm::vec4 units,
-                  const SiteRows& area_rows, const SiteRows& seen_rows);
+Pooled pool_means(const SiteMesh& mesh, std::span<const TrianglePlan> plans,
+                  const SignalLevels& levels, const SiteRows& area_rows, const SiteRows& seen_rows);
 
 }  // namespace vbake

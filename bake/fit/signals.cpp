@@ -8,6 +8,9 @@ namespace {
 
 using kernel::Vec4;
 
+constexpr float kLimit =
+    1e7F;  // of a signal in its units, so that squares and their sums stay finite
+
 float mean_of_colors(Vec4 light) { return (light.x + light.y + light.z) / 3; }
 
 // `lights` is the sky picture's column, or else the first group's.
@@ -39,17 +42,28 @@ glm::dvec4 spreads_of(const SiteRows& rows, size_t site) {
 
 }  // namespace
 
-glm::vec4 choose_units(const SiteRows& rows) {
-  glm::dvec4 sum(0);
-  for (size_t site = 0; site < rows.samples.size(); ++site) sum += glm::abs(means_of(rows, site));
-  return glm::max(sum / static_cast<double>(rows.samples.size()), 1e-12);
+SignalSum sum_signals(const kernel::RowLayout& layout, std::span<const Vec4> rows,
+                      std::span<const float> weights) {
+  SignalSum sum;
+  for (size_t site = 0; site < rows.size() / layout.columns; ++site) {
+    const Vec4* row = &rows[site * layout.columns];
+    const double weight = weights.empty() ? 1 : weights[site];
+    sum += {glm::dvec4(glm::abs(signals_of(layout, row[0], row + layout.coefficients))) * weight,
+            weight};
+  }
+  return sum;
+}
+
+SignalLevels choose_levels(const SignalSum& over_sites, const SignalSum& over_seen_area) {
+  const glm::dvec4 units = glm::max(over_sites.signals / over_sites.weight, 1e-12);
+  const glm::dvec4 seen = over_seen_area.signals / (over_seen_area.weight + 1e-100);
+  return {units, glm::min(seen / units, double{kLimit})};
 }
 
 Signals read_signals(const SiteRows& rows, glm::vec4 units) {
   const size_t sites = rows.samples.size();
   Signals signals{SiteField(sites), SiteField(sites), SiteField(sites)};
   parallel_for_batched(sites, [&](size_t site) {
-    constexpr float kLimit = 1e7F;  // so that squares and their sums stay finite
     const Vec4* differences = rows[site] + rows.layout.first_difference;
     signals.means[site] = glm::clamp(means_of(rows, site) / units, -kLimit, kLimit);
     signals.differences[site] = glm::clamp(

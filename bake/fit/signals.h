@@ -25,8 +25,29 @@ struct Signals {
   SiteField spreads;      // about the variance of one sample
 };
 
-// Units that make each signal about 1, so that lights of any brightness are treated alike.
-glm::vec4 choose_units(const SiteRows& rows);
+// A weighted sum of the signals' sizes over some sites.
+struct SignalSum {
+  glm::dvec4 signals{0};
+  double weight = 0;
+
+  void operator+=(const SignalSum& other) {
+    signals += other.signals;
+    weight += other.weight;
+  }
+};
+
+// With no `weights`, each row counts 1.
+SignalSum sum_signals(const kernel::RowLayout& layout, std::span<const kernel::Vec4> rows,
+                      std::span<const float> weights);
+
+// All that one region's fit knows of the light in the others.
+struct SignalLevels {
+  glm::vec4 units{
+      1};  // make each signal about 1, so that lights of any brightness are treated alike
+  glm::vec4 seen{0};  // the mean over the seen surface, in those units
+};
+
+SignalLevels choose_levels(const SignalSum& over_sites, const SignalSum& over_seen_area);
 
 Signals read_signals(const SiteRows& rows, glm::vec4 units);
 

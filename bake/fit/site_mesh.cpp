@@ -4,39 +4,40 @@
 
 namespace vbake {
 
-SiteMesh::SiteMesh(std::span<const kernel::Vertex> vertices, size_t own_vertices,
-                   std::span<const kernel::Triangle> mesh_triangles, size_t sites)
-    : positions(sites), normals(sites), triangles(mesh_triangles.size(), glm::uvec3(VB_NONE)) {
-  for (const kernel::Vertex& vertex : vertices.first(own_vertices)) {
-    positions[vertex.site] = from_kernel(vertex.position);
-    normals[vertex.site] = from_kernel(vertex.normal);
+SiteMesh::SiteMesh(const Region& region, std::span<const kernel::Vertex> mesh_vertices,
+                   std::span<const kernel::Triangle> mesh_triangles)
+    : positions(region.sites.count),
+      normals(region.sites.count),
+      triangles(region.triangles.size()) {
+  for (size_t t = 0; t < triangles.size(); ++t) {
+    for (int corner = 0; corner < 3; ++corner) {
+      const kernel::Vertex& vertex =
+          mesh_vertices[mesh_triangles[region.triangles[t]].vertex[corner]];
+      const uint32_t site = triangles[t][corner] = vertex.site - region.sites.first;
+      positions[site] = from_kernel(vertex.position);
+      normals[site] = from_kernel(vertex.normal);
+    }
   }
-  parallel_for_batched(triangles.size(), [&](size_t t) {
-    for (int corner = 0; corner < 3 && mesh_triangles[t].vertex[0] < own_vertices; ++corner)
-      triangles[t][corner] = vertices[mesh_triangles[t].vertex[corner]].site;
-  });
   list_triangles_around_sites();
 }
 
-SiteMesh::SiteMesh(const SiteMesh& whole, Range sites, std::span<const uint32_t> own_triangles)
-    : positions(whole.positions.begin() + sites.first, whole.positions.begin() + sites.end()),
-      normals(whole.normals.begin() + sites.first, whole.normals.begin() + sites.end()) {
+SiteMesh::SiteMesh(const SiteMesh& whole, std::span<const uint32_t> own_triangles)
+    : positions(whole.positions), normals(whole.normals) {
   triangles.reserve(own_triangles.size());
-  for (const uint32_t t : own_triangles) triangles.push_back(whole.triangles[t] - sites.first);
+  for (const uint32_t t : own_triangles) triangles.push_back(whole.triangles[t]);
   list_triangles_around_sites();
 }
 
 void SiteMesh::list_triangles_around_sites() {
   starts_.resize(size() + 1);
   for (const glm::uvec3 sites : triangles) {
-    for (int corner = 0; corner < 3 && sites.x != VB_NONE; ++corner) ++starts_[sites[corner] + 1];
+    for (int corner = 0; corner < 3; ++corner) ++starts_[sites[corner] + 1];
   }
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   around_.resize(starts_.back());
   std::vector<size_t> ends = starts_;
   for (uint32_t t = 0; t < triangles.size(); ++t) {
-    for (int corner = 0; corner < 3 && triangles[t].x != VB_NONE; ++corner)
-      around_[ends[triangles[t][corner]]++] = t;
+    for (int corner = 0; corner < 3; ++corner) around_[ends[triangles[t][corner]]++] = t;
   }
 }
 

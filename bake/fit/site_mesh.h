@@ -2,22 +2,22 @@
 
 #include <glm/vec4.hpp>
 
-#include "bake/scene/mesh.h"
+#include "bake/fit/regions.h"
 
 namespace vbake {
 
 // Four numbers for each site.
 using SiteField = std::vector<glm::vec4>;
 
-// The asset's mesh with its vertices welded into sites.
+// A region's mesh, with its vertices welded into sites. Sites and triangles count from its own
+// first.
 class SiteMesh {
  public:
-  // The asset's vertices are the first `own_vertices`. The others are blockers'.
-  SiteMesh(std::span<const kernel::Vertex> vertices, size_t own_vertices,
-           std::span<const kernel::Triangle> mesh_triangles, size_t sites);
+  SiteMesh(const Region& region, std::span<const kernel::Vertex> mesh_vertices,
+           std::span<const kernel::Triangle> mesh_triangles);
 
-  // Some of the sites of `whole`, numbered from 0, and some of the triangles between them.
-  SiteMesh(const SiteMesh& whole, Range sites, std::span<const uint32_t> own_triangles);
+  // All sites of `whole`, and some of its triangles.
+  SiteMesh(const SiteMesh& whole, std::span<const uint32_t> own_triangles);
 
   size_t size() const { return positions.size(); }
 
@@ -33,7 +33,7 @@ class SiteMesh {
 
   std::vector<glm::vec3> positions;
   std::vector<glm::vec3> normals;
-  std::vector<glm::uvec3> triangles;  // as the mesh numbers them; a blocker's is all VB_NONE
+  std::vector<glm::uvec3> triangles;
 
  private:
   void list_triangles_around_sites();

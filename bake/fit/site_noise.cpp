@@ -7,7 +7,7 @@ namespace vbake {
 namespace {
 
 constexpr float kTinyVariance = 1e-12F;
-constexpr float kGlobalSites = 1.5F;  // the whole asset's scale counts as much as this many sites'
+constexpr float kRegionSites = 1.5F;  // the whole region's scale counts as much as this many sites'
 
 }  // namespace
 
@@ -21,14 +21,14 @@ SiteField calibrate_variances(const SiteMesh& mesh, SiteField model, const SiteF
     all_draws += draws[site] * draws[site];
     all_model += model[site];
   }
-  const glm::vec4 global_scale = all_draws / all_model;
+  const glm::vec4 region_scale = all_draws / all_model;
   SiteField scales = mesh.sum_around(mesh.mean_around(model));
   parallel_for_batched(
       mesh.size(), [&](size_t site) { scales[site] = draws[site] * draws[site] / scales[site]; });
   scales = mesh.sum_around(mesh.mean_around(scales));
   parallel_for_batched(mesh.size(), [&](size_t site) {
     const auto nearby = static_cast<float>(mesh.triangles_of(site).size()) + 1.5F;
-    model[site] *= glm::mix(scales[site], global_scale, kGlobalSites / (nearby + kGlobalSites));
+    model[site] *= glm::mix(scales[site], region_scale, kRegionSites / (nearby + kRegionSites));
   });
   return model;
 }

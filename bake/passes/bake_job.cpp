@@ -47,11 +47,16 @@ std::vector<Pass> BakeJob::passes() const {
   return all;
 }
 
+uint32_t BakeJob::shards_of(Pass pass) const {
+  if (pass.kind == PassKind::kConsolidate) return consolidate_shards;
+  return pass.carries_light() ? shards : 1;
+}
+
 bool BakeJob::uses_cpu() const { return std::ranges::count(devices.names, "cpu") > 0; }
 
 // Setup's survey runs on a GPU, if the job has one.
 bool BakeJob::uses_device(Pass pass) const {
-  return pass.is_sharded() ||
+  return pass.carries_light() ||
          (pass.kind == PassKind::kSetup && settings.fit == Fit::kSurface && devices.has_gpu());
 }
 
@@ -79,7 +84,7 @@ CacheKey BakeJob::key_of(Pass pass) const {
   key.set_catch_all(Digest().add_value(constants));
   key.add_settings(settings, KeyedFrom::kTrace);
   // The number of shards is in the files' names, but not how they are cut.
-  if (pass.is_sharded() && shard_rounds > 1) key.set("--shards", "tapered");
+  if (pass.carries_light() && shard_rounds > 1) key.set("--shards", "tapered");
   if (pass.kind != PassKind::kConsolidate) return key;
 
   key.set("the groups of lights", fmt::format("{}", fmt::join(group_names, ",")));

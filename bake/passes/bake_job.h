@@ -6,6 +6,9 @@
 
 namespace vbake {
 
+// Each shard of consolidate reads the whole mesh, so more would not pay.
+inline constexpr uint32_t kMaxConsolidateShards = 16;
+
 enum class PassKind { kSetup, kTrace, kBounce, kConsolidate };
 
 struct Pass {
@@ -14,8 +17,8 @@ struct Pass {
 
   std::string name() const;
 
-  // The other passes see the whole scene, so each is one task.
-  bool is_sharded() const { return kind == PassKind::kTrace || kind == PassKind::kBounce; }
+  // These passes are sharded by blocks, and run on the job's devices.
+  bool carries_light() const { return kind == PassKind::kTrace || kind == PassKind::kBounce; }
 
   // The pass whose files hold the light that has bounced exactly `bounces` times.
   static Pass with_light(uint32_t bounces);
@@ -28,15 +31,16 @@ struct BakeJob {
   kernel::Isa isa = kernel::Isa::kBaseline;
   DeviceChoice devices;
   JobPaths paths;
-  uint32_t shards = 1;
+  uint32_t shards = 1;        // of the trace, and of each bounce
   uint32_t shard_rounds = 1;  // as cut_shards takes them
-  CacheKey scene;             // from digest_scene
+  uint32_t consolidate_shards = 1;
+  CacheKey scene;  // from digest_scene
   kernel::Constants constants{};
   std::vector<std::string> group_names;
   bool do_splits_pay = false;  // whether there are enough paths for a BVH with spatial splits
 
   std::vector<Pass> passes() const;
-  uint32_t shards_of(Pass pass) const { return pass.is_sharded() ? shards : 1; }
+  uint32_t shards_of(Pass pass) const;
   bool uses_cpu() const;
   bool has_spatial_splits() const { return do_splits_pay && uses_cpu(); }
   bool uses_device(Pass pass) const;

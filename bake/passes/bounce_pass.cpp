@@ -1,5 +1,6 @@
 #include "bake/parallel.h"
 #include "bake/passes/chunks.h"
+#include "bake/passes/light_writer.h"
 #include "bake/passes/linked_light.h"
 #include "bake/passes/passes.h"
 #include "kernels/cpu/half.h"
@@ -24,7 +25,7 @@ class ShardBounce {
         own_(inputs.blocks_of(shard)),
         blocks_(inputs.block_table().blocks),
         trace_(inputs.open({PassKind::kTrace}, shard)),
-        file_(inputs.create({PassKind::kBounce, bounce}, shard)) {}
+        writer_(inputs, bounce, shard) {}
 
   void gather_on(kernel::ResidentBake& resident) {
     std::vector<uint32_t> spans(bounce_);
@@ -43,8 +44,8 @@ class ShardBounce {
     if (rows.empty()) return;
     parallel_for(own_.count, [&](size_t i) {
       const Range own = blocks_[own_.first + i].rows;
-      inputs_.write_light(
-          file_, bounce_, own_.first + i,
+      writer_.add_light(
+          own_.first + static_cast<uint32_t>(i),
           std::span(rows).subspan((own.first - blocks_[own_.first].rows.first) * columns_,
                                   own.count * columns_));
     });
@@ -72,7 +73,7 @@ class ShardBounce {
     }
   }
 
-  void commit() { file_.commit(); }
+  void commit() { writer_.commit(); }
 
  private:
   // A process that runs all shards reads the whole table once for them all.
@@ -116,7 +117,7 @@ class ShardBounce {
     }
     for (uint32_t i = 0; i < chunk.count; ++i) {
       if (is_last_sweep) {
-        inputs_.write_light(file_, bounce_, chunk.first + i, work[i].rows);
+        writer_.add_light(chunk.first + i, work[i].rows);
       } else {
         unfinished_[chunk.first + i - own_.first] = std::move(work[i].rows);
       }
@@ -130,7 +131,7 @@ class ShardBounce {
   const Range own_;
   const std::vector<Block>& blocks_;
   const PassReader trace_;
-  PassWriter file_;
+  LightWriter writer_;
   std::vector<LinkedLight> earlier_;  // for the spans of this sweep
   std::vector<Rows> unfinished_;      // by block, between sweeps
 };

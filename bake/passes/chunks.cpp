@@ -11,7 +11,7 @@ namespace {
 // The surface fit gives some blocks far more samples than others, as their costs show.
 std::vector<float> estimate_block_samples(PassInputs& inputs) {
   std::vector<float> costs = inputs.setup().read<float>(stored::kCosts);
-  const double samples = static_cast<double>(inputs.block_table().output_rows().count) *
+  const double samples = static_cast<double>(inputs.block_table().site_count()) *
                          inputs.job().settings.samples.value();
   const double scale = samples / std::accumulate(costs.begin(), costs.end(), 1.0);
   for (float& cost : costs) cost *= static_cast<float>(scale);

@@ -4,6 +4,7 @@
 
 #include <chrono>
 
+#include "bake/passes/consolidated.h"
 #include "bake/passes/passes.h"
 #include "io/demo/car.h"
 #include "io/temporary.h"

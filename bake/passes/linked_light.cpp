@@ -39,7 +39,7 @@ void read_block_rows(const PassReader& file, uint32_t bounces, size_t block,
 
 }  // namespace
 
-RowSet make_row_set(Range area_rows) { return RowSet(area_rows.count / kRowsPerWord + 1); }
+RowSet make_row_set(uint32_t sites) { return RowSet(sites / kRowsPerWord + 1); }
 
 void add_targets(std::span<const kernel::Link> links, RowSet& targets) {
   for (const kernel::Link& link : links) {
@@ -79,7 +79,7 @@ LinkedLight read_linked_light(PassInputs& inputs, uint32_t bounces, const RowSet
                       std::span(*table).subspan(place * columns, wanted.size() * columns));
     });
   }
-  LinkedLight light{table, std::vector<uint32_t>(inputs.block_table().area_rows().count)};
+  LinkedLight light{table, std::vector<uint32_t>(inputs.block_table().site_count())};
   for (uint32_t place = 0; place < rows.size(); ++place) light.places[rows[place]] = place;
   return light;
 }

@@ -9,7 +9,7 @@ namespace vbake {
 // A set of area rows, with a bit for each.
 using RowSet = std::vector<uint64_t>;
 
-RowSet make_row_set(Range area_rows);
+RowSet make_row_set(uint32_t sites);
 
 // Any thread may call it.
 void add_targets(std::span<const kernel::Link> links, RowSet& targets);

@@ -33,6 +33,15 @@ KernelScene read_scene(const PassReader& file, const kernel::Constants& constant
   return scene;
 }
 
+void add_block_light(const PassReader& file, uint32_t bounces, size_t block, size_t columns,
+                     std::span<kernel::Vec4> rows) {
+  const std::string array = stored::light(bounces);
+  if (bounces > 0)
+    return kernel::add_packed_rows(file.read<kernel::Half4>(array, block), columns, rows);
+  const std::vector<kernel::Vec4> light = file.read<kernel::Vec4>(array, block);
+  for (size_t k = 0; k < light.size(); ++k) rows[k] = rows[k] + light[k];
+}
+
 PassInputs::~PassInputs() { release_devices(); }
 
 void PassInputs::release_devices() {
@@ -53,16 +62,14 @@ PassWriter PassInputs::create(Pass pass, uint32_t shard) {
   return PassWriter(job_.file_of(pass, shard), setup().origin());
 }
 
-// Other shards read single rows of the blocks that links end in.
-void PassInputs::write_light(PassWriter& file, uint32_t bounces, size_t block,
-                             std::span<const kernel::Vec4> rows) const {
-  const size_t columns = job_.constants.row.columns;
-  const bool is_linked =
-      job_.shards > 1 && bounces < job_.constants.bounces && table_.blocks[block].fit == Fit::kArea;
-  const size_t row_size = is_linked ? columns : 0;
-  if (bounces == 0) return file.add(stored::light(0), block, rows, row_size);
-  const auto zero_rows = is_linked ? kernel::ZeroRows::kKept : kernel::ZeroRows::kLeftOut;
-  file.add(stored::light(bounces), block, kernel::pack_rows(rows, columns, zero_rows), row_size);
+void PassInputs::for_each_file(Pass pass, Range blocks,
+                               const std::function<void(const PassReader&, Range)>& visit) {
+  for (uint32_t shard = 0; shard < job_.shards; ++shard) {
+    const Range own = blocks_of(shard);
+    const uint32_t first = std::max(own.first, blocks.first);
+    const uint32_t end = std::min(own.end(), blocks.end());
+    if (first < end) visit(open(pass, shard), {first, end - first});
+  }
 }
 
 const BlockTable& PassInputs::block_table() {
@@ -158,36 +165,25 @@ void PassInputs::forget_light_files() {
 
 kernel::LightTable PassInputs::area_light(uint32_t bounces) {
   if (light_.contains(bounces)) return light_[bounces];
-  auto rows = std::make_shared<std::vector<kernel::Vec4>>(size_t{block_table().area_rows().count} *
+  auto rows = std::make_shared<std::vector<kernel::Vec4>>(size_t{block_table().site_count()} *
                                                           job_.constants.row.columns);
-  add_light(bounces, *rows);
+  add_light(bounces, table_.area_blocks(), *rows);
   light_[bounces] = rows;
   if (light_.size() > kKeptBounces) light_.erase(light_.begin());
   return rows;
 }
 
-void PassInputs::add_light(uint32_t bounces, std::span<kernel::Vec4> rows) {
+void PassInputs::add_light(uint32_t bounces, Range blocks, std::span<kernel::Vec4> rows) {
   const size_t columns = job_.constants.row.columns;
-  const std::string array = stored::light(bounces);
-  const std::vector<Block>& blocks = block_table().blocks;
-  const auto is_wanted = [&](size_t block) {
-    return blocks[block].rows.first * columns < rows.size();
-  };
-  for (uint32_t shard = 0; shard < job_.shards; ++shard) {
-    const Range own = blocks_of(shard);
-    if (own.count == 0 || !is_wanted(own.first)) continue;
-    const PassReader file = open(Pass::with_light(bounces), shard);
+  const uint32_t first_row = block_table().rows_of(blocks).first;
+  for_each_file(Pass::with_light(bounces), blocks, [&](const PassReader& file, Range own) {
     parallel_for(own.count, [&](size_t i) {
-      const size_t block = own.first + i;
-      if (!is_wanted(block)) return;
-      const std::span own_rows =
-          rows.subspan(blocks[block].rows.first * columns, blocks[block].rows.count * columns);
-      if (bounces > 0)
-        return kernel::add_packed_rows(file.read<kernel::Half4>(array, block), columns, own_rows);
-      const std::vector<kernel::Vec4> light = file.read<kernel::Vec4>(array, block);
-      for (size_t k = 0; k < light.size(); ++k) own_rows[k] = own_rows[k] + light[k];
+      const Range own_rows = table_.blocks[own.first + i].rows;
+      add_block_light(
+          file, bounces, own.first + i, columns,
+          rows.subspan((own_rows.first - first_row) * columns, own_rows.count * columns));
     });
-  }
+  });
 }
 
 }  // namespace vbake

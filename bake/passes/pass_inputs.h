@@ -18,6 +18,8 @@ inline constexpr const char* kSurfaceParts = "surface_parts";
 inline constexpr const char* kSamples = "samples";
 inline constexpr const char* kFindings = "findings";
 inline constexpr const char* kSeenPoints = "seen_points";
+inline constexpr const char* kSeenAreas = "seen_areas";
+inline constexpr const char* kSignalSums = "signal_sums";
 inline constexpr const char* kTriangles = "triangles";
 inline constexpr const char* kTrianglePlans = "triangle_plans";
 inline constexpr const char* kBlocks = "blocks";
@@ -34,6 +36,11 @@ inline std::string targets(uint32_t bounces) { return "targets" + std::to_string
 
 void add_scene(PassWriter& file, const KernelScene& scene);
 KernelScene read_scene(const PassReader& file, const kernel::Constants& constants);
+
+// Adds a block's light of exactly `bounces` bounces to its rows. `file` is of the pass that
+// completes it.
+void add_block_light(const PassReader& file, uint32_t bounces, size_t block, size_t columns,
+                     std::span<kernel::Vec4> rows);
 
 // What earlier passes left in the work folder, read when first needed. Tasks in one process share
 // an instance, so that shards do not each read the mesh and build its BVH again.
@@ -56,9 +63,9 @@ class PassInputs {
   PassReader open(Pass pass, uint32_t shard);
   PassWriter create(Pass pass, uint32_t shard);
 
-  // Adds a block's light to the file of the pass that completes it. Any thread may call it.
-  void write_light(PassWriter& file, uint32_t bounces, size_t block,
-                   std::span<const kernel::Vec4> rows) const;
+  // Visits each of the pass's files that holds some of `blocks`, with the run that it holds.
+  void for_each_file(Pass pass, Range blocks,
+                     const std::function<void(const PassReader&, Range)>& visit);
 
   const BlockTable& block_table();
   Range blocks_of(uint32_t shard);
@@ -88,9 +95,8 @@ class PassInputs {
   // The light that arrives after exactly `bounces`, for all rows that links can end at.
   kernel::LightTable area_light(uint32_t bounces);
 
-  // Adds the light of exactly `bounces` bounces to `rows`, which must start at the bake's first row
-  // and cover whole blocks.
-  void add_light(uint32_t bounces, std::span<kernel::Vec4> rows);
+  // Adds the light of exactly `bounces` bounces to the rows of a run of blocks.
+  void add_light(uint32_t bounces, Range blocks, std::span<kernel::Vec4> rows);
 
   // Frees the scene, which no pass after the trace needs.
   void forget_scene();

@@ -64,7 +64,7 @@ class PassReader::OnDisk {
       stored.resize((rows[end - 1] + 1 - rows[first]) * stride);
       read_at(piece, rows[first] * stride, stored);
       for (size_t i = first; i < end; ++i) {
-        const std::span own = std::span(stored).subspan((rows[i] - rows[first]) * stride, stride);
+        const std::span own(&stored[(rows[i] - rows[first]) * stride], stride);
         const std::span row = own.first(piece.row_bytes);
         require(piece,
                 std::ranges::equal(piece.checksum_row(rows[i], row), own.subspan(row.size())));

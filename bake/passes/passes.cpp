@@ -22,7 +22,7 @@ uint64_t BakePasses::run_pass(PassInputs& inputs, Pass pass, uint32_t shard,
       run_bounce(inputs, pass.bounce, shard);
       break;
     case PassKind::kConsolidate:
-      run_consolidate(inputs);
+      run_consolidate(inputs, shard);
   }
   return 0;
 }
@@ -42,7 +42,7 @@ TaskCounts BakePasses::run(Pass pass, uint32_t shard, const TaskProgress& progre
     if (inputs->are_files_incomplete()) light_lost_ = std::current_exception();
     throw;
   }
-  if (pass.is_sharded() && job_.devices.has_gpu())
+  if (pass.carries_light() && job_.devices.has_gpu())
     inputs->count_host_seconds(kernel::host_thread_seconds() - start);
   const TaskCounts counts{rays, inputs->take_counters()};
   if (pass.kind != PassKind::kConsolidate) {

@@ -4,8 +4,6 @@
 #include <functional>
 
 #include "bake/passes/pass_inputs.h"
-#include "bake/setup/findings.h"
-#include "bake/vertex_data.h"
 
 namespace vbake {
 
@@ -29,16 +27,9 @@ uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progr
 // Traces no rays.
 void run_bounce(PassInputs& inputs, uint32_t bounce, uint32_t shard);
 
-// Sums the bounces, applies a plain sky's colour and gives each vertex its site's values.
-void run_consolidate(PassInputs& inputs);
-
-struct Consolidated {
-  VertexData data;
-  NoiseData noise;
-  std::vector<PartFinding> findings;
-};
-
-Consolidated read_consolidated(const BakeJob& job);
+// Sums the bounces and fits a shard's regions, applies a plain sky's colour, and gives each of
+// their vertices its site's values.
+void run_consolidate(PassInputs& inputs, uint32_t shard);
 
 // Runs the passes of one job. Tasks in one process share an instance, and so share what they have
 // read.

@@ -4,6 +4,7 @@
 #include "bake/setup/crossings.h"
 #include "bake/setup/dark_parts.h"
 #include "bake/setup/decals.h"
+#include "bake/setup/findings.h"
 #include "bake/setup/link_distances.h"
 #include "bake/setup/shard_costs.h"
 #include "bake/setup/sides.h"
@@ -53,6 +54,7 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   file.add(stored::kCosts, 0, estimate.costs);
   file.add(stored::kFindings, 0, findings);
   file.add(stored::kTrianglePlans, 0, survey.triangles);
+  file.add(stored::kSeenAreas, 0, survey.seen_areas);
   file.add(stored::kSeenPoints, 0, find_seen_points(mesh, *bvh));
   file.add(stored::kBlocks, 0, blocked.table.blocks);
   for (size_t b = 0; b < blocked.triangles.size(); ++b)

@@ -1,4 +1,5 @@
 #include "bake/passes/chunks.h"
+#include "bake/passes/light_writer.h"
 #include "bake/passes/linked_light.h"
 #include "bake/passes/passes.h"
 #include "kernels/cpu/half.h"
@@ -8,12 +9,12 @@ namespace vbake {
 namespace {
 
 // A block has no light or no links, if they stay on a GPU.
-void write_block(PassWriter& file, size_t block, const kernel::TracedBlock& traced,
-                 const PassInputs& inputs) {
-  if (!traced.light.empty()) inputs.write_light(file, 0, block, traced.light[0]);
+void write_block(LightWriter& writer, uint32_t block, const kernel::TracedBlock& traced,
+                 size_t columns) {
+  if (!traced.light.empty()) writer.add_light(block, traced.light[0]);
+  PassWriter& file = writer.file();
   for (uint32_t bounces = 1; bounces < traced.light.size(); ++bounces)
-    file.add(stored::light(bounces), block,
-             kernel::pack_rows(traced.light[bounces], inputs.job().constants.row.columns));
+    file.add(stored::light(bounces), block, kernel::pack_rows(traced.light[bounces], columns));
   for (uint32_t span = 1; span <= traced.links.size(); ++span)
     file.add(stored::links(span), block, traced.links[span - 1]);
   file.add(stored::kSamples, block, traced.samples);
@@ -28,10 +29,10 @@ uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progr
   const BlockTable& table = inputs.block_table();
   const Range own = inputs.blocks_of(shard);
 
-  PassWriter file = inputs.create({PassKind::kTrace}, shard);
+  LightWriter writer(inputs, 0, shard);
   // By the bounces that links span, less one. A lone shard's links name nearly every row.
   std::vector<RowSet> targets(job.shards > 1 ? job.constants.bounces : 0,
-                              make_row_set(table.area_rows()));
+                              make_row_set(table.site_count()));
   std::mutex mutex;
   uint64_t rays = 0;
   double done = 0;
@@ -56,7 +57,7 @@ uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progr
         }
       }
       for (uint32_t i = 0; i < chunk->count; ++i) {
-        write_block(file, chunk->first + i, traced[i], inputs);
+        write_block(writer, chunk->first + i, traced[i], job.constants.row.columns);
         for (size_t s = 0; s < std::min(targets.size(), traced[i].links.size()); ++s)
           add_targets(traced[i].links[s], targets[s]);
       }
@@ -67,8 +68,8 @@ uint64_t run_trace(PassInputs& inputs, uint32_t shard, const TaskProgress& progr
     }
   });
   for (uint32_t span = 1; span <= targets.size(); ++span)
-    file.add(stored::targets(span), 0, targets[span - 1]);
-  file.commit();
+    writer.file().add(stored::targets(span), 0, targets[span - 1]);
+  writer.commit();
   if (resident != nullptr) resident->mark_done(0, shard);
   return rays;
 }

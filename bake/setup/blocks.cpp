@@ -75,14 +75,21 @@ std::vector<std::vector<uint32_t>> list_triangles(const Mesh& mesh, uint32_t sit
 
 }  // namespace
 
-Range BlockTable::rows_of(Fit fit) const {
-  Range rows;
-  for (const Block& block : blocks) {
-    if (block.fit != fit) continue;
-    if (rows.count == 0) rows.first = block.rows.first;
-    rows.count += block.rows.count;
+std::vector<Range> BlockTable::blocks_with(Range sites) const {
+  std::vector<Range> runs;
+  for (uint32_t b = 0; b < blocks.size(); ++b) {
+    const Block& block = blocks[b];
+    if (block.first_site >= sites.end() || block.first_site + block.rows.count <= sites.first)
+      continue;
+    if (runs.empty() || blocks[runs.back().first].fit != block.fit) runs.push_back({b, 0});
+    ++runs.back().count;
   }
-  return rows;
+  return runs;
+}
+
+Range BlockTable::rows_of(Range run) const {
+  const uint32_t first = blocks[run.first].rows.first;
+  return {first, blocks[run.end() - 1].rows.end() - first};
 }
 
 uint32_t count_blocks(const Mesh& mesh, Fit fit, bool has_bounces, uint32_t most) {

@@ -18,15 +18,15 @@ struct BlockTable {
   std::vector<Block> blocks;
 
   uint32_t row_count() const { return blocks.empty() ? 0 : blocks.back().rows.end(); }
+  uint32_t site_count() const { return blocks.back().first_site + blocks.back().rows.count; }
 
-  // Links end at these rows, and the surface fit falls back on them where nothing is seen.
-  Range area_rows() const { return rows_of(Fit::kArea); }
+  // For each way of sampling, the run of blocks that have any of the sites.
+  std::vector<Range> blocks_with(Range sites) const;
 
-  // The vertices take their values from these rows.
-  Range output_rows() const { return rows_of(blocks.back().fit); }
+  // Links end in these blocks, and the surface fit falls back on them where nothing is seen.
+  Range area_blocks() const { return blocks_with({0, site_count()}).front(); }
 
- private:
-  Range rows_of(Fit fit) const;
+  Range rows_of(Range run) const;
 };
 
 struct BlockedMesh {

@@ -144,6 +144,23 @@ std::vector<uint32_t> find_islands(const Mesh& mesh, size_t sites) {
   return islands;
 }
 
+double share_of_largest_island(const Mesh& mesh) {
+  const auto vertices = static_cast<uint32_t>(mesh.vertex_surfaces.size());
+  SiteGrid grid(mesh, vertices);
+  DisjointSets connected(vertices);
+  for (uint32_t v = 0; v < vertices; ++v) {
+    const uint32_t site = grid.find_or_add(v);
+    connected.join(grid.first_vertices()[site], v);
+  }
+  for (const kernel::Triangle& triangle : mesh.triangles) {
+    if (!mesh.has_sites(triangle)) continue;
+    for (const uint32_t vertex : triangle.vertex) connected.join(triangle.vertex[0], vertex);
+  }
+  std::vector<uint32_t> sizes(vertices);
+  for (uint32_t v = 0; v < vertices; ++v) ++sizes[connected.root(v)];
+  return static_cast<double>(std::ranges::max(sizes)) / vertices;
+}
+
 std::vector<uint32_t> find_places(const Mesh& mesh) {
   std::vector<uint32_t> places(mesh.vertex_surfaces.size());
   SiteGrid grid(mesh, places.size(), true);

@@ -22,4 +22,7 @@ uint32_t count_sites(const Mesh& mesh, uint32_t most);
 // For each site, the representative site of its island: its connected component in the mesh.
 std::vector<uint32_t> find_islands(const Mesh& mesh, size_t sites);
 
+// The share of the asset's vertices that its largest island has. The mesh need have no sites yet.
+double share_of_largest_island(const Mesh& mesh);
+
 }  // namespace vbake

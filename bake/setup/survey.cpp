@@ -220,11 +220,15 @@ Survey survey_surface(KernelScene& scene, uint32_t sites, const std::vector<bool
 
   const std::vector<double> shares = share_out_samples(surveyor);
   survey.triangles.resize(shares.size());
+  survey.seen_areas.resize(sites);
   double total = 0;
   for (size_t t = 0; t < shares.size(); ++t) {
     if (shares[t] == 0) continue;
     const SurveyTally& tally = surveyor.tallies()[t];
     const float seen = tally.seen + tally.eyed;
+    for (const uint32_t vertex : scene.mesh.triangles[t].vertex)
+      survey.seen_areas[scene.mesh.vertices[vertex].site] +=
+          seen * static_cast<float>(surveyor.capped_area(t));
     // With nothing near it, a triangle is seen alike all over, and its points need no trials.
     if (!crossed[t] && tally.near == 0) {
       survey.triangles[t] = {0, static_cast<float>(shares[t]), seen, seen};

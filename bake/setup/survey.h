@@ -14,6 +14,7 @@ struct TrianglePlan {
 
 struct Survey {
   std::vector<TrianglePlan> triangles;
+  std::vector<float> seen_areas;     // by site: of the triangles around it
   std::vector<uint32_t> blind_eyes;  // those that see nothing
   uint64_t rays = 0;
 };

@@ -3,7 +3,7 @@
 // negative, which sharpens; the prior in smoothness.h stiffens them against noise. The prior is
 // adapted to the four signals alone. One matrix then serves all columns of a Family, so that sums
 // of them are fitted as they are.
-#include "bake/fit/region_fit.h"
+#include "bake/fit/least_squares.h"
 
 #include <bit>
 #include <map>
@@ -33,15 +33,11 @@ std::vector<Vec4> to_aligned(const SiteField& field) {
   return aligned;
 }
 
-SiteField copy_of(const SiteField& field, Range sites) {
-  return {field.begin() + sites.first, field.begin() + sites.end()};
-}
-
-// The seen triangles of the sites, in the order of their first corners.
-std::vector<uint32_t> list_seen_triangles(const SiteMesh& mesh, std::span<const TrianglePlan> plans,
-                                          Range sites) {
+// In the order of their first corners.
+std::vector<uint32_t> list_seen_triangles(const SiteMesh& mesh,
+                                          std::span<const TrianglePlan> plans) {
   std::vector<uint32_t> triangles;
-  for (uint32_t site = sites.first; site < sites.end(); ++site) {
+  for (uint32_t site = 0; site < mesh.size(); ++site) {
     for (const uint32_t t : mesh.triangles_of(site)) {
       if (plans[t].seen > 0 && mesh.triangles[t].x == site &&
           (triangles.empty() || triangles.back() != t))
@@ -66,26 +62,22 @@ std::map<Family, std::vector<uint32_t>> list_families(const kernel::RowLayout& l
   return families;
 }
 
-}  // namespace
-
-// A region's own mesh, prior and system. Within these, sites count from the region's first.
-class RegionFitter::Region {
+// The prior and the system of a region's seen triangles.
+class LeastSquares {
  public:
-  Region(RegionFitter& whole, Range sites, std::span<const uint32_t> triangles)
-      : whole_(whole),
-        sites_(sites),
-        mesh_(whole.mesh_, sites, triangles),
+  LeastSquares(const SiteMesh& region, const SeenSurface& surface,
+               std::span<const uint32_t> seen_triangles, Pooled& pooled, kernel::Isa isa)
+      : pooled_(pooled),
+        mesh_(region, seen_triangles),
         prior_(mesh_),
-        evidence_{std::vector<double>(sites.count), copy_of(whole.pooled_.noise.variances, sites),
-                  copy_of(whole.pooled_.importance, sites)},
+        evidence_{std::vector<double>(mesh_.size()), pooled.noise.variances, pooled.importance},
         least_squares_(prior_.springs().size()),
-        draws_(copy_of(whole.pooled_.noise.draws, sites)),
-        first_look_(copy_of(whole.pooled_.means, sites)),
+        draws_(pooled.noise.draws),
+        first_look_(pooled.means),
         means_(to_aligned(first_look_)) {
-    for (size_t t = 0; t < triangles.size(); ++t) add_least_squares(t, triangles[t]);
-    for (size_t site = 0; site < sites.count; ++site)
-      whole.is_fitted_[sites.first + site] = evidence_.masses[site] > 0 ? 1 : 0;
-    system_.emplace(evidence_.masses, prior_.springs(), whole.isa_);
+    for (size_t t = 0; t < seen_triangles.size(); ++t)
+      add_triangle(t, surface.plans[seen_triangles[t]], surface.fit_sums[seen_triangles[t]]);
+    system_.emplace(evidence_.masses, prior_.springs(), isa);
     std::vector<double> stiffness = least_squares_;
     prior_.add_even(evidence_, stiffness);
     system_->set_stiffness(stiffness);
@@ -93,7 +85,7 @@ class RegionFitter::Region {
   }
 
   // Iteratively reweighted least squares: each fit of the signals sets the prior for the next.
-  void fit(Family family, std::vector<uint32_t> columns) {
+  void fit(Family family, std::vector<uint32_t> columns, const SiteRows& rows) {
     SiteField signals = first_look_;
     std::vector<double> stiffness;
     for (int round = 1; round <= kRounds; ++round) {
@@ -103,59 +95,53 @@ class RegionFitter::Region {
       if (round < kRounds) improve(signals);
     }
     // The draws of noise go through the very same map as the light, in a column that is free.
-    const size_t stride = whole_.rows_.layout.columns;
-    const std::span rows(whole_.rows_[sites_.first], sites_.count * stride);
-    const uint32_t spare = columns.emplace_back(whole_.rows_.layout.first_difference);
-    parallel_for_batched(sites_.count, [&](size_t site) {
-      rows[site * stride + spare] = std::bit_cast<Vec4>(draws_[site]);
-    });
-    system_->solve({rows, stride, columns}, kFinalSteps);
+    const uint32_t spare = columns.emplace_back(rows.layout.first_difference);
+    parallel_for_batched(
+        mesh_.size(), [&](size_t site) { rows[site][spare] = std::bit_cast<Vec4>(draws_[site]); });
+    system_->solve({rows.values, rows.layout.columns, columns}, kFinalSteps);
     if (family == Family::kBoth) return;
 
     const std::vector<float> mass_shares = system_->list_mass_shares();
-    Pooled& fitted = whole_.pooled_;
-    parallel_for_batched(sites_.count, [&](size_t site) {
-      const size_t at = sites_.first + site;
+    parallel_for_batched(mesh_.size(), [&](size_t site) {
       // The sky comes first, and the groups then replace their own signal.
       const auto keep = [&](glm::vec4 value, SiteField& field) {
-        if (family == Family::kSky) field[at] = value;
-        field[at][kGroups] = value[kGroups];
+        if (family == Family::kSky) field[site] = value;
+        field[site][kGroups] = value[kGroups];
       };
-      keep(signals[site], fitted.means);
-      keep(evidence_.variances[site] * mass_shares[site], fitted.noise.variances);
-      keep(std::bit_cast<glm::vec4>(rows[site * stride + spare]) *
-               (whole_.is_fitted(at) ? kNoiseOfChoices : 1),
-           fitted.noise.draws);
+      keep(signals[site], pooled_.means);
+      keep(evidence_.variances[site] * mass_shares[site], pooled_.noise.variances);
+      keep(std::bit_cast<glm::vec4>(rows[site][spare]) * (masses()[site] > 0 ? kNoiseOfChoices : 1),
+           pooled_.noise.draws);
     });
   }
+
+  const std::vector<double>& masses() const { return evidence_.masses; }
 
  private:
   // A triangle's share of the Gram matrix of the hat functions. As far as the seen means are
   // trusted, it is that of the very samples that were taken, so that linear light is fitted
-  // exactly. The rest is its mean. The whole mesh numbers the triangle `source`.
-  void add_least_squares(size_t t, uint32_t source) {
-    const Pooled& pooled = whole_.pooled_;
-    const glm::uvec3 sites = whole_.mesh_.triangles[source];
+  // exactly. The rest is its mean.
+  void add_triangle(size_t t, const TrianglePlan& plan, const kernel::FitSums* taken) {
+    const glm::uvec3 sites = mesh_.triangles[t];
     const double trust =
-        (double{pooled.trust[sites.x]} + pooled.trust[sites.y] + pooled.trust[sites.z]) / 3;
+        (double{pooled_.trust[sites.x]} + pooled_.trust[sites.y] + pooled_.trust[sites.z]) / 3;
     // A few samples can show neither a slope nor their own noise, so they are not sharpened.
     const double enough =
-        std::min({pooled.samples[sites.x], pooled.samples[sites.y], pooled.samples[sites.z]}) /
+        std::min({pooled_.samples[sites.x], pooled_.samples[sites.y], pooled_.samples[sites.z]}) /
         kFewSamples;
     const double sharpening = (1 - kDamping) * (1 - 1 / (1 + enough * enough));
     const auto add = [&](double weight, const kernel::FitSums& sums) {
       for (size_t corner = 0; corner < 3; ++corner) {
         const auto index = static_cast<glm::length_t>(corner);
-        evidence_.masses[mesh_.triangles[t][index]] += weight * sums.hats[corner];
+        evidence_.masses[sites[index]] += weight * sums.hats[corner];
         if (const uint32_t spring = prior_.springs_of(t)[index]; spring != VB_NONE)
           least_squares_[spring] -= weight * sharpening * sums.pairs[corner];
       }
     };
     constexpr kernel::FitSums kTwelveEvenSamples{0, 0, {4, 4, 4}, {1, 1, 1}};
-    const double seen_area = whole_.surface_.plans[source].seen * whole_.mesh_.area(source);
+    const double seen_area = plan.seen * mesh_.area(t);
     add(std::max((1 - trust) * seen_area / 12, 1e-40), kTwelveEvenSamples);
-    if (const uint32_t index = whole_.fit_sums_of_[source]; index != VB_NONE)
-      add(trust * whole_.surface_.fit_sums[index].weight, whole_.surface_.fit_sums[index]);
+    if (taken != nullptr) add(trust * taken->weight, *taken);
   }
 
   void improve(SiteField& signals) const {
@@ -165,8 +151,7 @@ class RegionFitter::Region {
                            [](Vec4 v) { return std::bit_cast<glm::vec4>(v); });
   }
 
-  RegionFitter& whole_;
-  Range sites_;
+  Pooled& pooled_;
   SiteMesh mesh_;
   SmoothnessPrior prior_;
   Evidence evidence_;
@@ -177,23 +162,14 @@ class RegionFitter::Region {
   std::optional<SpringSystem> system_;
 };
 
-RegionFitter::RegionFitter(const SiteMesh& mesh, const SeenSurface& surface, Pooled pooled,
-                           const SiteRows& rows, kernel::Isa isa)
-    : mesh_(mesh),
-      surface_(surface),
-      pooled_(std::move(pooled)),
-      rows_(rows),
-      isa_(isa),
-      fit_sums_of_(mesh.triangles.size(), VB_NONE),
-      is_fitted_(mesh.size()) {
-  parallel_for_batched(surface.fit_sums.size(), [&](size_t i) {
-    fit_sums_of_[surface.fit_sums[i].triangle] = static_cast<uint32_t>(i);
-  });
-}
+}  // namespace
 
-void RegionFitter::fit(Range sites) {
-  Region region(*this, sites, list_seen_triangles(mesh_, surface_.plans, sites));
-  for (const auto& [family, columns] : list_families(rows_.layout)) region.fit(family, columns);
+std::vector<double> solve_least_squares(const SiteMesh& mesh, const SeenSurface& surface,
+                                        Pooled& pooled, const SiteRows& rows, kernel::Isa isa) {
+  LeastSquares system(mesh, surface, list_seen_triangles(mesh, surface.plans), pooled, isa);
+  for (const auto& [family, columns] : list_families(rows.layout))
+    system.fit(family, columns, rows);
+  return system.masses();
 }
 
 }  // namespace vbake

@@ -1,0 +1,88 @@
+#include "bake/passes/consolidated.h"
+
+#include <deque>
+
+#include "bake/fit/noise.h"
+#include "bake/parallel.h"
+#include "bake/passes/pass_inputs.h"
+#include "bake/setup/dark_parts.h"
+
+namespace vbake {
+namespace {
+
+constexpr Pass kConsolidatePass{PassKind::kConsolidate};
+
+class ResultShards {
+ public:
+  explicit ResultShards(const BakeJob& job) {
+    for (uint32_t shard = 0; shard < job.consolidate_shards; ++shard) {
+      const PassReader& file = files_.emplace_back(job.file_of(kConsolidatePass, shard));
+      vertex_count_ += vertices_.emplace_back(file.read<uint32_t>(stored::kOwnVertices)).size();
+    }
+  }
+
+  const PassReader& first() const { return files_.front(); }
+
+  // Puts an array with `width` values for each vertex into the asset's order.
+  template <class T>
+  std::vector<T> join(const std::string& array, size_t piece = 0, size_t width = 1) const {
+    if (files_.size() == 1) return first().read<T>(array, piece);
+    std::vector<T> all(vertex_count_ * width);
+    parallel_for(files_.size(), [&](size_t shard) {
+      const std::vector<T> own = files_[shard].read<T>(array, piece);
+      for (size_t i = 0; i < vertices_[shard].size(); ++i)
+        std::copy_n(&own[i * width], width, &all[vertices_[shard][i] * width]);
+    });
+    return all;
+  }
+
+ private:
+  std::deque<PassReader> files_;
+  std::vector<std::vector<uint32_t>> vertices_;
+  size_t vertex_count_ = 0;
+};
+
+}  // namespace
+
+std::vector<Dataset> list_traced_datasets(const BakeJob& job) {
+  std::vector<Dataset> datasets = list_datasets(job.settings, job.group_names);
+  std::erase_if(datasets, [](const Dataset& dataset) { return dataset.output->fill == nullptr; });
+  return datasets;
+}
+
+Consolidated read_consolidated(const BakeJob& job) {
+  if (job.passes().empty()) return {};
+  const ResultShards shards(job);
+  Consolidated result{{}, {}, shards.first().read<PartFinding>(stored::kFindings)};
+  const std::vector<SiteUse> uses = shards.join<SiteUse>(stored::kSiteUses);
+  for (const Dataset& dataset : list_traced_datasets(job)) {
+    const size_t piece = result.data.size();
+    VertexArray& array = result.data[dataset.name] = {dataset.shape, {}};
+    array.values = shards.join<float>(dataset.name, 0, array.width());
+    Noise& noise = result.noise[dataset.name];
+    noise.vertices = shards.join<float>(stored::kVertexNoise, piece);
+    noise.parts = sum_part_noise(*dataset.output, uses, noise.vertices,
+                                 shards.join<float>(stored::kVarianceBounds, piece));
+  }
+  const auto shown = result.data.find(job.settings.wants(kIllumination) ? kIllumination : kAo);
+  if (shown != result.data.end()) {
+    add_findings(
+        result.findings, Cause::kDark,
+        find_dark_parts(shards.first().read<SeenPoint>(stored::kSeenPoints), shown->second));
+  }
+  return result;
+}
+
+std::optional<uint32_t> count_finished_shards(const BakeJob& job) {
+  const Path folder = job.file_of(kConsolidatePass).parent_path();
+  for (uint32_t shards = 1; shards <= kMaxConsolidateShards; ++shards) {
+    uint32_t intact = 0;
+    while (intact < shards &&
+           is_intact_pass_file(shard_file(folder, kConsolidatePass.name(), intact, shards)))
+      ++intact;
+    if (intact == shards) return shards;
+  }
+  return {};
+}
+
+}  // namespace vbake

@@ -1,0 +1,39 @@
+// The result of a bake, as the shards of consolidate leave it. Each file has some of the vertices.
+#pragma once
+
+#include <optional>
+
+#include "bake/passes/bake_job.h"
+#include "bake/settings/outputs.h"
+#include "bake/setup/findings.h"
+#include "bake/vertex_data.h"
+
+namespace vbake {
+
+// Besides one for each dataset, these arrays have an entry for each of a shard's vertices.
+namespace stored {
+
+inline constexpr const char* kOwnVertices = "own vertices";
+inline constexpr const char* kSiteUses = "site uses";
+// These have a piece for each dataset.
+inline constexpr const char* kVertexNoise = "vertex noise";
+inline constexpr const char* kVarianceBounds = "variance bounds";
+
+}  // namespace stored
+
+std::vector<Dataset> list_traced_datasets(const BakeJob& job);
+
+struct Consolidated {
+  VertexData data;
+  NoiseData noise;
+  std::vector<PartFinding> findings;
+};
+
+// Joins the shards. May throw LostFile.
+Consolidated read_consolidated(const BakeJob& job);
+
+// How many shards the job's finished result has, if the work folder holds one. An earlier run may
+// have cut it otherwise than this job would.
+std::optional<uint32_t> count_finished_shards(const BakeJob& job);
+
+}  // namespace vbake
