@@ -33,13 +33,14 @@ Asset load_asset(const Path& path, const LoadOptions& options) {
   return with_error_context(path.string(), [&] {
     const AssetFolder folder(path.parent_path(), options.root.value_or(path.parent_path()));
     std::vector<std::string> notes;
+    const bool is_rounded = is_read_as_floats(path, bytes);
     gltf::Document document = read_document(path, std::exchange(bytes, {}), options, folder, notes);
     gltf::require_supported_extensions(document);
     gltf::embed_resources(document, folder, notes);
     gltf::remove_earlier_bake(document);
     Scene scene = gltf::flatten(document, options.state);
     scene.notes.insert(scene.notes.begin(), notes.begin(), notes.end());
-    note_rounded_positions(path, scene);
+    if (is_rounded) note_rounded_positions(scene);
     return Asset{std::move(scene), gltf::write_glb(std::move(document)), folder.resolved(),
                  options.state};
   });

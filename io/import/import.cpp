@@ -12,10 +12,6 @@
 namespace vbake {
 namespace {
 
-bool is_read_as_floats(const std::string& extension) {
-  return extension == ".stl" || extension == ".fbx";
-}
-
 // glTF stores vertices as floats, and nodes as text. So map coordinates go into the nodes, which
 // must all be roots without a matrix. All meshes share the origin, so that their seams stay closed.
 void move_origin_to_nodes(ImportedScene& scene) {
@@ -43,20 +39,28 @@ void place_roots(ImportedScene& scene, const LoadOptions& options) {
     root.matrix = glm::dmat4(placement * options.scale) * root.matrix;
 }
 
+ImportedScene read_imported(const Path& path, const Bytes& bytes, const AssetFolder& folder,
+                            std::vector<std::string>& notes) {
+  const std::string extension = extension_of(path);
+  if (extension == ".stl" && is_binary_stl(bytes))
+    return read_with_assimp(as_text(bytes), extension, notes);
+  const std::string_view file = text_without_mark(bytes);
+  if (file.empty()) reject("the file is empty");
+  if (extension == ".fbx") return read_with_assimp(file, extension, notes);
+  if (extension == ".stl") return read_text_stl(file, notes);
+  return extension == ".ply" ? read_ply(file) : read_obj(file, path.stem(), folder, notes);
+}
+
 }  // namespace
 
 gltf::Document import_document(const Path& path, const Bytes& bytes, const LoadOptions& options,
                                const AssetFolder& folder, std::vector<std::string>& notes) {
-  const std::string extension = extension_of(path);
-  const std::string_view file = text_without_mark(bytes);
-  if (file.empty()) reject("the file is empty");
-  ImportedScene scene = is_read_as_floats(extension) ? read_with_assimp(file, extension, notes)
-                        : extension == ".ply"        ? read_ply(file)
-                                                     : read_obj(file, path.stem(), folder, notes);
-  if (!is_read_as_floats(extension)) move_origin_to_nodes(scene);
+  ImportedScene scene = read_imported(path, bytes, folder, notes);
+  if (!is_read_as_floats(path, bytes)) move_origin_to_nodes(scene);
   place_roots(scene, options);
   for (ImportedMesh& mesh : scene.meshes) {
-    if (extension == ".ply") break;  // it keeps its vertices, so none can be split at a crease
+    if (extension_of(path) == ".ply")
+      break;  // it keeps its vertices, so none can be split at a crease
     triangulate(mesh);
     add_smooth_normals(mesh, options.crease_degrees);
     join_vertices(mesh);
@@ -65,9 +69,12 @@ gltf::Document import_document(const Path& path, const Bytes& bytes, const LoadO
   return convert_scene(scene, folder, notes);
 }
 
-void note_rounded_positions(const Path& path, Scene& scene) {
+bool is_read_as_floats(const Path& path, const Bytes& bytes) {
+  return extension_of(path) == ".fbx" || (extension_of(path) == ".stl" && is_binary_stl(bytes));
+}
+
+void note_rounded_positions(Scene& scene) {
   constexpr double kVisibleShare = 1e-4;
-  if (!is_read_as_floats(extension_of(path))) return;
   const Bounds bounds = measure_bounds(scene);
   if (bounds.float_rounding() < kVisibleShare * bounds.diagonal()) return;
   scene.notes.push_back(

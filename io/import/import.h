@@ -10,7 +10,10 @@ namespace vbake {
 gltf::Document import_document(const Path& path, const Bytes& bytes, const LoadOptions& options,
                                const AssetFolder& folder, std::vector<std::string>& notes);
 
-// Adds a note if the scene of an STL or an FBX is too far from the origin for their 32-bit floats.
-void note_rounded_positions(const Path& path, Scene& scene);
+// True for an FBX and a binary STL.
+bool is_read_as_floats(const Path& path, const Bytes& bytes);
+
+// Adds a note if the scene of such a file is too far from the origin for 32-bit floats.
+void note_rounded_positions(Scene& scene);
 
 }  // namespace vbake

@@ -18,7 +18,12 @@ std::vector<ImportedMaterial> read_mtl(std::string_view text);
 // Keeps the file's vertices in order, and adds copies after them where the faces' data has seams.
 ImportedScene read_ply(std::string_view file);
 
-// Reads STL or FBX. No two faces share a vertex.
+bool is_binary_stl(const Bytes& file);
+
+// No two faces share a vertex.
+ImportedScene read_text_stl(std::string_view text, std::vector<std::string>& notes);
+
+// Reads binary STL or FBX. No two faces share a vertex.
 ImportedScene read_with_assimp(std::string_view file, const std::string& extension,
                                std::vector<std::string>& notes);
 

@@ -1,4 +1,4 @@
-// The lines, words and numbers of OBJ, MTL and PLY.
+// The lines, words and numbers of OBJ, MTL, PLY and STL.
 #pragma once
 
 #include <functional>

@@ -50,7 +50,8 @@ void use_baseline(const Path& path) {
 }
 
 void use_file(std::string_view parser, const Path& path) {
-  if (parser == "gltf" || parser == "glb" || parser == "obj" || parser == "ply") use_asset(path);
+  if (parser == "gltf" || parser == "glb" || parser == "obj" || parser == "ply" || parser == "stl")
+    use_asset(path);
   if (parser == "config") use_config(path);
   if (parser == "result" || parser == "digest") use_baseline(path);
   if (parser == "pass") PassReader(path).verify();
@@ -92,6 +93,7 @@ Bytes make_seed(std::string_view parser, const Path& scratch) {
   if (parser == "glb") return load_asset(fixture("tests/fuzz/features.gltf")).glb;
   if (parser == "obj") return read_file(fixture("tests/fuzz/features.obj"));
   if (parser == "ply") return read_file(fixture("tests/fuzz/features.ply"));
+  if (parser == "stl") return read_file(fixture("tests/fuzz/features.stl"));
   if (parser == "config") return read_file(fixture("data/car.toml"));
   if (parser == "views") return read_file(fixture("data/views.json"));
   if (parser == "result") return read_file(fixture("data/overhang-v1.h5"));

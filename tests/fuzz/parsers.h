@@ -5,8 +5,8 @@
 
 namespace vbake::test {
 
-inline constexpr std::array<std::string_view, 10> kParsers{
-    "gltf", "glb", "obj", "ply", "config", "views", "pass", "result", "digest", "bench"};
+inline constexpr std::array<std::string_view, 11> kParsers{
+    "gltf", "glb", "obj", "ply", "stl", "config", "views", "pass", "result", "digest", "bench"};
 
 // Returns false if the input was refused as it should be. Any other exception is a fault.
 bool parse_as(std::string_view parser, std::span<const uint8_t> input, const Path& scratch);

@@ -1,3 +1,5 @@
+#include <glib.h>
+
 #include <regex>
 
 #include "bake/result/result_file.h"
@@ -227,10 +229,53 @@ TEST_CASE("the flag --scale gives a file its units but not a blocker that has it
   sandbox.check_refused("vbake bake lid.glb --scale 2 -o out.h5", {"--scale", "metres"});
 }
 
-TEST_CASE("an STL at map coordinates says that its positions are rounded") {
+TEST_CASE("a text STL keeps its vertices at map coordinates") {
   const Sandbox sandbox;
-  const Path far = sandbox.write("far.stl", replaced(kTriangleStl, " 2\n", " 5400000\n"));
-  CHECK(has(load_asset(far).scene.notes.at(0), "off by 0.3"));
+  const Path far = sandbox.write("far.stl", replaced(kTriangleStl, " 2\n", " 5400000.123\n"));
+  const Scene scene = load_asset(far).scene;
+  check_near(scene.positions.at(1), {1, 0, 5400000.123}, 1e-6);
+  CHECK(scene.notes.empty());
+}
+
+TEST_CASE("a binary STL is known by its size and says where its floats are coarse") {
+  const Sandbox sandbox;
+  std::string file = GENERATE(as<std::string>(), "solid", "\xFF\xFE");
+  file.resize(80, ' ');
+  const std::array<float, 12> facet{0, 0, 1, 0, 0, 54e5, 1, 0, 54e5, 0, 1, 54e5};
+  file.append("\1\0\0\0", 4).append(reinterpret_cast<const char*>(facet.data()), sizeof facet);
+  file.append(2, '\0');
+  const Scene scene = load_asset(sandbox.write("far.stl", file)).scene;
+  check_near(scene.positions.at(1), {1, 0, 54e5}, 0);
+  CHECK(has(scene.notes.at(0), "off by 0.3"));
+  sandbox.write("cut.stl", file.replace(0, 5, "solid").substr(0, 100));
+  sandbox.check_refused("vbake bake cut.stl -o out.h5", {"cut.stl", "its size does not suit"});
+}
+
+TEST_CASE("a text STL reads alike in capitals and on one line and with decimal commas") {
+  const Sandbox sandbox;
+  std::string capitals = kTriangleStl;
+  for (char& letter : capitals) letter = g_ascii_toupper(letter);
+  const std::string text = GENERATE_COPY(std::string(capitals), replaced(kTriangleStl, "\n", " "),
+                                         replaced(kTriangleStl, " 2\n", " 0,2E+01\n"),
+                                         replaced(kTriangleStl, "part", "part with a vertex"));
+  const Scene scene = load_asset(sandbox.write("a.stl", text + text)).scene;
+  REQUIRE(scene.parts.size() == 2);
+  CHECK(g_ascii_strcasecmp(scene.parts[0].mesh.c_str(), "part") == 0);
+  check_near(scene.positions.at(5), {0, 1, 2}, 0);
+  CHECK(scene.notes.empty());
+}
+
+TEST_CASE("a text STL that is cut short or damaged says so") {
+  const Sandbox sandbox;
+  const Path unended = sandbox.write("a.stl", replaced(kTriangleStl, "endsolid part", ""));
+  CHECK(has(load_asset(unended).scene.notes.at(0), "may be cut short"));
+  const auto [from, to, message] = GENERATE(table<const char*, const char*, const char*>(
+      {{"endloop\nendfacet\nendsolid part", "", "in the middle of a facet"},
+       {"vertex 0 1 2", "", "line 8: a facet has only 2"},
+       {"0 1 2", "0 one 2", "line 6: \"one\" is not a number"},
+       {"solid part\nfacet", "facet", "does not begin with solid"}}));
+  sandbox.write("bad.stl", replaced(kTriangleStl, from, to));
+  sandbox.check_refused("vbake bake bad.stl -o out.h5", {"bad.stl", message});
 }
 
 TEST_CASE("an FBX from Blender comes in metres with its names") {
