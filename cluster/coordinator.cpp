@@ -34,12 +34,12 @@ void remove_records(const JobFolder& folder, const Stages& stages) {
 // The state of one workload across all rounds: its missing tasks, attempts and totals.
 class CoordinatedJob {
  public:
-  // The workload's folder must have been created.
   CoordinatedJob(const Workload& workload, const Path& work, const RunOptions& options)
       : workload_(workload),
         options_(options),
         lease_(workload.folder.path()),
         attempts_(workload.folder, options, execution_) {
+    workload.create_folder();
     find_missing();
     begin_execution(workload, work, missing_, execution_);
   }
@@ -140,8 +140,8 @@ class Round : public TaskObserver {
 
 // Returns the stages that are left to run.
 Stages prepare_for_farm(const Workload& workload, Execution& execution) {
-  workload.create_folder();
   lease_for_farm(workload.folder.path());
+  workload.create_folder();
   workload.remove_abandoned_files();
   // The user's files may have changed since the same job last wrote them.
   const Path& written = workload.stages.back().tasks.back().output;
@@ -206,10 +206,7 @@ void Execution::throw_if_failed() const {
 std::vector<Execution> execute_all(std::span<const Workload> workloads, const Path& work,
                                    const RunOptions& options) {
   std::list<CoordinatedJob> jobs;
-  for (const Workload& workload : workloads) {
-    workload.create_folder();
-    jobs.emplace_back(workload, work, options);
-  }
+  for (const Workload& workload : workloads) jobs.emplace_back(workload, work, options);
   while (Round(jobs, options).run()) {
   }
   std::vector<Execution> executions;

@@ -12,6 +12,7 @@ constexpr const char* kFarmLeaseFile = "handed-over";
 
 // Another host removes the lease of a process that is suspended for long, so it is made again.
 Lease::Lease(const Path& job_folder) : file_(job_folder / (unique_name() + ".lease")) {
+  create_folders(job_folder);
   write_file(file_, {});
   heartbeat_.emplace(file_, Heartbeat::IfMissing::kCreate);
 }
@@ -21,7 +22,10 @@ Lease::~Lease() {
   remove_file(file_);
 }
 
-void lease_for_farm(const Path& job_folder) { save_file(job_folder / kFarmLeaseFile, ""); }
+void lease_for_farm(const Path& job_folder) {
+  create_folders(job_folder);
+  save_file(job_folder / kFarmLeaseFile, "");
+}
 
 void end_farm_lease(const Path& job_folder) { remove_file(job_folder / kFarmLeaseFile); }
 

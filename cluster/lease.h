@@ -1,4 +1,5 @@
-// Leases tell `gc` which jobs are alive.
+// Leases tell `gc` which jobs are alive. A job takes its lease before it writes its manifest, since
+// `gc` removes a job that has only the manifest.
 #pragma once
 
 #include <optional>

@@ -229,7 +229,6 @@ BatchReport bake_batch(const BatchRequest& request) {
   workload.stages = {make_asset_stage(spec, workload.folder)};
   // Each run of a batch is a new job, so no later one would look into a killed run's folder.
   std::ranges::for_each(list_folder(folders.work() / "jobs"), remove_abandoned);
-  workload.create_folder();
   const Lease lease(workload.folder.path());
   Execution all = execute_all({&workload, 1}, folders.work(), options).front();
 

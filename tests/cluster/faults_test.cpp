@@ -1,7 +1,9 @@
 #include <fmt/core.h>
+#include <sys/inotify.h>
 
 #include <random>
 
+#include "io/descriptor.h"
 #include "tests/support/farm.h"
 
 namespace vbake::test {
@@ -127,6 +129,20 @@ TEST_CASE_METHOD(Farm, "bakes and gc may share a folder") {
                    kBake + "--work work"));
   for (const char* result : {"a.h5", "b.h5", "c.h5"}) check_undisturbed(result);
   CHECK(!files().contains("gc-failed"));
+}
+
+TEST_CASE_METHOD(Farm, "a job has its lease before the manifest that would let gc remove it") {
+  const std::string command = GENERATE(as<std::string>(), "bake", "plan");
+  const std::string run = "vbake " + command + " car.glb -o out.h5 --work work" + kFlags;
+  must(run + "&& rm work/jobs/*/*");
+  const Descriptor watcher(inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
+  const Path job = list_folder(*this / "work/jobs").at(0);
+  REQUIRE(inotify_add_watch(watcher, job.c_str(), IN_CREATE | IN_MOVED_TO) >= 0);
+  must(run);
+  std::string events(1 << 16, '\0');
+  REQUIRE(::read(watcher, events.data(), events.size()) > 0);
+  REQUIRE(has(events, "job.json"));
+  CHECK(events.find(command == "bake" ? ".lease" : "handed-over") < events.find("job.json"));
 }
 
 TEST_CASE_METHOD(Farm, "workers stop when their coordinator does") {
