@@ -72,25 +72,29 @@ class Consolidator {
     if (trace_needs(job_.settings).each_bounce) make_bounces_add_up();
   }
 
-  void write(PassWriter& file) const {
+  void write(PassWriter& file, std::span<const SeenPoint> seen_points) const {
     const size_t vertices = mesh_.own_vertices.size();
-    std::vector<float> values;
+    const char* shown = job_.settings.wants(kIllumination) ? kIllumination : kAo;
+    VertexArray array;
     std::vector<float> deviations(vertices);
     std::vector<float> bounds(vertices);
     size_t piece = 0;
     for (const Dataset& dataset : list_traced_datasets(job_)) {
       const Output& output = *dataset.output;
-      const size_t width = VertexArray{dataset.shape, {}}.width();
-      values.resize(vertices * width);
+      array.shape = dataset.shape;
+      const size_t width = array.width();
+      array.values.resize(vertices * width);
       parallel_for_batched(vertices, [&](size_t v) {
         const VertexLight light = light_at(v, dataset);
-        output.fill(light, std::span(values).subspan(v * width, width));
+        output.fill(light, std::span(array.values).subspan(v * width, width));
         deviations[v] = std::sqrt(output.variance(light, light.variance));
         bounds[v] = output.variance(light, light_.bound_at(mesh_.sites.first + mesh_.own_sites[v]));
       });
-      file.add(dataset.name, 0, values);
+      file.add(dataset.name, 0, array.values);
       file.add(stored::kVertexNoise, piece, deviations);
       file.add(stored::kVarianceBounds, piece++, bounds);
+      if (dataset.name == shown)
+        file.add(stored::kSeenLight, 0, read_seen_light(seen_points, mesh_.own_vertices, array));
     }
     file.add(stored::kOwnVertices, 0, mesh_.own_vertices);
     file.add(stored::kSiteUses, 0, mesh_.uses);
@@ -173,12 +177,11 @@ void run_consolidate(PassInputs& inputs, uint32_t shard) {
   inputs.forget_light();
   const ShardMesh mesh(inputs, shard);
   PassWriter file(inputs.job().file_of({PassKind::kConsolidate}, shard));
-  if (!mesh.regions.empty()) Consolidator(inputs, mesh).write(file);
+  if (!mesh.regions.empty())
+    Consolidator(inputs, mesh).write(file, inputs.setup().read<SeenPoint>(stored::kSeenPoints));
   // The result must not need setup's file, which `gc` removes first.
-  if (shard == 0) {
+  if (shard == 0)
     file.add(stored::kFindings, 0, inputs.setup().read<PartFinding>(stored::kFindings));
-    file.add(stored::kSeenPoints, 0, inputs.setup().read<SeenPoint>(stored::kSeenPoints));
-  }
   file.commit();
 }
 

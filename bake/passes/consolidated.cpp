@@ -21,18 +21,24 @@ class ResultShards {
     }
   }
 
-  const PassReader& first() const { return files_.front(); }
-
   // Puts an array with `width` values for each vertex into the asset's order.
   template <class T>
   std::vector<T> join(const std::string& array, size_t piece = 0, size_t width = 1) const {
-    if (files_.size() == 1) return first().read<T>(array, piece);
+    if (files_.size() == 1) return files_.front().read<T>(array, piece);
     std::vector<T> all(vertex_count_ * width);
     parallel_for(files_.size(), [&](size_t shard) {
       const std::vector<T> own = files_[shard].read<T>(array, piece);
       for (size_t i = 0; i < vertices_[shard].size(); ++i)
         std::copy_n(&own[i * width], width, &all[vertices_[shard][i] * width]);
     });
+    return all;
+  }
+
+  template <class T>
+  std::vector<T> concatenate(const std::string& array) const {
+    std::vector<T> all;
+    for (const PassReader& file : files_)
+      std::ranges::copy(file.read<T>(array), std::back_inserter(all));
     return all;
   }
 
@@ -53,7 +59,7 @@ std::vector<Dataset> list_traced_datasets(const BakeJob& job) {
 Consolidated read_consolidated(const BakeJob& job) {
   if (job.passes().empty()) return {};
   const ResultShards shards(job);
-  Consolidated result{{}, {}, shards.first().read<PartFinding>(stored::kFindings)};
+  Consolidated result{{}, {}, shards.concatenate<PartFinding>(stored::kFindings)};
   const std::vector<SiteUse> uses = shards.join<SiteUse>(stored::kSiteUses);
   for (const Dataset& dataset : list_traced_datasets(job)) {
     const size_t piece = result.data.size();
@@ -64,12 +70,8 @@ Consolidated read_consolidated(const BakeJob& job) {
     noise.parts = sum_part_noise(*dataset.output, uses, noise.vertices,
                                  shards.join<float>(stored::kVarianceBounds, piece));
   }
-  const auto shown = result.data.find(job.settings.wants(kIllumination) ? kIllumination : kAo);
-  if (shown != result.data.end()) {
-    add_findings(
-        result.findings, Cause::kDark,
-        find_dark_parts(shards.first().read<SeenPoint>(stored::kSeenPoints), shown->second));
-  }
+  add_findings(result.findings, Cause::kDark,
+               find_dark_parts(shards.concatenate<SeenLight>(stored::kSeenLight)));
   return result;
 }
 

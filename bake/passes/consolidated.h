@@ -10,12 +10,13 @@
 
 namespace vbake {
 
-// Besides one for each dataset, these arrays have an entry for each of a shard's vertices.
 namespace stored {
 
+inline constexpr const char* kSeenLight = "seen light";
+// These have an entry for each of a shard's vertices, as the array of each dataset has.
 inline constexpr const char* kOwnVertices = "own vertices";
 inline constexpr const char* kSiteUses = "site uses";
-// These have a piece for each dataset.
+// So have these, in a piece for each dataset.
 inline constexpr const char* kVertexNoise = "vertex noise";
 inline constexpr const char* kVarianceBounds = "variance bounds";
 

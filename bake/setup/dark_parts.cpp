@@ -52,26 +52,36 @@ std::vector<SeenPoint> find_seen_points(const Mesh& mesh, const kernel::SceneBvh
   return points;
 }
 
-std::vector<uint32_t> find_dark_parts(const std::vector<SeenPoint>& points,
-                                      const VertexArray& light) {
-  if (points.empty()) return {};
+std::vector<SeenLight> read_seen_light(std::span<const SeenPoint> points,
+                                       std::span<const uint32_t> vertices,
+                                       const VertexArray& light) {
   const size_t width = light.width();
-  std::vector<float> levels(points.size());
-  for (size_t i = 0; i < points.size(); ++i) {
+  std::vector<SeenLight> seen;
+  for (const SeenPoint& point : points) {
+    if (!std::ranges::binary_search(vertices, point.vertices[0])) continue;
+    float level = 0;
     for (size_t corner = 0; corner < 3; ++corner) {
-      const float* values = &light.values[points[i].vertices[corner] * width];
-      levels[i] += points[i].weights[corner] * *std::max_element(values, values + width);
+      const auto place =
+          std::ranges::lower_bound(vertices, point.vertices[corner]) - vertices.begin();
+      const float* values = &light.values[static_cast<size_t>(place) * width];
+      level += point.weights[corner] * *std::max_element(values, values + width);
     }
+    seen.push_back({point.part, level});
   }
-  std::vector<float> ranked = levels;
-  std::ranges::sort(ranked);
-  const float black = kNearlyBlack * ranked[ranked.size() * 9 / 10];
+  return seen;
+}
+
+std::vector<uint32_t> find_dark_parts(std::vector<SeenLight> points) {
+  if (points.empty()) return {};
+  const auto bright = points.begin() + std::ssize(points) * 9 / 10;
+  std::ranges::nth_element(points, bright, {}, &SeenLight::level);
+  const float black = kNearlyBlack * bright->level;
 
   std::map<uint32_t, size_t> seen;
   std::map<uint32_t, size_t> dark;
-  for (size_t i = 0; i < points.size(); ++i) {
-    ++seen[points[i].part];
-    if (levels[i] <= black) ++dark[points[i].part];
+  for (const SeenLight& point : points) {
+    ++seen[point.part];
+    if (point.level <= black) ++dark[point.part];
   }
   std::vector<uint32_t> parts;
   for (const auto& [part, count] : dark) {

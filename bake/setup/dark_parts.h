@@ -17,8 +17,18 @@ struct SeenPoint {
 // returns the front faces that they hit. Each point stands for an equal projected area.
 std::vector<SeenPoint> find_seen_points(const Mesh& mesh, const kernel::SceneBvh& bvh);
 
-// Returns the dark parts, those with the most dark points first. `light` is illumination or ao.
-std::vector<uint32_t> find_dark_parts(const std::vector<SeenPoint>& points,
-                                      const VertexArray& light);
+struct SeenLight {
+  uint32_t part = 0;
+  float level = 0;  // of the brightest colour
+};
+
+// The light at those points whose triangles are made of `vertices`, which ascend. `light` is their
+// illumination or ao.
+std::vector<SeenLight> read_seen_light(std::span<const SeenPoint> points,
+                                       std::span<const uint32_t> vertices,
+                                       const VertexArray& light);
+
+// Returns the dark parts, those with the most dark points first.
+std::vector<uint32_t> find_dark_parts(std::vector<SeenLight> points);
 
 }  // namespace vbake
