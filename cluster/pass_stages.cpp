@@ -8,7 +8,6 @@ namespace {
 
 constexpr double kSamplesPerCoreSecond = 2e6;
 constexpr size_t kLeastTrianglesPerShard = 256;
-constexpr uint32_t kLeastVerticesToConsolidate = 32768;  // in a shard: about 0.1 s of work
 
 // Spatial splits cost as much to build as they save on about this many paths for each triangle.
 constexpr double kPathsForSplits = 250;
@@ -36,9 +35,8 @@ BakeShards choose_bake_shards(const KernelScene& scene, const Settings& settings
 
 // An island is not cut, so the largest bounds what more shards can gain.
 uint32_t choose_consolidate_shards(const Mesh& mesh, uint32_t shards, const RunOptions& options) {
-  const auto vertices = static_cast<uint32_t>(mesh.vertex_surfaces.size());
-  const uint32_t most = std::min({options.chosen_consolidate_shards(shards), kMaxConsolidateShards,
-                                  vertices / kLeastVerticesToConsolidate});
+  const uint32_t most = std::min({options.chosen_consolidate_shards(mesh.vertex_surfaces.size()),
+                                  shards, kMaxConsolidateShards});
   if (most <= 1) return 1;
   return std::min(most, static_cast<uint32_t>(std::lround(1 / share_of_largest_island(mesh))));
 }

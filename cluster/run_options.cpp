@@ -23,6 +23,9 @@ constexpr double kShortShardSeconds = 2;
 constexpr double kMaxShortShards = 64;
 constexpr double kLongShardSeconds = 30;
 constexpr uint32_t kLocalShardRounds = 3;
+// The least for a shard of consolidate, which takes about a second for 200,000.
+constexpr size_t kVerticesPerFarmFit = 100'000;
+constexpr size_t kVerticesPerLocalFit = 30'000;
 
 void require_count(const char* flag, uint32_t count, uint32_t least, uint32_t most) {
   if (count < least || count > most)
@@ -79,9 +82,10 @@ uint32_t RunOptions::chosen_shard_rounds(double core_seconds) const {
 
 // Without --threads, a lone local task has all processors, and shares them out better than shards
 // can.
-uint32_t RunOptions::chosen_consolidate_shards(uint32_t trace_shards) const {
-  if (is_for_farm()) return trace_shards;
-  return executor == Executor::kLocal && threads > 0 ? std::min(trace_shards, chosen_jobs()) : 1;
+uint32_t RunOptions::chosen_consolidate_shards(size_t vertices) const {
+  if (is_for_farm()) return static_cast<uint32_t>(vertices / kVerticesPerFarmFit);
+  if (executor != Executor::kLocal || threads == 0) return 1;
+  return std::min(static_cast<uint32_t>(vertices / kVerticesPerLocalFit), chosen_jobs());
 }
 
 void validate(const RunOptions& options) {

@@ -68,8 +68,8 @@ struct RunOptions {
   // How many times a bake takes chosen_shards, in rounds of ever smaller shards.
   uint32_t chosen_shard_rounds(double core_seconds) const;
 
-  // The most shards of consolidate that pay, in a bake whose trace has `trace_shards`.
-  uint32_t chosen_consolidate_shards(uint32_t trace_shards) const;
+  // The most shards of consolidate that pay for themselves. May be 0.
+  uint32_t chosen_consolidate_shards(size_t vertices) const;
 };
 
 // Throws BadInput, naming the flag.

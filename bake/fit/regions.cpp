@@ -1,5 +1,7 @@
 #include "bake/fit/regions.h"
 
+#include <glm/gtc/type_ptr.hpp>
+
 #include "bake/fit/stencils.h"
 #include "bake/parallel.h"
 
@@ -28,14 +30,16 @@ std::vector<Region> cut_regions(std::span<const kernel::Vertex> vertices,
   std::vector<uint32_t> regions_of_sites(sites);
   for (uint32_t site = 0, reach = 0; site < sites; ++site) {
     if (reach < site && std::min(regions.back().sites.count, sites - site) >= kLeastRegionSize)
-      regions.push_back({{site, 0}, {}});
+      regions.push_back({{site, 0}, {}, {}});
     ++regions.back().sites.count;
     regions_of_sites[site] = static_cast<uint32_t>(regions.size() - 1);
     reach = std::max(reach, reaches[site]);
   }
   for (uint32_t t = 0; t < triangles.size(); ++t) {
-    if (lowest_sites[t] != VB_NONE)
-      regions[regions_of_sites[lowest_sites[t]]].triangles.push_back(t);
+    if (lowest_sites[t] == VB_NONE) continue;
+    Region& region = regions[regions_of_sites[lowest_sites[t]]];
+    region.triangles.push_back(t);
+    region.corners.push_back(glm::make_vec3(triangles[t].vertex));
   }
   return regions;
 }

@@ -10,7 +10,8 @@ namespace vbake {
 
 struct Region {
   Range sites;
-  std::vector<uint32_t> triangles;
+  std::vector<uint32_t> triangles;  // as the mesh numbers them
+  std::vector<glm::uvec3> corners;  // the vertices of each
 };
 
 // `vertices` are the asset's own, without the blockers'.

@@ -4,15 +4,13 @@
 
 namespace vbake {
 
-SiteMesh::SiteMesh(const Region& region, std::span<const kernel::Vertex> mesh_vertices,
-                   std::span<const kernel::Triangle> mesh_triangles)
+SiteMesh::SiteMesh(const Region& region, std::span<const kernel::Vertex> mesh_vertices)
     : positions(region.sites.count),
       normals(region.sites.count),
       triangles(region.triangles.size()) {
   for (size_t t = 0; t < triangles.size(); ++t) {
     for (int corner = 0; corner < 3; ++corner) {
-      const kernel::Vertex& vertex =
-          mesh_vertices[mesh_triangles[region.triangles[t]].vertex[corner]];
+      const kernel::Vertex& vertex = mesh_vertices[region.corners[t][corner]];
       const uint32_t site = triangles[t][corner] = vertex.site - region.sites.first;
       positions[site] = from_kernel(vertex.position);
       normals[site] = from_kernel(vertex.normal);

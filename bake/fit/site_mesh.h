@@ -13,8 +13,7 @@ using SiteField = std::vector<glm::vec4>;
 // first.
 class SiteMesh {
  public:
-  SiteMesh(const Region& region, std::span<const kernel::Vertex> mesh_vertices,
-           std::span<const kernel::Triangle> mesh_triangles);
+  SiteMesh(const Region& region, std::span<const kernel::Vertex> mesh_vertices);
 
   // All sites of `whole`, and some of its triangles.
   SiteMesh(const SiteMesh& whole, std::span<const uint32_t> own_triangles);

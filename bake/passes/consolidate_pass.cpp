@@ -29,7 +29,6 @@ std::vector<Region> keep_shard(std::vector<Region> regions, uint32_t shard, uint
 // One shard's part of the mesh.
 struct ShardMesh {
   std::vector<kernel::Vertex> vertices;  // all of the asset's
-  std::vector<kernel::Triangle> triangles;
   std::vector<Region> regions;
   Range sites;
 
@@ -44,7 +43,7 @@ struct ShardMesh {
     const auto surface_parts = setup.read<uint32_t>(stored::kSurfaceParts);
     setup.read(stored::kVertices, 0, vertices);
     vertices.resize(surfaces.size());
-    setup.read(stored::kTriangles, 0, triangles);
+    const auto triangles = setup.read<kernel::Triangle>(stored::kTriangles);
     regions = keep_shard(cut_regions(vertices, triangles, inputs.block_table().site_count()), shard,
                          inputs.job().consolidate_shards);
     if (regions.empty()) return;
@@ -120,7 +119,7 @@ class Consolidator {
     for (const kernel::FitSums& sums : fit_sums) sums_of_triangles[sums.triangle] = &sums;
     const SignalLevels& levels = light_.levels();
     for_each_region(mesh_.regions, [&](const Region& region) {
-      const SiteMesh mesh(region, mesh_.vertices, mesh_.triangles);
+      const SiteMesh mesh(region, mesh_.vertices);
       const SiteRows rows = light_.output_rows(region.sites);
       SiteField variances;
       if (job_.settings.fit == Fit::kSurface) {

@@ -22,10 +22,10 @@ Consolidated bake_in_shards(const KernelScene& scene, const Settings& settings, 
   return read_consolidated(job);
 }
 
-// A floor of 88,000 vertices in six tiles, under a roof. Tiles that touch are one island.
-Scene make_tiles(double gap) {
+// A floor under a roof. Each tile has 14,641 vertices, and tiles that touch are one island.
+Scene make_tiles(int tiles, double gap) {
   Scene scene;
-  for (int tile = 0; tile < 6; ++tile)
+  for (int tile = 0; tile < tiles; ++tile)
     add_square(scene, tile * (2 + gap) * kX, kY, 1, dvec3(0.5), 120);
   add_square(scene, {5, 1, 0}, -kY, 4, dvec3(0.5));
   return scene;
@@ -88,18 +88,18 @@ TEST_CASE("consolidate is sharded only where that can gain") {
     options.shards = options.jobs = 8;
     return plan_bake_job(prepare_scene(scene, settings), settings, {}, options).consolidate_shards;
   };
-  const Scene apart = make_tiles(1);
+  const Scene apart = make_tiles(15, 1);
   CHECK(count_shards(apart, Executor::kSlurm, 0) == 2);
-  CHECK(count_shards(apart, Executor::kLocal, 1) == 2);
+  CHECK(count_shards(apart, Executor::kLocal, 1) == 7);
   CHECK(count_shards(apart, Executor::kLocal, 0) == 1);
   CHECK(count_shards(apart, Executor::kInline, 1) == 1);
-  CHECK(count_shards(make_tiles(0), Executor::kSlurm, 0) == 1);
+  CHECK(count_shards(make_tiles(15, 0), Executor::kSlurm, 0) == 1);
   CHECK(count_shards(generate_car(20000), Executor::kSlurm, 0) == 1);
 }
 
 TEST_CASE_METHOD(Farm,
                  "a result in several shards is reused by any run and mended shard by shard") {
-  write("tiles.glb", encode_glb(make_tiles(1)));
+  write("tiles.glb", encode_glb(make_tiles(5, 1)));
   const std::string bake = "vbake bake tiles.glb --json --work work" + kFlags;
   const std::string sharded = bake + "--executor local --jobs 2 --threads 1 ";
   must(sharded + "-o first.h5 && ls work/*/consolidate-0001-of-0002.h5");
