@@ -37,7 +37,8 @@ Flag isa_flag(RunOptions& run) {
 }
 
 Flag shards_flag(RunOptions& run) {
-  return {"shards", Syntax::kValue, "N", "Tasks and files for each pass (to suit the executor)",
+  return {"shards", Syntax::kValue, "N",
+          "Tasks that share a pass, at the most (to suit the executor)",
           [&run](Text t) { run.shards = parse_count(t); }};
 }
 

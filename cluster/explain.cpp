@@ -27,7 +27,8 @@ std::vector<RerunReason> explain_and_remember(const Workload& workload, const Pa
   for (const Stage& stage : workload.stages) {
     if (stage.key.entries().empty()) continue;
     now[stage.pass] = stage.key.entries();
-    now[stage.pass]["--shards"] = std::to_string(stage.tasks.size());
+    // A result is reused whatever its shards, and --shards alone does not set their number.
+    if (!stage.is_result) now[stage.pass]["--shards"] = std::to_string(stage.tasks.size());
   }
   if (now.empty()) return {};
   const Path file =

@@ -65,7 +65,8 @@ PreparedScene prepare_bake(const Scene& asset, const Settings& settings) {
 
 void BakeSpec::settle_devices(const DeviceChoice& devices) {
   job.devices = devices;
-  job.consolidate_shards = count_finished_shards(job).value_or(job.consolidate_shards);
+  if (const size_t shards = find_result_files(job).size(); shards > 0)
+    job.consolidate_shards = static_cast<uint32_t>(shards);
 }
 
 void BakeSpec::add_write_task(const BakeRequest& request, const Bytes& source) {

@@ -75,6 +75,8 @@ void bake_asset(const BatchRequest& batch, BakeRequest asset, const Path& work,
   const bool is_sharded = relative_cost > 1 && batch.run.executor != Executor::kInline;
   if (is_sharded) {
     options.executor = batch.run.executor;
+    options.jobs = batch.run.jobs;
+    options.threads = batch.run.threads;
     options.shards = asked.shards.value_or(
         static_cast<uint32_t>(std::min(relative_cost * kShardsPerLongBake, kMaxBatchShards)));
   } else {

@@ -5,6 +5,7 @@
 
 #include "bake/passes/consolidated.h"
 #include "bake/passes/device_trial.h"
+#include "bake/passes/pass_file.h"
 #include "io/heartbeat.h"
 #include "io/json_text.h"
 #include "kernels/gpu/gpu_device.h"
@@ -30,7 +31,8 @@ class PastChoices {
   std::optional<DeviceChoice> find_finished(BakeJob job) const {
     for (const auto& [names, identity] : choices_) {
       job.devices = {names, kernel_dir_, identity};
-      if (!count_finished_shards(job)) continue;
+      const std::vector<Path> files = find_result_files(job);
+      if (files.empty() || !std::ranges::all_of(files, is_intact_pass_file)) continue;
       touch(file_->parent_path());
       return job.devices;
     }

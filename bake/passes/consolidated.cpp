@@ -75,14 +75,13 @@ Consolidated read_consolidated(const BakeJob& job) {
   return result;
 }
 
-std::optional<uint32_t> count_finished_shards(const BakeJob& job) {
+std::vector<Path> find_result_files(const BakeJob& job) {
   const Path folder = job.file_of(kConsolidatePass).parent_path();
   for (uint32_t shards = 1; shards <= kMaxConsolidateShards; ++shards) {
-    uint32_t intact = 0;
-    while (intact < shards &&
-           is_intact_pass_file(shard_file(folder, kConsolidatePass.name(), intact, shards)))
-      ++intact;
-    if (intact == shards) return shards;
+    std::vector<Path> files;
+    for (uint32_t shard = 0; shard < shards; ++shard)
+      files.push_back(shard_file(folder, kConsolidatePass.name(), shard, shards));
+    if (std::ranges::all_of(files, is_present)) return files;
   }
   return {};
 }

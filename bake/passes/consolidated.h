@@ -1,8 +1,6 @@
 // The result of a bake, as the shards of consolidate leave it. Each file has some of the vertices.
 #pragma once
 
-#include <optional>
-
 #include "bake/passes/bake_job.h"
 #include "bake/settings/outputs.h"
 #include "bake/setup/findings.h"
@@ -33,8 +31,8 @@ struct Consolidated {
 // Joins the shards. May throw LostFile.
 Consolidated read_consolidated(const BakeJob& job);
 
-// How many shards the job's finished result has, if the work folder holds one. An earlier run may
-// have cut it otherwise than this job would.
-std::optional<uint32_t> count_finished_shards(const BakeJob& job);
+// The files of the job's result, if the work folder has all of them, whether intact or not. An
+// earlier run may have cut it into other shards than this job would.
+std::vector<Path> find_result_files(const BakeJob& job);
 
 }  // namespace vbake

@@ -45,7 +45,7 @@ TaskCounts BakePasses::run(Pass pass, uint32_t shard, const TaskProgress& progre
   if (pass.carries_light() && job_.devices.has_gpu())
     inputs->count_host_seconds(kernel::host_thread_seconds() - start);
   const TaskCounts counts{rays, inputs->take_counters()};
-  if (pass.kind != PassKind::kConsolidate) {
+  if (pass.kind != PassKind::kConsolidate || job_.consolidate_shards > 1) {
     inputs_ = std::move(inputs);
   } else if (inputs->are_files_incomplete()) {
     light_lost_ = std::make_exception_ptr(std::runtime_error("its result was lost; bake again"));

@@ -110,7 +110,7 @@ TEST_CASE_METHOD(Farm,
   check_same();
 
   const Json mended = json("cp work/*/consolidate-0000-* $(echo work/*/consolidate-0001-*); " +
-                           sharded + "-o out.h5");
+                           bake + "--shards 2 -o out.h5");
   CHECK(mended["tasks_run"] == 1);
   CHECK(has(mended["notes"].back(), "consolidate-0001-of-0002.h5 is another task's file"));
   check_same();
@@ -120,6 +120,25 @@ TEST_CASE_METHOD(Farm,
   check_same();
   CHECK(json("rm work/*/setup-* work/*/trace-*; " + sharded + "-o out.h5")["tasks_run"] == 0);
   check_same();
+}
+
+TEST_CASE_METHOD(Farm, "a GPU that keeps its light to itself mends a result of several shards") {
+  write("tiles.glb", encode_glb(make_tiles(5, 1)));
+  const std::string bake =
+      "vbake bake tiles.glb --work work --samples 2 --bounces 1 --device opencl ";
+  must(bake + "--executor local --jobs 2 --threads 1 -o sharded.h5");
+  must("truncate -s 5000 work/*/consolidate-*-of-0002.h5; " + bake + "--scratch . -o mended.h5");
+  CHECK(same_bits(read_result(*this / "sharded.h5").data, read_result(*this / "mended.h5").data));
+}
+
+TEST_CASE_METHOD(Farm, "a local batch shards the consolidate of a long bake") {
+  write("tiles.glb", encode_glb(make_tiles(5, 1)));
+  write("batch.toml", "[[asset]]\ninput = 'tiles.glb'\noutput = 'out.h5'\n");
+  must(
+      "vbake batch batch.toml --work work --executor local --jobs 2 --threads 1 --shards 2 "
+      "--shard-above 0.001" +
+      kFlags);
+  CHECK(files("work").contains("consolidate-0001-of-0002.h5"));
 }
 
 }  // namespace vbake::test

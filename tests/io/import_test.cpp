@@ -251,14 +251,17 @@ TEST_CASE("a binary STL is known by its size and says where its floats are coars
   sandbox.check_refused("vbake bake cut.stl -o out.h5", {"cut.stl", "its size does not suit"});
 }
 
-TEST_CASE("a text STL reads alike in capitals and on one line and with decimal commas") {
+TEST_CASE("a text STL reads alike however it is typed") {
   const Sandbox sandbox;
   std::string capitals = kTriangleStl;
   for (char& letter : capitals) letter = g_ascii_toupper(letter);
   const std::string text = GENERATE_COPY(std::string(capitals), replaced(kTriangleStl, "\n", " "),
                                          replaced(kTriangleStl, " 2\n", " 0,2E+01\n"),
-                                         replaced(kTriangleStl, "part", "part with a vertex"));
-  const Scene scene = load_asset(sandbox.write("a.stl", text + text)).scene;
+                                         replaced(kTriangleStl, "part", "part solid vertex facet"),
+                                         replaced(kTriangleStl, "solid ", "solid"),
+                                         replaced(kTriangleStl, "end", "end "),
+                                         replaced(kTriangleStl, "vertex ", "vertex\n"));
+  const Scene scene = load_asset(sandbox.write("a.stl", text + "\n" + text)).scene;
   REQUIRE(scene.parts.size() == 2);
   CHECK(g_ascii_strcasecmp(scene.parts[0].mesh.c_str(), "part") == 0);
   check_near(scene.positions.at(5), {0, 1, 2}, 0);
