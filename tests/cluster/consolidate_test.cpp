@@ -120,6 +120,10 @@ TEST_CASE_METHOD(Farm,
   check_same();
   CHECK(json("rm work/*/setup-* work/*/trace-*; " + sharded + "-o out.h5")["tasks_run"] == 0);
   check_same();
+
+  must(sharded + "--shards 2 --sky 2 -o out.h5");
+  CHECK(has(must(bake + "--shards 2 --sky 3 --explain -o out.h5").err,
+            "(1 task): changed: the sky\n"));
 }
 
 TEST_CASE_METHOD(Farm, "a GPU that keeps its light to itself mends a result of several shards") {
