@@ -42,8 +42,8 @@ SignalSum sum_signals(const kernel::RowLayout& layout, std::span<const kernel::V
 
 // All that one region's fit knows of the light in the others.
 struct SignalLevels {
-  glm::vec4 units{
-      1};  // make each signal about 1, so that lights of any brightness are treated alike
+  // These make each signal about 1, so that lights of any brightness are treated alike.
+  glm::vec4 units{1};
   glm::vec4 seen{0};  // the mean over the seen surface, in those units
 };
 

@@ -4,16 +4,9 @@
 
 namespace vbake {
 
-SignalSum sum_block_signals(const kernel::RowLayout& layout, const Block& block,
-                            std::span<const kernel::Vec4> rows, std::span<const float> seen_areas) {
-  return sum_signals(layout, rows,
-                     block.fit == Fit::kSurface
-                         ? seen_areas.subspan(block.first_site, block.rows.count)
-                         : std::span<const float>());
-}
-
 LightWriter::LightWriter(PassInputs& inputs, uint32_t bounces, uint32_t shard)
     : job_(inputs.job()),
+      setup_(inputs.setup()),
       blocks_(inputs.block_table().blocks),
       bounces_(bounces),
       own_(inputs.blocks_of(shard)),
@@ -21,8 +14,7 @@ LightWriter::LightWriter(PassInputs& inputs, uint32_t bounces, uint32_t shard)
   if (job_.shards == 1 || bounces < job_.constants.bounces) return;
   sums_.resize(own_.count);
   for (uint32_t earlier = 0; earlier < bounces; ++earlier)
-    earlier_.emplace_back(job_.file_of(Pass::with_light(earlier), shard), inputs.setup().origin());
-  seen_areas_ = inputs.setup().read<float>(stored::kSeenAreas);
+    earlier_.emplace_back(job_.file_of(Pass::with_light(earlier), shard), setup_.origin());
 }
 
 void LightWriter::add_light(uint32_t block, std::span<const kernel::Vec4> rows) {
@@ -51,7 +43,7 @@ void LightWriter::add_light(uint32_t block, std::span<const kernel::Vec4> rows) 
     rows = total;
   }
   sums_[block - own_.first] =
-      sum_block_signals(job_.constants.row, blocks_[block], rows, seen_areas_);
+      sum_signals(job_.constants.row, rows, setup_.read<float>(stored::kSeenAreas, block));
 }
 
 void LightWriter::commit() {

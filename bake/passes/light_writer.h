@@ -7,10 +7,6 @@
 
 namespace vbake {
 
-// The sum of the signals in a block's rows, which hold the light of all bounces.
-SignalSum sum_block_signals(const kernel::RowLayout& layout, const Block& block,
-                            std::span<const kernel::Vec4> rows, std::span<const float> seen_areas);
-
 // Writes one shard's file of the pass that completes the light of exactly `bounces` bounces. Where
 // there are several shards, the last such pass also sums each block's signals, so that no shard of
 // consolidate needs the light of the others.
@@ -26,13 +22,13 @@ class LightWriter {
 
  private:
   const BakeJob& job_;
+  const PassReader& setup_;
   const std::vector<Block>& blocks_;
   const uint32_t bounces_;
   const Range own_;
   PassWriter file_;
   std::vector<SignalSum> sums_;     // by own block; empty where none are stored
   std::deque<PassReader> earlier_;  // by bounces
-  std::vector<float> seen_areas_;
 };
 
 }  // namespace vbake

@@ -54,11 +54,14 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   file.add(stored::kCosts, 0, estimate.costs);
   file.add(stored::kFindings, 0, findings);
   file.add(stored::kTrianglePlans, 0, survey.triangles);
-  file.add(stored::kSeenAreas, 0, survey.seen_areas);
   file.add(stored::kSeenPoints, 0, find_seen_points(mesh, *bvh));
   file.add(stored::kBlocks, 0, blocked.table.blocks);
-  for (size_t b = 0; b < blocked.triangles.size(); ++b)
+  for (size_t b = 0; b < blocked.triangles.size(); ++b) {
     file.add(stored::kBlockTriangles, b, blocked.triangles[b]);
+    if (const Block& block = blocked.table.blocks[b]; block.fit == Fit::kSurface)
+      file.add(stored::kSeenAreas, b,
+               std::span(survey.seen_areas).subspan(block.first_site, block.rows.count));
+  }
   file.commit();
   inputs.keep_scene(std::move(scene), std::move(bvh));
   return crossings.rays + survey.rays + coarse.rays + estimate.rays;

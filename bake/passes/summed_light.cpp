@@ -2,7 +2,6 @@
 
 #include "bake/fit/noise.h"
 #include "bake/parallel.h"
-#include "bake/passes/light_writer.h"
 #include "kernels/transport/gather.h"
 
 namespace vbake {
@@ -34,11 +33,10 @@ SummedLight::SummedLight(PassInputs& inputs, Range sites)
                to_kernel(job_.settings.sky * job_.settings.sky_intensity)} {
   const BlockTable& table = inputs.block_table();
   ResidentLight* resident = inputs.resident_light(job_.constants.bounces);
-  // A GPU returns all rows, and a lone shard stores no sums of signals.
-  has_all_sites_ = resident != nullptr || job_.shards == 1 || job_.consolidate_shards == 1;
-  blocks_ = table.blocks_with(has_all_sites_ ? Range{0, table.site_count()} : sites);
+  // Where no sums of signals are stored, the levels need the rows of all sites.
+  has_stored_sums_ = resident == nullptr && job_.shards > 1;
+  blocks_ = table.blocks_with(has_stored_sums_ ? sites : Range{0, table.site_count()});
   sites_ = table.rows_of(blocks_.front());
-  first_output_row_ = (blocks_.size() - 1) * sites_.count;
   samples_ = read_from_trace<kernel::SiteSamples>(stored::kSamples);
   sum_bounces(resident);
   fit_sums_ = read_from_trace<kernel::FitSums>(stored::kFitSums);
@@ -70,12 +68,12 @@ std::vector<T> SummedLight::read_from_trace(const char* array) const {
 
 std::vector<SignalSum> SummedLight::sum_own_signals() const {
   const std::vector<Block>& blocks = inputs_.block_table().blocks;
-  const auto seen_areas = inputs_.setup().read<float>(stored::kSeenAreas);
+  const PassReader& setup = inputs_.setup();
   std::vector<SignalSum> sums(blocks.size());
   parallel_for(blocks.size(), [&](size_t b) {
     const Range rows = blocks[b].rows;
-    sums[b] = sum_block_signals(
-        layout_, blocks[b], {row_of(rows.first), size_t{rows.count} * layout_.columns}, seen_areas);
+    sums[b] = sum_signals(layout_, {row_of(rows.first), size_t{rows.count} * layout_.columns},
+                          setup.read<float>(stored::kSeenAreas, b));
   });
   return sums;
 }
@@ -103,14 +101,14 @@ void SummedLight::sum_bounces(ResidentLight* resident) {
   bounds_.resize(sites_.count);
   parallel_for_batched(bounds_.size(), [&](size_t site) {
     // The surface fit pools two rows, and so is no noisier than that with more samples.
-    size_t row = first_output_row_ + site;
+    size_t row = first_output_row() + site;
     if (job_.settings.fit == Fit::kSurface && samples_[site].count > samples_[row].count)
       row = site;
     bounds_[site] =
         bound_variance(layout_, row_of(row), bounced.data() + row * lights, samples_[row].count);
   });
   levels_ = find_levels(inputs_.block_table(), job_.settings.fit,
-                        has_all_sites_ ? sum_own_signals() : read_signal_sums(inputs_));
+                        has_stored_sums_ ? read_signal_sums(inputs_) : sum_own_signals());
   if (each_bounce) add_bounce_columns(from_bounce_on);
 }
 

@@ -18,7 +18,7 @@ class SummedLight {
   const SignalLevels& levels() const { return levels_; }
 
   SiteRows area_rows(Range sites) { return rows_in(0, sites); }
-  SiteRows output_rows(Range sites) { return rows_in(first_output_row_, sites); }
+  SiteRows output_rows(Range sites) { return rows_in(first_output_row(), sites); }
 
   // See bound_variance.
   const SiteVariance& bound_at(uint32_t site) const { return bounds_[site - sites_.first]; }
@@ -27,6 +27,7 @@ class SummedLight {
 
  private:
   const kernel::Vec4* row_of(size_t row) const { return &rows_[row * layout_.columns]; }
+  size_t first_output_row() const { return (blocks_.size() - 1) * sites_.count; }
   SiteRows rows_in(size_t first_row, Range sites);
 
   template <class T>
@@ -41,10 +42,9 @@ class SummedLight {
   const BakeJob& job_;
   kernel::RowLayout layout_;  // grows by the columns of the bounces
   RowContext context_;
-  bool has_all_sites_ = false;
+  bool has_stored_sums_ = false;
   std::vector<Range> blocks_;  // a run for each way of sampling
   Range sites_;                // of those blocks
-  size_t first_output_row_ = 0;
   std::vector<kernel::Vec4> rows_;
   std::vector<kernel::SiteSamples> samples_;  // by row
   std::vector<SiteVariance> bounds_;          // by site

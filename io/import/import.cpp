@@ -59,8 +59,8 @@ gltf::Document import_document(const Path& path, const Bytes& bytes, const LoadO
   if (!is_read_as_floats(path, bytes)) move_origin_to_nodes(scene);
   place_roots(scene, options);
   for (ImportedMesh& mesh : scene.meshes) {
-    if (extension_of(path) == ".ply")
-      break;  // it keeps its vertices, so none can be split at a crease
+    // A PLY keeps its vertices, so none can be split at a crease.
+    if (extension_of(path) == ".ply") break;
     triangulate(mesh);
     add_smooth_normals(mesh, options.crease_degrees);
     join_vertices(mesh);
