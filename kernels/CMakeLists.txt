@@ -6,16 +6,15 @@ file(GLOB embedded CONFIGURE_DEPENDS transport/*.h bvh/wide_records.h bvh/wide_t
 add_library(vbake_kernels STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 target_link_libraries(vbake_kernels PRIVATE embree fmt::fmt glm::glm hwy::hwy OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 target_compile_definitions(vbake_kernels PRIVATE VBAKE_EMBREE_MAJOR=${embree_VERSION_MAJOR})
-# Fused where the instruction set has it: ISO mode would otherwise forbid that on some compilers.
-target_compile_options(vbake_kernels PRIVATE -ffp-contract=fast -fno-trapping-math)
+# Nothing is fused unless it says so, here or by nvcc: see transport/portable.h.
+target_compile_options(vbake_kernels PRIVATE -ffp-contract=off -fno-trapping-math)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# Highway includes two files once for each instruction set. It fuses only where it says so, so that
-# two triangles round their shared edge alike. The fault that makes Highway shun its portable
-# vectors on GCC 12 is in an operation that is not used here.
+# Highway includes two files once for each instruction set. The fault that makes it shun its
+# portable vectors on GCC 12 is in an operation that is not used here.
 set(highway_settings HWY_BROKEN_EMU128=0 HWY_DISABLE_PCLMUL_AES HWY_DISABLE_F16C)
 set_source_files_properties(raster/canvas.cpp bvh/interleaved.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-  COMPILE_OPTIONS -ffp-contract=off COMPILE_DEFINITIONS "${highway_settings}")
+  COMPILE_DEFINITIONS "${highway_settings}")
 set_property(SOURCE raster/canvas.cpp APPEND PROPERTY COMPILE_DEFINITIONS
   "HWY_DISABLED_TARGETS=~(HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128)")
 set_property(SOURCE bvh/interleaved.cpp APPEND PROPERTY COMPILE_DEFINITIONS
@@ -30,7 +29,7 @@ if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
     list(APPEND targets -gencode arch=compute_${architecture},code=sm_${architecture})
   endforeach()
   add_custom_command(OUTPUT entries.fatbin
-    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -x cu -std=c++17 -fatbin ${targets} -Xptxas -warn-spills
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -x cu -std=c++17 -fmad=false -fatbin ${targets} -Xptxas -warn-spills
             -I${PROJECT_SOURCE_DIR}
             ${CMAKE_CURRENT_SOURCE_DIR}/gpu/entries.cl -o entries.fatbin
     DEPENDS ${embedded}

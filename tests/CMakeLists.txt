@@ -36,9 +36,11 @@ if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
   math(EXPR cuda_version "1000 * ${CUDAToolkit_VERSION_MAJOR} + 10 * ${CUDAToolkit_VERSION_MINOR}")
   target_compile_definitions(vbake_tests PRIVATE
     VBAKE_STAND_IN_DIR="$<TARGET_FILE_DIR:stand_in_cuda>" VBAKE_CUDA_VERSION=${cuda_version})
-  add_test(NAME "traversal on the stand-in" COMMAND vbake_tests "-#" "[#traversal_test]")
-  set_tests_properties("traversal on the stand-in" PROPERTIES ENVIRONMENT
-    "OMP_WAIT_POLICY=passive;VBAKE_TEST_DEVICE=cuda;LD_LIBRARY_PATH=$<TARGET_FILE_DIR:stand_in_cuda>")
+  foreach(area agreement traversal)
+    add_test(NAME "${area} on the stand-in" COMMAND vbake_tests "-#" "[#${area}_test],[${area}]")
+    set_tests_properties("${area} on the stand-in" PROPERTIES ENVIRONMENT
+      "OMP_WAIT_POLICY=passive;VBAKE_TEST_DEVICE=cuda;LD_LIBRARY_PATH=$<TARGET_FILE_DIR:stand_in_cuda>")
+  endforeach()
 endif()
 if(VBAKE_FUZZER)
   add_executable(vbake_fuzzer fuzz/fuzzer.cpp fuzz/parsers.cpp)

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <glm/gtc/type_ptr.hpp>
+#include <utility>
 
 #include "kernels/bvh/generic_bvh.h"
+#include "kernels/bvh/triangle_boxes.h"
 
 namespace vbake::kernel {
 namespace {
@@ -102,59 +105,95 @@ void quantise_boxes(std::span<const RTCBounds> boxes, const std::array<uint, kWi
   }
 }
 
-// The leaves get only their triangles' indices here.
-void pack_wide_node(const GenericNode& source, size_t index, WideBvh& bvh) {
+LeafTriangle make_leaf(const World& world, uint t) {
+  const Triangle& triangle = world.triangles[t];
+  Corners corners;
+  for (size_t c = 0; c < 3; ++c)
+    corners[c] = glm::make_vec3(world.vertices[triangle.vertex[c]].position);
+  const glm::vec3 normal = glm::normalize(area_vector_of(corners));
+  LeafTriangle leaf{{}, t, triangle.surface, {}};
+  for (glm::length_t axis = 0; axis < 3; ++axis)
+    leaf.axes[axis] = {corners[0][axis], corners[1][axis], corners[2][axis], normal[axis]};
+  return leaf;
+}
+
+// Packs a node whose first_child and first_triangle are set, and lists its children that are nodes.
+void pack_wide_node(const World& world, const GenericNode& source, WideNode& node,
+                    std::span<LeafTriangle> leaves, std::span<const GenericNode*> below) {
   const std::array<uint, kWidth> children = place_children(source.bounds);
-  WideNode node{};
-  node.first_child = static_cast<uint>(bvh.nodes.size());
-  node.first_triangle = static_cast<uint>(bvh.leaves.size());
   quantise_boxes(source.bounds, children, node);
-  std::array<const GenericNode*, kWidth> below{};
+  uint triangles = 0;
   size_t nodes = 0;
   for (uint place = 0; place < kWidth; ++place) {
     if (children[place] == kUnused) continue;
     const GenericNode& child = *source.children[children[place]];
     if (child.is_leaf()) {
-      const uint first_bit = static_cast<uint>(bvh.leaves.size()) - node.first_triangle;
-      set_byte(node.tags, place, ((1U << child.items.size()) - 1) << VB_TAG_BITS | first_bit);
-      for (const uint t : child.items) bvh.leaves.emplace_back().triangle = t;
+      set_byte(node.tags, place, ((1U << child.items.size()) - 1) << VB_TAG_BITS | triangles);
+      for (const uint t : child.items)
+        leaves[node.first_triangle + triangles++] = make_leaf(world, t);
     } else {
       set_byte(node.tags, place, 1U << VB_TAG_BITS | (VB_FIRST_NODE_BIT + place));
       node.steps_and_nodes |= 1U << (24 + place);
       below[nodes++] = &child;
     }
   }
-  bvh.nodes[index] = node;
-  bvh.nodes.resize(bvh.nodes.size() + nodes);
-  for (size_t i = 0; i < nodes; ++i) pack_wide_node(*below[i], node.first_child + i, bvh);
+}
+
+// One level at a time, so that all threads can share it. The root goes to `nodes[first]`, and the
+// triangles to `leaves` from `next_leaf` on.
+void pack_wide_tree(const World& world, const GenericNode& root, size_t first, uint& next_leaf,
+                    int threads, WideBvh& bvh) {
+  for (std::vector level{&root}; !level.empty();) {
+#pragma omp parallel for num_threads(threads)
+    for (size_t i = 0; i < level.size(); ++i) {
+      for (const GenericNode* child : level[i]->children) {
+        bvh.nodes[first + i].first_child += child->is_leaf() ? 0 : 1;
+        bvh.nodes[first + i].first_triangle += static_cast<uint>(child->items.size());
+      }
+    }
+    // Those counts become places.
+    const auto first_below = static_cast<uint>(bvh.nodes.size());
+    uint next_node = first_below;
+    for (WideNode& node : std::span(bvh.nodes).subspan(first, level.size())) {
+      next_node += std::exchange(node.first_child, next_node);
+      next_leaf += std::exchange(node.first_triangle, next_leaf);
+    }
+    std::vector<const GenericNode*> below(next_node - first_below);
+#pragma omp parallel for num_threads(threads)
+    for (size_t i = 0; i < level.size(); ++i) {
+      WideNode& node = bvh.nodes[first + i];
+      pack_wide_node(world, *level[i], node, bvh.leaves,
+                     std::span(below).subspan(node.first_child - first_below));
+    }
+    bvh.nodes.resize(next_node);
+    level = std::move(below);
+    first = first_below;
+  }
 }
 
 }  // namespace
 
 WideBvh build_wide_bvh(const SizedWorld& sized, int threads) {
   const World& world = sized.world;
-  WideBvh bvh{std::vector<WideNode>(2), {}, false};
-  bvh.leaves.reserve(sized.triangles.size());
+  WideBvh bvh{std::vector<WideNode>(2), std::vector<LeafTriangle>(sized.triangles.size()), false};
+  uint leaves = 0;
   for (const uint casting : {kCastsSolid, kCastsLayer}) {
     std::vector<RTCBuildPrimitive> boxes;
+    boxes.reserve(casting == kCastsSolid ? sized.triangles.size() : 0);
     for (uint t = 0; t < sized.triangles.size(); ++t) {
       const Triangle& triangle = sized.triangles[t];
       const Surface& surface = world.surfaces[triangle.surface];
       if (surface.casting != casting || is_point(&triangle)) continue;
-      boxes.push_back(box_of(world, t));
+      boxes.emplace_back().primID = t;
       bvh.has_masks = bvh.has_masks || surface.levels != VB_MASK_LEVELS || surface.wheel != 0;
     }
     if (boxes.empty()) continue;
-    const GenericBvh source(boxes, {kWidth, VB_MAX_LEAF_SIZE, 1, VB_MAX_TREE_DEPTH}, threads);
-    pack_wide_node(source.root(), casting, bvh);
-  }
 #pragma omp parallel for num_threads(threads)
-  for (LeafTriangle& leaf : bvh.leaves) {
-    const Triangle& triangle = world.triangles[leaf.triangle];
-    leaf.surface = triangle.surface;
-    for (size_t corner = 0; corner < 3; ++corner)
-      std::copy_n(world.vertices[triangle.vertex[corner]].position, 3, leaf.corners[corner]);
+    for (RTCBuildPrimitive& box : boxes) box = box_of(world, box.primID);
+    const GenericBvh source(boxes, {kWidth, VB_MAX_LEAF_SIZE, 1, VB_MAX_TREE_DEPTH}, threads);
+    pack_wide_tree(world, source.root(), casting, leaves, threads, bvh);
   }
+  bvh.leaves.resize(leaves);
   return bvh;
 }
 

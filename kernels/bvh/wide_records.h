@@ -32,11 +32,11 @@ typedef struct __attribute__((aligned(16))) WideNode {
 } WideNode;
 
 // A leaf's triangle, with a copy of its corners so that a ray test needs no other memory.
-typedef struct __attribute__((aligned(16))) LeafTriangle {
-  float corners[3][3];
+typedef struct LeafTriangle {
+  Vec4 axes[3];  // each has the three corners' coordinates on that axis, and the normal's
   uint triangle;
   uint surface;
-  uint unused;
+  uint unused[2];
 } LeafTriangle;
 
 VB_END_KERNEL

@@ -62,15 +62,21 @@ typedef struct NodeGroup {
 
 VB_FUNCTION float safe_inverse(float x) { return 1.0F / (magnitude(x) > 1e-18F ? x : 1e-18F); }
 
+VB_FUNCTION Vec4 distances_to(uint four_planes, float step, float first) {
+  const Vec4 steps = floats_of_bytes(four_planes);
+  return vec4(multiply_add(steps.x, step, first), multiply_add(steps.y, step, first),
+              multiply_add(steps.z, step, first), multiply_add(steps.w, step, first));
+}
+
 // Narrows the distances at which a ray is inside four children, by their planes across one axis.
 VB_FUNCTION void clip_to_slabs(const WideNode* node, uint four, uint axis, float origin,
                                float inverse, Vec4* enter, Vec4* leave) {
   const float step = float_of_bits((node->steps_and_nodes >> 8 * axis & 255U) << 23) * inverse;
-  const Vec4 first = splat((node->origin[axis] - origin) * inverse);
+  const float first = (node->origin[axis] - origin) * inverse;
   const uint low = node->low[axis][four];
   const uint high = node->high[axis][four];
-  *enter = max4(*enter, floats_of_bytes(inverse < 0.0F ? high : low) * step + first);
-  *leave = min4(*leave, floats_of_bytes(inverse < 0.0F ? low : high) * step + first);
+  *enter = max4(*enter, distances_to(inverse < 0.0F ? high : low, step, first));
+  *leave = min4(*leave, distances_to(inverse < 0.0F ? low : high, step, first));
 }
 
 // `rising` has a bit for each axis along which the ray rises.
@@ -90,7 +96,7 @@ VB_FUNCTION uint intersect_four(const WideNode* node, uint four, const Ray* ray,
 
 VB_FUNCTION Hit traverse_bvh(const struct Bvhs* bvhs, uint root, Ray ray, bool any,
                              TraversalSteps* steps) {
-  const Shear shear = shear_of(ray.direction);
+  const TurnedRay turned = turn_ray(&ray);
   const Vec3 inverse = vec3(safe_inverse(ray.direction.x), safe_inverse(ray.direction.y),
                             safe_inverse(ray.direction.z));
   const uint rising =
@@ -118,7 +124,7 @@ VB_FUNCTION Hit traverse_bvh(const struct Bvhs* bvhs, uint root, Ray ray, bool a
           &bvhs->triangles[node.first_triangle + highest_bit(left & (0U - left))];
       ++steps->triangles;
       Hit closer;
-      if (!intersect_triangle(leaf, &ray, &shear, &hit, &closer) ||
+      if (!intersect_triangle(leaf, &turned, ray.start, &hit, &closer) ||
           (bvhs->has_masks != 0 && !matches_mask(&bvhs->surfaces[leaf->surface], ray.mask)))
         continue;
       hit = closer;

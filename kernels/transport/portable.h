@@ -3,11 +3,13 @@
 //
 // Records in memory hold scalars only, since a float3 is not the same size everywhere.
 // Draw random numbers in separate statements: compilers order arguments differently.
+// No compiler may fuse a product with a sum, so every device rounds alike and casts the same rays.
 #ifndef VBAKE_KERNELS_TRANSPORT_PORTABLE_H
 #define VBAKE_KERNELS_TRANSPORT_PORTABLE_H
 
 #ifdef __OPENCL_C_VERSION__
 
+#pragma OPENCL FP_CONTRACT OFF
 #define VB_ON_GPU
 #define VB_FUNCTION static inline
 #define VB_GLOBAL __global
@@ -20,11 +22,18 @@ typedef float4 Vec4;
 VB_FUNCTION Vec3 vec3(float x, float y, float z) { return (Vec3)(x, y, z); }
 VB_FUNCTION Vec4 vec4(float x, float y, float z, float w) { return (Vec4)(x, y, z, w); }
 VB_FUNCTION float square_root(float x) { return sqrt(x); }
+VB_FUNCTION float multiply_add(float a, float b, float c) { return fma(a, b, c); }
 VB_FUNCTION float round_down(float x) { return floor(x); }
 VB_FUNCTION uint bits_of_float(float x) { return as_uint(x); }
 VB_FUNCTION float float_of_bits(uint bits) { return as_float(bits); }
 VB_FUNCTION uint highest_bit(uint x) { return 31U - clz(x); }
 VB_FUNCTION uint count_bits(uint x) { return popcount(x); }
+
+// OpenCL's own may round in any way.
+#undef dot
+#undef cross
+#define dot unfused_dot
+#define cross unfused_cross
 
 #else
 
@@ -64,11 +73,6 @@ VB_FUNCTION Vec3 operator+(Vec3 a, Vec3 b) { return {a.x + b.x, a.y + b.y, a.z +
 VB_FUNCTION Vec3 operator-(Vec3 a, Vec3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
 VB_FUNCTION Vec3 operator*(Vec3 a, Vec3 b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
 VB_FUNCTION Vec3 operator*(Vec3 a, float s) { return {a.x * s, a.y * s, a.z * s}; }
-VB_FUNCTION float dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-
-VB_FUNCTION Vec3 cross(Vec3 a, Vec3 b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
 
 VB_FUNCTION Vec4 vec4(float x, float y, float z, float w) { return {x, y, z, w}; }
 VB_FUNCTION Vec4 operator+(const Vec4& a, const Vec4& b) {
@@ -83,6 +87,7 @@ VB_FUNCTION float square_root(float x) { return sqrtf(x); }
 VB_FUNCTION float round_down(float x) { return floorf(x); }
 
 #ifdef __CUDACC__
+VB_FUNCTION float multiply_add(float a, float b, float c) { return fmaf(a, b, c); }
 VB_FUNCTION uint bits_of_float(float x) { return __float_as_uint(x); }
 VB_FUNCTION float float_of_bits(uint bits) { return __uint_as_float(bits); }
 VB_FUNCTION uint highest_bit(uint x) { return 31U - (uint)__clz((int)x); }
@@ -109,6 +114,12 @@ VB_FUNCTION Vec4 splat(float value) { return vec4(value, value, value, value); }
 VB_FUNCTION Vec3 rgb_of(Vec4 v) { return vec3(v.x, v.y, v.z); }
 VB_FUNCTION Vec4 with_w(Vec3 v, float w) { return vec4(v.x, v.y, v.z, w); }
 VB_FUNCTION float max_component(Vec3 v) { return larger(v.x, larger(v.y, v.z)); }
+
+VB_FUNCTION float dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+VB_FUNCTION Vec3 cross(Vec3 a, Vec3 b) {
+  return vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
 
 VB_FUNCTION Vec3 choose(bool is_first, Vec3 first, Vec3 second) {
   return vec3(is_first ? first.x : second.x, is_first ? first.y : second.y,

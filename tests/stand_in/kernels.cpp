@@ -16,7 +16,6 @@
 #define __launch_bounds__(...)
 #define __float_as_uint(x) __builtin_bit_cast(unsigned, x)
 #define __uint_as_float(x) __builtin_bit_cast(float, x)
-#define __fmul_rn(a, b) ((a) * (b))
 #define __clz(x) __builtin_clz(static_cast<unsigned>(x))
 #define __popc __builtin_popcount
 #define fmaxf larger  // the C library's are calls
