@@ -44,7 +44,7 @@ class ChunkTracer {
     const uint halves = is_at_points_ ? 2 : 1;
     for (uint step = 0; step < (chunk_.has_pilot != 0 ? 2 : 1) * halves; ++step) {
       if (step == halves) measure_needs();
-      const KeptPoints kept = plan_round(step);
+      const Marks kept = plan_round(step);
       trace_round(
           {first_samples_, chunk_.patches, queue_.scan_and_count(first_samples_, chunk_.patches)},
           kept);
@@ -92,7 +92,7 @@ class ChunkTracer {
   }
 
   // Leaves each patch's count of samples in first_samples_.
-  KeptPoints plan_round(uint step) {
+  Marks plan_round(uint step) {
     if (is_at_points_) {
       queue_.launch("plan_points", chunk_.sites, world_.arguments, chunk_, patches_, step, plans_,
                     runs_, first_samples_,
@@ -104,25 +104,33 @@ class ChunkTracer {
     if (chunk_.seen == 0) return reserve_kept_points(queue_, 0);
     const Items points{first_points_, chunk_.patches,
                        queue_.scan_and_count(first_points_, chunk_.patches)};
-    KeptPoints kept = try_points(waves_, points, patches_, output_);
+    Marks kept = try_points(waves_, points, patches_, output_);
     queue_.launch("count_kept_samples", chunk_.patches, first_points_, kept.bits, kept.before,
                   first_samples_);
     return kept;
   }
 
-  void trace_round(const Items& samples, const KeptPoints& kept) {
+  void trace_round(const Items& samples, const Marks& kept) {
     const uint columns = constants_.row.columns;
     const uint head = chunk_.head_columns;
     const uint most_links = constants_.bounces > 0 ? samples.count : 0;
     const Buffer& found =
         queue_.reserve<FoundLink>(Scratch::kFoundLinks + rounds_.size(), most_links);
     rounds_.emplace_back(found, most_links);
-    const Buffer& path_rows = queue_.reserve<Vec4>(
-        Scratch::kPathRows, size_t{waves_.capacity_for(samples.count)} * (head + columns));
+    const uint words = count_words_of_marks(samples.count);
+    const Marks marks = clear_link_marks(words);
+    const size_t capacity = waves_.capacity_for(samples.count);
+    const Buffer& path_rows = queue_.reserve<Vec4>(Scratch::kPathRows, capacity * (head + columns));
+    const Buffer& unit_sums = queue_.reserve<Vec4>(
+        Scratch::kUnitSums, capacity / VB_SAMPLES_PER_SUM * 3 * std::max(head, columns));
     const Arguments rows(head, path_rows);
     const auto sum_paths = [&](uint depth, uint first_column, uint count, uint first_sum) {
-      waves_.launch("sum_paths", waves_.threads_at(0), depth, first_samples_, path_rows,
-                    head + columns, first_column, count, patch_sums_, chunk_.sums_size, first_sum);
+      const Arguments sums(first_samples_, path_rows, head + columns, first_column, count,
+                           unit_sums);
+      const size_t paths = waves_.threads_at(0);
+      waves_.launch("sum_units", paths / VB_SAMPLES_PER_SUM * count, depth, sums);
+      waves_.launch("sum_paths", std::min(paths, size_t{chunk_.patches} * count), depth, sums,
+                    patch_sums_, chunk_.sums_size, first_sum);
     };
     waves_.for_each(samples, VB_SAMPLES_PER_SUM, [&] {
       waves_.launch_stage("start_paths", 0, rows, patches_, runs_, first_samples_, first_points_,
@@ -132,13 +140,26 @@ class ChunkTracer {
         sample_lights(depth, rows);
         waves_.launch_stage("aim_paths", depth);
         trace_rays(depth, false);
-        waves_.launch_stage("end_rays", depth, rows, chunk_, patches_, found);
+        waves_.launch_stage("end_rays", depth, rows, chunk_, patches_, found, words, marks.bits);
         sum_paths(depth, head, columns, 3 * (head + depth * columns));
       }
       sum_paths(0, 0, head, 0);
-      waves_.launch("count_links", waves_.threads_at(1), 0, first_samples_, most_links, found,
-                    links_.first_links, output_);
+      waves_.count_rays(output_);
     });
+    if (most_links == 0) return;
+    queue_.scan(marks, size_t{constants_.bounces} * words);
+    const Arguments round(chunk_.patches, first_samples_, words, marks.bits, marks.before,
+                          links_.first_links);
+    queue_.launch("rank_links", most_links, round, found);
+    queue_.launch("count_links", lists_, round);
+  }
+
+  Marks clear_link_marks(uint words_per_depth) {
+    const size_t words = size_t{constants_.bounces} * words_per_depth;
+    Marks marks{queue_.reserve<uint>(Scratch::kLinkMarks, words),
+                queue_.reserve<uint>(Scratch::kLinkMarksBefore, words + 1)};
+    queue_.clear(marks.bits, words * sizeof(uint));
+    return marks;
   }
 
   void sample_lights(uint depth, const Arguments& rows) {

@@ -76,11 +76,6 @@ VB_FUNCTION uint first_slot_of(IN(uint) firsts, IN(WaveState) state, uint owner)
   return before < state->live[0] ? before : state->live[0];
 }
 
-VB_FUNCTION void add_rays(OUT(ChunkTotals) totals, uint rays) {
-  if (rays > 0 && ATOMIC_ADD(&totals->rays[0], rays) + rays < rays)
-    ATOMIC_ADD(&totals->rays[1], 1U);
-}
-
 VB_FUNCTION IN(uint) first_terms_of(const Chunk* chunk, IN(ChunkPatch) patches) {
   return (IN(uint))(patches + chunk->patches);
 }
@@ -93,12 +88,12 @@ VB_FUNCTION IN(Vec4) head_of_corner(const Chunk* chunk, IN(Vec4) patch_sums, uin
   return patch_sums + (size_t)(corner / 3) * chunk->sums_size + corner % 3 * chunk->head_columns;
 }
 
-// How many points before `point` are kept. `kept` has a bit for each, and `kept_before` counts
+// How many items before `item` are marked. `marks` has a bit for each, and `marks_before` counts
 // those of the earlier words.
-VB_FUNCTION uint count_kept_before(IN(uint) kept, IN(uint) kept_before, uint point) {
-  const uint word = point / VB_POINTS_PER_WORD;
-  const uint earlier = (1U << point % VB_POINTS_PER_WORD) - 1U;
-  return kept_before[word] + (earlier != 0 ? count_bits(kept[word] & earlier) : 0);
+VB_FUNCTION uint count_marks_before(IN(uint) marks, IN(uint) marks_before, uint item) {
+  const uint word = item / VB_MARKS_PER_WORD;
+  const uint earlier = (1U << item % VB_MARKS_PER_WORD) - 1U;
+  return marks_before[word] + (earlier != 0 ? count_bits(marks[word] & earlier) : 0);
 }
 
 #endif

@@ -137,6 +137,11 @@ void GpuQueue::scan(const Buffer& counts, size_t count, size_t level) {
   launch("add_tile_sums", count + 1, counts, tile_sums);
 }
 
+void GpuQueue::scan(const Marks& marks, size_t words) {
+  launch("count_marks", words, marks.bits, marks.before);
+  scan(marks.before, words);
+}
+
 uint GpuQueue::scan_and_count(const Buffer& counts, size_t count) {
   scan(counts, count);
   uint total = 0;

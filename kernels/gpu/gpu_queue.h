@@ -23,6 +23,9 @@ enum class Scratch {
   kFirstPoints,
   kKept,
   kKeptBefore,
+  kLinkMarks,
+  kLinkMarksBefore,
+  kUnitSums,
   kPatchSums,
   kSiteMoments,
   kRows,
@@ -33,6 +36,16 @@ enum class Scratch {
 
 constexpr Scratch operator+(Scratch first, size_t more) {
   return static_cast<Scratch>(static_cast<size_t>(first) + more);
+}
+
+// A bit for each of some items, and the number of set bits before each word.
+struct Marks {
+  Buffer bits;
+  Buffer before;
+};
+
+inline uint count_words_of_marks(uint items) {
+  return (items + VB_MARKS_PER_WORD - 1) / VB_MARKS_PER_WORD;
 }
 
 // A driver, with an account of its memory and a count of its calls. It must outlive its buffers.
@@ -81,6 +94,9 @@ class GpuQueue {
 
   // The same, and waits for the total.
   uint scan_and_count(const Buffer& counts, size_t count);
+
+  // Fills `marks.before`.
+  void scan(const Marks& marks, size_t words);
 
   void wait();
 

@@ -11,13 +11,13 @@
 // The index, among its patch's points, of kept point number `rank` of that patch.
 VB_FUNCTION uint find_kept_point(IN(uint) first_points, IN(uint) kept, IN(uint) kept_before, uint p,
                                  uint rank) {
-  const uint first_word = first_points[p] / VB_POINTS_PER_WORD;
-  const uint words = (first_points[p + 1] - 1) / VB_POINTS_PER_WORD + 1 - first_word;
-  rank += count_kept_before(kept, kept_before, first_points[p]);
+  const uint first_word = first_points[p] / VB_MARKS_PER_WORD;
+  const uint words = (first_points[p + 1] - 1) / VB_MARKS_PER_WORD + 1 - first_word;
+  rank += count_marks_before(kept, kept_before, first_points[p]);
   const uint word = owner_of(kept_before, first_word, words, rank);
   uint bits = kept[word];
   for (uint skipped = kept_before[word]; skipped < rank; ++skipped) bits &= bits - 1U;
-  return word * VB_POINTS_PER_WORD + highest_bit(bits & (0U - bits)) - first_points[p];
+  return word * VB_MARKS_PER_WORD + highest_bit(bits & (0U - bits)) - first_points[p];
 }
 
 ENTRY start_paths(uint count, WORLD_PARAMETERS, WAVE_PARAMETERS, ROW_PARAMETERS,
@@ -113,7 +113,7 @@ ENTRY aim_paths(uint count, WORLD_PARAMETERS, WAVE_PARAMETERS) {
 
 // Lists the paths that bounce on. The list's order varies, and changes nothing.
 ENTRY end_rays(uint count, WORLD_PARAMETERS, WAVE_PARAMETERS, ROW_PARAMETERS, Chunk chunk,
-               IN(ChunkPatch) patches, OUT(FoundLink) found) {
+               IN(ChunkPatch) patches, OUT(FoundLink) found, uint words, OUT(uint) marks) {
   DECLARE_WORLD;
   FOR_EACH(n, state->live[depth]) {
     DECLARE_LIVE_SLOT(n);
@@ -129,8 +129,11 @@ ENTRY end_rays(uint count, WORLD_PARAMETERS, WAVE_PARAMETERS, ROW_PARAMETERS, Ch
     HEAD[0] = pilot_moments(&path);
     if (constants.bounces == 0) continue;
     const uint p = wave->paths.patch[i];
-    OUT(FoundLink) own = &found[state->first_item + slot];
-    own->list = target != VB_NONE ? depth * chunk.patches + p : VB_NONE;
-    if (target != VB_NONE) own->link = make_link(&world, &path, patches[p].index_in_block, target);
+    const uint sample = state->first_item + slot;
+    found[sample].list = target != VB_NONE ? depth * chunk.patches + p : VB_NONE;
+    if (target == VB_NONE) continue;
+    found[sample].link = make_link(&world, &path, patches[p].index_in_block, target);
+    ATOMIC_ADD(&marks[(size_t)depth * words + sample / VB_MARKS_PER_WORD],
+               1U << sample % VB_MARKS_PER_WORD);
   }
 }

@@ -47,8 +47,8 @@ ENTRY count_kept_samples(uint count, IN(uint) first_points, IN(uint) kept, IN(ui
                          OUT(uint) counts) {
   if (THREAD >= count) return;
   counts[THREAD] +=
-      VB_SAMPLES_PER_POINT * (count_kept_before(kept, kept_before, first_points[THREAD + 1]) -
-                              count_kept_before(kept, kept_before, first_points[THREAD]));
+      VB_SAMPLES_PER_POINT * (count_marks_before(kept, kept_before, first_points[THREAD + 1]) -
+                              count_marks_before(kept, kept_before, first_points[THREAD]));
 }
 
 VB_FUNCTION float weigh_corner(IN(ChunkPatch) patches, IN(PatchPlan) plans, uint corner) {

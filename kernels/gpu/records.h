@@ -12,7 +12,7 @@
 #define VB_SAMPLES_PER_SUM 32U
 #define VB_LINKS_PER_SUM 64U
 
-#define VB_POINTS_PER_WORD 32U
+#define VB_MARKS_PER_WORD 32U
 
 // Each path has a row of Vec4: a head, and then the light of its present depth. The head has its
 // pilot_moments; the hats of each corner's next one, and its half_sign; and its SH errors.

@@ -5,6 +5,10 @@ ENTRY clear(uint count, OUT(Vec4) values) {
   if (THREAD < count) values[THREAD] = splat(0.0F);
 }
 
+ENTRY count_marks(uint count, IN(uint) marks, OUT(uint) counts) {
+  if (THREAD < count) counts[THREAD] = count_bits(marks[THREAD]);
+}
+
 VB_FUNCTION uint add_saturating(uint a, uint b) { return a + b < a ? VB_NONE : a + b; }
 
 // Each value becomes the sum of those before it in its tile. The last of all `size` is not read.

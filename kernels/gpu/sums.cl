@@ -4,58 +4,78 @@
 #include "kernels/transport/plan.h"
 #include "kernels/transport/tally.h"
 
-// Adds `columns` of the paths that reached the depth to three rows of sums, one for each corner.
-ENTRY sum_paths(uint count, WAVE_PARAMETERS, IN(uint) first_samples, IN(Vec4) rows, uint row_size,
-                uint first_column, uint columns, OUT(Vec4) patch_sums, uint sums_size,
+// Some `columns` of the paths' rows, and room for the sums of the wave's full units. A unit is
+// VB_SAMPLES_PER_SUM samples of one patch. It has the place of the stretch of so many slots that it
+// begins in, since no other can begin there.
+#define SUM_PARAMETERS \
+  IN(uint)             \
+  first_samples, IN(Vec4) rows, uint row_size, uint first_column, uint columns, OUT(Vec4) unit_sums
+
+// Sums one column of the paths that reached the depth, for each corner. Returns whether any did.
+VB_FUNCTION bool sum_slots(IN(Wave) queues, uint depth, uint first_slot, uint end_slot,
+                           IN(Vec4) column, uint row_size, Vec4* sums) {
+  bool has_any = false;
+  sums[0] = sums[1] = sums[2] = splat(0.0F);
+  for (uint slot = first_slot; slot < end_slot; ++slot) {
+    IN(PathQueue) paths = &queues[slot / VB_QUEUE_SIZE].paths;
+    const Slot i = slot % VB_QUEUE_SIZE;
+    const bool has_reached = paths->depth[i] >= depth;
+    const Vec4 value = has_reached ? column[(size_t)slot * row_size] : splat(0.0F);
+    sums[0] = sums[0] + value * paths->hats.x[i];
+    sums[1] = sums[1] + value * paths->hats.y[i];
+    sums[2] = sums[2] + value * paths->hats.z[i];
+    has_any = has_any || has_reached;
+  }
+  return has_any;
+}
+
+// The units are summed side by side, so that a huge triangle does not leave the work to one thread.
+ENTRY sum_units(uint count, WAVE_PARAMETERS, SUM_PARAMETERS) {
+  FOR_EACH(n, state->live[depth] > 0 ? state->live[0] / VB_SAMPLES_PER_SUM * columns : 0) {
+    const uint stretch = n / columns;
+    const uint inside = (stretch + 1) * VB_SAMPLES_PER_SUM - 1;
+    const uint p = owner_of_slot(first_samples, state, inside);
+    const uint first =
+        inside - (inside - first_slot_of(first_samples, state, p)) % VB_SAMPLES_PER_SUM;
+    if (first + VB_SAMPLES_PER_SUM > first_slot_of(first_samples, state, p + 1)) continue;
+    Vec4 sums[3];
+    sum_slots(queues, depth, first, first + VB_SAMPLES_PER_SUM, rows + first_column + n % columns,
+              row_size, sums);
+    for (uint corner = 0; corner < 3; ++corner) unit_sums[(size_t)n * 3 + corner] = sums[corner];
+  }
+}
+
+// Adds each patch's units, and then the rest of its samples, to its three rows of sums.
+ENTRY sum_paths(uint count, WAVE_PARAMETERS, SUM_PARAMETERS, OUT(Vec4) patch_sums, uint sums_size,
                 uint first_sum) {
   FOR_EACH(n, state->live[depth] > 0 ? state->owners * columns : 0) {
     const uint p = state->first_owner + n / columns;
     const uint column = n % columns;
+    const uint first = first_slot_of(first_samples, state, p);
     const uint end_slot = first_slot_of(first_samples, state, p + 1);
-    for (uint s = first_slot_of(first_samples, state, p); s < end_slot;) {
-      Vec4 sums[3] = {splat(0.0F), splat(0.0F), splat(0.0F)};
-      bool has_any = false;
-      for (const uint stop = s + VB_SAMPLES_PER_SUM; s < stop && s < end_slot; ++s) {
-        DECLARE_SLOT(s);
-        if (wave->paths.depth[i] < depth) continue;
-        const Vec4 value = rows[(size_t)slot * row_size + first_column + column];
-        sums[0] = sums[0] + value * wave->paths.hats.x[i];
-        sums[1] = sums[1] + value * wave->paths.hats.y[i];
-        sums[2] = sums[2] + value * wave->paths.hats.z[i];
-        has_any = true;
-      }
-      OUT(Vec4) own = patch_sums + (size_t)p * sums_size + first_sum + column;
-      for (uint corner = 0; corner < 3 && has_any; ++corner)
-        own[corner * columns] = own[corner * columns] + sums[corner];
+    const uint units = (end_slot - first) / VB_SAMPLES_PER_SUM;
+    Vec4 rest[3];
+    const bool has_rest = sum_slots(queues, depth, first + units * VB_SAMPLES_PER_SUM, end_slot,
+                                    rows + first_column + column, row_size, rest);
+    if (units == 0 && !has_rest) continue;
+    OUT(Vec4) own = patch_sums + (size_t)p * sums_size + first_sum + column;
+    Vec4 sums[3] = {own[0], own[columns], own[2 * columns]};
+    IN(Vec4) unit = unit_sums + ((size_t)(first / VB_SAMPLES_PER_SUM) * columns + column) * 3;
+    for (uint k = 0; k < units; ++k, unit += 3 * columns) {
+      for (uint corner = 0; corner < 3; ++corner) sums[corner] = sums[corner] + unit[corner];
     }
+    for (uint corner = 0; corner < 3; ++corner) own[corner * columns] = sums[corner] + rest[corner];
   }
 }
 
-// Ranks the wave's links within their lists, and counts its rays.
-ENTRY count_links(uint count, WAVE_PARAMETERS, IN(uint) first_samples, uint has_links,
-                  OUT(FoundLink) found, OUT(uint) link_counts, OUT(ChunkTotals) totals) {
-  FOR_EACH(n, state->owners) {
-    const uint p = state->first_owner + n;
-    const uint end_slot = first_slot_of(first_samples, state, p + 1);
-    uint rays = 0;
-    for (uint s = first_slot_of(first_samples, state, p); s < end_slot; ++s) {
-      DECLARE_SLOT(s);
-      rays += wave->paths.rays[i];
-      if (has_links == 0) continue;
-      OUT(FoundLink) own = &found[state->first_item + slot];
-      if (own->list != VB_NONE) own->rank = link_counts[own->list]++;
-    }
-    add_rays(totals, rays);
+ENTRY count_rays(uint count, WAVE_PARAMETERS, OUT(ChunkTotals) totals) {
+  uint rays = 0;
+  FOR_EACH(n, state->live[0]) {
+    DECLARE_SLOT(n);
+    rays += wave->paths.rays[i];
   }
-}
-
-ENTRY total_links(uint count, Chunk chunk, IN(uint) first_links, OUT(ChunkTotals) totals) {
-  if (THREAD < count) totals->first_link[THREAD] = first_links[THREAD * chunk.patches];
-}
-
-ENTRY place_links(uint count, IN(FoundLink) found, IN(uint) first_links, OUT(Link) links) {
-  if (THREAD >= count || found[THREAD].list == VB_NONE) return;
-  links[first_links[found[THREAD].list] + found[THREAD].rank] = found[THREAD].link;
+  if (rays > 0 && ATOMIC_ADD(&totals->rays[0], rays) + rays < rays)
+    ATOMIC_ADD(&totals->rays[1], 1U);
 }
 
 // A thread for each site, depth and column. `tables` has `table_rows` rows for each depth.

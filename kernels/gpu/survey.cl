@@ -57,31 +57,24 @@ ENTRY end_survey_rays(uint count, WORLD_PARAMETERS, WAVE_PARAMETERS, uint eye, f
 }
 
 // A thread for each word of `kept`. A wave of trials begins at a word.
-ENTRY keep_points(uint count, WAVE_PARAMETERS, OUT(uint) kept, OUT(uint) kept_counts,
-                  OUT(ChunkTotals) totals) {
+ENTRY keep_points(uint count, WAVE_PARAMETERS, OUT(uint) kept) {
   if (THREAD >= count) return;
   uint bits = 0;
-  uint rays = 0;
-  for (uint bit = 0; bit < VB_POINTS_PER_WORD; ++bit) {
-    DECLARE_SLOT(THREAD * VB_POINTS_PER_WORD + bit);
+  for (uint bit = 0; bit < VB_MARKS_PER_WORD; ++bit) {
+    DECLARE_SLOT(THREAD * VB_MARKS_PER_WORD + bit);
     if (slot >= state->live[0]) break;
     bits |= (wave->lacking[i] < 0.0F ? 1U : 0U) << bit;
-    rays += wave->paths.rays[i];
   }
-  const uint word = state->first_item / VB_POINTS_PER_WORD + THREAD;
-  kept[word] = bits;
-  kept_counts[word] = count_bits(bits);
-  add_rays(totals, rays);
+  kept[state->first_item / VB_MARKS_PER_WORD + THREAD] = bits;
 }
 
 ENTRY tally_survey(uint count, WORLD_PARAMETERS, WAVE_PARAMETERS, IN(uint) first_points, uint eye,
-                   OUT(Vec4) tallies, OUT(ChunkTotals) totals) {
+                   OUT(Vec4) tallies) {
   DECLARE_WORLD;
   FOR_EACH(n, state->owners) {
     const uint t = state->first_owner + n;
     const float share = 1.0F / (float)(first_points[t + 1] - first_points[t]);
     Vec3 tally = rgb_of(tallies[t]);
-    uint rays = 0;
     const uint end_slot = first_slot_of(first_points, state, t + 1);
     for (uint s = first_slot_of(first_points, state, t); s < end_slot; ++s) {
       DECLARE_SLOT(s);
@@ -89,9 +82,7 @@ ENTRY tally_survey(uint count, WORLD_PARAMETERS, WAVE_PARAMETERS, IN(uint) first
       tally = eye != VB_NONE
                   ? tally_angle(tally, seen, share)
                   : tally_sight(&world, t, tally, seen, wave->solid.rays.distance[i], share);
-      rays += wave->paths.rays[i];
     }
     tallies[t] = with_w(tally, 0.0F);
-    add_rays(totals, rays);
   }
 }

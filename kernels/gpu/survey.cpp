@@ -11,8 +11,6 @@ void launch_survey_rays(Waves& waves, uint eye, float eye_weight) {
   waves.launch_stage("end_survey_rays", 0, eye, eye_weight);
 }
 
-uint count_words(uint points) { return (points + VB_POINTS_PER_WORD - 1) / VB_POINTS_PER_WORD; }
-
 }  // namespace
 
 std::vector<Vec4> survey_triangles(Waves& waves, std::span<const uint> points,
@@ -28,7 +26,8 @@ std::vector<Vec4> survey_triangles(Waves& waves, std::span<const uint> points,
   waves.for_each(items, 1, [&] {
     waves.launch_stage("start_survey", 0, items.firsts, 0U, items.firsts);
     launch_survey_rays(waves, eye.value_or(VB_NONE), 1);
-    waves.launch_stage("tally_survey", 0, items.firsts, eye.value_or(VB_NONE), tallies, totals);
+    waves.launch_stage("tally_survey", 0, items.firsts, eye.value_or(VB_NONE), tallies);
+    waves.count_rays(totals);
   });
   std::vector<Vec4> found(points.size());
   ChunkTotals counted{};
@@ -37,23 +36,22 @@ std::vector<Vec4> survey_triangles(Waves& waves, std::span<const uint> points,
   return found;
 }
 
-KeptPoints reserve_kept_points(GpuQueue& queue, uint points) {
-  return {queue.reserve<uint>(Scratch::kKept, count_words(points)),
-          queue.reserve<uint>(Scratch::kKeptBefore, count_words(points) + 1)};
+Marks reserve_kept_points(GpuQueue& queue, uint points) {
+  return {queue.reserve<uint>(Scratch::kKept, count_words_of_marks(points)),
+          queue.reserve<uint>(Scratch::kKeptBefore, count_words_of_marks(points) + 1)};
 }
 
-KeptPoints try_points(Waves& waves, const Items& points, const Buffer& patches,
-                      const Buffer& totals) {
-  KeptPoints kept = reserve_kept_points(waves.queue, points.count);
+Marks try_points(Waves& waves, const Items& points, const Buffer& patches, const Buffer& totals) {
+  Marks kept = reserve_kept_points(waves.queue, points.count);
   waves.for_each(points, 1, [&] {
     waves.launch_stage("start_survey", 0, points.firsts, 1U, patches);
     for (uint e = 0; e < waves.world.eyes.size(); ++e)
       launch_survey_rays(waves, e, waves.world.eyes[e].weight);
     launch_survey_rays(waves, VB_NONE, 0);
-    waves.launch("keep_points", count_words(waves.items_in_wave()), 0, kept.bits, kept.before,
-                 totals);
+    waves.launch("keep_points", count_words_of_marks(waves.items_in_wave()), 0, kept.bits);
+    waves.count_rays(totals);
   });
-  waves.queue.scan(kept.before, count_words(points.count));
+  waves.queue.scan(kept, count_words_of_marks(points.count));
   return kept;
 }
 

@@ -12,17 +12,11 @@ namespace vbake::kernel {
 std::vector<Vec4> survey_triangles(Waves& waves, std::span<const uint> points,
                                    std::optional<uint> eye, uint64_t& rays);
 
-// A bit for each point that is kept, and the count of those before each word of bits.
-struct KeptPoints {
-  Buffer bits;
-  Buffer before;
-};
+Marks reserve_kept_points(GpuQueue& queue, uint points);
 
-KeptPoints reserve_kept_points(GpuQueue& queue, uint points);
-
-// Tries the points of a chunk's `patches`, and adds the rays to its `totals`.
-KeptPoints try_points(Waves& waves, const Items& points, const Buffer& patches,
-                      const Buffer& totals);
+// Tries the points of a chunk's `patches`, marks those that are kept, and adds the rays to
+// `totals`.
+Marks try_points(Waves& waves, const Items& points, const Buffer& patches, const Buffer& totals);
 
 inline uint64_t rays_of(const ChunkTotals& totals) {
   return uint64_t{totals.rays[1]} << 32 | totals.rays[0];

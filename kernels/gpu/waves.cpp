@@ -18,7 +18,11 @@ constexpr uint kFirstWave = 1024;
 constexpr uint kMostGrowth = 8;
 constexpr uint kWavesPerWait = 8;
 
-constexpr uint kLargestGpuWave = 1U << 19;  // twice the threads that an H100 holds
+constexpr uint kPathsPerCount = 32;  // so that few threads wait to add to the total
+
+// Each launch ends by waiting for its slowest ray, so it pays to have many times the threads that a
+// GPU holds.
+constexpr uint kLargestGpuWave = 1U << 22;
 constexpr uint kLargestCpuWave = 1U << 18;
 
 uint whole_queues(uint64_t slots) {
@@ -47,6 +51,10 @@ uint Waves::capacity_for(uint items) const {
 
 uint Waves::threads_at(uint depth) const {
   return ((items_in_wave_ + VB_SAMPLES_PER_SUM) >> std::min(depth, 4U)) + 1;
+}
+
+void Waves::count_rays(const Buffer& totals) {
+  launch("count_rays", items_in_wave_ / kPathsPerCount + 1, 0, totals);
 }
 
 void Waves::for_each(const Items& items, uint unit, const std::function<void()>& enqueue) {

@@ -36,6 +36,9 @@ class Waves {
     queue.launch(entry, threads_at(depth), world.arguments, wave_, depth, values...);
   }
 
+  // Adds the rays that the wave's paths have cast to a ChunkTotals.
+  void count_rays(const Buffer& totals);
+
   uint items_in_wave() const { return items_in_wave_; }
 
   // Fewer paths reach each depth than the last. If more do, a thread takes several.
