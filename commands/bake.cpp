@@ -7,7 +7,6 @@
 #include "cluster/coordinator.h"
 #include "cluster/pass_stages.h"
 #include "commands/bake_files.h"
-#include "commands/choose_devices.h"
 #include "commands/refine_workload.h"
 #include "io/bad_input.h"
 
@@ -50,10 +49,10 @@ Bake run_passes(BakeSpec spec, const PreparedScene& scene, ChosenDevices devices
 }
 
 Bake run_bake(const Path& subject, const PreparedScene& scene, const Settings& settings,
-              const RunOptions& options) {
+              const RunOptions& options, std::future<OpenedDevices> early = {}) {
   const WorkFolders folders(options);
   const BakeSpec spec = plan_bake(subject, scene, settings, folders.paths(), options);
-  ChosenDevices devices = choose_devices(spec.job, scene.traced, options);
+  ChosenDevices devices = choose_devices(spec.job, scene.traced, options, std::move(early));
   const bool may_fall_back = devices.may_fall_back;
   try {
     return run_passes(spec, scene, std::move(devices), options);
@@ -92,6 +91,7 @@ Bake bake_scene(const Scene& scene, Settings settings, const RunOptions& options
 LoadedBake::LoadedBake(BakeRequest request) : request_(std::move(request)) {
   validate(request_);
   if (request_.run.threads > 0) set_thread_count(static_cast<int>(request_.run.threads));
+  early_devices_ = open_devices_early(request_.settings, request_.run);
   const Timed loading(SpanKind::kTask, "load");
   std::vector<std::string> notes;
   {
@@ -166,7 +166,8 @@ BakeReport LoadedBake::bake(const RunOptions& asked) {
     add_notes(report_.execution.describe_faults());
     report_.execution.add_earlier(before_);
   } else {
-    Bake bake = run_bake(canonical_name(request_.input), scene_, request_.settings, options);
+    Bake bake = run_bake(canonical_name(request_.input), scene_, request_.settings, options,
+                         std::move(early_devices_));
     bake.execution.add_earlier(before_);
     const Stopwatch stopwatch;
     const Timed writing(SpanKind::kTask, "write");

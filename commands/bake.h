@@ -3,6 +3,7 @@
 #include "cluster/stopwatch.h"
 #include "cluster/trace_file.h"
 #include "commands/bake_workload.h"
+#include "commands/choose_devices.h"
 
 namespace vbake {
 
@@ -47,6 +48,7 @@ class LoadedBake {
   Stopwatch stopwatch_;
   Recording recording_;
   BakeRequest request_;
+  std::future<OpenedDevices> early_devices_;
   BakeReport report_;
   Asset asset_;
   PreparedScene scene_;

@@ -6,6 +6,7 @@
 #include "bake/passes/consolidated.h"
 #include "bake/passes/device_trial.h"
 #include "bake/passes/pass_file.h"
+#include "bake/settings/outputs.h"
 #include "io/heartbeat.h"
 #include "io/json_text.h"
 #include "kernels/gpu/gpu_device.h"
@@ -61,39 +62,60 @@ class PastChoices {
 };
 
 // Edited kernels are meant to differ from the CPU's, so they are not checked.
-ChosenDevices open_and_check(const std::string& automatic, const BakeJob& job,
-                             const KernelScene& scene, const RunOptions& options) {
+OpenedDevices open_and_check(const std::string& automatic, const Settings& settings,
+                             const RunOptions& options) {
   Names names = options.chosen_devices();
   std::ranges::replace(names, std::string("auto"), automatic);
-  const kernel::Devices devices = open_devices(names, job.isa, options.kernel_dir);
-  ChosenDevices chosen{DeviceChoice::of(devices, options.kernel_dir)};
-  for (const auto& device : devices) {
+  OpenedDevices opened{automatic != "cpu"};
+  try {
+    opened.devices = open_devices(names, options.chosen_isa(), options.kernel_dir);
+    if (!traced_outputs(settings).empty() && !options.kernel_dir)
+      std::ranges::for_each(opened.devices, check_if_new_gpu);
+  } catch (const kernel::DeviceFailure&) {
+    opened.failure = std::current_exception();
+  }
+  return opened;
+}
+
+OpenedDevices open_asked(const Settings& settings, const RunOptions& options) {
+  const bool is_automatic = std::ranges::count(options.chosen_devices(), "auto") > 0;
+  return open_and_check(is_automatic ? find_automatic_device() : "cpu", settings, options);
+}
+
+ChosenDevices settle(const OpenedDevices& opened, const BakeJob& job, const KernelScene& scene,
+                     const RunOptions& options) {
+  if (opened.failure) std::rethrow_exception(opened.failure);
+  ChosenDevices chosen{DeviceChoice::of(opened.devices, options.kernel_dir)};
+  for (const auto& device : opened.devices) {
     kernel::GpuDevice* gpu = device->as_gpu();
     if (gpu == nullptr || !gpu->info().is_gpu || job.passes().empty()) continue;
     kernel::GpuWorld::require_room(gpu->state().queue, scene.sized_world());
-    if (!options.kernel_dir) check_if_new_gpu(device);
     if (!gpu->info().is_exclusive || options.executor != Executor::kLocal) continue;
     chosen.allows_one_process = true;
     chosen.notes.push_back(device->name() +
                            " is in exclusive compute mode, so the tasks run one at a time");
   }
-  if (options.executor == Executor::kInline) chosen.opened = devices;
+  if (options.executor == Executor::kInline) chosen.opened = opened.devices;
   PastChoices(job, options).remember(chosen.choice);
   return chosen;
 }
 
 }  // namespace
 
+// With a work folder, the result may turn out to be there already.
+std::future<OpenedDevices> open_devices_early(const Settings& settings, const RunOptions& options) {
+  if (options.work || options.is_for_farm() || options.chosen_devices() == Names{"cpu"}) return {};
+  return std::async(std::launch::async, open_asked, settings, options);
+}
+
 ChosenDevices choose_devices(const BakeJob& job, const KernelScene& scene,
-                             const RunOptions& options) {
-  const Names names = options.chosen_devices();
-  if (options.is_for_farm()) return {DeviceChoice::by_kind(names)};
+                             const RunOptions& options, std::future<OpenedDevices> early) {
+  if (options.is_for_farm()) return {DeviceChoice::by_kind(options.chosen_devices())};
   if (const auto finished = PastChoices(job, options).find_finished(job)) return {*finished};
-  const std::string automatic =
-      std::ranges::count(names, "auto") > 0 ? automatic_device(list_devices()) : "cpu";
-  const bool may_fall_back = automatic != "cpu" && !options.kernel_dir;
+  const OpenedDevices opened = early.valid() ? early.get() : open_asked(job.settings, options);
+  const bool may_fall_back = opened.has_automatic_gpu && !options.kernel_dir;
   try {
-    ChosenDevices chosen = open_and_check(automatic, job, scene, options);
+    ChosenDevices chosen = settle(opened, job, scene, options);
     chosen.may_fall_back = may_fall_back;
     return chosen;
   } catch (const kernel::DeviceFailure& failure) {
@@ -104,7 +126,7 @@ ChosenDevices choose_devices(const BakeJob& job, const KernelScene& scene,
 
 ChosenDevices fall_back_to_cpu(const BakeJob& job, const KernelScene& scene,
                                const RunOptions& options, const kernel::DeviceFailure& failure) {
-  ChosenDevices chosen = open_and_check("cpu", job, scene, options);
+  ChosenDevices chosen = settle(open_and_check("cpu", job.settings, options), job, scene, options);
   chosen.notes.push_back(fmt::format("the CPU took the place of a GPU: {}", failure.what()));
   return chosen;
 }

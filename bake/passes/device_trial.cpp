@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <future>
 
+#include "bake/parallel.h"
 #include "bake/passes/consolidated.h"
 #include "bake/passes/passes.h"
 #include "io/demo/car.h"
@@ -56,14 +58,22 @@ std::shared_ptr<const HdrImage> make_trial_sky() {
   return std::make_shared<HdrImage>(sky);
 }
 
-TrialBake bake_car(const std::shared_ptr<kernel::Device>& device, uint32_t triangles,
-                   uint32_t samples) {
+struct TrialCar {
   Settings settings;
-  settings.samples = samples;
+  KernelScene scene;
+};
+
+TrialCar prepare_car(uint32_t triangles) {
+  Settings settings;
+  settings.samples = kTestSamples;
   settings.sun = glm::dvec3(1, 2, 1);
   settings.ground = true;
   settings.sky_picture = {{"sky", make_trial_sky()}};
-  const KernelScene scene = prepare_scene(make_textured_car(triangles), settings);
+  return {settings, prepare_scene(make_textured_car(triangles), settings)};
+}
+
+TrialBake bake_car(const std::shared_ptr<kernel::Device>& device, const TrialCar& car) {
+  const auto& [settings, scene] = car;
   const TemporaryFolder folder;
   const MemoryFolder memory(folder.path());
   BakeJob job{};
@@ -90,9 +100,17 @@ TrialBake bake_car(const std::shared_ptr<kernel::Device>& device, uint32_t trian
 }  // namespace
 
 void check_device(const std::shared_ptr<kernel::Device>& device) {
-  const VertexData found = bake_car(device, kTestTriangles, kTestSamples).data;
-  const VertexData expected =
-      bake_car(kernel::make_cpu_device(kernel::best_isa()), kTestTriangles, kTestSamples).data;
+  const TrialCar car = prepare_car(kTestTriangles);
+  // More threads would only wait for each other, on so small a car.
+  const auto start_bake = [&](const std::shared_ptr<kernel::Device>& on) {
+    return std::async(std::launch::async, [&car, on] {
+      set_thread_count(1);
+      return bake_car(on, car).data;
+    });
+  };
+  std::future<VertexData> on_cpu = start_bake(kernel::make_cpu_device(kernel::best_isa()));
+  const VertexData found = start_bake(device).get();
+  const VertexData expected = on_cpu.get();
   for (const auto& [name, array] : expected) {
     const double share = 1 / static_cast<double>(array.values.size());
     double moved = 0;
@@ -122,10 +140,12 @@ void check_if_new_gpu(const std::shared_ptr<kernel::Device>& device) {
 }
 
 double measure_ray_rate(const std::shared_ptr<kernel::Device>& device) {
+  TrialCar car = prepare_car(kRateTriangles);
   for (uint32_t samples = kTestSamples;; samples *= 4) {
-    TrialBake trial = bake_car(device, kRateTriangles, samples);
+    car.settings.samples = samples;
+    TrialBake trial = bake_car(device, car);
     // A driver may have compiled a kernel on the way.
-    if (trial.trace_seconds >= kLeastRateSeconds) trial = bake_car(device, kRateTriangles, samples);
+    if (trial.trace_seconds >= kLeastRateSeconds) trial = bake_car(device, car);
     if (trial.trace_seconds >= kLeastRateSeconds || samples >= kMostRateSamples)
       return trial.trace_rays / trial.trace_seconds;
   }

@@ -97,6 +97,12 @@ std::string automatic_device(const std::vector<DeviceInfo>& devices) {
   return gpu != devices.end() ? gpu->name : "cpu";
 }
 
+// OpenCL's drivers are slow to load, and are not needed if CUDA has a GPU.
+std::string find_automatic_device() {
+  const std::string name = automatic_device(kernel::list_cuda_devices());
+  return name != "cpu" ? name : automatic_device(kernel::list_opencl_devices());
+}
+
 void validate_device_name(const std::string& name) {
   const size_t colon = name.find(':');
   const std::string kind = name.substr(0, colon);
@@ -120,7 +126,7 @@ kernel::Devices open_devices(const std::vector<std::string>& names, kernel::Isa 
   std::map<std::string, std::shared_ptr<kernel::Device>> by_name;
   for (std::string name : names) {
     validate_device_name(name);
-    if (name == "auto") name = automatic_device(list_devices());
+    if (name == "auto") name = find_automatic_device();
     const auto device = name == "cpu" ? kernel::make_cpu_device(isa) : open_gpu(name, kernel_dir);
     by_name[device->name()] = device;
   }

@@ -14,6 +14,9 @@ std::vector<kernel::DeviceInfo> list_devices();
 // The first usable GPU, or else the CPU.
 std::string automatic_device(const std::vector<kernel::DeviceInfo>& devices);
 
+// automatic_device of this machine.
+std::string find_automatic_device();
+
 // Throws BadInput unless `name` is auto, cpu, opencl[:N] or cuda[:N].
 void validate_device_name(const std::string& name);
 

@@ -71,11 +71,15 @@ class CudaDriver : public Driver {
     CUstream stream = nullptr;
     check(cu().cuDeviceGet(&id, static_cast<int>(index)), "opening it");
     check(cu().cuDeviceGetAttribute(&mode, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, id), "opening it");
+    const bool is_exclusive = mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS;
     check(cu().cuDevicePrimaryCtxRetain(&context, id),
-          mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS
-              ? "opening it, which its exclusive compute mode allows one process at a time"
-              : "opening it");
-    context_.reset(context, [id](CUcontext) { cu().cuDevicePrimaryCtxRelease(id); });
+          is_exclusive ? "opening it, which its exclusive compute mode allows one process at a time"
+                       : "opening it");
+    // Making a context and ending it take longer than a small bake. So the process keeps it for its
+    // next bake, unless that would lock other processes out.
+    context_.reset(context, [id, is_exclusive](CUcontext) {
+      if (is_exclusive) cu().cuDevicePrimaryCtxRelease(id);
+    });
     enter();
     check(cu().cuModuleLoadData(&module, embedded_file("entries.fatbin").data()),
           "loading the kernels");
@@ -124,11 +128,11 @@ class CudaDriver : public Driver {
     values.reserve(arguments.entries.size());
     for (const std::string& value : arguments.entries)
       values.push_back(const_cast<char*>(value.data()));
-    if (launched_.empty()) record_event(0);
+    record_event(2 * launched_.size());
     check(cu().cuLaunchKernel(function, static_cast<unsigned>(groups), 1, 1, VB_GROUP_SIZE, 1, 1, 0,
                               stream_.get(), values.data(), nullptr),
           doing);
-    record_event(launched_.size() + 1);
+    record_event(2 * launched_.size() + 1);
     launched_.push_back(entry);
   }
 
@@ -139,7 +143,7 @@ class CudaDriver : public Driver {
     KernelTimes times;
     for (size_t i = 0; i < launched.size(); ++i) {
       float milliseconds = 0;
-      check(cu().cuEventElapsedTime(&milliseconds, events_[i].get(), events_[i + 1].get()),
+      check(cu().cuEventElapsedTime(&milliseconds, events_[2 * i].get(), events_[2 * i + 1].get()),
             "timing kernels");
       times[launched[i]] += 1e-3 * milliseconds;
     }
@@ -147,7 +151,7 @@ class CudaDriver : public Driver {
   }
 
  private:
-  // One event lies between each launch and the next.
+  // Each launch has two events of its own, since the GPU may be idle between it and the next.
   void record_event(size_t index) {
     if (index == events_.size()) {
       CUevent event = nullptr;

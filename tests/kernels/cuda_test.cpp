@@ -195,6 +195,27 @@ TEST_CASE_METHOD(WithStandIn, "a bake that is all in the cache loads no driver")
   CHECK(must_bake("", flags + " --seed 1")["tasks_run"] == 5);
 }
 
+TEST_CASE_METHOD(WithStandIn, "a batch starts its GPU once, and leaves OpenCL alone") {
+  must("cp in.glb other.glb");
+  write("both.toml",
+        "output = '{name}.h5'\nsamples = 4\n[[asset]]\ninput = 'in.glb'\n[[asset]]\ninput = "
+        "'other.glb'\n");
+  const Ran ran = on_gpu("LD_DEBUG=libs", "batch both.toml --executor inline");
+  REQUIRE(ran.status == 0);
+  CHECK(calls().at("cuModuleLoadData") == 2);
+  CHECK(calls().at("new_contexts") == 1);
+  CHECK(!has(ran.err, "libOpenCL"));
+}
+
+TEST_CASE_METHOD(WithStandIn, "CUDA and OpenCL give the same bits") {
+  write("in.glb", encode_glb(generate_car(3000)));
+  const std::string flags = "--sun 1,1,0 --config \"$SOURCE/data/car.toml\" --device ";
+  must_bake("", flags + "cuda");
+  must("OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd vbake bake in.glb -o opencl.h5 " + flags +
+       "opencl");
+  CHECK(same_bits(result(), read_result(*this / "opencl.h5").data));
+}
+
 TEST_CASE_METHOD(WithStandIn, "a GPU gives the same bits wherever its links and rows are kept") {
   write("in.glb", encode_glb(generate_car(3000)));
   const std::string flags =

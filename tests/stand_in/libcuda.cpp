@@ -5,7 +5,9 @@
 //   STAND_IN_FAIL   "FUNCTION N once|always": its Nth call fails, and then perhaps every later call
 //   STAND_IN_SKIP   an entry point that does nothing
 //   STAND_IN_SPOIL  "BYTE N": each download of N bytes or more is filled with that byte
-//   STAND_IN_LOG    a file that gets how often each function was called, and the first wave's size
+//   STAND_IN_LOG    a file that gets how often each function was called, how many contexts were
+//   made,
+//                   and the first wave's size
 #include <cuda.h>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -80,7 +82,9 @@ struct Gpu {
   }
 
   ~Gpu() {
-    require(has_failed || (contexts == 0 && memory.empty()), "all is released");
+    require(has_failed || memory.empty(), "all memory is freed");
+    require(has_failed || contexts == 0 || mode != CU_COMPUTEMODE_EXCLUSIVE_PROCESS,
+            "an exclusive GPU is released");
     std::ofstream file(log);
     for (const auto& [function, count] : calls) file << function << ' ' << count << '\n';
   }
@@ -199,7 +203,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
       gpu.exclusive_lock = open("gpu", O_CREAT | O_RDWR | O_CLOEXEC, 0600);
     if (flock(gpu.exclusive_lock, LOCK_EX | LOCK_NB) != 0) return CUDA_ERROR_DEVICE_UNAVAILABLE;
   }
-  ++gpu.contexts;
+  if (gpu.contexts++ == 0) ++gpu.calls["new_contexts"];
   *context = reinterpret_cast<CUcontext>(&gpu);
   return CUDA_SUCCESS;
 }
