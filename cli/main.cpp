@@ -138,6 +138,8 @@ int main(int argc, char** argv) {
   using namespace vbake::cli;
   // Past a limit on file size, a write should fail like any other rather than end the process.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  // vbake has one stream on a GPU, and CUDA starts sooner with one queue than with its usual eight.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
   try {
     const int status = run(argc, argv);
     return std::fflush(stdout) == 0 ? status : fail("cannot write to stdout", kMachineFailed);

@@ -87,8 +87,8 @@ ENTRY aim_at_light(uint count, WORLD_PARAMETERS, WAVE_PARAMETERS, uint kind, uin
     }
     wave->takes_any_hit[i] = 1;
     if (aim_at_light_stage(&world, wave, i, sample, i)) continue;
-    wave->solid.rays.mask[i] = VB_MASK_NOTHING;
-    wave->solid.path[i] = VB_NONE;
+    const Ray none = {grey(0.0F), 0.0F, grey(0.0F), 0.0F, VB_MASK_NOTHING};
+    put_path_ray(&wave->solid, i, VB_NONE, none, false);
   }
 }
 

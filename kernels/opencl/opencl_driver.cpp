@@ -2,19 +2,30 @@
 #include <CL/cl.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <map>
 #include <utility>
 
 #include "kernels/gpu/driver.h"
 #include "kernels/gpu/records.h"
 #include "kernels/gpu/shared_library.h"
+#include "kernels/opencl/build_log.h"
 
 namespace vbake::kernel {
 namespace {
 
 struct OpenCl : SharedLibrary {
-  OpenCl() : SharedLibrary("libOpenCL.so.1") {}
+  // The first call starts the loader. Khronos's then cuts this variable at its colons, in place,
+  // and workers would inherit only the first driver.
+  OpenCl() : SharedLibrary("libOpenCL.so.1") {
+    char* drivers = std::getenv("OCL_ICD_FILENAMES");
+    const std::string whole = drivers != nullptr ? drivers : "";
+    cl_uint count = 0;
+    clGetPlatformIDs(0, nullptr, &count);
+    std::ranges::copy(whole, drivers);
+  }
 
   VB_LOADED(clBuildProgram);
   VB_LOADED(clCreateBuffer);
@@ -258,7 +269,8 @@ class ClDriver : public Driver {
     std::string log(size, '\0');
     cl().clGetProgramBuildInfo(program_.get(), id_, CL_PROGRAM_BUILD_LOG, size, log.data(),
                                nullptr);
-    throw DeviceFailure(fmt::format("{}: the kernels did not build:\n{}", name_, log.c_str()));
+    throw DeviceFailure(fmt::format("{}: the kernels did not build:\n{}", name_,
+                                    name_lines_in_log(log.substr(0, log.find('\0')), source)));
   }
 
   std::string name_;

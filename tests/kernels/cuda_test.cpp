@@ -8,6 +8,7 @@
 #include "tests/support/baked.h"
 #include "tests/support/gltf_files.h"
 #include "tests/support/sandbox.h"
+#include "tests/support/test_device.h"
 
 namespace vbake::test {
 namespace {
@@ -22,8 +23,8 @@ class WithStandIn : public Sandbox {
   // `settings` are the stand-in's variables.
   Ran on_gpu(const std::string& settings, const std::string& command) const {
     return run(settings +
-               " STAND_IN_LOG=log OCL_ICD_VENDORS=none LD_LIBRARY_PATH=" VBAKE_STAND_IN_DIR
-               " vbake " +
+               " STAND_IN_LOG=log OCL_ICD_FILENAMES= OCL_ICD_VENDORS=none "
+               "LD_LIBRARY_PATH=" VBAKE_STAND_IN_DIR " vbake " +
                command);
   }
 
@@ -211,8 +212,7 @@ TEST_CASE_METHOD(WithStandIn, "CUDA and OpenCL give the same bits") {
   write("in.glb", encode_glb(generate_car(3000)));
   const std::string flags = "--sun 1,1,0 --config \"$SOURCE/data/car.toml\" --device ";
   must_bake("", flags + "cuda");
-  must("OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd vbake bake in.glb -o opencl.h5 " + flags +
-       "opencl");
+  must(kWithOnlyPocl + "vbake bake in.glb -o opencl.h5 " + flags + "opencl");
   CHECK(same_bits(result(), read_result(*this / "opencl.h5").data));
 }
 

@@ -3,6 +3,7 @@
 #include "bake/passes/devices.h"
 #include "bake/result/result_file.h"
 #include "io/demo/car.h"
+#include "kernels/opencl/build_log.h"
 #include "tests/support/baked.h"
 #include "tests/support/pictures.h"
 #include "tests/support/sandbox.h"
@@ -73,7 +74,8 @@ TEST_CASE("auto is the first usable GPU and never OpenCL on a CPU") {
 }
 
 TEST_CASE_METHOD(WithStillLife, "without drivers the CPU bakes and a named device exits 3") {
-  const std::string bare = "mkdir -p none; OCL_ICD_VENDORS=none CUDA_VISIBLE_DEVICES= vbake ";
+  const std::string bare =
+      "mkdir -p none; OCL_ICD_FILENAMES= OCL_ICD_VENDORS=none CUDA_VISIBLE_DEVICES= vbake ";
   const Json listed = Json::parse(must(bare + "devices --json").out);
   CHECK(listed["auto"] == "cpu");
   CHECK(listed["devices"].back()["problem"] == "no driver offers a device");
@@ -99,6 +101,19 @@ TEST_CASE_METHOD(WithStillLife,
   CHECK(files("work") == before);
 }
 
+TEST_CASE("a build log that counts the joined source's lines gets the files' own") {
+  const std::string source = "#line 1 \"a.cl\"\nx\n#line 1 \"b.h\"\ny\nz\n#line 3 \"a.cl\"\nw\n";
+  CHECK(kernel::name_lines_in_log("<kernel>:5:1: error\nz\n<kernel>:7:2: note\nb.h:1:1: a\n",
+                                  source) == "b.h:2:1: error\nz\na.cl:3:2: note\nb.h:1:1: a\n");
+}
+
+TEST_CASE_METHOD(WithStillLife, "workers get all of OCL_ICD_FILENAMES from a loader that cuts it") {
+  const Ran ran =
+      must("OCL_ICD_FILENAMES=a.so:b.so LD_PRELOAD=" VBAKE_STAND_IN_LOADER
+           " vbake bake in.glb -o out.h5 --device opencl --executor local --jobs 1 --json");
+  CHECK(has(Json::parse(ran.out)["device"].get<std::string>(), "opencl"));
+}
+
 TEST_CASE_METHOD(WithStillLife, "a device with too little memory exits 3 with both sizes") {
   // One block has the sums of all these triangles, at 81,504 bytes each. PoCL has a gibibyte, of
   // which it shares half with the host and allows a quarter for one array.
@@ -109,10 +124,10 @@ TEST_CASE_METHOD(WithStillLife, "a device with too little memory exits 3 with bo
   add_square(scene, dvec3(0), kY, 1, dvec3(0.5));
   scene.triangles.resize(scene.parts[0].triangles.count = triangles, {0, 1, 3});
   write("in.glb", encode_glb(scene));
-  check_fails(
-      "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd POCL_MEMORY_LIMIT=1 vbake bake in.glb -o "
-      "out.h5 --device opencl --fit area --bounces 64 --bands 5",
-      cause);
+  check_fails(kWithOnlyPocl +
+                  "POCL_MEMORY_LIMIT=1 vbake bake in.glb -o "
+                  "out.h5 --device opencl --fit area --bounces 64 --bands 5",
+              cause);
 }
 
 TEST_CASE_METHOD(WithStillLife, "the kernels run clean under Oclgrind with every feature") {
