@@ -16,7 +16,7 @@ double io_seconds(const TimeSpan& task, const std::vector<TimeSpan>& spans) {
   std::set<uint32_t> threads{task.thread};
   double seconds = 0;
   for (const TimeSpan& span : spans) {
-    if (span.start < task.start || span.end > task.end) continue;
+    if (span.kind == SpanKind::kDevice || span.start < task.start || span.end > task.end) continue;
     threads.insert(span.thread);
     if (span.kind == SpanKind::kIo) seconds += span.seconds();
   }

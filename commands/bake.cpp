@@ -49,7 +49,7 @@ Bake run_passes(BakeSpec spec, const PreparedScene& scene, ChosenDevices devices
 }
 
 Bake run_bake(const Path& subject, const PreparedScene& scene, const Settings& settings,
-              const RunOptions& options, std::future<OpenedDevices> early = {}) {
+              const RunOptions& options, EarlyDevices early = {}) {
   const WorkFolders folders(options);
   const BakeSpec spec = plan_bake(subject, scene, settings, folders.paths(), options);
   ChosenDevices devices = choose_devices(spec.job, scene.traced, options, std::move(early));

@@ -48,7 +48,7 @@ class LoadedBake {
   Stopwatch stopwatch_;
   Recording recording_;
   BakeRequest request_;
-  std::future<OpenedDevices> early_devices_;
+  EarlyDevices early_devices_;
   BakeReport report_;
   Asset asset_;
   PreparedScene scene_;

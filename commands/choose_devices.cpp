@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "bake/parallel.h"
 #include "bake/passes/consolidated.h"
 #include "bake/passes/device_trial.h"
 #include "bake/passes/pass_file.h"
@@ -77,9 +78,18 @@ OpenedDevices open_and_check(const std::string& automatic, const Settings& setti
   return opened;
 }
 
-OpenedDevices open_asked(const Settings& settings, const RunOptions& options) {
-  const bool is_automatic = std::ranges::count(options.chosen_devices(), "auto") > 0;
-  return open_and_check(is_automatic ? find_automatic_device() : "cpu", settings, options);
+bool asks_for_auto(const RunOptions& options) {
+  return std::ranges::count(options.chosen_devices(), "auto") > 0;
+}
+
+// Gives nothing if `auto` finds no GPU with CUDA.
+std::optional<OpenedDevices> open_without_opencl(const Settings& settings,
+                                                 const RunOptions& options) {
+  set_thread_count(1);
+  if (!asks_for_auto(options)) return open_and_check("cpu", settings, options);
+  const std::string automatic = automatic_device(kernel::list_cuda_devices());
+  if (automatic == "cpu") return {};
+  return open_and_check(automatic, settings, options);
 }
 
 ChosenDevices settle(const OpenedDevices& opened, const BakeJob& job, const KernelScene& scene,
@@ -102,20 +112,28 @@ ChosenDevices settle(const OpenedDevices& opened, const BakeJob& job, const Kern
 
 }  // namespace
 
-// With a work folder, the result may turn out to be there already.
-std::future<OpenedDevices> open_devices_early(const Settings& settings, const RunOptions& options) {
-  if (options.work || options.is_for_farm() || options.chosen_devices() == Names{"cpu"}) return {};
-  return std::async(std::launch::async, open_asked, settings, options);
+// With a work folder, the result may turn out to be there already. OpenCL is left to the caller's
+// thread, since some of its drivers change the environment while they start.
+EarlyDevices open_devices_early(const Settings& settings, const RunOptions& options) {
+  const Names names = options.chosen_devices();
+  const auto is_opencl = [](const std::string& name) { return name.starts_with("opencl"); };
+  if (options.work || options.is_for_farm() || names == Names{"cpu"} ||
+      std::ranges::any_of(names, is_opencl))
+    return {};
+  return std::async(std::launch::async, open_without_opencl, settings, options);
 }
 
 ChosenDevices choose_devices(const BakeJob& job, const KernelScene& scene,
-                             const RunOptions& options, std::future<OpenedDevices> early) {
+                             const RunOptions& options, EarlyDevices early) {
   if (options.is_for_farm()) return {DeviceChoice::by_kind(options.chosen_devices())};
   if (const auto finished = PastChoices(job, options).find_finished(job)) return {*finished};
-  const OpenedDevices opened = early.valid() ? early.get() : open_asked(job.settings, options);
-  const bool may_fall_back = opened.has_automatic_gpu && !options.kernel_dir;
+  std::optional<OpenedDevices> opened = early.valid() ? early.get() : std::nullopt;
+  if (!opened)
+    opened = open_and_check(asks_for_auto(options) ? find_automatic_device() : "cpu", job.settings,
+                            options);
+  const bool may_fall_back = opened->has_automatic_gpu && !options.kernel_dir;
   try {
-    ChosenDevices chosen = settle(opened, job, scene, options);
+    ChosenDevices chosen = settle(*opened, job, scene, options);
     chosen.may_fall_back = may_fall_back;
     return chosen;
   } catch (const kernel::DeviceFailure& failure) {

@@ -23,14 +23,16 @@ struct OpenedDevices {
   std::exception_ptr failure{};  // a DeviceFailure, or null
 };
 
-// Starts the drivers and checks the GPUs on another thread, so that an asset can load meanwhile.
+using EarlyDevices = std::future<std::optional<OpenedDevices>>;
+
+// Starts CUDA and checks its GPUs on another thread, so that an asset can load meanwhile.
 // The future is empty where the bake may not need them.
-std::future<OpenedDevices> open_devices_early(const Settings& settings, const RunOptions& options);
+EarlyDevices open_devices_early(const Settings& settings, const RunOptions& options);
 
 // Loads no driver if the work folder has the bake's result. Otherwise checks each GPU, and throws
 // DeviceFailure unless `auto` chose the one that fails. The devices of `job` are not read.
 ChosenDevices choose_devices(const BakeJob& job, const KernelScene& scene,
-                             const RunOptions& options, std::future<OpenedDevices> early = {});
+                             const RunOptions& options, EarlyDevices early = {});
 
 // The choice with the CPU in place of `auto`, whose GPU has failed.
 ChosenDevices fall_back_to_cpu(const BakeJob& job, const KernelScene& scene,

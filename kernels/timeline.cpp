@@ -18,6 +18,8 @@ SpanStore& span_store() {
   return store;
 }
 
+thread_local size_t unrecorded_scopes = 0;
+
 uint32_t thread_number() {
   thread_local const uint32_t own = new_track();
   return own;
@@ -43,7 +45,12 @@ Timed::~Timed() {
   record_span(std::move(span_));
 }
 
+Unrecorded::Unrecorded() { ++unrecorded_scopes; }
+
+Unrecorded::~Unrecorded() { --unrecorded_scopes; }
+
 void record_span(TimeSpan span) {
+  if (unrecorded_scopes > 0) return;
   SpanStore& store = span_store();
   const std::lock_guard lock(store.mutex);
   if (store.recordings > 0) store.spans.push_back(std::move(span));

@@ -41,6 +41,15 @@ class Timed {
   TimeSpan span_;
 };
 
+// Drops this thread's spans while it lives.
+class Unrecorded {
+ public:
+  Unrecorded();
+  Unrecorded(const Unrecorded&) = delete;
+  Unrecorded& operator=(const Unrecorded&) = delete;
+  ~Unrecorded();
+};
+
 // Keeps spans while it lives. Recordings may nest; the outer one then has the inner one's spans.
 class Recording {
  public:

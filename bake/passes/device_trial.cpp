@@ -10,6 +10,7 @@
 #include "bake/passes/passes.h"
 #include "io/demo/car.h"
 #include "io/temporary.h"
+#include "kernels/timeline.h"
 
 namespace vbake {
 namespace {
@@ -100,11 +101,13 @@ TrialBake bake_car(const std::shared_ptr<kernel::Device>& device, const TrialCar
 }  // namespace
 
 void check_device(const std::shared_ptr<kernel::Device>& device) {
+  const Timed timed(SpanKind::kDevice, "check " + device->name());
   const TrialCar car = prepare_car(kTestTriangles);
   // More threads would only wait for each other, on so small a car.
   const auto start_bake = [&](const std::shared_ptr<kernel::Device>& on) {
     return std::async(std::launch::async, [&car, on] {
       set_thread_count(1);
+      const Unrecorded not_the_users_bake;
       return bake_car(on, car).data;
     });
   };

@@ -10,7 +10,7 @@
 VB_BEGIN_KERNEL
 
 // Four children at a time. hits_of_four shifts each byte of `bits` by that of `shifts`, and joins
-// those of the children that the ray enters.
+// those of the children that the ray enters. The boxes are padded, so fusing changes no hit.
 #ifdef __CUDACC__
 VB_FUNCTION Vec4 max4(Vec4 a, Vec4 b) {
   return vec4(fmaxf(a.x, b.x), fmaxf(a.y, b.y), fmaxf(a.z, b.z), fmaxf(a.w, b.w));
@@ -19,9 +19,10 @@ VB_FUNCTION Vec4 min4(Vec4 a, Vec4 b) {
   return vec4(fminf(a.x, b.x), fminf(a.y, b.y), fminf(a.z, b.z), fminf(a.w, b.w));
 }
 VB_FUNCTION uint byte_of(uint word, uint index) { return word >> 8 * index & 255U; }
-VB_FUNCTION Vec4 floats_of_bytes(uint word) {
-  return vec4((float)byte_of(word, 0), (float)byte_of(word, 1), (float)byte_of(word, 2),
-              (float)byte_of(word, 3));
+VB_FUNCTION Vec4 distances_to(uint planes, float step, float first) {
+  return vec4(
+      fmaf((float)byte_of(planes, 0), step, first), fmaf((float)byte_of(planes, 1), step, first),
+      fmaf((float)byte_of(planes, 2), step, first), fmaf((float)byte_of(planes, 3), step, first));
 }
 VB_FUNCTION uint hits_of_four(uint bits, uint shifts, Vec4 enter, Vec4 leave) {
   return (enter.x <= leave.x ? byte_of(bits, 0) << byte_of(shifts, 0) : 0) |
@@ -33,7 +34,10 @@ VB_FUNCTION uint hits_of_four(uint bits, uint shifts, Vec4 enter, Vec4 leave) {
 VB_FUNCTION Vec4 max4(Vec4 a, Vec4 b) { return a > b ? a : b; }
 VB_FUNCTION Vec4 min4(Vec4 a, Vec4 b) { return a < b ? a : b; }
 VB_FUNCTION uint4 bytes_of(uint word) { return convert_uint4(as_uchar4(word)); }
-VB_FUNCTION Vec4 floats_of_bytes(uint word) { return convert_float4(as_uchar4(word)); }
+VB_FUNCTION Vec4 distances_to(uint planes, float step, float first) {
+#pragma OPENCL FP_CONTRACT ON
+  return convert_float4(as_uchar4(planes)) * step + first;
+}
 VB_FUNCTION uint hits_of_four(uint bits, uint shifts, Vec4 enter, Vec4 leave) {
   const uint4 hits = bytes_of(bits) << bytes_of(shifts) & as_uint4(enter <= leave);
   return hits.x | hits.y | hits.z | hits.w;
@@ -61,12 +65,6 @@ typedef struct NodeGroup {
 } NodeGroup;
 
 VB_FUNCTION float safe_inverse(float x) { return 1.0F / (magnitude(x) > 1e-18F ? x : 1e-18F); }
-
-VB_FUNCTION Vec4 distances_to(uint four_planes, float step, float first) {
-  const Vec4 steps = floats_of_bytes(four_planes);
-  return vec4(multiply_add(steps.x, step, first), multiply_add(steps.y, step, first),
-              multiply_add(steps.z, step, first), multiply_add(steps.w, step, first));
-}
 
 // Narrows the distances at which a ray is inside four children, by their planes across one axis.
 VB_FUNCTION void clip_to_slabs(const WideNode* node, uint four, uint axis, float origin,

@@ -1,5 +1,5 @@
 // A GPU's triangle test: the watertight one of Woop, Benthin and Wald 2013. It rounds each step as
-// the CPU's test_leaf does, so that both find the same hit for the same ray.
+// test_leaf does on a CPU with AVX2, so that both find the same hit for the same ray.
 #ifndef VBAKE_KERNELS_BVH_WIDE_TRIANGLE_H
 #define VBAKE_KERNELS_BVH_WIDE_TRIANGLE_H
 

@@ -125,7 +125,7 @@ class ChunkTracer {
         Scratch::kUnitSums, capacity / VB_SAMPLES_PER_SUM * 3 * std::max(head, columns));
     const Arguments rows(head, path_rows);
     const auto sum_paths = [&](uint depth, uint first_column, uint count, uint first_sum) {
-      const Arguments sums(first_samples_, path_rows, head + columns, first_column, count,
+      const Arguments sums(head + columns, first_column, count, path_rows, first_samples_,
                            unit_sums);
       const size_t paths = waves_.threads_at(0);
       waves_.launch("sum_units", paths / VB_SAMPLES_PER_SUM * count, depth, sums);

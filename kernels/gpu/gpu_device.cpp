@@ -30,9 +30,10 @@ size_t GpuDevice::lane_count(size_t threads) const { return std::min(threads, kM
 // asks for twice the budget.
 ChunkLimits GpuDevice::chunk_limits(const Constants& constants) const {
   const size_t bytes = std::min(room_ / 8, info_.largest_buffer);
+  const size_t per_sample = sizeof(FoundLink) + constants.bounces / 4;  // with its marks
   return {std::min(bytes / (kPatchesPerSite * count_patch_sums(constants) * sizeof(Vec4)),
                    kMostSitesPerChunk),
-          std::min(bytes / (2 * sizeof(FoundLink)), kMostSamplesPerChunk)};
+          std::min(bytes / (2 * per_sample), kMostSamplesPerChunk)};
 }
 
 GpuState& GpuDevice::state() {

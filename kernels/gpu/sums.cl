@@ -7,9 +7,9 @@
 // Some `columns` of the paths' rows, and room for the sums of the wave's full units. A unit is
 // VB_SAMPLES_PER_SUM samples of one patch. It has the place of the stretch of so many slots that it
 // begins in, since no other can begin there.
-#define SUM_PARAMETERS \
-  IN(uint)             \
-  first_samples, IN(Vec4) rows, uint row_size, uint first_column, uint columns, OUT(Vec4) unit_sums
+#define SUM_PARAMETERS                                                                   \
+  uint row_size, uint first_column, uint columns, IN(Vec4) rows, IN(uint) first_samples, \
+      OUT(Vec4) unit_sums
 
 // Sums one column of the paths that reached the depth, for each corner. Returns whether any did.
 VB_FUNCTION bool sum_slots(IN(Wave) queues, uint depth, uint first_slot, uint end_slot,

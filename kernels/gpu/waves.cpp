@@ -1,5 +1,7 @@
 #include "kernels/gpu/waves.h"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <chrono>
 #include <utility>
@@ -23,25 +25,32 @@ constexpr uint kPathsPerCount = 32;  // so that few threads wait to add to the t
 // Each launch ends by waiting for its slowest ray, so it pays to have many times the threads that a
 // GPU holds.
 constexpr uint kLargestGpuWave = 1U << 22;
+constexpr uint kUsualGpuWave = 1U << 19;  // twice the threads that an H100 holds
 constexpr uint kLargestCpuWave = 1U << 18;
 
 uint whole_queues(uint64_t slots) {
   return static_cast<uint>(std::max<uint64_t>(slots / VB_GPU_QUEUE_SIZE, 1)) * VB_GPU_QUEUE_SIZE;
 }
 
-// A wave takes at most an eighth of the room.
-uint count_most_items(const DeviceInfo& info, const RowLayout& row, uint64_t room) {
-  const size_t bytes = kBytesPerSlot + (count_head_columns(row) + row.columns) * sizeof(Vec4);
-  return whole_queues(std::min<uint64_t>(std::min(room / 8, info.largest_buffer) / bytes,
-                                         info.is_gpu ? kLargestGpuWave : kLargestCpuWave));
-}
-
 }  // namespace
+
+// A wave takes at most an eighth of the room. Workers that start together each see all the room as
+// free, so beyond the usual size they share that eighth as they share the processors.
+uint count_wave_slots(const DeviceInfo& info, const RowLayout& row, uint64_t room, double share) {
+  const size_t row_bytes = (count_head_columns(row) + row.columns) * sizeof(Vec4);
+  const size_t bytes = kBytesPerSlot + row_bytes + 3 * row_bytes / VB_SAMPLES_PER_SUM;
+  const uint64_t fitting = std::min(room / 8, info.largest_buffer) / bytes;
+  const auto shared = static_cast<uint64_t>(share * static_cast<double>(fitting));
+  const uint64_t wanted =
+      info.is_gpu ? std::clamp<uint64_t>(shared, kUsualGpuWave, kLargestGpuWave) : kLargestCpuWave;
+  return whole_queues(std::min(fitting, wanted));
+}
 
 Waves::Waves(GpuQueue& own_queue, const SizedWorld& sized)
     : queue(own_queue),
       world(queue, sized),
-      most_items_(count_most_items(queue.info(), world.constants.row, queue.free_bytes())),
+      most_items_(count_wave_slots(queue.info(), world.constants.row, queue.free_bytes(),
+                                   1.0 * omp_get_max_threads() / omp_get_num_procs())),
       size_(queue.info().is_gpu ? std::min(kFirstWave, most_items_) : most_items_) {}
 
 // A wave may run on to the end of a unit.

@@ -14,6 +14,9 @@ struct Items {
   uint count = 0;
 };
 
+// The most items in a wave, for a task that has this `share` of the machine's processors.
+uint count_wave_slots(const DeviceInfo& info, const RowLayout& row, uint64_t room, double share);
+
 class Waves {
  public:
   Waves(GpuQueue& own_queue, const SizedWorld& sized);

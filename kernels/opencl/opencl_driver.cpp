@@ -24,7 +24,7 @@ struct OpenCl : SharedLibrary {
     const std::string whole = drivers != nullptr ? drivers : "";
     cl_uint count = 0;
     clGetPlatformIDs(0, nullptr, &count);
-    std::ranges::copy(whole, drivers);
+    if (drivers != nullptr && whole != drivers) std::ranges::copy(whole, drivers);
   }
 
   VB_LOADED(clBuildProgram);

@@ -3,7 +3,7 @@
 //
 // Records in memory hold scalars only, since a float3 is not the same size everywhere.
 // Draw random numbers in separate statements: compilers order arguments differently.
-// No compiler may fuse a product with a sum, so every device rounds alike and casts the same rays.
+// No compiler may fuse a product with a sum, so that a GPU rounds a ray as the CPU does.
 #ifndef VBAKE_KERNELS_TRANSPORT_PORTABLE_H
 #define VBAKE_KERNELS_TRANSPORT_PORTABLE_H
 

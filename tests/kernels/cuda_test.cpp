@@ -208,6 +208,15 @@ TEST_CASE_METHOD(WithStandIn, "a batch starts its GPU once, and leaves OpenCL al
   CHECK(!has(ran.err, "libOpenCL"));
 }
 
+TEST_CASE_METHOD(WithStandIn, "a GPU's test bake is one span of the timeline") {
+  must_bake("", "--samples 4 --trace trace.json");
+  const Json trace = Json::parse(read("trace.json"));
+  std::map<std::string, size_t> spans;
+  for (const Json& event : trace["traceEvents"]) ++spans[event["name"]];
+  CHECK(spans["check cuda:0"] == 1);
+  CHECK(spans["build wide tree"] == 1);
+}
+
 TEST_CASE_METHOD(WithStandIn, "CUDA and OpenCL give the same bits") {
   write("in.glb", encode_glb(generate_car(3000)));
   const std::string flags = "--sun 1,1,0 --config \"$SOURCE/data/car.toml\" --device ";

@@ -3,6 +3,7 @@
 #include "bake/passes/devices.h"
 #include "bake/result/result_file.h"
 #include "io/demo/car.h"
+#include "kernels/gpu/waves.h"
 #include "kernels/opencl/build_log.h"
 #include "tests/support/baked.h"
 #include "tests/support/pictures.h"
@@ -62,6 +63,16 @@ TEST_CASE("a device alone or beside the CPU differs from the CPU only by roundin
             rmse(array.values, reseeded.data().at(name).values) / 1000);
     }
   }
+}
+
+TEST_CASE("many workers' waves fit on one GPU together, and a lone task's are larger") {
+  const uint64_t room = GENERATE(8'000'000'000, 24'000'000'000, 80'000'000'000);
+  const kernel::DeviceInfo gpu{"cuda:0", "", "", true, room, room, ""};
+  const kernel::RowLayout row = prepare_scene(make_still_life(), {}).constants.row;
+  const uint64_t workers = room / 2'000'000'000;
+  const uint64_t slots = kernel::count_wave_slots(gpu, row, room, 1 / static_cast<double>(workers));
+  CHECK(workers * slots * 1000 < room / 3);  // a slot takes under 1,000 bytes
+  CHECK(kernel::count_wave_slots(gpu, row, room, 1) > slots);
 }
 
 TEST_CASE("auto is the first usable GPU and never OpenCL on a CPU") {

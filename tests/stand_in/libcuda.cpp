@@ -5,9 +5,7 @@
 //   STAND_IN_FAIL   "FUNCTION N once|always": its Nth call fails, and then perhaps every later call
 //   STAND_IN_SKIP   an entry point that does nothing
 //   STAND_IN_SPOIL  "BYTE N": each download of N bytes or more is filled with that byte
-//   STAND_IN_LOG    a file that gets how often each function was called, how many contexts were
-//   made,
-//                   and the first wave's size
+//   STAND_IN_LOG    a file that gets the counts of calls and contexts, and the first wave's size
 #include <cuda.h>
 #include <fcntl.h>
 #include <sys/file.h>
