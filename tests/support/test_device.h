@@ -13,6 +13,7 @@ inline std::string test_device() {
 
 // Starts a line of sh whose program has no other OpenCL driver, with either of the usual loaders.
 inline const std::string kWithOnlyPocl =
-    "mkdir -p pocl; cp /etc/OpenCL/vendors/pocl.icd pocl; OCL_ICD_FILENAMES= OCL_ICD_VENDORS=pocl ";
+    "mkdir -p pocl; cp /etc/OpenCL/vendors/pocl.icd pocl; OCL_ICD_FILENAMES= "
+    "OCL_ICD_VENDORS=pocl/ ";
 
 }  // namespace vbake::test
