@@ -6,6 +6,7 @@
 #include <string>
 
 #include "kernels/block.h"
+#include "kernels/bvh/tracer.h"
 #include "kernels/isa.h"
 
 namespace vbake::kernel {
@@ -19,7 +20,7 @@ class DeviceFailure : public std::runtime_error {
 // A world, with the sizes that a device needs to copy it.
 struct SizedWorld {
   World world;
-  std::span<const Triangle> triangles;
+  Geometry geometry;
   std::vector<std::span<const std::byte>> arrays;  // in the order of World's pointers
 };
 

@@ -8,8 +8,8 @@ namespace {
 
 using kernel::Vec4;
 
-constexpr float kLimit =
-    1e7F;  // of a signal in its units, so that squares and their sums stay finite
+// Of a signal in its units, so that squares and their sums stay finite.
+constexpr float kLimit = 1e7F;
 
 float mean_of_colors(Vec4 light) { return (light.x + light.y + light.z) / 3; }
 

@@ -93,7 +93,7 @@ kernel::SizedWorld KernelScene::sized_world(const kernel::SceneBvh* bvh) const {
   const auto bytes = [](const auto&... arrays) {
     return std::vector<std::span<const std::byte>>{std::as_bytes(std::span(arrays))...};
   };
-  return {world(bvh), mesh.triangles,
+  return {world(bvh), mesh.geometry(),
           bytes(mesh.vertices, mesh.uv_colors, mesh.triangles, mesh.surfaces, mesh.textures,
                 mesh.texels, std::span(srgb_to_linear_table(), 256), mesh.wheels, lights.groups,
                 lights.lamps, lights.emitters, lights.emitter_nodes, sky.map, sky.map_sh, sky.spots,

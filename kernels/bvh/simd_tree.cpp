@@ -96,7 +96,7 @@ void fill_leaf(const Geometry& geometry, SimdLeaf& leaf) {
   for (size_t lane = 0; lane < kLeafWidth; ++lane) {
     if (lane == 0 || leaf.triangles[lane] != leaf.triangles[lane - 1]) {
       corners = corners_of(geometry, leaf.triangles[lane]);
-      normal = glm::normalize(area_vector_of(corners));
+      normal = leaf_normal_of(corners);
     }
     for (glm::length_t axis = 0; axis < 3; ++axis) {
       for (size_t c = 0; c < 3; ++c) leaf.axes[axis].corners[c][lane] = corners[c][axis];

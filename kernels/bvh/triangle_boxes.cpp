@@ -21,6 +21,8 @@ glm::dvec3 area_vector_of(const Corners& corners) {
                     glm::dvec3(corners[2]) - glm::dvec3(corners[0]));
 }
 
+glm::vec3 leaf_normal_of(const Corners& corners) { return glm::normalize(area_vector_of(corners)); }
+
 float largest_coordinate(const Corners& corners) {
   const glm::vec3 most = glm::max(abs(corners[0]), glm::max(abs(corners[1]), abs(corners[2])));
   return std::max({most.x, most.y, most.z});

@@ -15,6 +15,9 @@ Corners corners_of(const Geometry& geometry, uint t);
 // In doubles, so that even a sliver's plane is exact to a float's precision.
 glm::dvec3 area_vector_of(const Corners& corners);
 
+// The normal that a tree's leaf holds. A CPU and a GPU need the same bits of it, to agree on a hit.
+glm::vec3 leaf_normal_of(const Corners& corners);
+
 float largest_coordinate(const Corners& corners);
 
 // A padded box for each of the casting's triangles that has an area.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <glm/gtc/type_ptr.hpp>
 #include <utility>
 
 #include "kernels/bvh/generic_bvh.h"
@@ -19,12 +18,12 @@ constexpr uint kUnused = kWidth;
 constexpr double kStepPadding = 1.0 / 1024;
 
 // A triangle's box, padded so that no rounding in the triangle test can put a hit outside it.
-RTCBuildPrimitive box_of(const World& world, uint t) {
+RTCBuildPrimitive box_of(const Geometry& geometry, uint t) {
   std::array<float, 3> low{VB_FAR, VB_FAR, VB_FAR};
   std::array<float, 3> high{-VB_FAR, -VB_FAR, -VB_FAR};
-  for (const uint vertex : world.triangles[t].vertex) {
+  for (const uint vertex : geometry.triangles[t].vertex) {
     for (size_t axis = 0; axis < 3; ++axis) {
-      const float x = world.vertices[vertex].position[axis];
+      const float x = geometry.vertices[vertex].position[axis];
       const float margin = 3e-7F * std::max(std::abs(x), 1.0F);
       low[axis] = std::min(low[axis], x - margin);
       high[axis] = std::max(high[axis], x + margin);
@@ -105,20 +104,17 @@ void quantise_boxes(std::span<const RTCBounds> boxes, const std::array<uint, kWi
   }
 }
 
-LeafTriangle make_leaf(const World& world, uint t) {
-  const Triangle& triangle = world.triangles[t];
-  Corners corners;
-  for (size_t c = 0; c < 3; ++c)
-    corners[c] = glm::make_vec3(world.vertices[triangle.vertex[c]].position);
-  const glm::vec3 normal = glm::normalize(area_vector_of(corners));
-  LeafTriangle leaf{{}, t, triangle.surface, {}};
+LeafTriangle make_leaf(const Geometry& geometry, uint t) {
+  const Corners corners = corners_of(geometry, t);
+  const glm::vec3 normal = leaf_normal_of(corners);
+  LeafTriangle leaf{{}, t, geometry.triangles[t].surface, {}};
   for (glm::length_t axis = 0; axis < 3; ++axis)
     leaf.axes[axis] = {corners[0][axis], corners[1][axis], corners[2][axis], normal[axis]};
   return leaf;
 }
 
 // Packs a node whose first_child and first_triangle are set, and lists its children that are nodes.
-void pack_wide_node(const World& world, const GenericNode& source, WideNode& node,
+void pack_wide_node(const Geometry& geometry, const GenericNode& source, WideNode& node,
                     std::span<LeafTriangle> leaves, std::span<const GenericNode*> below) {
   const std::array<uint, kWidth> children = place_children(source.bounds);
   quantise_boxes(source.bounds, children, node);
@@ -130,7 +126,7 @@ void pack_wide_node(const World& world, const GenericNode& source, WideNode& nod
     if (child.is_leaf()) {
       set_byte(node.tags, place, ((1U << child.items.size()) - 1) << VB_TAG_BITS | triangles);
       for (const uint t : child.items)
-        leaves[node.first_triangle + triangles++] = make_leaf(world, t);
+        leaves[node.first_triangle + triangles++] = make_leaf(geometry, t);
     } else {
       set_byte(node.tags, place, 1U << VB_TAG_BITS | (VB_FIRST_NODE_BIT + place));
       node.steps_and_nodes |= 1U << (24 + place);
@@ -141,8 +137,8 @@ void pack_wide_node(const World& world, const GenericNode& source, WideNode& nod
 
 // One level at a time, so that all threads can share it. The root goes to `nodes[first]`, and the
 // triangles to `leaves` from `next_leaf` on.
-void pack_wide_tree(const World& world, const GenericNode& root, size_t first, uint& next_leaf,
-                    int threads, WideBvh& bvh) {
+void pack_wide_tree(const Geometry& geometry, const GenericNode& root, size_t first,
+                    uint& next_leaf, int threads, WideBvh& bvh) {
   for (std::vector level{&root}; !level.empty();) {
 #pragma omp parallel for num_threads(threads)
     for (size_t i = 0; i < level.size(); ++i) {
@@ -162,7 +158,7 @@ void pack_wide_tree(const World& world, const GenericNode& root, size_t first, u
 #pragma omp parallel for num_threads(threads)
     for (size_t i = 0; i < level.size(); ++i) {
       WideNode& node = bvh.nodes[first + i];
-      pack_wide_node(world, *level[i], node, bvh.leaves,
+      pack_wide_node(geometry, *level[i], node, bvh.leaves,
                      std::span(below).subspan(node.first_child - first_below));
     }
     bvh.nodes.resize(next_node);
@@ -174,24 +170,25 @@ void pack_wide_tree(const World& world, const GenericNode& root, size_t first, u
 }  // namespace
 
 WideBvh build_wide_bvh(const SizedWorld& sized, int threads) {
-  const World& world = sized.world;
-  WideBvh bvh{std::vector<WideNode>(2), std::vector<LeafTriangle>(sized.triangles.size()), false};
+  const Geometry& geometry = sized.geometry;
+  WideBvh bvh{std::vector<WideNode>(2), std::vector<LeafTriangle>(geometry.triangles.size()),
+              false};
   uint leaves = 0;
   for (const uint casting : {kCastsSolid, kCastsLayer}) {
     std::vector<RTCBuildPrimitive> boxes;
-    boxes.reserve(casting == kCastsSolid ? sized.triangles.size() : 0);
-    for (uint t = 0; t < sized.triangles.size(); ++t) {
-      const Triangle& triangle = sized.triangles[t];
-      const Surface& surface = world.surfaces[triangle.surface];
+    boxes.reserve(casting == kCastsSolid ? geometry.triangles.size() : 0);
+    for (uint t = 0; t < geometry.triangles.size(); ++t) {
+      const Triangle& triangle = geometry.triangles[t];
+      const Surface& surface = geometry.surfaces[triangle.surface];
       if (surface.casting != casting || is_point(&triangle)) continue;
       boxes.emplace_back().primID = t;
       bvh.has_masks = bvh.has_masks || surface.levels != VB_MASK_LEVELS || surface.wheel != 0;
     }
     if (boxes.empty()) continue;
 #pragma omp parallel for num_threads(threads)
-    for (RTCBuildPrimitive& box : boxes) box = box_of(world, box.primID);
+    for (RTCBuildPrimitive& box : boxes) box = box_of(geometry, box.primID);
     const GenericBvh source(boxes, {kWidth, VB_MAX_LEAF_SIZE, 1, VB_MAX_TREE_DEPTH}, threads);
-    pack_wide_tree(world, source.root(), casting, leaves, threads, bvh);
+    pack_wide_tree(geometry, source.root(), casting, leaves, threads, bvh);
   }
   bvh.leaves.resize(leaves);
   return bvh;

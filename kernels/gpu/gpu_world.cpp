@@ -16,8 +16,8 @@ constexpr ptrdiff_t kEyesFromEnd = (sizeof(World) - offsetof(World, eyes)) / siz
 
 void GpuWorld::require_room(const GpuQueue& queue, const SizedWorld& world) {
   uint64_t bytes =
-      kLeastWorkingBytes +
-      world.triangles.size() * (sizeof(LeafTriangle) + sizeof(WideNode) / kTrianglesPerNode);
+      kLeastWorkingBytes + world.geometry.triangles.size() *
+                               (sizeof(LeafTriangle) + sizeof(WideNode) / kTrianglesPerNode);
   for (const std::span<const std::byte> array : world.arrays) bytes += array.size();
   queue.require_room(bytes);
 }
