@@ -1,4 +1,4 @@
-#include "bake/compare/summary.h"
+#include "bake/compare/digest.h"
 #include "cli/flags.h"
 #include "cli/run_flags.h"
 #include "commands/bench/bench_file.h"

@@ -1,6 +1,8 @@
 #include "commands/diff.h"
+#include "bake/compare/verdict.h"
 #include "cli/flags.h"
 #include "cli/print.h"
+#include "cli/table.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {
@@ -13,6 +15,8 @@ struct DiffFlags {
   bool json = false;
   bool quiet = false;
 };
+
+Json describe_point(glm::dvec3 point) { return {point.x, point.y, point.z}; }
 
 Json describe_difference(const Difference& difference) {
   Json json = {{"output", difference.output},
@@ -28,7 +32,13 @@ Json describe_difference(const Difference& difference) {
                  {"max_at",
                   {{"part", e->max_part},
                    {"vertex", e->max_vertex},
-                   {"position", {e->max_position.x, e->max_position.y, e->max_position.z}}}}});
+                   {"position", describe_point(e->max_position)}}}});
+  }
+  if (const auto& local = difference.local) {
+    json["local"] = {{"change", local->change},
+                     {"allowed", local->allowed},
+                     {"position", describe_point(local->position)},
+                     {"radius", local->radius}};
   }
   return json;
 }
@@ -40,82 +50,76 @@ Json describe_file_diff(const FileDiff& file) {
     return json;
   }
   const Comparison& found = *file.comparison;
-  json.update({{"identical", found.identical},
+  json.update({{"verdict", describe_verdict(found)},
+               {"remarks", list_remarks(found)},
+               {"identical", found.identical},
                {"method_revision",
                 {{"before", found.method_revisions[0]}, {"after", found.method_revisions[1]}}},
                {"settings", Json::object()},
                {"added_parts", found.added_parts},
                {"removed_parts", found.removed_parts},
+               {"moved_parts", Json::array()},
                {"unmatched_outputs", found.unmatched_outputs},
                {"outputs", Json::array()},
                {"parts", Json::array()}});
   for (const auto& [key, before, after] : found.settings)
     json["settings"][key] = {{"before", Json::parse(before)}, {"after", Json::parse(after)}};
+  if (found.moves.asset_offset) json["asset_offset"] = describe_point(*found.moves.asset_offset);
+  for (const Move& move : found.moves.parts) {
+    Json& entry =
+        json["moved_parts"].emplace_back(Json{{"part", move.part},
+                                              {"distance", move.distance},
+                                              {"position", describe_point(move.position)}});
+    if (move.offset) entry["offset"] = describe_point(*move.offset);
+  }
   for (const Difference& whole : found.outputs)
     json["outputs"].push_back(describe_difference(whole));
   for (const Difference& part : found.parts) json["parts"].push_back(describe_difference(part));
   return json;
 }
 
-void print_difference(const Difference& difference) {
-  fmt::print("  {:<8}{:<22}{:+9.4f}", difference.fails() ? "CHANGED" : "", difference.output,
-             difference.bias);
-  if (const auto& e = difference.errors)
-    fmt::print("{:9.4f}{:9.4f}{:9.4f}", e->rmse, e->p99, e->max);
-  if (difference.part)
-    fmt::print("  \"{}\"{}", printable(*difference.part), difference.remeshed ? " (remeshed)" : "");
-  if (const auto& e = difference.errors; e && e->max > 0) {
-    fmt::print("  max at {:.4g}, {:.4g}, {:.4g}", e->max_position.x, e->max_position.y,
-               e->max_position.z);
-    if (!difference.part) fmt::print(" in \"{}\"", printable(e->max_part));
+void print_outputs(const Comparison& found) {
+  Table table{{"", "output", "bias"}};
+  if (found.outputs[0].errors) table[0].insert(table[0].end(), {"RMSE", "p99", "max", "at", "in"});
+  for (const Difference& whole : found.outputs) {
+    Row& row = table.emplace_back(Row{whole.fails() ? "CHANGED" : "", printable(whole.output),
+                                      fmt::format("{:+.4f}", whole.bias)});
+    if (!whole.errors) continue;
+    const Errors& e = *whole.errors;
+    for (const double value : {e.rmse, e.p99, e.max}) row.push_back(fmt::format("{:.4f}", value));
+    if (e.max == 0) continue;
+    row.push_back(fmt::format("{:.4g}, {:.4g}, {:.4g}", e.max_position.x, e.max_position.y,
+                              e.max_position.z));
+    row.push_back('"' + printable(e.max_part) + '"');
   }
   fmt::print("\n");
+  print_columns(table, "<<>>>>");
 }
 
-// Lists each part once, with its worst output.
-std::vector<Difference> list_worst_parts(const Comparison& found) {
-  std::set<std::optional<std::string>> seen;
-  std::vector<Difference> worst;
-  std::ranges::copy_if(found.parts, std::back_inserter(worst),
-                       [&](const Difference& d) { return seen.insert(d.part).second; });
-  return worst;
-}
-
-void print_comparison(const Comparison& found, size_t max_parts) {
-  if (const std::string change = found.describe_method_change(); !change.empty())
-    fmt::print("  {}\n", change);
-  for (const auto& [key, before, after] : found.settings)
-    fmt::print("  setting {}: {} to {}\n", printable(key), printable(before), printable(after));
-  for (const std::string& path : found.added_parts)
-    fmt::print("  added part \"{}\"\n", printable(path));
-  for (const std::string& path : found.removed_parts)
-    fmt::print("  removed part \"{}\"\n", printable(path));
-  for (const std::string& name : found.unmatched_outputs)
-    fmt::print("  output {} is not in both, or has other bands\n", printable(name));
-  if (found.outputs.empty() || (found.identical && !found.changed())) return;
-  fmt::print("  {:<30}{:>9}{}\n", "", "bias",
-             found.outputs[0].errors ? "     RMSE      p99      max" : "");
-  std::ranges::for_each(found.outputs, print_difference);
-  const std::vector<Difference> worst = list_worst_parts(found);
-  fmt::print("  {} of {} parts changed{}\n", std::ranges::count_if(worst, &Difference::fails),
-             worst.size(), max_parts > 0 ? "; the worst:" : "");
-  std::ranges::for_each(std::span(worst).first(std::min(max_parts, worst.size())),
-                        print_difference);
-  for (const Difference& whole : found.outputs) {
-    if (whole.fails()) fmt::print("  all parts: {}\n", describe_failure(whole));
+void print_changes(const Comparison& found, size_t max_parts) {
+  const std::vector<ChangedPart> parts = list_changed_parts(found);
+  for (const ChangedPart& part : std::span(parts).first(std::min(max_parts, parts.size()))) {
+    fmt::print("  \"{}\"\n", printable(part.path));
+    for (const std::string& reason : part.reasons) fmt::print("    {}\n", printable(reason));
   }
-  if (worst[0].fails())
-    fmt::print("  \"{}\": {}\n", printable(worst[0].part.value()), describe_failure(worst[0]));
+  if (parts.size() > max_parts)
+    fmt::print("  --worst {} lists all of the parts that changed\n", parts.size());
+  for (const Difference& whole : found.outputs) {
+    if (whole.fails()) fmt::print("  all parts: {}\n", printable(describe_failure(whole)));
+  }
 }
 
 void print_file_diff(const FileDiff& file, size_t max_parts, bool is_only_file) {
   if (!file.comparison)
     return fmt::print("{}: FAILED: {}\n", printable(file.name), printable(file.problem));
-  fmt::print("{}: {}\n", printable(file.name),
-             file.fails()                 ? "CHANGED"
-             : file.comparison->identical ? "identical"
-                                          : "no change beyond what is allowed");
-  if (is_only_file || file.fails()) print_comparison(*file.comparison, max_parts);
+  const Comparison& found = *file.comparison;
+  fmt::print("{}: {}\n", printable(file.name), printable(describe_verdict(found)));
+  if (!is_only_file && !file.fails()) return;
+  for (const std::string& remark : list_remarks(found)) fmt::print("  {}\n", remark);
+  for (const auto& [key, before, after] : found.settings)
+    fmt::print("  setting {}: {} to {}\n", printable(key), printable(before), printable(after));
+  print_changes(found, max_parts);
+  if (!found.outputs.empty() && !found.identical) print_outputs(found);
 }
 
 int accept(const DiffFlags& flags) {
@@ -174,6 +178,8 @@ Command diff_command() {
           for (const std::string_view name : split_list(t)) r.options.outputs.emplace(name);
         }},
        switch_flag("exact", "Compare bits", r.options.exact),
+       switch_flag("allow-moves", "List the parts that moved, and fail only on their light",
+                   r.options.allow_moves),
        tolerance("max-rmse", "A tolerance for each part, in place of the noise",
                  r.options.max_rmse),
        tolerance("max-bias", "The same for its mean", r.options.max_bias),

@@ -8,6 +8,7 @@
 #include "cli/flags.h"
 #include "cli/print.h"
 #include "cli/shared_flags.h"
+#include "cli/table.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {
@@ -70,23 +71,29 @@ void print_text(const Json& json) {
       json["new_vertices"] == 0 ? "" : fmt::format(" ({} new)", format_value(json["new_vertices"])),
       format_value(json["triangles"]), format_value(json["parts"]),
       format_value(json["format_version"]));
-  fmt::print("\n{:<23}{:<16}{:>9}{:>9}{:>9}\n", "outputs", "shape", "min", "mean", "max");
+  Table outputs{{"name", "shape", "min", "mean", "max"}};
   for (const auto& [name, output] : json["outputs"].items()) {
-    fmt::print("  {:<21}{:<16}{:9.4f}{:9.4f}{:9.4f}\n", name, format_value(output["shape"]),
-               output.value("min", 0.0), output.value("mean", 0.0), output.value("max", 0.0));
+    Row& row = outputs.emplace_back(Row{printable(name), format_value(output["shape"])});
+    for (const char* key : {"min", "mean", "max"})
+      row.push_back(fmt::format("{:.4f}", output.value(key, 0.0)));
   }
+  fmt::print("\noutputs\n");
+  print_columns(outputs, "<<>>>");
   for (const char* section : {"settings", "provenance", "timings"}) {
-    fmt::print("\n{}\n", section);
+    Table records;
     for (const auto& [key, value] : json[section].items())
-      fmt::print("  {:<21}{}\n", key, format_value(value));
+      records.push_back({printable(key), format_value(value)});
+    fmt::print("\n{}\n", section);
+    print_columns(records);
   }
   if (!json.contains("part_list")) return;
-  fmt::print("\n{:>10}{:>11}  path and material\n", "vertices", "triangles");
+  Table parts{{"vertices", "triangles", "material", "path"}};
   for (const Json& part : json["part_list"]) {
-    fmt::print("{:>10}{:>11}  {} {}\n", format_value(part["vertices"]),
-               format_value(part["triangles"]), format_value(part["path"]),
-               format_value(part["material"]));
+    Row& row = parts.emplace_back();
+    for (const std::string& key : parts[0]) row.push_back(format_value(part[key]));
   }
+  fmt::print("\nparts\n");
+  print_columns(parts, ">>");
 }
 
 void run(const InfoFlags& flags) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bake/compare/summary.h"
+#include "bake/compare/digest.h"
 #include "bake/parallel.h"
 #include "bake/passes/devices.h"
 #include "io/bad_input.h"

@@ -1,6 +1,6 @@
 #include "commands/batch.h"
 
-#include "bake/compare/summary.h"
+#include "bake/compare/digest.h"
 #include "bake/parallel.h"
 #include "cluster/coordinator.h"
 #include "cluster/counters_json.h"

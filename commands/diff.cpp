@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "bake/compare/digest.h"
 #include "bake/compare/heat_map.h"
 #include "bake/settings/outputs.h"
 #include "io/json_text.h"
@@ -127,12 +128,11 @@ Accepted accept_bakes(const Path& baseline, const Path& after) {
       reject("{}: --accept writes a digest, whose name must end in .json", digest.string());
     if (is_present(digest) && !is_digest_file(digest))
       reject("{}: it is not a vbake digest, so --accept does not replace it", digest.string());
-    const Summary summary = load_baseline(source).summary;
+    const Baseline bake = load_baseline(source);
     try_to_create_folders(digest.parent_path());
     require_writable(digest);
-    write_file(
-        staged.emplace_back(digest).path(),
-        as_bytes(with_error_context(source.string(), [&] { return encode_digest(summary); })));
+    write_file(staged.emplace_back(digest).path(),
+               as_bytes(with_error_context(source.string(), [&] { return encode_digest(bake); })));
     accepted.written.push_back(digest);
   }
   for (StagedFile& file : staged) file.commit();

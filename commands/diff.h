@@ -41,7 +41,6 @@ struct Accepted {
 // Writes the digest of `after` to `baseline`, or one for each result of a folder. Throws BadInput.
 Accepted accept_bakes(const Path& baseline, const Path& after);
 
-std::string describe_failure(const Difference& difference);
 std::string diff_as_junit(const std::vector<FileDiff>& files);
 
 }  // namespace vbake

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "bake/compare/verdict.h"
 #include "commands/diff.h"
 #include "io/markup.h"
 
@@ -18,6 +19,9 @@ Failures list_cases(const FileDiff& file) {
   Failures cases;
   for (const std::string& path : comparison.added_parts) cases["part " + path] = {"added"};
   for (const std::string& path : comparison.removed_parts) cases["part " + path] = {"removed"};
+  for (const Move& move : comparison.moves.parts) {
+    if (comparison.moves_fail) cases["part " + move.part] = {describe_move(move)};
+  }
   for (const std::string& name : comparison.unmatched_outputs)
     cases["output " + name] = {"not in both, or with other bands"};
   for (const auto* differences : {&comparison.outputs, &comparison.parts}) {
@@ -27,7 +31,7 @@ Failures list_cases(const FileDiff& file) {
       if (difference.fails()) failures.push_back(describe_failure(difference));
     }
   }
-  const std::string method_change = comparison.describe_method_change();
+  const std::string method_change = describe_method_change(comparison);
   for (auto& [name, failures] : cases) {
     if (!failures.empty() && !method_change.empty()) failures.push_back(method_change);
   }
@@ -35,18 +39,6 @@ Failures list_cases(const FileDiff& file) {
 }
 
 }  // namespace
-
-std::string describe_failure(const Difference& difference) {
-  if (difference.test == "NaN") return difference.output + " has NaN or infinite values";
-  if (difference.test == "noise") return difference.output + " is far noisier than before";
-  if (difference.test == "bits") return difference.output + " has other bits";
-  const Errors errors = difference.errors.value_or(Errors());
-  const std::map<std::string, double> values{
-      {"bias", difference.bias}, {"rmse", errors.rmse}, {"p99", errors.p99}, {"max", errors.max}};
-  const double value = values.at(difference.test);
-  return fmt::format("{}: {} {:.3g}, where {:.2g} is allowed", difference.output, difference.test,
-                     value, std::abs(value) / difference.score);
-}
 
 std::string diff_as_junit(const std::vector<FileDiff>& files) {
   std::string xml =

@@ -1,6 +1,6 @@
 #include "commands/status.h"
 
-#include "bake/compare/summary.h"
+#include "bake/compare/digest.h"
 #include "cluster/coordinator.h"
 #include "io/bad_input.h"
 #include "io/heartbeat.h"

@@ -4,4 +4,4 @@ target_link_libraries(vbake_io
   PUBLIC fmt::fmt glm::glm
   PRIVATE assimp::assimp draco::draco HDF5::HDF5 meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json
           OpenMP::OpenMP_CXX PkgConfig::glib PkgConfig::glu PkgConfig::stb PkgConfig::webp
-          PkgConfig::xxhash ${TINYEXR_LIBRARY})
+          PkgConfig::xxhash ZLIB::ZLIB ${TINYEXR_LIBRARY})

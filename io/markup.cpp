@@ -25,4 +25,10 @@ std::string to_base64(std::span<const std::byte> bytes) {
       .get();
 }
 
+std::vector<uint8_t> from_base64(const char* text) {
+  gsize size = 0;
+  const std::unique_ptr<guchar, decltype(&g_free)> bytes(g_base64_decode(text, &size), g_free);
+  return {bytes.get(), bytes.get() + size};
+}
+
 }  // namespace vbake

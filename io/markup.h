@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace vbake {
 
@@ -10,5 +12,6 @@ namespace vbake {
 std::string escape_markup(const std::string& text);
 
 std::string to_base64(std::span<const std::byte> bytes);
+std::vector<uint8_t> from_base64(const char* text);
 
 }  // namespace vbake

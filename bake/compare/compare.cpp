@@ -3,36 +3,20 @@
 #include <cstring>
 
 #include "bake/compare/align.h"
+#include "bake/compare/digest.h"
+#include "bake/compare/false_alarms.h"
 #include "bake/parallel.h"
 #include "io/json_text.h"
 
 namespace vbake {
 namespace {
 
-// The chance that a whole comparison fails on noise alone, if the noise is normally distributed.
-constexpr double kFalseAlarmRate = 1e-3;
 // The relative change that always passes, whatever the noise. It allows for rounding, for other
 // devices, and for the error that whole regions share through the bounces.
 constexpr double kMinRelativeChange = 0.004;
-constexpr double kNoiseMargin = 1.5;  // a few samples can dominate a noise estimate
-constexpr double kMeasuredNoiseMargin = 2;
+constexpr double kNoiseAccuracy = 2;    // the true noise is at most so many times the estimate
 constexpr double kMaxNoiseRatio = 2.5;  // the limit on new noise over the baseline's
 constexpr double kMaxScore = 1e9;       // the highest score, given when a test allows no difference
-
-// The number of standard deviations that all of `tests` normal values stay within, except at the
-// false alarm rate.
-double allowed_deviations(size_t tests) {
-  double deviations = 0;
-  while (std::erfc(deviations / std::sqrt(2)) * static_cast<double>(tests) > kFalseAlarmRate)
-    deviations += 0.01;
-  return deviations;
-}
-
-// A vertex's noise as the RMSE test counts it. Revision 1 stored a bound. What is stored now is
-// measured, and so is too low as often as too high.
-double vertex_noise_of(const Summary& summary, const PartSummary& part) {
-  return part.noise.vertex * (summary.method_revision > 1 ? kMeasuredNoiseMargin : 1);
-}
 
 double largest_by_magnitude(glm::dvec3 v) {
   return std::max({v.x, v.y, v.z}, [](double a, double b) { return std::abs(a) < std::abs(b); });
@@ -78,9 +62,9 @@ float percentile_99(std::vector<float> errors) {
   return *place;
 }
 
-// The stored noise of a part's mean errs high. Returns the share of it that is real, measured from
-// how the parts' changes scatter about one common scale factor.
-double measure_noise_share(std::vector<Totals> parts, double deviations) {
+// The stored noise of a part's mean errs high. Returns the share of it that may be real, at `rate`,
+// from how the parts' changes scatter about one common scale factor.
+double measure_noise_share(std::vector<Totals> parts, double rate) {
   std::erase_if(parts, [](const Totals& part) { return !(part.mean_variance > 0); });
   if (parts.size() < 3) return 1;
   double together = 0;
@@ -94,9 +78,16 @@ double measure_noise_share(std::vector<Totals> parts, double deviations) {
     scatter += std::pow(largest_by_magnitude(part.shift - part.means * (together / squares)), 2) /
                part.mean_variance;
   const auto degrees_of_freedom = static_cast<double>(parts.size() - 1);
-  return std::min(kNoiseMargin * std::sqrt(scatter / degrees_of_freedom) *
-                      (1 + deviations * deviations / degrees_of_freedom),
+  return std::min(kNoiseAccuracy * std::sqrt(scatter / degrees_of_freedom) *
+                      student_threshold(rate, degrees_of_freedom) / normal_threshold(rate),
                   1.0);
+}
+
+void add_local_test(const LocalTest& test, Difference& difference) {
+  difference.local = test.worst;
+  if (test.score > difference.score)
+    std::tie(difference.score, difference.test) =
+        std::pair(std::min(test.score, kMaxScore), "local");
 }
 
 class Comparer {
@@ -111,7 +102,17 @@ class Comparer {
     match_parts();
     const std::vector<std::string> outputs = match_outputs();
     if (before_.result && after_.result) aligned_ = align(*before_.result, *after_.result);
-    deviations_ = allowed_deviations(4 * outputs.size() * (matches_.size() + 1));
+    comparison_.moves = find_moves(before_, after_, matches_);
+    comparison_.moves_fail = options_.tests_noise() && !options_.allow_moves;
+    if (options_.tests_noise()) {
+      local_tests_ = test_neighbourhoods(before_, after_, matches_, outputs, comparison_.moves);
+      comparison_.lacks_neighbourhoods =
+          std::min(before_.summary.method_revision, after_.summary.method_revision) < 2 ||
+          before_.summary.placements.empty() || after_.summary.placements.empty();
+    }
+    // Each output has three features, and is tested in each part and as a whole.
+    rate_of_each_test_ =
+        kRateOfEachPartTest / static_cast<double>(3 * outputs.size() * (matches_.size() + 1));
     for (const std::string& output : outputs) compare_output(output);
     std::ranges::stable_sort(comparison_.parts, std::greater<>(), [](const Difference& d) {
       return std::pair(d.score, d.errors ? d.errors->rmse : 0);
@@ -126,7 +127,7 @@ class Comparer {
       old_parts[before_.summary.paths[p]] = p;
     for (size_t p = 0; p < after_.summary.paths.size(); ++p) {
       if (const auto old = old_parts.extract(after_.summary.paths[p])) {
-        matches_.emplace_back(old.mapped(), p);
+        matches_.push_back({old.mapped(), p});
       } else {
         comparison_.added_parts.push_back(after_.summary.paths[p]);
       }
@@ -161,7 +162,9 @@ class Comparer {
     std::vector<Difference> parts(matches_.size());
     std::vector<Totals> sums(matches_.size());
     parallel_for(matches_.size(), [&](size_t m) {
-      parts[m] = compare_part(output, matches_[m].first, matches_[m].second, sums[m]);
+      parts[m] = compare_part(output, matches_[m].before, matches_[m].after, sums[m]);
+      if (options_.tests_noise() && sums[m].is_finite && local_tests_[m].contains(output))
+        add_local_test(local_tests_[m].at(output), parts[m]);
     });
     Totals all;
     for (const Totals& part : sums) all.add(part);
@@ -178,12 +181,11 @@ class Comparer {
       all.has_same_bits =
           before_.summary.outputs.at(output).hash == after_.summary.outputs.at(output).hash;
     }
-    all.noise_share = measure_noise_share(sums, deviations_);
+    all.noise_share = measure_noise_share(sums, rate_of_each_test_);
     judge(all, whole);
     // Also fail a bake that is much noisier, or one with far too few samples would pass on its own
     // noise.
-    const double noise_score =
-        options_.exact || options_.has_tolerance() ? 0 : compare_noise(output) / kMaxNoiseRatio;
+    const double noise_score = options_.tests_noise() ? compare_noise(output) / kMaxNoiseRatio : 0;
     if (noise_score > 1 && !whole.fails())
       std::tie(whole.score, whole.test) = std::pair(std::min(noise_score, kMaxScore), "noise");
     comparison_.outputs.push_back(whole);
@@ -218,10 +220,7 @@ class Comparer {
             fresh.means * count,
             (fresh.means - old.means) * count,
             std::pow(std::hypot(old.noise.mean, fresh.noise.mean) * count, 2),
-            std::pow(std::hypot(vertex_noise_of(before_.summary, old),
-                                vertex_noise_of(after_.summary, fresh)),
-                     2) *
-                count,
+            std::pow(std::hypot(old.noise.vertex, fresh.noise.vertex), 2) * count,
             1,
             old.is_finite && fresh.is_finite,
             !difference.remeshed};
@@ -289,22 +288,24 @@ class Comparer {
     const double least =
         kMinRelativeChange *
         std::max(std::abs(largest_by_magnitude(sums.means)) / sums.vertices, level / 4);
+    const double noise_of_mean =
+        normal_threshold(rate_of_each_test_) * std::sqrt(sums.mean_variance) / sums.vertices;
     if (difference.errors) {
       // The fewer vertices have independent errors, the noisier are both their mean and their RMSE.
-      test("rmse", errors.rmse,
-           kNoiseMargin * std::sqrt(sums.vertex_variance / sums.vertices) +
-               deviations_ * std::sqrt(sums.mean_variance) / sums.vertices + least);
+      test(
+          "rmse", errors.rmse,
+          kNoiseAccuracy * std::sqrt(sums.vertex_variance / sums.vertices) + noise_of_mean + least);
     }
-    test("bias", difference.bias,
-         deviations_ * sums.noise_share * std::sqrt(sums.mean_variance) / sums.vertices + least);
+    test("bias", difference.bias, sums.noise_share * noise_of_mean + least);
   }
 
   const Baseline& before_;
   const Baseline& after_;
   const CompareOptions& options_;
-  std::vector<std::pair<size_t, size_t>> matches_;  // a part's old index and its new one
+  std::vector<PartMatch> matches_;
+  std::vector<std::map<std::string, LocalTest>> local_tests_;  // by match
   std::optional<Alignment> aligned_;
-  double deviations_ = 0;
+  double rate_of_each_test_ = 0;
   Comparison comparison_;
 };
 
@@ -312,17 +313,8 @@ class Comparer {
 
 bool Comparison::changed() const {
   return !added_parts.empty() || !removed_parts.empty() || !unmatched_outputs.empty() ||
-         std::ranges::any_of(outputs, &Difference::fails) ||
+         (moves_fail && !moves.parts.empty()) || std::ranges::any_of(outputs, &Difference::fails) ||
          std::ranges::any_of(parts, &Difference::fails);
-}
-
-std::string Comparison::describe_method_change() const {
-  if (method_revisions[0] == method_revisions[1]) return {};
-  return fmt::format(
-      "the bakes come from releases whose method differs (revisions {} and {}), so the light may "
-      "differ though the asset does not; bake the baseline's asset with this release, and accept "
-      "that",
-      method_revisions[0], method_revisions[1]);
 }
 
 Baseline load_baseline(const Path& path) {
@@ -347,7 +339,7 @@ Comparison compare(const Baseline& before, const Baseline& after, const CompareO
   }
   if ((options.max_rmse || options.max_p99 || options.max_error) &&
       !(before.result && after.result))
-    reject("a digest has only means, so its one tolerance is --max-bias");
+    reject("a digest has no single vertices, so its one tolerance is --max-bias");
   return Comparer(before, after, options).compare();
 }
 

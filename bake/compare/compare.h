@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "bake/compare/summary.h"
+#include "bake/compare/local_changes.h"
 
 namespace vbake {
 
@@ -15,7 +15,9 @@ struct CompareOptions {
   std::optional<double> max_bias;
   std::optional<double> max_p99;
   std::optional<double> max_error;
+  bool allow_moves = false;
 
+  bool tests_noise() const { return !exact && !has_tolerance(); }
   bool has_tolerance() const { return max_rmse || max_bias || max_p99 || max_error; }
 };
 
@@ -37,6 +39,7 @@ struct Difference {
   std::optional<Errors> errors;
   double score = 0;  // the difference as a share of what is allowed
   std::string test;  // the name of the test that gave the score
+  std::optional<LocalChange> local{};
 
   bool fails() const { return score > 1; }
 };
@@ -55,20 +58,14 @@ struct Comparison {
   std::vector<std::string> unmatched_outputs;  // missing from one bake, or with different bands
   std::vector<Difference> outputs;
   std::vector<Difference> parts;  // the worst first
+  Moves moves;
+  bool moves_fail = false;
+  bool lacks_neighbourhoods = false;  // though they were to be tested
   bool identical = true;
   // The largest error at each of the new bake's vertices. Empty if either side is a digest.
   VertexData vertex_errors;
 
   bool changed() const;
-
-  // What to tell the user if the bakes come from releases whose methods differ, or else nothing.
-  std::string describe_method_change() const;
-};
-
-// One side of a comparison: a result with its summary, or a digest, which is a summary alone.
-struct Baseline {
-  Summary summary;
-  std::optional<Result> result;
 };
 
 // `load_baseline` reads a .json as a digest and any other file as a result; `load_result_baseline`

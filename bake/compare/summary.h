@@ -1,12 +1,10 @@
-// A bake reduced to a few numbers for each part. As a file it is a digest: a baseline small enough
-// to commit.
+// A bake reduced to a few numbers for each part.
 #pragma once
 
-#include "bake/result/result_file.h"
+#include "bake/compare/neighbourhoods.h"
+#include "bake/compare/placement.h"
 
 namespace vbake {
-
-inline constexpr int kDigestFormatVersion = 1;
 
 struct PartSummary {
   glm::dvec3 means{0};  // the means of the output's three features
@@ -19,6 +17,8 @@ struct OutputSummary {
   std::string hash;
   double level = 0;  // the root mean square of the features
   std::vector<PartSummary> parts;
+
+  int count_features() const { return shape.empty() ? 1 : 3; }
 };
 
 struct Summary {
@@ -27,20 +27,28 @@ struct Summary {
   std::vector<uint32_t> vertex_counts;
   std::map<std::string, OutputSummary> outputs;
   int method_revision = 1;
+  std::vector<Placement> placements{};  // by part; empty in the first release's digests
+
+  // The outputs whose neighbourhoods can be tested.
+  std::vector<std::string> local_outputs{};
+  std::vector<PartLight> kept_light{};  // by part, in a digest: the neighbourhoods that it keeps
+};
+
+// One side of a comparison: a result with its summary, or a digest, which is a summary alone.
+struct Baseline {
+  Summary summary;
+  std::optional<Result> result;
+};
+
+// A part's index in the two sides of a comparison.
+struct PartMatch {
+  size_t before = 0;
+  size_t after = 0;
 };
 
 // The means over `vertices` of the output's three features (see Output::features).
 glm::dvec3 mean_features(const std::string& output, const VertexArray& array, Range vertices);
 
 Summary summarize(const Result& result);
-
-bool is_digest_file(const Path& path);
-
-// Throws BadInput if `output` is an existing digest file.
-void refuse_to_overwrite_digest(const Path& output);
-
-// Both throw BadInput: encoding for a value that is not finite, and decoding for invalid text.
-std::string encode_digest(const Summary& summary);
-Summary decode_digest(std::string_view text);
 
 }  // namespace vbake

@@ -22,8 +22,6 @@ constexpr float kFewSamples = 10;  // below this, a mean is hardly sharpened
 constexpr int kRounds = 3;
 constexpr int kStepsPerRound = 6;
 constexpr int kFinalSteps = 12;
-// The fit's choices depend on the samples, which adds noise that no linear map carries. Measured.
-constexpr float kNoiseOfChoices = 1.1F;
 
 // Glm's vectors are not aligned as the solver's are.
 std::vector<Vec4> to_aligned(const SiteField& field) {
@@ -110,8 +108,7 @@ class LeastSquares {
       };
       keep(signals[site], pooled_.means);
       keep(evidence_.variances[site] * mass_shares[site], pooled_.noise.variances);
-      keep(std::bit_cast<glm::vec4>(rows[site][spare]) * (masses()[site] > 0 ? kNoiseOfChoices : 1),
-           pooled_.noise.draws);
+      keep(std::bit_cast<glm::vec4>(rows[site][spare]), pooled_.noise.draws);
     });
   }
 

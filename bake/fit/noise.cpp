@@ -11,6 +11,7 @@ namespace {
 // Neighbouring sites' errors are correlated: a sample serves three corners, whose squared hat
 // weights sum to a half on average.
 constexpr double kCorrelationFactor = 2;
+constexpr float kLeanOfOneSample = 0.25F;  // measured; stratified, it falls as the samples' square
 
 // An upper bound on the variance of the mean of samples that lie from 0 to 1. The last term allows
 // for light that no sample found. Samples are weighted, so `samples` may be far below 1.
@@ -30,7 +31,7 @@ float measured_variance(kernel::Vec4 all, kernel::Vec4 bounced, float samples) {
 }  // namespace
 
 SiteVariance variance_of_row(const kernel::RowLayout& layout, const kernel::Vec4* row,
-                             glm::vec4 variances, glm::vec4 units) {
+                             glm::vec4 variances, glm::vec4 units, float samples) {
   // A signal is the mean of three colours, of which the brightest is the noisiest.
   const auto of_brightest = [&](Signal signal, kernel::Vec3 light) {
     const float sum = light.x + light.y + light.z;
@@ -49,6 +50,9 @@ SiteVariance variance_of_row(const kernel::RowLayout& layout, const kernel::Vec4
       0.6F * variance.white * std::min(bounced / (white * (1 - white) + 1e-9F), 2.0F);
   if (layout.sky != VB_NONE)
     variance.sky = of_brightest(kSkyPicture, kernel::rgb_of(row[layout.sky]));
+  // Where all is open the signals have no noise, but a few samples still lean to one side.
+  variance.directions = kLeanOfOneSample * kernel::saturate(row[0].w / VB_SH_CONSTANT) /
+                        ((samples + 1) * (samples + 1));
   variance.groups = of_brightest(kGroups, kernel::light_of_groups(&layout, row));
   return variance;
 }

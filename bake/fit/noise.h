@@ -11,7 +11,7 @@ namespace vbake {
 
 // The variances in a site's row, from those of its signals. `units` are the signals'.
 SiteVariance variance_of_row(const kernel::RowLayout& layout, const kernel::Vec4* row,
-                             glm::vec4 variances, glm::vec4 units);
+                             glm::vec4 variances, glm::vec4 units, float samples);
 
 // What the variances in a row would be at most, if its samples were independent. One bake holds too
 // few draws of noise to measure that of a part's mean, so that is bounded by these.

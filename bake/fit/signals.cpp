@@ -60,12 +60,16 @@ SignalLevels choose_levels(const SignalSum& over_sites, const SignalSum& over_se
   return {units, glm::min(seen / units, double{kLimit})};
 }
 
+glm::vec4 read_means(const SiteRows& rows, size_t site, glm::vec4 units) {
+  return glm::clamp(means_of(rows, site) / units, -kLimit, kLimit);
+}
+
 Signals read_signals(const SiteRows& rows, glm::vec4 units) {
   const size_t sites = rows.samples.size();
   Signals signals{SiteField(sites), SiteField(sites), SiteField(sites)};
   parallel_for_batched(sites, [&](size_t site) {
     const Vec4* differences = rows[site] + rows.layout.first_difference;
-    signals.means[site] = glm::clamp(means_of(rows, site) / units, -kLimit, kLimit);
+    signals.means[site] = read_means(rows, site, units);
     signals.differences[site] = glm::clamp(
         signals_of(rows.layout, differences[0], differences + 1) / units, -kLimit, kLimit);
     signals.spreads[site] = glm::min(spreads_of(rows, site) / glm::dvec4(units) / glm::dvec4(units),

@@ -49,6 +49,7 @@ struct SignalLevels {
 
 SignalLevels choose_levels(const SignalSum& over_sites, const SignalSum& over_seen_area);
 
+glm::vec4 read_means(const SiteRows& rows, size_t site, glm::vec4 units);
 Signals read_signals(const SiteRows& rows, glm::vec4 units);
 
 }  // namespace vbake

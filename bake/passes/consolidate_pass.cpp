@@ -121,6 +121,7 @@ class Consolidator {
     for_each_region(mesh_.regions, [&](const Region& region) {
       const SiteMesh mesh(region, mesh_.vertices);
       const SiteRows rows = light_.output_rows(region.sites);
+      const SiteRows area = light_.area_rows(region.sites);
       SiteField variances;
       if (job_.settings.fit == Fit::kSurface) {
         SeenSurface surface;
@@ -128,8 +129,7 @@ class Consolidator {
           surface.plans.push_back(plans[t]);
           surface.fit_sums.push_back(sums_of_triangles[t]);
         }
-        variances =
-            fit_surface(mesh, surface, levels, light_.area_rows(region.sites), rows, job_.isa);
+        variances = fit_surface(mesh, surface, levels, area, rows, job_.isa);
       } else {
         const Signals signals = read_signals(rows, levels.units);
         variances = measure_noise_of_means(mesh, signals.spreads, rows.samples, signals.differences)
@@ -137,7 +137,8 @@ class Consolidator {
       }
       parallel_for_batched(mesh.size(), [&](size_t site) {
         variances_[region.sites.first - mesh_.sites.first + site] =
-            variance_of_row(rows.layout, rows[site], variances[site], levels.units);
+            variance_of_row(rows.layout, rows[site], variances[site], levels.units,
+                            std::max(rows.samples[site].count, area.samples[site].count));
       });
     });
   }

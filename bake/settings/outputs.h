@@ -38,11 +38,12 @@ struct RowContext {
 
 // The variances of the means in a site's row.
 struct SiteVariance {
-  float open = 0;      // of ao
-  float white = 0;     // of the light of a white sky
-  float transfer = 0;  // of that light's higher SH coefficients, times 4 pi
-  float sky = 0;       // of the light of a sky picture
-  float groups = 0;    // of the light of suns, lamps and emitters
+  float open = 0;        // of ao
+  float white = 0;       // of the light of a white sky
+  float transfer = 0;    // of that light's higher SH coefficients, times 4 pi
+  float sky = 0;         // of the light of a sky picture
+  float directions = 0;  // what the choice of directions adds to the higher SH, times 4 pi
+  float groups = 0;      // of the light of suns, lamps and emitters
 };
 
 // All that an output's values at one vertex are computed from.
@@ -81,6 +82,10 @@ struct Output {
 
   bool is_sh() const { return form == Form::kScalarSh || form == Form::kColorSh; }
   bool is_directional() const { return is_sh() || form == Form::kDirection; }
+
+  std::array<size_t, 3> feature_columns() const {
+    return form == Form::kScalar ? std::array<size_t, 3>{} : features;
+  }
 
   // The shape of one vertex's values. Only SH depend on `coefficients`.
   std::vector<size_t> shape(size_t coefficients) const;

@@ -21,9 +21,7 @@ Bytes decode_data_uri(const std::string& uri) {
   const std::string_view marker = ";base64,";
   const size_t found = uri.find(marker);
   if (found == std::string::npos) reject("a data URI must be base64");
-  gsize size = 0;
-  const GlibMemory<guchar> bytes(g_base64_decode(&uri[found + marker.size()], &size), g_free);
-  return {bytes.get(), bytes.get() + size};
+  return from_base64(&uri[found + marker.size()]);
 }
 
 Path resolve(const std::string& uri, const AssetFolder& folder) {

@@ -1,0 +1,22 @@
+// The neighbourhoods that a digest has room for.
+#pragma once
+
+#include "bake/compare/summary.h"
+
+namespace vbake {
+
+// Sets the summary's kept_light, and narrows its local_outputs to those that are kept.
+void keep_light(const Result& result, Summary& summary);
+
+struct PackedLight {
+  std::vector<std::string> outputs;
+  size_t count = 0;  // of neighbourhoods
+  std::string numbers;
+};
+
+PackedLight pack_kept_light(const Summary& summary);
+
+// Sets those two members of a summary that has all others. Throws BadInput.
+void unpack_kept_light(const PackedLight& packed, Summary& summary);
+
+}  // namespace vbake

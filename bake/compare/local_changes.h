@@ -1,0 +1,29 @@
+// Tests each part's neighbourhoods, at every size, against the noise of their own vertices.
+#pragma once
+
+#include "bake/compare/moves.h"
+
+namespace vbake {
+
+struct LocalChange {
+  double change = 0;  // the mean of new minus old, for the feature where that is largest
+  double allowed = 0;
+  glm::dvec3 position{0};
+  double radius = 0;  // of a disc with the neighbourhood's area
+
+  double score() const { return change == 0 ? 0 : std::abs(change) / allowed; }
+};
+
+// What one part's neighbourhoods show of one output.
+struct LocalTest {
+  double score = 0;  // the highest of all
+  // The largest change of those that fail, which is where to look; or else the nearest to failing.
+  LocalChange worst;
+};
+
+// Returns, for each match, a test of each of `outputs` that both sides have neighbourhoods of.
+std::vector<std::map<std::string, LocalTest>> test_neighbourhoods(
+    const Baseline& before, const Baseline& after, std::span<const PartMatch> matches,
+    std::vector<std::string> outputs, const Moves& moves);
+
+}  // namespace vbake

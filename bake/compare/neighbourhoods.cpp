@@ -1,0 +1,206 @@
+#include "bake/compare/neighbourhoods.h"
+
+#include <bit>
+
+#include "bake/scene/morton.h"
+#include "bake/settings/outputs.h"
+
+namespace vbake {
+namespace {
+
+constexpr int kDeepestCell = 16;
+constexpr uint64_t kFacingMask = 7;
+
+// The fit smooths, so about this many sites err together. Bounces give all sites a share of their
+// variance in common. Both were measured between seeds.
+constexpr double kSitesThatErrTogether = 4;
+constexpr double kCommonVariance = 0.04;
+// A vertex's samples cannot show light that they all missed. Its part's samples can, so it counts
+// as at least this share of that noisy.
+constexpr float kLeastShareOfPartNoise = 0.3F;
+
+int depth_of(uint64_t cell) { return static_cast<int>(std::bit_width(cell) - 1) / 3; }
+
+uint64_t facing_of(glm::vec3 normal) {
+  const glm::vec3 size = glm::abs(normal);
+  const int axis = size.x >= std::max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
+  return static_cast<uint64_t>(2 * axis + (normal[axis] < 0 ? 2 : 1));
+}
+
+struct ExtentSums {
+  double area = 0;
+  double squared_areas = 0;
+  glm::dvec3 moment{0};
+
+  void operator+=(const ExtentSums& other) {
+    area += other.area;
+    squared_areas += other.squared_areas;
+    moment += other.moment;
+  }
+};
+
+// Each term is weighted by its site's area.
+struct LightSums {
+  glm::dvec3 features{0};
+  glm::dvec3 squared_features{0};
+  double noise = 0;
+  double squared_noise = 0;
+
+  void operator+=(const LightSums& other) {
+    features += other.features;
+    squared_features += other.squared_features;
+    noise += other.noise;
+    squared_noise += other.squared_noise;
+  }
+};
+
+LocalLight average_light(const LightSums& sums, double area) {
+  if (area == 0) return {};
+  const glm::dvec3 means = sums.features / area;
+  const glm::dvec3 variances = sums.squared_features / area - means * means;
+  const double sites = sums.squared_noise > 0 ? sums.noise * sums.noise / sums.squared_noise : 1;
+  const double variance_left =
+      std::min(kSitesThatErrTogether / (kSitesThatErrTogether + sites - 1) + kCommonVariance, 1.0);
+  return {means, static_cast<float>(sums.noise / area * std::sqrt(variance_left)),
+          static_cast<float>(std::sqrt(std::max({variances.x, variances.y, variances.z, 0.0})))};
+}
+
+}  // namespace
+
+bool is_neighbourhood_code(uint64_t code) {
+  return code > kFacingMask && std::bit_width(code) % 3 == 1 &&
+         depth_of(code >> 3) <= kDeepestCell && (code & kFacingMask) < 7;
+}
+
+// The margins are odd, so that the planes of a regular mesh do not lie between two cells.
+PartGrid::PartGrid(const Bounds& bounds) : low(bounds.low), size(1e-30) {
+  for (int axis = 0; axis < 3; ++axis) size = std::max(size, bounds.high[axis] - low[axis]);
+  low -= 0.0137 * size;
+  size *= 1.0331;
+}
+
+glm::dvec3 PartGrid::centre_of(NeighbourhoodCode code) const {
+  glm::dvec3 share(0.5);
+  for (code >>= 3; code > 1; code >>= 3)
+    share = (share + glm::dvec3(code >> 2 & 1, code >> 1 & 1, code & 1)) / 2.0;
+  return low + share * size;
+}
+
+GriddedPart::GriddedPart(const Result& result, size_t part, const PartGrid& grid) {
+  const PartRecord& record = result.parts[part];
+  const auto positions = std::span(result.positions).subspan(record.vertices.first);
+  for (uint32_t v = 0; v < record.vertices.count; ++v) {
+    const uint64_t octants = morton_code((positions[v] - grid.low) / grid.size - 0.5);
+    members_.push_back(
+        {octants << 3 | facing_of(result.normals[record.vertices.first + v]), v, 0, 0});
+  }
+  for (uint32_t t = record.triangles.first; t < record.triangles.end(); ++t) {
+    const glm::uvec3 corners = result.triangles[t] - record.vertices.first;
+    const glm::dvec3 apex = positions[corners.x];
+    const double third =
+        glm::length(glm::cross(positions[corners.y] - apex, positions[corners.z] - apex)) / 6;
+    for (int c = 0; c < 3; ++c) members_[corners[c]].area += third;
+  }
+  std::erase_if(members_, [](const Member& member) { return member.area == 0; });
+  std::ranges::stable_sort(members_, {}, &Member::key);
+  for (Member& member : members_) {
+    if (sites_.empty() || sites_.back().key != member.key)
+      sites_.push_back({member.key, 0, positions[member.vertex]});
+    sites_.back().area += member.area;
+    member.site = static_cast<uint32_t>(sites_.size() - 1);
+  }
+}
+
+Range GriddedPart::find_sites(uint64_t cell) const {
+  const int depth = depth_of(cell);
+  const auto run = std::ranges::equal_range(
+      sites_, cell ^ uint64_t{1} << 3 * depth, {},
+      [&](const Site& site) { return site.key >> 3 * (kDeepestCell + 1 - depth); });
+  return {static_cast<uint32_t>(run.begin() - sites_.begin()), static_cast<uint32_t>(run.size())};
+}
+
+void GriddedPart::add_codes(uint64_t cell, Range sites, const FacingCounts& of_parent,
+                            std::vector<NeighbourhoodCode>& codes) const {
+  FacingCounts counts{sites.count};
+  for (uint32_t s = sites.first; s < sites.end(); ++s) ++counts[sites_[s].key & kFacingMask];
+  for (uint64_t facing = 0; facing < counts.size(); ++facing) {
+    const size_t count = counts[facing];
+    if (count > 0 && count != of_parent[facing] && (facing == 0 || count < sites.count))
+      codes.push_back(cell << 3 | facing);
+  }
+  if (sites_[sites.first].key >> 3 == sites_[sites.end() - 1].key >> 3) return;
+  const auto octant_of = [&, shift = 3 * (kDeepestCell - depth_of(cell))](uint32_t site) {
+    return sites_[site].key >> shift & 7;
+  };
+  for (uint32_t first = sites.first, end = first; first < sites.end(); first = end) {
+    while (end < sites.end() && octant_of(end) == octant_of(first)) ++end;
+    add_codes(cell << 3 | octant_of(first), {first, end - first}, counts, codes);
+  }
+}
+
+std::vector<NeighbourhoodCode> GriddedPart::list_codes() const {
+  std::vector<NeighbourhoodCode> codes;
+  if (!sites_.empty()) add_codes(1, {0, static_cast<uint32_t>(sites_.size())}, {}, codes);
+  std::ranges::sort(codes);
+  return codes;
+}
+
+// Calls finish(index, sums) for each code. One pass over a cell serves all of its facings.
+template <class Sums, class Finish>
+void GriddedPart::sum_each(std::span<const NeighbourhoodCode> codes, std::span<const Range> runs,
+                           const std::vector<Sums>& by_site, const Finish& finish) const {
+  std::array<Sums, 7> by_facing;
+  for (size_t n = 0; n < codes.size(); ++n) {
+    if (n == 0 || codes[n] >> 3 != codes[n - 1] >> 3) {
+      by_facing = {};
+      for (uint32_t s = runs[n].first; s < runs[n].end(); ++s)
+        by_facing[sites_[s].key & kFacingMask] += by_site[s];
+      for (size_t facing = 1; facing < by_facing.size(); ++facing)
+        by_facing[0] += by_facing[facing];
+    }
+    finish(n, by_facing[codes[n] & kFacingMask]);
+  }
+}
+
+PartLight GriddedPart::measure(std::span<const NeighbourhoodCode> codes, const Result& result,
+                               size_t part, std::span<const std::string> outputs) const {
+  std::vector<Range> runs(codes.size());
+  std::ranges::transform(codes, runs.begin(), [&](uint64_t code) { return find_sites(code >> 3); });
+  std::vector<ExtentSums> extents(sites_.size());
+  std::ranges::transform(sites_, extents.begin(), [](const Site& site) {
+    return ExtentSums{site.area, site.area * site.area, site.position * site.area};
+  });
+  PartLight light{std::vector<Neighbourhood>(codes.size()), {}};
+  sum_each(codes, runs, extents, [&](size_t n, const ExtentSums& sums) {
+    light.neighbourhoods[n] = {codes[n]};
+    if (sums.area > 0)
+      light.neighbourhoods[n] = {codes[n], sums.area,
+                                 static_cast<float>(sums.area * sums.area / sums.squared_areas),
+                                 sums.moment / sums.area};
+  });
+
+  for (const std::string& output : outputs) {
+    const VertexArray& array = result.data.at(output);
+    const Noise& noise = result.noise.at(output);
+    const size_t width = array.width();
+    const auto [x, y, z] = output_of(output).feature_columns();
+    const float least_noise = kLeastShareOfPartNoise * noise.parts[part].vertex;
+    std::vector<LightSums> by_site(sites_.size());
+    for (const Member& member : members_) {
+      const size_t v = result.parts[part].vertices.first + member.vertex;
+      const float* row = &array.values[v * width];
+      const glm::dvec3 features(row[x], row[y], row[z]);
+      by_site[member.site] += {features * member.area, features * features * member.area,
+                               std::max(noise.vertices[v], least_noise) * member.area};
+    }
+    for (LightSums& sums : by_site) sums.squared_noise = sums.noise * sums.noise;
+    std::vector<LocalLight>& own = light.outputs[output];
+    own.resize(codes.size());
+    sum_each(codes, runs, by_site, [&](size_t n, const LightSums& sums) {
+      own[n] = average_light(sums, light.neighbourhoods[n].area);
+    });
+  }
+  return light;
+}
+
+}  // namespace vbake

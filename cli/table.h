@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace vbake::cli {
+
+using Row = std::vector<std::string>;
+using Table = std::vector<Row>;
+
+// Prints indented columns, each as wide as its widest cell. A '>' in `alignments` sets that column
+// to the right. Rows may be short.
+void print_columns(const Table& table, std::string_view alignments = {});
+
+}  // namespace vbake::cli
