@@ -46,6 +46,7 @@ std::vector<FileDiff> diff_folders(const DiffRequest& request) {
     try {
       file.comparison = compare(load_baseline(pair[0]), load_baseline(pair[1]), request.options);
       file.comparison->vertex_errors.clear();
+      for (Difference& part : file.comparison->parts) part.heat = std::vector<float>();
     } catch (const BadInput& problem) {
       file.problem = problem.what();
       file.is_bad_input = true;
@@ -68,12 +69,10 @@ void write_heat_maps(const DiffRequest& request, const Baseline& after, DiffRepo
   };
   const Difference shown = std::ranges::max(comparison.outputs, {}, rank);
   report.heat_output = shown.output;
-  report.heat_scale_max = std::max(
-      {after.summary.outputs.at(shown.output).level / 2, 2 * shown.errors.value().p99, 1e-30});
+  const Heat heat = measure_heat(comparison, after.result.value(), shown.output);
+  report.heat_scale_max = heat.top;
   for (const Path& path : request.heat_maps)
-    save_file(path, as_text(encode_heat_map(path, after.result.value(),
-                                            comparison.vertex_errors.at(shown.output).values,
-                                            report.heat_scale_max)));
+    save_file(path, as_text(encode_heat_map(path, after.result.value(), heat)));
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ Failures list_cases(const FileDiff& file) {
   for (const std::string& path : comparison.added_parts) cases["part " + path] = {"added"};
   for (const std::string& path : comparison.removed_parts) cases["part " + path] = {"removed"};
   for (const Move& move : comparison.moves.parts) {
-    if (comparison.moves_fail) cases["part " + move.part] = {describe_move(move)};
+    if (comparison.moves.fail) cases["part " + move.part] = {describe_move(move)};
   }
   for (const std::string& name : comparison.unmatched_outputs)
     cases["output " + name] = {"not in both, or with other bands"};

@@ -14,6 +14,26 @@ constexpr double kLargestLikely = 100;
 
 using Findings = std::vector<Finding>;
 
+// In the order of how much they harm a bake.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 11> kKinds{
+    {{"load", "Loading"},
+     {"size", "Size"},
+     {"budget", "Budgets"},
+     {"name", "Names"},
+     {"rule", "Rules"},
+     {"texture", "Textures"},
+     {"flipped", "Flipped faces"},
+     {"duplicate", "Duplicate triangles"},
+     {"overlap", "Overlaps"},
+     {"normals", "Normals"},
+     {"degenerate", "Triangles with no area"}}};
+
+size_t rank_of_kind(const Finding& finding) {
+  size_t rank = 0;
+  while (kKinds.at(rank).first != finding.kind) ++rank;
+  return rank;
+}
+
 void check_size(const Scene& scene, const Limits& limits, Findings& findings) {
   const Bounds bounds = measure_bounds(scene);
   const glm::dvec3 size = bounds.high - bounds.low;
@@ -80,7 +100,8 @@ Findings check_scene(const Scene& scene, const Settings& settings, const Limits&
   for (const std::string& note : scene.notes) findings.push_back({false, "load", "", note});
 
   KernelScene prepared = prepare_scene(scene, settings);
-  for (const std::string& note : prepared.notes) findings.push_back({false, "rule", "", note});
+  for (const std::string& note : prepared.notes)
+    findings.push_back({false, "rule", "", note, std::ranges::count(prepared.remarks, note) > 0});
   const std::vector<FaceFaults> faults = find_face_faults(scene, std::move(prepared));
   for (size_t p = 0; p < scene.parts.size(); ++p) {
     const Part& part = scene.parts[p];
@@ -90,8 +111,14 @@ Findings check_scene(const Scene& scene, const Settings& settings, const Limits&
     const std::string& problem = scene.materials[part.material].texture_problem;
     if (!problem.empty()) findings.push_back({false, "texture", part.path, problem});
   }
-  std::ranges::stable_sort(findings, std::greater(), &Finding::fails);
+  std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
+    return std::tuple(!finding.fails, finding.is_remark, rank_of_kind(finding));
+  });
   return findings;
+}
+
+std::string_view title_of(const Finding& finding) {
+  return finding.is_remark ? "Found, and no fault" : kKinds[rank_of_kind(finding)].second;
 }
 
 }  // namespace vbake

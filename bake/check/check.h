@@ -19,10 +19,14 @@ struct Finding {
   std::string kind;
   std::string part;  // empty for the whole asset
   std::string message;
+  bool is_remark = false;  // it tells what was found, and needs no mending
 };
 
-// Returns the findings, with failures before warnings.
+// Returns the findings, the gravest first: failures, warnings by their kind, and then remarks.
 std::vector<Finding> check_scene(const Scene& scene, const Settings& settings,
                                  const Limits& limits);
+
+// A heading for the findings of one kind.
+std::string_view title_of(const Finding& finding);
 
 }  // namespace vbake

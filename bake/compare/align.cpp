@@ -15,23 +15,6 @@ struct Blend {
   glm::vec3 weights;
 };
 
-Bounds bounds_of_points(std::span<const glm::dvec3> points) {
-  Bounds bounds{points[0], points[0]};
-  for (const glm::dvec3 p : points) bounds = {glm::min(bounds.low, p), glm::max(bounds.high, p)};
-  return bounds;
-}
-
-KernelSpace space_of_positions(const Result& result) {
-  Bounds bounds = bounds_of_points(result.positions);
-  if (bounds.diagonal() == 0) bounds.high += 1;
-  return KernelSpace(bounds);
-}
-
-bool has_new_vertices(const Result& result, Range vertices) {
-  // They are the last of their parts.
-  return std::ranges::binary_search(result.new_vertices, vertices.end() - 1, {}, &NewVertex::index);
-}
-
 std::vector<Blend> find_blends(const Result& from, const PartRecord& old, const Result& onto,
                                Range vertices, const KernelSpace& space) {
   const auto [first, count] = old.vertices;
@@ -64,48 +47,39 @@ void interpolate(const VertexArray& from, std::span<const Blend> blends, float* 
 
 }  // namespace
 
-bool has_same_triangles(const Result& before, const Result& after, PartMatch match) {
-  const PartRecord& old = before.parts[match.before];
-  const PartRecord& now = after.parts[match.after];
-  return old.vertices.count == now.vertices.count && !has_new_vertices(before, old.vertices) &&
-         !has_new_vertices(after, now.vertices) &&
-         std::ranges::equal(
-             std::span(before.triangles).subspan(old.triangles.first, old.triangles.count),
-             std::span(after.triangles).subspan(now.triangles.first, now.triangles.count),
-             [&](glm::uvec3 a, glm::uvec3 b) {
-               return a - old.vertices.first == b - now.vertices.first;
-             });
+bool has_same_triangles(const Summary& before, const Summary& after, PartMatch match) {
+  return before.vertex_counts[match.before] == after.vertex_counts[match.after] &&
+         before.placements[match.before].triangles_hash ==
+             after.placements[match.after].triangles_hash;
 }
 
-bool has_same_vertices(const Result& before, const Result& after, PartMatch match) {
-  const auto positions_of = [](const Result& result, size_t part) {
-    const Range vertices = result.parts[part].vertices;
-    return std::span(result.positions).subspan(vertices.first, vertices.count);
-  };
-  if (has_same_triangles(before, after, match)) return true;
-  const auto old = positions_of(before, match.before);
-  const auto now = positions_of(after, match.after);
-  const double tolerance = kPositionTolerance * bounds_of_points(now).diagonal();
+bool has_same_vertices(const Baseline& before, const Baseline& after, PartMatch match) {
+  if (has_same_triangles(before.summary, after.summary, match)) return true;
+  const auto old = positions_of(before.result.value(), match.before);
+  const auto now = positions_of(after.result.value(), match.after);
+  const double tolerance =
+      kPositionTolerance * after.summary.placements[match.after].bounds.diagonal();
   return std::ranges::equal(old, now, [&](glm::dvec3 from, glm::dvec3 to) {
     return glm::distance(from - old[0], to - now[0]) <= tolerance;
   });
 }
 
-Alignment align(const Result& from, const Result& onto) {
+Alignment align(const Baseline& before, const Baseline& after, std::span<const PartMatch> matches) {
+  const Result& from = before.result.value();
+  const Result& onto = after.result.value();
   Alignment aligned{{}, std::vector<bool>(onto.parts.size())};
   for (const auto& [name, array] : onto.data) {
     if (from.data.contains(name) && from.data.at(name).shape == array.shape)
       aligned.data[name] = array;
   }
-  std::map<std::string, size_t> old_parts;
-  for (size_t p = 0; p < from.parts.size(); ++p) old_parts[from.parts[p].path] = p;
-  const KernelSpace space = space_of_positions(onto);
-  for (size_t p = 0; p < onto.parts.size(); ++p) {
-    if (!old_parts.contains(onto.parts[p].path)) continue;
-    const PartMatch match{old_parts[onto.parts[p].path], p};
+  Bounds bounds = join_bounds(after.summary.placements);
+  if (bounds.diagonal() == 0) bounds.high += 1;
+  const KernelSpace space(bounds);
+  for (const PartMatch match : matches) {
+    const size_t p = match.after;
     const PartRecord& old = from.parts[match.before];
     const Range vertices = onto.parts[p].vertices;
-    aligned.remeshed[p] = !has_same_vertices(from, onto, match);
+    aligned.remeshed[p] = !has_same_vertices(before, after, match);
     const std::vector<Blend> blends =
         aligned.remeshed[p] ? find_blends(from, old, onto, vertices, space) : std::vector<Blend>();
     for (auto& [name, array] : aligned.data) {

@@ -4,11 +4,10 @@
 
 namespace vbake {
 
-// True if the part has the same triangles in both, and no new vertices, which slide with the light.
-bool has_same_triangles(const Result& before, const Result& after, PartMatch match);
+bool has_same_triangles(const Summary& before, const Summary& after, PartMatch match);
 
-// True if its vertices correspond one to one: by its triangles, or as they are or all moved alike.
-bool has_same_vertices(const Result& before, const Result& after, PartMatch match);
+// True if the vertices of two results' parts correspond: by their triangles, or by their places.
+bool has_same_vertices(const Baseline& before, const Baseline& after, PartMatch match);
 
 // One result's values at another's vertices.
 struct Alignment {
@@ -16,8 +15,9 @@ struct Alignment {
   std::vector<bool> remeshed;  // by part
 };
 
-// Parts are matched by path. A part whose vertices do not correspond takes the values at the
-// nearest points of its old surface. A part that `from` lacks keeps its values from `onto`.
-Alignment align(const Result& from, const Result& onto);
+// Puts the values of the result `before` at the vertices of the result `after`. Where a part's
+// vertices do not correspond, it takes those at the nearest points of its old surface. A part with
+// no match keeps its new values.
+Alignment align(const Baseline& before, const Baseline& after, std::span<const PartMatch> matches);
 
 }  // namespace vbake

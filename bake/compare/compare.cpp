@@ -83,8 +83,9 @@ double measure_noise_share(std::vector<Totals> parts, double rate) {
                   1.0);
 }
 
-void add_local_test(const LocalTest& test, Difference& difference) {
+void add_local_test(LocalTest& test, Difference& difference) {
   difference.local = test.worst;
+  difference.heat = std::move(test.heat);
   if (test.score > difference.score)
     std::tie(difference.score, difference.test) =
         std::pair(std::min(test.score, kMaxScore), "local");
@@ -101,9 +102,9 @@ class Comparer {
     comparison_.settings = compare_settings(before_.summary.settings, after_.summary.settings);
     match_parts();
     const std::vector<std::string> outputs = match_outputs();
-    if (before_.result && after_.result) aligned_ = align(*before_.result, *after_.result);
+    if (before_.result && after_.result) aligned_ = align(before_, after_, matches_);
     comparison_.moves = find_moves(before_, after_, matches_);
-    comparison_.moves_fail = options_.tests_noise() && !options_.allow_moves;
+    comparison_.moves.fail = options_.tests_noise() && !options_.allow_moves;
     if (options_.tests_noise()) {
       local_tests_ = test_neighbourhoods(before_, after_, matches_, outputs, comparison_.moves);
       comparison_.lacks_neighbourhoods =
@@ -313,7 +314,7 @@ class Comparer {
 
 bool Comparison::changed() const {
   return !added_parts.empty() || !removed_parts.empty() || !unmatched_outputs.empty() ||
-         (moves_fail && !moves.parts.empty()) || std::ranges::any_of(outputs, &Difference::fails) ||
+         (moves.fail && !moves.parts.empty()) || std::ranges::any_of(outputs, &Difference::fails) ||
          std::ranges::any_of(parts, &Difference::fails);
 }
 

@@ -40,6 +40,7 @@ struct Difference {
   double score = 0;  // the difference as a share of what is allowed
   std::string test;  // the name of the test that gave the score
   std::optional<LocalChange> local{};
+  std::vector<float> heat{};  // see LocalTest
 
   bool fails() const { return score > 1; }
 };
@@ -59,7 +60,6 @@ struct Comparison {
   std::vector<Difference> outputs;
   std::vector<Difference> parts;  // the worst first
   Moves moves;
-  bool moves_fail = false;
   bool lacks_neighbourhoods = false;  // though they were to be tested
   bool identical = true;
   // The largest error at each of the new bake's vertices. Empty if either side is a digest.

@@ -11,10 +11,10 @@ using OrderedJson = nlohmann::ordered_json;
 // A digest stores values as integers, in steps of the output's level divided by this.
 constexpr double kDigestSteps = 2000;
 
-// Lengths are rounded to a 100,000th of the part's size or finer, and its area to as many digits.
+// Lengths are rounded to a 10,000th of the part's size or finer, and its area to as many digits.
 OrderedJson describe_placement(const Placement& placement) {
   const auto shorten = [](double value, double size) {
-    const int decimals = size > 0 ? 5 - static_cast<int>(std::floor(std::log10(size))) : 17;
+    const int decimals = size > 0 ? 4 - static_cast<int>(std::floor(std::log10(size))) : 17;
     return OrderedJson::parse(fmt::format("{:.{}f}", value, std::max(decimals, 0)));
   };
   OrderedJson numbers;
@@ -23,7 +23,8 @@ OrderedJson describe_placement(const Placement& placement) {
       numbers.push_back(shorten(point[axis], placement.bounds.diagonal()));
   }
   numbers.push_back(shorten(placement.area, placement.area));
-  numbers.push_back(placement.mesh_hash);
+  numbers.push_back(placement.positions_hash);
+  numbers.push_back(placement.triangles_hash);
   return numbers;
 }
 
@@ -32,7 +33,7 @@ Placement read_placement(const OrderedJson& numbers) {
     return glm::dvec3(numbers.at(first).get<double>(), numbers.at(first + 1).get<double>(),
                       numbers.at(first + 2).get<double>());
   };
-  return {{point(0), point(3)}, point(6), numbers.at(9), numbers.at(10)};
+  return {{point(0), point(3)}, point(6), numbers.at(9), numbers.at(10), numbers.at(11)};
 }
 
 Summary read_digest(const OrderedJson& json) {

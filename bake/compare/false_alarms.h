@@ -12,6 +12,10 @@ inline constexpr double kFalseAlarmRate = 1e-3;
 inline constexpr double kRateOfNeighbourhoods = kFalseAlarmRate / 2;
 inline constexpr double kRateOfEachPartTest = kFalseAlarmRate / 4;
 
+// Where a move fails the comparison anyway, a test near it can only name a wrong place. This is the
+// chance that any does.
+inline constexpr double kRateOfWrongPlaces = 0.1;
+
 // A normal value lies further than this many deviations from its mean at `rate`, at the most.
 inline double normal_threshold(double rate) { return std::sqrt(-2 * std::log(rate)); }
 

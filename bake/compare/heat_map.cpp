@@ -22,8 +22,41 @@ glm::vec3 heat_color(double share) {
 
 }  // namespace
 
-Bytes encode_heat_map(const Path& path, const Result& result, std::span<const float> errors,
-                      double top) {
+Heat measure_heat(const Comparison& comparison, const Result& after, const std::string& output) {
+  const Difference& whole = *std::ranges::find(comparison.outputs, output, &Difference::output);
+  std::map<std::string, Range> vertices;
+  for (const PartRecord& part : after.parts) vertices[part.path] = part.vertices;
+  Heat heat{std::vector<float>(after.positions.size()), 0, true};
+  std::vector<double> changes;  // of the parts that fail
+  for (const Difference& part : comparison.parts) {
+    if (part.output != output || !part.local) continue;
+    const Range own = vertices.at(part.part.value());
+    std::ranges::copy(part.heat, heat.values.begin() + own.first);
+    if (part.local->score() > 1) {
+      changes.push_back(std::abs(part.local->change));
+    } else if (part.fails() || (whole.fails() && whole.test == "bias")) {
+      const double even = !part.fails()         ? whole.bias
+                          : part.test == "bias" ? part.bias
+                                                : part.errors.value().rmse;
+      changes.push_back(std::abs(even));
+      for (float& value : std::span(heat.values).subspan(own.first, own.count))
+        value = std::max(value, static_cast<float>(changes.back()));
+    }
+  }
+  if (changes.empty()) {
+    const Errors& errors = whole.errors.value();
+    return {comparison.vertex_errors.at(output).values,
+            std::max({2 * errors.p99, errors.max / 2, 1e-30}), false};
+  }
+  // The usual change must stand out, even beside a far larger one.
+  std::ranges::sort(changes);
+  heat.top = std::max({changes[changes.size() / 2], changes.back() / 4, 1e-30});
+  return heat;
+}
+
+Bytes encode_heat_map(const Path& path, const Result& result, const Heat& heat) {
+  const std::span<const float> errors = heat.values;
+  const double top = heat.top;
   Scene scene = restore_asset(result).asset.scene;
   VertexColors coloring{fmt::format("difference, 0 to {:.3g}", top), {}, false, false};
   for (const float error : errors) coloring.colors.push_back(heat_color(error / top));

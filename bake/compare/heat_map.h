@@ -1,12 +1,22 @@
 #pragma once
 
-#include "bake/result/result_file.h"
+#include "bake/compare/compare.h"
 
 namespace vbake {
 
-// The result's mesh as a .png or a .glb, by the path's extension: grey-blue where a vertex's error
-// is zero, through red, to yellow at `top`.
-Bytes encode_heat_map(const Path& path, const Result& result, std::span<const float> errors,
-                      double top);
+// How much one output has changed at each of the new bake's vertices.
+struct Heat {
+  std::vector<float> values;
+  double top = 0;  // the value that is drawn yellow
+  // Where the output fails against its noise, all that the noise explains is left out.
+  bool is_beyond_noise = false;
+};
+
+// The comparison must be of two results that both have the output. `after` is the new one.
+Heat measure_heat(const Comparison& comparison, const Result& after, const std::string& output);
+
+// The result's mesh as a .png or a .glb, by the path's extension: grey-blue where the heat is zero,
+// through red, to yellow.
+Bytes encode_heat_map(const Path& path, const Result& result, const Heat& heat);
 
 }  // namespace vbake

@@ -25,7 +25,9 @@ std::vector<std::string> choose_outputs(const std::vector<std::string>& all) {
 }
 
 // The large ones show in a picture, and those of many sites can hold detail.
-double importance_of(const Neighbourhood& own) { return own.area * own.sites; }
+double importance_of(const Neighbourhood& own) {
+  return own.area * own.sites;
+}
 
 // A tool that sorts a digest's keys must not move the light to other parts.
 std::vector<size_t> sort_parts_by_path(const Summary& summary) {
@@ -56,10 +58,11 @@ void keep_light(const Result& result, Summary& summary) {
   parallel_sort(ranked);
   ranked.resize(std::min(ranked.size(), kKeptNeighbourhoods));
   std::vector<std::vector<NeighbourhoodCode>> codes(parts.size());
+  const UsualNoise outputs = measure_usual_noise(result, summary.local_outputs);
   for (const auto& [rank, p, code] : ranked) codes[p].push_back(code);
   parallel_for(parts.size(), [&](size_t p) {
     std::ranges::sort(codes[p]);
-    summary.kept_light[p] = parts[p].value().measure(codes[p], result, p, summary.local_outputs);
+    summary.kept_light[p] = parts[p].value().measure(codes[p], result, p, outputs);
   });
 }
 

@@ -1,7 +1,6 @@
 #include "bake/compare/local_changes.h"
 
 #include <numbers>
-#include <set>
 
 #include "bake/compare/align.h"
 #include "bake/compare/false_alarms.h"
@@ -24,54 +23,74 @@ constexpr double kDegreesOfDirections = 0.5;
 constexpr double kFewestRemeshedSites = 3.5;
 constexpr double kRemeshingDeviation = 0.5;
 
-constexpr double kLowestThreshold = 3;
+constexpr double kLowestThreshold = 3;  // in deviations; a heat map takes off as many
+constexpr double kScoreOfFirstHeat = 0.6;
 
 // One part's light in both bakes.
 struct LightPair {
   PartLight before;
   PartLight after;
-  bool has_same_mesh = false;
+  bool has_same_triangles = false;
+  bool has_same_positions = false;
+  std::optional<GriddedPart> new_part{};
 };
 
-LightPair measure_pair(const Baseline& before, const Baseline& after, PartMatch match,
-                       std::span<const std::string> outputs, bool has_moved,
-                       glm::dvec3 asset_offset) {
-  const Placement& old = before.summary.placements[match.before];
-  const Placement& now = after.summary.placements[match.after];
-  if (before.result && after.result && has_same_vertices(*before.result, *after.result, match)) {
-    const GriddedPart part(*after.result, match.after, PartGrid(now.bounds));
-    const std::vector<NeighbourhoodCode> codes = part.list_codes();
-    return {part.measure(codes, *before.result, match.before, outputs),
-            part.measure(codes, *after.result, match.after, outputs), true};
-  }
-  if (has_moved) return {};
-  LightPair pair{{}, {}, old.mesh_hash == now.mesh_hash};
-  if (!before.result) pair.before = before.summary.kept_light[match.before];
-  if (!after.result) pair.after = after.summary.kept_light[match.after];
-  // Each digest has a grid of its own, and those agree only where the bounds do.
-  if (!before.result && !after.result)
-    return glm::distance(old.bounds.high - old.bounds.low, now.bounds.high - now.bounds.low) <=
-                   1e-3 * old.bounds.diagonal()
-               ? pair
-               : LightPair();
+std::vector<NeighbourhoodCode> list_codes(const PartLight& light) {
+  std::vector<NeighbourhoodCode> codes(light.neighbourhoods.size());
+  std::ranges::transform(light.neighbourhoods, codes.begin(), &Neighbourhood::code);
+  return codes;
+}
 
-  // A digest's side sets the grid and the codes, or else the old side does.
-  const bool old_leads = after.result.has_value();
-  std::vector<NeighbourhoodCode> codes;
-  for (const Neighbourhood& own : (old_leads ? pair.before : pair.after).neighbourhoods)
-    codes.push_back(own.code);
-  if (before.result && after.result) {
-    const GriddedPart part(*before.result, match.before, PartGrid(old.bounds));
-    codes = part.list_codes();
-    pair.before = part.measure(codes, *before.result, match.before, outputs);
+// One side of the comparison, with the usual noise of the outputs to test if it is a result.
+struct Side {
+  const Baseline& bake;
+  size_t part = 0;
+  const UsualNoise& outputs;
+
+  const Placement& placement() const { return bake.summary.placements[part]; }
+
+  PartLight measure(const GriddedPart& gridded, std::span<const NeighbourhoodCode> codes) const {
+    return gridded.measure(codes, bake.result.value(), part, outputs);
   }
-  PartGrid grid((old_leads ? old : now).bounds);
-  grid.low += old_leads ? asset_offset : -asset_offset;
-  if (pair.has_same_mesh) grid = PartGrid((old_leads ? now : old).bounds);  // which is not rounded
-  const Result& result = (old_leads ? after : before).result.value();
-  const size_t part = old_leads ? match.after : match.before;
-  (old_leads ? pair.after : pair.before) =
-      GriddedPart(result, part, grid).measure(codes, result, part, outputs);
+};
+
+// `offset` is how far the part has moved as a whole.
+LightPair measure_pair(const Side& before, const Side& after, glm::dvec3 offset) {
+  const PartMatch match{before.part, after.part};
+  const Placement& old = before.placement();
+  const Placement& now = after.placement();
+  LightPair pair{{},
+                 {},
+                 has_same_triangles(before.bake.summary, after.bake.summary, match),
+                 old.positions_hash == now.positions_hash};
+  // A digest's bounds are rounded, so where the positions are the same, the result's own serve.
+  const auto grid_up = [&](const Side& side, const Side& leader, glm::dvec3 shift) {
+    PartGrid grid((pair.has_same_positions ? side : leader).placement().bounds);
+    if (!pair.has_same_positions) grid.low += shift;
+    return GriddedPart(side.bake.result.value(), side.part, grid);
+  };
+  if (before.bake.result && after.bake.result &&
+      has_same_vertices(before.bake, after.bake, match)) {
+    GriddedPart part = grid_up(after, after, {});
+    const std::vector<NeighbourhoodCode> codes = part.list_codes();
+    return {before.measure(part, codes), after.measure(part, codes), true, true, std::move(part)};
+  }
+  if (!before.bake.result) pair.before = before.bake.summary.kept_light[before.part];
+  if (!after.bake.result) pair.after = after.bake.summary.kept_light[after.part];
+  if (after.bake.result) {
+    if (before.bake.result) {
+      const GriddedPart part = grid_up(before, before, {});
+      pair.before = before.measure(part, part.list_codes());
+    }
+    pair.after = after.measure(pair.new_part.emplace(grid_up(after, before, offset)),
+                               list_codes(pair.before));
+  } else if (before.bake.result) {
+    pair.before = before.measure(grid_up(before, after, -offset), list_codes(pair.after));
+  } else if (glm::distance(old.bounds.low + offset, now.bounds.low) +
+                 glm::distance(old.bounds.high + offset, now.bounds.high) >
+             1e-3 * old.bounds.diagonal()) {
+    return {};  // the two digests have other grids
+  }
   return pair;
 }
 
@@ -120,7 +139,8 @@ std::vector<Allowance> share_rate(const Summary& after, std::span<const PartMatc
     allowances[m].rate =
         kRateOfNeighbourhoods *
         (1 / static_cast<double>(matches.size()) + widths_of(matches[m]) / all_widths) / 2;
-    allowances[m].rate_near_moves = kFalseAlarmRate / std::max(parts_near_moves, 1.0);
+    allowances[m].rate_near_moves =
+        (moves.fail ? kRateOfWrongPlaces : kFalseAlarmRate) / std::max(parts_near_moves, 1.0);
   }
   return allowances;
 }
@@ -142,7 +162,8 @@ std::vector<SharedNeighbourhood> share_neighbourhoods(const LightPair& pair,
     while (b < old.size() && old[b].code < now[a].code) ++b;
     if (b == old.size() || old[b].code != now[a].code) continue;
     // A site changes its facing when its normal does.
-    const bool is_remeshed = !pair.has_same_mesh || std::abs(old[b].sites - now[a].sites) > 0.51F ||
+    const bool is_remeshed = !pair.has_same_triangles ||
+                             std::abs(old[b].sites - now[a].sites) > 0.51F ||
                              std::abs(old[b].area - now[a].area) > 0.025 * now[a].area;
     if (is_remeshed && std::min(old[b].sites, now[a].sites) < kFewestRemeshedSites) continue;
     shared.push_back({b, a, is_remeshed});
@@ -164,6 +185,16 @@ double largest_feature(glm::vec3 v) {
   return std::max({v.x, v.y, v.z}, [](float a, float b) { return std::abs(a) < std::abs(b); });
 }
 
+// A wide neighbourhood may be sure of a change whose peak only a narrow one can show.
+std::vector<float> spread_heat(const LightPair& pair, std::span<const float> certainties,
+                               std::span<const float> excesses) {
+  const std::vector<NeighbourhoodCode> codes = list_codes(pair.after);
+  std::vector<float> heat = pair.new_part.value().spread_largest(codes, excesses);
+  std::ranges::transform(heat, pair.new_part.value().spread_largest(codes, certainties),
+                         heat.begin(), std::multiplies());
+  return heat;
+}
+
 LocalTest test_output(const LightPair& pair, std::span<const SharedNeighbourhood> shared,
                       const std::string& output, double level, double share_of_rate) {
   const double share_of_degrees = output_of(output).is_directional() ? kDegreesOfDirections : 1;
@@ -174,6 +205,8 @@ LocalTest test_output(const LightPair& pair, std::span<const SharedNeighbourhood
   };
   const auto square = [](double x) { return x * x; };
   LocalTest test;
+  std::vector<float> certainties(new_light.size());
+  std::vector<float> excesses(new_light.size());
   for (const auto& [b, a, is_remeshed, rate, degrees_of_freedom] : shared) {
     const LocalLight& old = old_light[b];
     const LocalLight& now = new_light[a];
@@ -186,22 +219,30 @@ LocalTest test_output(const LightPair& pair, std::span<const SharedNeighbourhood
     if (is_remeshed) {
       variance += square(kRemeshingDeviation) *
                   (square(old.spread) / was.sites + square(now.spread) / is.sites);
+    }
+    if (is_remeshed || !pair.has_same_positions) {
       // Surface that came into the cell, or left it, may have had any light.
       least += std::abs(is.area - was.area) / std::max(is.area, was.area) *
                std::max({light, double{old.spread}, double{now.spread}});
     }
     const double change = largest_feature(now.means - old.means);
+    excesses[a] = static_cast<float>(std::abs(change) - kLowestThreshold * std::sqrt(variance));
     // Most cannot matter even at the lowest of thresholds, which spares finding theirs.
     if (std::abs(change) <
-        std::min(test.score, 1.0) * (kLowestThreshold * std::sqrt(variance) + least))
+        std::min(test.score, kScoreOfFirstHeat) * (kLowestThreshold * std::sqrt(variance) + least))
       continue;
     const double threshold =
         student_threshold(rate * share_of_rate, degrees_of_freedom * share_of_degrees);
     const LocalChange own{change, threshold * std::sqrt(variance) + least, is.centre,
                           std::sqrt(is.area / std::numbers::pi)};
+    if (own.score() > kScoreOfFirstHeat)
+      certainties[a] = static_cast<float>(
+          std::min((own.score() - kScoreOfFirstHeat) / (1 - kScoreOfFirstHeat), 1.0));
     test.score = std::max(test.score, own.score());
     if (rank(own) >= rank(test.worst)) test.worst = own;
   }
+  if (pair.new_part && test.score > kScoreOfFirstHeat)
+    test.heat = spread_heat(pair, certainties, excesses);
   return test;
 }
 
@@ -216,13 +257,18 @@ std::vector<std::map<std::string, LocalTest>> test_neighbourhoods(
   });
   std::vector<std::map<std::string, LocalTest>> tests(matches.size());
   if (outputs.empty()) return tests;
-  std::set<std::string> moved;
-  for (const Move& move : moves.parts) moved.insert(move.part);
+  std::map<std::string, std::optional<glm::dvec3>> offsets;
+  for (const Move& move : moves.parts) offsets[move.part] = move.offset;
+  const UsualNoise old_noise =
+      before.result ? measure_usual_noise(*before.result, outputs) : UsualNoise();
+  const UsualNoise new_noise =
+      after.result ? measure_usual_noise(*after.result, outputs) : UsualNoise();
   const std::vector<Allowance> allowances = share_rate(after.summary, matches, moves);
   parallel_for(matches.size(), [&](size_t m) {
-    const LightPair pair = measure_pair(before, after, matches[m], outputs,
-                                        moved.contains(after.summary.paths[matches[m].after]),
-                                        moves.asset_offset.value_or(glm::dvec3(0)));
+    const auto moved = offsets.find(after.summary.paths[matches[m].after]);
+    const LightPair pair = measure_pair(
+        {before, matches[m].before, old_noise}, {after, matches[m].after, new_noise},
+        (moved == offsets.end() ? moves.asset_offset : moved->second).value_or(glm::dvec3(0)));
     const std::vector<SharedNeighbourhood> shared = share_neighbourhoods(pair, allowances[m]);
     if (shared.empty()) return;
     for (const std::string& name : outputs) {

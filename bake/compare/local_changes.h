@@ -19,6 +19,9 @@ struct LocalTest {
   double score = 0;  // the highest of all
   // The largest change of those that fail, which is where to look; or else the nearest to failing.
   LocalChange worst;
+  // At each of the part's new vertices, how much of its change is beyond the noise. Empty if no
+  // neighbourhood comes near to failing, or the new side is a digest.
+  std::vector<float> heat;
 };
 
 // Returns, for each match, a test of each of `outputs` that both sides have neighbourhoods of.

@@ -12,13 +12,6 @@ constexpr double kLeastShareOfAsset = 1e-4;
 constexpr double kRemeshedShareOfPart = 0.05;
 constexpr double kRemeshedShareOfArea = 1e-3;
 
-Bounds join_bounds(const std::vector<Placement>& placements) {
-  Bounds all = placements[0].bounds;
-  for (const Placement& part : placements)
-    all = {glm::min(all.low, part.bounds.low), glm::max(all.high, part.bounds.high)};
-  return all;
-}
-
 // Points of a part that correspond in the two bakes, and how far they may go unnoticed.
 struct Landmarks {
   std::vector<glm::dvec3> before;
@@ -43,16 +36,13 @@ Landmarks list_landmarks(const Baseline& before, const Baseline& after, PartMatc
                   false,
                   std::clamp(kLeastShareOfAsset * asset.diagonal(), kLeastShareOfPart * size,
                              kRemeshedShareOfPart * size)};
-  if (old.mesh_hash != now.mesh_hash && before.result && after.result &&
-      has_same_triangles(*before.result, *after.result, match)) {
-    const auto vertices_of = [](const Result& result, size_t part) {
-      const auto first = result.positions.begin() + result.parts[part].vertices.first;
-      return std::vector(first, first + result.parts[part].vertices.count);
-    };
-    marks = {vertices_of(*before.result, match.before), vertices_of(*after.result, match.after),
-             true, marks.tolerance};
-  } else if (std::abs(now.area - old.area) > kRemeshedShareOfArea * old.area) {
-    marks.tolerance = kRemeshedShareOfPart * size;
+  if (!has_same_triangles(before.summary, after.summary, match)) {
+    if (std::abs(now.area - old.area) > kRemeshedShareOfArea * old.area)
+      marks.tolerance = kRemeshedShareOfPart * size;
+  } else if (before.result && after.result && old.positions_hash != now.positions_hash) {
+    const auto from = positions_of(*before.result, match.before);
+    const auto to = positions_of(*after.result, match.after);
+    marks = {{from.begin(), from.end()}, {to.begin(), to.end()}, true, marks.tolerance};
   }
   marks.tolerance += 4 * std::max(asset.float_rounding(), old.bounds.float_rounding());
   return marks;

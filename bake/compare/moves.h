@@ -16,6 +16,7 @@ struct Move {
 struct Moves {
   std::optional<glm::dvec3> asset_offset;  // if all parts went alike, which is no move of a part
   std::vector<Move> parts;                 // the furthest first
+  bool fail = false;                       // whether those fail the comparison
 };
 
 // Finds none if a side has no placements.

@@ -15,9 +15,15 @@ constexpr uint64_t kFacingMask = 7;
 // variance in common. Both were measured between seeds.
 constexpr double kSitesThatErrTogether = 4;
 constexpr double kCommonVariance = 0.04;
-// A vertex's samples cannot show light that they all missed. Its part's samples can, so it counts
-// as at least this share of that noisy.
-constexpr float kLeastShareOfPartNoise = 0.3F;
+// A site's samples cannot show light that they all missed, but those of its part and of the asset
+// can. So it counts as at least these shares of their noise. A direction in the dark hangs on a
+// stray ray, which the bound on the noise of its part's mean allows for.
+struct LeastNoise {
+  double of_part = 0.3;
+  double of_asset = 0.5;
+  double of_part_mean = 0.3;  // for a whole neighbourhood
+};
+constexpr LeastNoise kLeastNoiseOfDirections{0.6, 0.5, 1};
 
 int depth_of(uint64_t cell) { return static_cast<int>(std::bit_width(cell) - 1) / 3; }
 
@@ -86,9 +92,23 @@ glm::dvec3 PartGrid::centre_of(NeighbourhoodCode code) const {
   return low + share * size;
 }
 
-GriddedPart::GriddedPart(const Result& result, size_t part, const PartGrid& grid) {
+UsualNoise measure_usual_noise(const Result& result, std::span<const std::string> outputs) {
+  UsualNoise usual;
+  for (const std::string& output : outputs) {
+    double sum = 0;
+    for (size_t p = 0; p < result.parts.size(); ++p) {
+      const double noise = result.noise.at(output).parts[p].vertex;
+      if (std::isfinite(noise)) sum += noise * result.parts[p].vertices.count;
+    }
+    usual[output] = sum / static_cast<double>(result.positions.size());
+  }
+  return usual;
+}
+
+GriddedPart::GriddedPart(const Result& result, size_t part, const PartGrid& grid)
+    : vertex_count_(result.parts[part].vertices.count) {
   const PartRecord& record = result.parts[part];
-  const auto positions = std::span(result.positions).subspan(record.vertices.first);
+  const auto positions = positions_of(result, part);
   for (uint32_t v = 0; v < record.vertices.count; ++v) {
     const uint64_t octants = morton_code((positions[v] - grid.low) / grid.size - 0.5);
     members_.push_back(
@@ -163,7 +183,7 @@ void GriddedPart::sum_each(std::span<const NeighbourhoodCode> codes, std::span<c
 }
 
 PartLight GriddedPart::measure(std::span<const NeighbourhoodCode> codes, const Result& result,
-                               size_t part, std::span<const std::string> outputs) const {
+                               size_t part, const UsualNoise& outputs) const {
   std::vector<Range> runs(codes.size());
   std::ranges::transform(codes, runs.begin(), [&](uint64_t code) { return find_sites(code >> 3); });
   std::vector<ExtentSums> extents(sites_.size());
@@ -179,28 +199,50 @@ PartLight GriddedPart::measure(std::span<const NeighbourhoodCode> codes, const R
                                  sums.moment / sums.area};
   });
 
-  for (const std::string& output : outputs) {
+  for (const auto& [output, usual_noise] : outputs) {
     const VertexArray& array = result.data.at(output);
     const Noise& noise = result.noise.at(output);
     const size_t width = array.width();
     const auto [x, y, z] = output_of(output).feature_columns();
-    const float least_noise = kLeastShareOfPartNoise * noise.parts[part].vertex;
+    const LeastNoise least =
+        output_of(output).form == Form::kDirection ? kLeastNoiseOfDirections : LeastNoise();
+    const double least_noise =
+        std::max(least.of_part * noise.parts[part].vertex, least.of_asset * usual_noise);
     std::vector<LightSums> by_site(sites_.size());
     for (const Member& member : members_) {
       const size_t v = result.parts[part].vertices.first + member.vertex;
       const float* row = &array.values[v * width];
       const glm::dvec3 features(row[x], row[y], row[z]);
       by_site[member.site] += {features * member.area, features * features * member.area,
-                               std::max(noise.vertices[v], least_noise) * member.area};
+                               std::max<double>(noise.vertices[v], least_noise) * member.area};
     }
     for (LightSums& sums : by_site) sums.squared_noise = sums.noise * sums.noise;
     std::vector<LocalLight>& own = light.outputs[output];
     own.resize(codes.size());
     sum_each(codes, runs, by_site, [&](size_t n, const LightSums& sums) {
       own[n] = average_light(sums, light.neighbourhoods[n].area);
+      own[n].noise =
+          std::max(own[n].noise, static_cast<float>(least.of_part_mean * noise.parts[part].mean));
     });
   }
   return light;
+}
+
+std::vector<float> GriddedPart::spread_largest(std::span<const NeighbourhoodCode> codes,
+                                               std::span<const float> values) const {
+  std::vector<float> by_site(sites_.size());
+  for (size_t n = 0; n < codes.size(); ++n) {
+    if (!(values[n] > 0)) continue;
+    const Range run = find_sites(codes[n] >> 3);
+    const uint64_t facing = codes[n] & kFacingMask;
+    for (uint32_t s = run.first; s < run.end(); ++s) {
+      if (facing == 0 || facing == (sites_[s].key & kFacingMask))
+        by_site[s] = std::max(by_site[s], values[n]);
+    }
+  }
+  std::vector<float> by_vertex(vertex_count_);
+  for (const Member& member : members_) by_vertex[member.vertex] = by_site[member.site];
+  return by_vertex;
 }
 
 }  // namespace vbake

@@ -2,7 +2,7 @@
 // faces. Digests store their codes, so docs/formats.md fixes the grid.
 #pragma once
 
-#include "bake/result/result_file.h"
+#include "bake/compare/placement.h"
 
 namespace vbake {
 
@@ -41,6 +41,11 @@ struct PartLight {
   std::map<std::string, std::vector<LocalLight>> outputs;
 };
 
+// By output: the mean noise of an asset's vertices.
+using UsualNoise = std::map<std::string, double>;
+
+UsualNoise measure_usual_noise(const Result& result, std::span<const std::string> outputs);
+
 // A part's vertices, sorted so that each cell holds a run of them.
 class GriddedPart {
  public:
@@ -52,7 +57,11 @@ class GriddedPart {
   // `codes` ascend. The part of `result` must have this one's vertices, wherever they are, and each
   // output must have the noise of its vertices.
   PartLight measure(std::span<const NeighbourhoodCode> codes, const Result& result, size_t part,
-                    std::span<const std::string> outputs) const;
+                    const UsualNoise& outputs) const;
+
+  // For each of the part's vertices, the largest of `values` among the neighbourhoods that hold it.
+  std::vector<float> spread_largest(std::span<const NeighbourhoodCode> codes,
+                                    std::span<const float> values) const;
 
  private:
   struct Member {
@@ -79,6 +88,7 @@ class GriddedPart {
   void sum_each(std::span<const NeighbourhoodCode> codes, std::span<const Range> runs,
                 const std::vector<Sums>& by_site, const Finish& finish) const;
 
+  size_t vertex_count_;
   std::vector<Member> members_;
   std::vector<Site> sites_;
 };

@@ -3,10 +3,20 @@
 #include "io/hash.h"
 
 namespace vbake {
+namespace {
 
-Placement measure_placement(const Result& result, const PartRecord& part) {
-  constexpr size_t kHashDigits = 8;
-  const auto own = std::span(result.positions).subspan(part.vertices.first, part.vertices.count);
+// They are the last of their parts.
+bool has_new_vertices(const Result& result, const PartRecord& part) {
+  return std::ranges::binary_search(result.new_vertices, part.vertices.end() - 1, {},
+                                    &NewVertex::index);
+}
+
+}  // namespace
+
+Placement measure_placement(const Result& result, size_t index) {
+  const PartRecord& part = result.parts[index];
+  constexpr size_t kHashDigits = 6;
+  const auto own = positions_of(result, index);
   Placement placement;
   std::vector<std::array<uint32_t, 3>> triangles;
   glm::dvec3 moment(0);
@@ -25,9 +35,25 @@ Placement measure_placement(const Result& result, const PartRecord& part) {
   }
   if (placement.area == 0) placement.bounds = {own[0], own[0]};
   placement.centroid = placement.area > 0 ? own[0] + moment / placement.area : own[0];
-  placement.mesh_hash = Digest().add(std::vector(own.begin(), own.end())).add(triangles).hex();
-  placement.mesh_hash.resize(kHashDigits);
+  const auto shorten = [](const Digest& digest) { return digest.hex().substr(0, kHashDigits); };
+  placement.positions_hash = shorten(Digest().add(std::vector(own.begin(), own.end())));
+  // Refinement slides its new vertices with the light, so those correspond only where they stay.
+  placement.triangles_hash =
+      shorten(Digest()
+                  .add(triangles)
+                  .add_value(part.vertices.count)
+                  .add(has_new_vertices(result, part) ? placement.positions_hash : ""));
   return placement;
+}
+
+Bounds join_bounds(std::span<const Placement> placements) {
+  const auto first = std::ranges::max_element(placements, {}, &Placement::area);
+  Bounds all = first->bounds;
+  for (const Placement& part : placements) {
+    if (part.area > 0)
+      all = {glm::min(all.low, part.bounds.low), glm::max(all.high, part.bounds.high)};
+  }
+  return all;
 }
 
 }  // namespace vbake

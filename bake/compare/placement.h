@@ -9,9 +9,18 @@ struct Placement {
   Bounds bounds;
   glm::dvec3 centroid{0};  // of its surface
   double area = 0;
-  std::string mesh_hash;  // of its positions and triangles, whichever way those are wound
+  std::string positions_hash;
+  // Parts that share it have vertices that correspond, however their triangles are wound.
+  std::string triangles_hash;
 };
 
-Placement measure_placement(const Result& result, const PartRecord& part);
+inline std::span<const glm::dvec3> positions_of(const Result& result, size_t part) {
+  const Range vertices = result.parts[part].vertices;
+  return std::span(result.positions).subspan(vertices.first, vertices.count);
+}
+
+Placement measure_placement(const Result& result, size_t part);
+
+Bounds join_bounds(std::span<const Placement> placements);
 
 }  // namespace vbake

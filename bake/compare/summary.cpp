@@ -52,9 +52,8 @@ Summary summarize(const Result& result) {
     summary.vertex_counts.push_back(part.vertices.count);
   }
   summary.placements.resize(result.parts.size());
-  parallel_for(result.parts.size(), [&](size_t p) {
-    summary.placements[p] = measure_placement(result, result.parts[p]);
-  });
+  parallel_for(result.parts.size(),
+               [&](size_t p) { summary.placements[p] = measure_placement(result, p); });
   for (const auto& [name, array] : result.data) {
     summary.outputs[name] = summarize_output(result, name);
     if (!result.noise.at(name).vertices.empty()) summary.local_outputs.push_back(name);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "bake/compare/neighbourhoods.h"
-#include "bake/compare/placement.h"
 
 namespace vbake {
 

@@ -31,7 +31,7 @@ std::vector<std::string> list_causes(const Comparison& found) {
   };
   count(found.added_parts.size(), " added");
   count(found.removed_parts.size(), " removed");
-  count(found.moves_fail ? found.moves.parts.size() : 0, " moved");
+  count(found.moves.fail ? found.moves.parts.size() : 0, " moved");
   for (const std::string& name : found.unmatched_outputs)
     causes.push_back(name + " is not in both, or has other bands");
   std::set<std::optional<std::string>> all;
@@ -92,7 +92,7 @@ std::vector<std::string> list_remarks(const Comparison& comparison) {
   if (const auto& offset = comparison.moves.asset_offset)
     remarks.push_back(fmt::format("the whole asset moved by {}, which is allowed",
                                   format_point(*offset, glm::length(*offset))));
-  if (!comparison.moves_fail && !comparison.moves.parts.empty())
+  if (!comparison.moves.fail && !comparison.moves.parts.empty())
     remarks.push_back(count_parts(comparison.moves.parts.size()) + " moved, which is allowed");
   return remarks;
 }
@@ -126,8 +126,11 @@ std::vector<ChangedPart> list_changed_parts(const Comparison& comparison) {
   };
   for (const std::string& path : comparison.added_parts) entry_of(path).reasons = {"added"};
   for (const std::string& path : comparison.removed_parts) entry_of(path).reasons = {"removed"};
-  for (const Move& move : comparison.moves.parts)
-    entry_of(move.part).reasons = {describe_move(move)};
+  for (const Move& move : comparison.moves.parts) {
+    ChangedPart& part = entry_of(move.part);
+    part.reasons = {describe_move(move)};
+    if (!move.offset) part.place = {move.swept.centre(), move.swept.diagonal() / 2};
+  }
   for (const Difference& difference : comparison.parts) {
     if (!difference.fails()) continue;
     ChangedPart& part = entry_of(difference.part.value());
@@ -135,7 +138,7 @@ std::vector<ChangedPart> list_changed_parts(const Comparison& comparison) {
     part.output = difference.output;
     part.reasons.push_back(describe_failure(difference));
     if (!difference.local || difference.local->score() <= 1) continue;
-    part.place = difference.local;
+    part.place = {difference.local->position, difference.local->radius};
     if (difference.test != "local")
       part.reasons.push_back(describe_local_change(difference.output, *difference.local));
   }

@@ -17,11 +17,16 @@ std::string describe_method_change(const Comparison& comparison);
 std::string describe_failure(const Difference& difference);
 std::string describe_move(const Move& move);
 
+struct Sphere {
+  glm::dvec3 centre{0};
+  double radius = 0;
+};
+
 struct ChangedPart {
   std::string path;
   std::vector<std::string> reasons;  // how its geometry changed, and then its worst output
   std::string output;                // that output, or empty
-  std::optional<LocalChange> place;  // where that output changed most
+  std::optional<Sphere> place;       // where it changed most, unless all of it did
 };
 
 // Parts that were added, removed or moved come first, and then the others, the worst first.

@@ -142,7 +142,8 @@ CullScene prepare_cull(const Scene& asset, const Settings& settings, bool for_st
   for (size_t v = 0; v < asset.positions.size(); ++v)
     store(space.to_kernel(asset.positions[v]), scene.vertices[v].position);
   const Roles roles = assign_cull_roles(asset, settings);
-  scene.notes = roles.notes;
+  scene.notes = roles.remarks;
+  scene.notes.insert(scene.notes.end(), roles.notes.begin(), roles.notes.end());
   for (size_t p = 0; p < asset.parts.size(); ++p)
     add_cull_part(asset, asset.parts[p], roles.parts[p], scene);
   if (for_stripping) keep_moving_parts(asset, roles.parts, scene);

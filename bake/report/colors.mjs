@@ -17,11 +17,3 @@ export function usualTop(colors) {
   for (let i = 0; i < colors.length; i += step) sizes.push(Math.abs(colors[i]) || 0);
   return Float32Array.from(sizes).sort()[Math.floor(sizes.length * 0.97)] || 1;
 }
-
-/** The largest channel difference at each vertex, stored in the vertex's first float. */
-export function differences(a, b) {
-  const gaps = new Float32Array(a.length);
-  for (let i = 0; i < a.length; i++)
-    gaps[i - i % 3] = Math.max(gaps[i - i % 3], Math.abs(a[i] - b[i]));
-  return gaps;
-}

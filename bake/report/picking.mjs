@@ -1,7 +1,7 @@
 // Finds the vertex under the pointer. A linear scan of a million triangles is quick enough for a
 // click.
 
-/** Returns the part that the ray hits first and the vertex closest to the hit, or null. */
+/** Returns the part that the ray hits first, how far along, and the closest vertex; or null. */
 export function pickVertex({positions: p, triangles}, parts, [ox, oy, oz], [dx, dy, dz]) {
   let nearest = Infinity;
   let found = null;
@@ -22,7 +22,7 @@ export function pickVertex({positions: p, triangles}, parts, [ox, oy, oz], [dx, 
       if (!(v >= 0 && u + v <= 1 && distance > 0 && distance < nearest)) continue;
       nearest = distance;
       const weights = [1 - u - v, u, v];
-      found = {part, vertex: triangles[i + weights.indexOf(Math.max(...weights))]};
+      found = {part, distance, vertex: triangles[i + weights.indexOf(Math.max(...weights))]};
     }
   }
   return found;

@@ -1,11 +1,14 @@
 // Users' text reaches the page only as JSON, and the page's scripts never insert it as markup.
 #include "bake/report/report.h"
 
-#include "bake/compare/align.h"
+#include "bake/compare/heat_map.h"
+#include "bake/compare/verdict.h"
+#include "bake/report/own_sky.h"
 #include "bake/scene/mesh.h"
 #include "bake/scene/roles.h"
 #include "bake/scene/sky.h"
 #include "bake/settings/outputs.h"
+#include "io/hash.h"
 #include "io/json_text.h"
 #include "io/markup.h"
 
@@ -14,15 +17,17 @@ namespace {
 
 using PageJson = nlohmann::ordered_json;
 
-// The arrays that follow the page's markup, each in base64.
+// The arrays that follow the page's markup, each in base64. What two bakes share is stored once.
 class Attachments {
  public:
   template <class T>
   size_t add(const std::vector<T>& values) {
-    text_ += fmt::format(R"(<script type="application/octet-stream" id="array{}">)", count_);
+    const auto [entry, is_new] = indices_.emplace(Digest().add(values).hex(), indices_.size());
+    if (!is_new) return entry->second;
+    text_ += fmt::format(R"(<script type="application/octet-stream" id="array{}">)", entry->second);
     text_ += to_base64(std::as_bytes(std::span(values)));
     text_ += "</script>\n";
-    return count_++;
+    return entry->second;
   }
 
   // Light has any range, so it stays float. Other outputs lie from -1 to 1, where 16 bits are finer
@@ -49,32 +54,36 @@ class Attachments {
 
  private:
   std::string text_;
-  size_t count_ = 0;
+  std::map<std::string, size_t> indices_;  // by hash
 };
 
-PageJson describe_bake(const Result& result, const VertexData& data, Attachments& attachments) {
-  PageJson bake = {{"name", result.path.filename().string()},
-                   {"settings", PageJson::parse(result.header.settings)},
-                   {"provenance", PageJson::parse(result.header.provenance)},
-                   {"timings", PageJson::parse(result.header.timings)},
-                   {"outputs", PageJson::object()}};
-  for (const auto& [name, array] : data)
-    bake["outputs"][name] = attachments.add_output(name, array);
-  return bake;
+PageJson describe_sky(const std::vector<glm::vec3>& coefficients) {
+  PageJson sky;
+  for (const glm::vec3 c : coefficients) sky.push_back({c.r, c.g, c.b});
+  return sky;
 }
 
-PageJson describe_mesh(const Result& result, Attachments& attachments) {
+// The file's name, with as many of its folders as tell it from the other.
+std::string label_beside(const Path& path, const Path& other) {
+  const Path own = std::filesystem::absolute(path).lexically_normal();
+  const Path rival = std::filesystem::absolute(other).lexically_normal();
+  auto [first, theirs] = std::pair(std::prev(own.end()), std::prev(rival.end()));
+  Path label = *first;
+  for (; own != rival && *first == *theirs && first != own.begin() && theirs != rival.begin();
+       --theirs)
+    label = *--first / label;
+  return label;
+}
+
+PageJson describe_mesh(const Result& result, const KernelSpace& space, Attachments& attachments) {
   const auto [asset, looks] = restore_asset(result);
-  const KernelSpace space(measure_bounds(asset.scene));
   std::vector<glm::vec3> positions;
   std::vector<glm::u8vec3> albedos;  // stored as square roots, for more precision in dark colours
   for (size_t v = 0; v < result.positions.size(); ++v) {
     positions.push_back(space.to_kernel(result.positions[v]));
     albedos.emplace_back(glm::sqrt(glm::clamp(result.albedos[v], 0.0F, 1.0F)) * 255.0F + 0.5F);
   }
-  PageJson mesh = {{"centre", {space.centre.x, space.centre.y, space.centre.z}},
-                   {"diagonal", 1 / space.scale},
-                   {"positions", attachments.add(positions)},
+  PageJson mesh = {{"positions", attachments.add(positions)},
                    {"albedos", attachments.add(albedos)},
                    {"triangles", attachments.add(result.triangles)}};
   const Roles roles = assign_roles(asset.scene, looks);
@@ -85,6 +94,7 @@ PageJson describe_mesh(const Result& result, Attachments& attachments) {
         {{"path", part.path},
          {"material", part.material},
          {"firstVertex", part.vertices.first},
+         {"vertexCount", part.vertices.count},
          {"first", part.triangles.first},
          {"count", part.triangles.count},
          {"shown", roles.parts[p].is_drawn && (roles.parts[p].levels & 1) != 0},
@@ -93,29 +103,65 @@ PageJson describe_mesh(const Result& result, Attachments& attachments) {
   return mesh;
 }
 
-PageJson describe_changes(const Comparison& found) {
-  PageJson changes = {{"changed", found.changed()},
-                      {"added", found.added_parts},
-                      {"removed", found.removed_parts},
-                      {"parts", PageJson::array()}};
+PageJson describe_bake(const Result& result, const Result& other, const KernelSpace& space,
+                       Attachments& attachments) {
+  PageJson bake = {{"name", label_beside(result.path, other.path)},
+                   {"settings", PageJson::parse(result.header.settings)},
+                   {"provenance", PageJson::parse(result.header.provenance)},
+                   {"timings", PageJson::parse(result.header.timings)},
+                   {"mesh", describe_mesh(result, space, attachments)},
+                   {"sky", describe_sky(recover_sky(result))},
+                   {"outputs", PageJson::object()}};
+  for (const auto& [name, array] : result.data)
+    bake["outputs"][name] = attachments.add_output(name, array);
+  return bake;
+}
+
+// In 255ths of four times the top, since the page's exposure can bring more than the top into view.
+PageJson describe_heat(const Heat& heat, Attachments& attachments) {
+  const double step = 4 * heat.top / 255;
+  std::vector<uint8_t> steps(heat.values.size());
+  std::ranges::transform(heat.values, steps.begin(), [&](float value) {
+    return static_cast<uint8_t>(std::fmin(value / step + 0.5, 255));
+  });
+  return {{"array", attachments.add(steps)},
+          {"scale", step},
+          {"top", heat.top},
+          {"isBeyondNoise", heat.is_beyond_noise}};
+}
+
+PageJson describe_changes(const Baseline& before, const Baseline& after, const KernelSpace& space,
+                          Attachments& attachments) {
+  const Comparison found = compare(before, after, {});
+  PageJson changes = {{"changed", found.changed()},     {"verdict", describe_verdict(found)},
+                      {"remarks", list_remarks(found)}, {"parts", PageJson::array()},
+                      {"remeshed", PageJson::array()},  {"heat", PageJson::object()}};
+  for (const ChangedPart& part : list_changed_parts(found)) {
+    PageJson& entry = changes["parts"].emplace_back(
+        PageJson{{"path", part.path}, {"reasons", part.reasons}, {"output", part.output}});
+    if (!part.place) continue;
+    const glm::vec3 centre = space.to_kernel(part.place->centre);
+    entry["place"] = {{"centre", {centre.x, centre.y, centre.z}},
+                      {"radius", part.place->radius * space.scale}};
+  }
   for (const Difference& part : found.parts) {
-    if (part.fails())
-      changes["parts"].push_back(
-          {{"path", part.part.value()}, {"output", part.output}, {"bias", part.bias}});
+    if (part.remeshed && part.output == found.outputs[0].output)
+      changes["remeshed"].push_back(part.part.value());
+  }
+  for (const Difference& whole : found.outputs) {
+    if (whole.fails()) changes["remarks"].push_back("all parts: " + describe_failure(whole));
+    changes["heat"][whole.output] =
+        describe_heat(measure_heat(found, after.result.value(), whole.output), attachments);
   }
   return changes;
 }
 
-// The sky's SH. The made-up daylight is blue above, dim below and warm towards +X, so that rotating
-// it has a visible effect.
-PageJson describe_sky(const Settings& lights) {
-  const std::vector<glm::vec3> daylight{
-      {2.1, 2.2, 2.5}, {0.5, 0.7, 1.1}, {0, 0, 0}, {0.9, 0.6, 0.2}};
-  const bool is_given = lights.sky_picture || lights.sky != Settings().sky;
-  PageJson sky;
-  for (const glm::vec3 c : is_given ? project_sky(lights, 25) : daylight)
-    sky.push_back({c.r, c.g, c.b});
-  return sky;
+// Null unless the command has asked for a sky.
+PageJson describe_given_sky(const Settings& lights) {
+  const Settings usual;
+  const bool is_given =
+      lights.sky_picture || lights.sky != usual.sky || lights.sky_intensity != usual.sky_intensity;
+  return is_given ? describe_sky(project_sky(lights, 25)) : PageJson();
 }
 
 // Escapes '<', so that no text in the JSON can close its <script> element.
@@ -133,15 +179,20 @@ std::string make_report(const Baseline& bake, const std::optional<Baseline>& aga
   validate(lights);
   const Result& result = bake.result.value();
   Attachments attachments;
-  PageJson data = {{"mesh", describe_mesh(result, attachments)}, {"sky", describe_sky(lights)}};
-  data["bakes"].push_back(describe_bake(result, result.data, attachments));
+  const KernelSpace space(join_bounds(bake.summary.placements));
+  PageJson data = {{"centre", {space.centre.x, space.centre.y, space.centre.z}},
+                   {"diagonal", 1 / space.scale},
+                   {"givenSky", describe_given_sky(lights)}};
+  const Result& other = against ? against->result.value() : result;
+  data["after"] = describe_bake(result, other, space, attachments);
   if (against) {
-    const Result& other = against->result.value();
-    data["bakes"].push_back(describe_bake(other, align(other, result).data, attachments));
-    data["changes"] = describe_changes(compare(*against, bake, {}));
+    data["before"] = describe_bake(other, result, space, attachments);
+    data["changes"] = describe_changes(*against, bake, space, attachments);
   }
   PageJson modules;
-  for (const std::string name : {"colors", "main", "picking", "relight", "viewer"})
+  for (const std::string name : {"camera", "changes", "colors", "data", "dom", "framing", "legend",
+                                 "lights", "main", "navigation", "parts", "paths", "picking",
+                                 "picture", "records", "relight", "stage", "vertex", "viewer"})
     modules["imports"]["vbake/" + name] =
         "data:text/javascript;base64," +
         to_base64(std::as_bytes(std::span(report_file(name + ".mjs"))));

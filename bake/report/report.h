@@ -4,8 +4,8 @@
 
 namespace vbake {
 
-// Returns a self-contained HTML page. `lights` has the sky for live relighting; the default sky is
-// replaced by a made-up daylight. Throws BadInput.
+// Returns a self-contained HTML page. `lights` may have a further sky for live relighting. Throws
+// BadInput.
 std::string make_report(const Baseline& bake, const std::optional<Baseline>& against,
                         const Settings& lights);
 

@@ -1,6 +1,6 @@
-// Draws a mesh with a colour at each vertex, through a camera that orbits.
+// Draws meshes with a colour at each vertex, side by side. legend.mjs has the same ramps.
+import {HALF_HEIGHT} from 'vbake/camera';
 
-const HALF_HEIGHT = 0.3;  // tangent of half the field of view
 const STYLES = ['light', 'plain', 'signed', 'heat'];
 
 const VERTEX_SHADER = `#version 300 es
@@ -39,16 +39,13 @@ void main() {
   pixel = style < 0.0 ? vec4(0, 1, 0.6, 1) : vec4(c, opacity);
 }`;
 
-const along = (point, direction, length) => point.map((x, i) => x + direction[i] * length);
-
 export class Viewer {
-  yaw = 0.73;
-  pitch = 0.3;
-  distance = 1.45;
-  target = [0, 0, 0];
+  #meshes = new Map();
+  #sides = [];
 
-  constructor(canvas, mesh) {
-    const gl = this.gl = canvas.getContext('webgl2', {alpha: false});
+  /** `gl` is a WebGL 2 context. */
+  constructor(gl) {
+    this.gl = gl;
     this.program = gl.createProgram();
     for (const [kind, source] of [
              [gl.VERTEX_SHADER, VERTEX_SHADER], [gl.FRAGMENT_SHADER, FRAGMENT_SHADER]]) {
@@ -61,69 +58,43 @@ export class Viewer {
     if (!gl.getProgramParameter(this.program, gl.LINK_STATUS))
       throw new Error(gl.getProgramInfoLog(this.program));
     gl.useProgram(this.program);
-    this.upload(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer(), mesh.triangles);
-    this.upload(gl.ARRAY_BUFFER, gl.createBuffer(), mesh.positions);
-    gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 0);
-    this.upload(gl.ARRAY_BUFFER, gl.createBuffer(), mesh.albedos);
-    gl.vertexAttribPointer(1, 3, gl.UNSIGNED_BYTE, true, 0, 0);
-    for (const attribute of [0, 1, 2]) gl.enableVertexAttribArray(attribute);
     for (const feature of [gl.BLEND, gl.DEPTH_TEST, gl.SCISSOR_TEST]) gl.enable(feature);
     gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
     gl.clearColor(0.42, 0.44, 0.47, 1);
-    this.colorBuffers = [gl.createBuffer(), gl.createBuffer()];
-    this.sides = 0;
   }
 
-  upload(kind, buffer, values) {
+  #upload(kind, values, buffer = this.gl.createBuffer()) {
     this.gl.bindBuffer(kind, buffer);
     this.gl.bufferData(kind, values, this.gl.STATIC_DRAW);
   }
 
-  /** `sides` holds one array of colours, or one for each side of the wipe. */
-  setColors(sides) {
-    this.sides = sides.length;
-    sides.forEach(
-        (colors, side) => this.upload(this.gl.ARRAY_BUFFER, this.colorBuffers[side], colors));
+  /** Binds the mesh's vertex array, which is made on first use. Returns its buffer of colours. */
+  #bind(mesh) {
+    const {gl} = this;
+    if (!this.#meshes.has(mesh)) {
+      this.#meshes.set(mesh, {array: gl.createVertexArray(), colors: gl.createBuffer()});
+      gl.bindVertexArray(this.#meshes.get(mesh).array);
+      this.#upload(gl.ELEMENT_ARRAY_BUFFER, mesh.triangles);
+      this.#upload(gl.ARRAY_BUFFER, mesh.positions);
+      gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 0);
+      this.#upload(gl.ARRAY_BUFFER, mesh.albedos);
+      gl.vertexAttribPointer(1, 3, gl.UNSIGNED_BYTE, true, 0, 0);
+      for (const attribute of [0, 1, 2]) gl.enableVertexAttribArray(attribute);
+    }
+    gl.bindVertexArray(this.#meshes.get(mesh).array);
+    return this.#meshes.get(mesh).colors;
   }
 
-  camera() {
-    const [sy, cy, sp, cp] =
-        [Math.sin(this.yaw), Math.cos(this.yaw), Math.sin(this.pitch), Math.cos(this.pitch)];
-    const back = [sy * cp, sp, cy * cp];
-    return {
-      right: [cy, 0, -sy],
-      up: [-sy * sp, cp, -cy * sp],
-      back,
-      eye: along(this.target, back, this.distance)
-    };
+  /** `sides` holds one {mesh, colors}, or one for each side of the wipe. */
+  setSides(sides) {
+    this.#sides = sides.map(({mesh}) => mesh);
+    for (const {mesh, colors} of sides) {
+      this.#upload(this.gl.ARRAY_BUFFER, colors, this.#bind(mesh));
+      this.gl.vertexAttribPointer(2, 3, this.gl.FLOAT, false, 0, 0);
+    }
   }
 
-  /** `dx` and `dy` are in canvas heights, here and in `pan`. */
-  orbit(dx, dy) {
-    this.yaw -= 4 * dx;
-    this.pitch = Math.max(-Math.PI / 2, Math.min(this.pitch + 4 * dy, Math.PI / 2));
-  }
-
-  pan(dx, dy) {
-    const {right, up} = this.camera();
-    const reach = 2 * HALF_HEIGHT * this.distance;
-    this.target = along(along(this.target, right, -dx * reach), up, dy * reach);
-  }
-
-  zoom(factor) { this.distance = Math.max(1e-3, Math.min(this.distance * factor, 20)); }
-
-  /** The origin and the direction of the ray through a point of the canvas. */
-  ray(x, y) {
-    const {right, up, back, eye} = this.camera();
-    const {clientWidth: width, clientHeight: height} = this.gl.canvas;
-    const step = 2 * HALF_HEIGHT / height;
-    return [
-      eye,
-      along(along(back.map((c) => -c), right, (x - width / 2) * step), up, (height / 2 - y) * step)
-    ];
-  }
-
-  draw({parts, style, gain, withAlbedo, wipe, marked}) {
+  draw({camera, partsOf, style, gain, withAlbedo, wipe, marked}) {
     const {gl} = this;
     const width = Math.round(gl.canvas.clientWidth * devicePixelRatio);
     const height = Math.round(gl.canvas.clientHeight * devicePixelRatio);
@@ -131,34 +102,33 @@ export class Viewer {
       Object.assign(gl.canvas, {width, height});
     gl.viewport(0, 0, width, height);
     const at = (name) => gl.getUniformLocation(this.program, name);
-    const {right, up, back, eye} = this.camera();
+    const {right, up, back, eye} = camera.axes();
     gl.uniformMatrix3fv(at('axes'), false, [...right, ...up, ...back]);
     gl.uniform3fv(at('eye'), eye);
-    gl.uniform3f(at('lens'), height / width / HALF_HEIGHT, 1 / HALF_HEIGHT, this.distance / 50);
+    gl.uniform3f(at('lens'), height / width / HALF_HEIGHT, 1 / HALF_HEIGHT, camera.distance / 50);
     gl.uniform1f(at('gain'), gain);
     gl.uniform1f(at('albedoShare'), withAlbedo ? 1 : 0);
-    const edges = this.sides > 1 ? [0, Math.round(wipe * width), width] : [0, width];
-    for (let side = 0; side < this.sides; side++) {
+    const edges = this.#sides.length > 1 ? [0, Math.round(wipe * width), width] : [0, width];
+    for (const [side, mesh] of this.#sides.entries()) {
       gl.scissor(edges[side], 0, edges[side + 1] - edges[side], height);
       gl.depthMask(true);
       gl.depthFunc(gl.LEQUAL);
       gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
-      gl.bindBuffer(gl.ARRAY_BUFFER, this.colorBuffers[side]);
-      gl.vertexAttribPointer(2, 3, gl.FLOAT, false, 0, 0);
+      this.#bind(mesh);
       gl.uniform1f(at('style'), STYLES.indexOf(style));
       for (const glass of [false, true]) {
-        gl.uniform1f(at('opacity'), glass ? 0.2 : 1);
+        gl.uniform1f(at('opacity'), !glass ? 1 : style === 'heat' ? 0.6 : 0.2);
         gl.depthMask(!glass);
-        this.drawParts(parts.filter((part) => part.isGlass === glass));
+        this.#drawParts(partsOf(mesh).filter((part) => part.isGlass === glass));
       }
       gl.uniform1f(at('style'), -1);
       gl.depthFunc(gl.ALWAYS);
-      if (marked !== null) gl.drawArrays(gl.POINTS, marked, 1);
+      if (marked?.bake.mesh === mesh) gl.drawArrays(gl.POINTS, marked.vertex, 1);
     }
   }
 
   // Consecutive parts share a draw call, since a city has thousands of parts.
-  drawParts(parts) {
+  #drawParts(parts) {
     for (let p = 0; p < parts.length;) {
       const first = parts[p].first;
       let end = first;

@@ -150,7 +150,9 @@ KernelScene prepare_scene(const Scene& asset, const Settings& settings) {
   scene.constants = make_constants(scene, settings);
   for (const Part& part : whole.parts) scene.part_paths.push_back(part.path);
   scene.notes.insert(scene.notes.begin(), roles.notes.begin(), roles.notes.end());
-  for (const FoundWheel& wheel : wheels.wheels) scene.notes.push_back(describe(wheel));
+  scene.remarks = roles.remarks;
+  for (const FoundWheel& wheel : wheels.wheels) scene.remarks.push_back(describe(wheel));
+  scene.notes.insert(scene.notes.end(), scene.remarks.begin(), scene.remarks.end());
   return scene;
 }
 

@@ -26,6 +26,7 @@ struct KernelScene {
   std::vector<std::string> group_names;
   std::vector<std::string> part_paths;
   std::vector<std::string> notes;
+  std::vector<std::string> remarks;  // those notes that tell what was found, and of no fault
 
   // Calls visit(name, array) for each array that a pass reads.
   template <class Self, class Visit>

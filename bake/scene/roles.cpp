@@ -130,10 +130,11 @@ Roles assign_roles(const Scene& scene, const Settings& settings) {
     hide_collision_shape(role);
     collision_shapes.push_back(part.path);
   }
-  add_note(roles.notes,
+  add_note(roles.remarks,
            "parts named as levels of detail do not shade each other, unless a rule sets lod",
            named_levels);
-  add_note(roles.notes, "parts named as collision shapes cast no shadow, unless a rule sets casts",
+  add_note(roles.remarks,
+           "parts named as collision shapes cast no shadow, unless a rule sets casts",
            collision_shapes);
   for (const Lamp& lamp : scene.lamps) {
     LampRole role{lamp, ""};

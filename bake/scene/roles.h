@@ -37,8 +37,9 @@ struct LampRole {
 struct Roles {
   std::vector<Role> parts;
   std::vector<LampRole> lamps;
-  std::vector<std::string> groups;  // light group names; the first is "", for ungrouped lights
-  std::vector<std::string> notes;   // on parts known by name, and rules that match nothing
+  std::vector<std::string> groups;   // light group names; the first is "", for ungrouped lights
+  std::vector<std::string> notes;    // on rules that match nothing
+  std::vector<std::string> remarks;  // on parts known by name
 
   uint32_t index_of_group(const std::string& name) const;
 };
