@@ -238,6 +238,12 @@ class Comparer {
       difference.errors = measure_errors(old_values, new_values, index,
                                          comparison_.vertex_errors.at(output).values);
     }
+    // The mean over other vertices is another number, so there the neighbourhoods alone can tell.
+    if (!aligned_ && options_.tests_noise() && !comparison_.lacks_neighbourhoods &&
+        !has_same_triangles(before_.summary, after_.summary, {old_index, index})) {
+      difference.remeshed = true;
+      sums.shift = {};
+    }
     judge(sums, difference);
     return difference;
   }

@@ -25,6 +25,7 @@ OrderedJson describe_placement(const Placement& placement) {
   numbers.push_back(shorten(placement.area, placement.area));
   numbers.push_back(placement.positions_hash);
   numbers.push_back(placement.triangles_hash);
+  numbers.push_back(placement.is_refined ? 1 : 0);
   return numbers;
 }
 
@@ -33,11 +34,16 @@ Placement read_placement(const OrderedJson& numbers) {
     return glm::dvec3(numbers.at(first).get<double>(), numbers.at(first + 1).get<double>(),
                       numbers.at(first + 2).get<double>());
   };
-  return {{point(0), point(3)}, point(6), numbers.at(9), numbers.at(10), numbers.at(11)};
+  return {{point(0), point(3)}, point(6),       numbers.at(9),
+          numbers.at(10),       numbers.at(11), numbers.at(12) == 1};
 }
 
 Summary read_digest(const OrderedJson& json) {
-  Summary summary{to_text(json.at("settings")), {}, {}, {}, json.value("method_revision", 1)};
+  Summary summary{to_text(json.at("settings")),
+                  {},
+                  {},
+                  {},
+                  read_count<int>(json.value("method_revision", OrderedJson(1)))};
   if (!json["settings"].is_object()) reject("its settings are not an object");
   for (const auto& [name, output] : json.at("outputs").items()) {
     summary.outputs[name] = {{}, output.at("hash"), output.at("level"), {}};

@@ -12,6 +12,7 @@ constexpr size_t kKeptNeighbourhoods = 4096;
 constexpr size_t kMostNeighbourhoodsRead = 1 << 20;
 constexpr double kStepsPerLevel = 400;    // finer than the least local change that can fail
 constexpr double kStepsPerDoubling = 32;  // of an area
+constexpr double kSiteStepsPerDoubling = 4;
 constexpr size_t kExtentColumns = 4;
 
 // Directions and single bounces seldom change where all of the other outputs stay as they are.
@@ -24,9 +25,10 @@ std::vector<std::string> choose_outputs(const std::vector<std::string>& all) {
   return plain.empty() ? all : plain;
 }
 
-// The large ones show in a picture, and those of many sites can hold detail.
+// The large ones show in a picture, and those of many sites can hold detail. A whole part
+// stands in for the mean of its vertices when it is remeshed.
 double importance_of(const Neighbourhood& own) {
-  return own.area * own.sites;
+  return own.code == kWholePart ? HUGE_VAL : own.area * own.sites;
 }
 
 // A tool that sorts a digest's keys must not move the light to other parts.
@@ -47,7 +49,8 @@ void keep_light(const Result& result, Summary& summary) {
   if (summary.local_outputs.empty()) return;
   std::vector<std::optional<GriddedPart>> parts(result.parts.size());
   parallel_for(parts.size(), [&](size_t p) {
-    const GriddedPart& part = parts[p].emplace(result, p, PartGrid(summary.placements[p].bounds));
+    const GriddedPart& part = parts[p].emplace(result, p, PartGrid(summary.placements[p].bounds),
+                                               usual_sampling(summary.placements[p]));
     summary.kept_light[p] = part.measure(part.list_codes(), result, p, {});
   });
   std::vector<std::tuple<double, size_t, NeighbourhoodCode>> ranked;
@@ -56,7 +59,7 @@ void keep_light(const Result& result, Summary& summary) {
       ranked.emplace_back(-importance_of(own), p, own.code);
   }
   parallel_sort(ranked);
-  ranked.resize(std::min(ranked.size(), kKeptNeighbourhoods));
+  ranked.resize(std::min(ranked.size(), kKeptNeighbourhoods + parts.size()));
   std::vector<std::vector<NeighbourhoodCode>> codes(parts.size());
   const UsualNoise outputs = measure_usual_noise(result, summary.local_outputs);
   for (const auto& [rank, p, code] : ranked) codes[p].push_back(code);
@@ -85,7 +88,7 @@ PackedLight pack_kept_light(const Summary& summary) {
       put(std::exchange(parts_passed, 0));
       put(static_cast<int64_t>(own.code - (n > 0 ? part.neighbourhoods[n - 1].code : 0)));
       put(to_integer(std::log2(own.area) * kStepsPerDoubling));
-      put(to_integer(own.sites));
+      put(to_integer(std::log2(own.sites) * kSiteStepsPerDoubling));
       for (const std::string& name : packed.outputs) {
         const OutputSummary& output = summary.outputs.at(name);
         const LocalLight& light = part.outputs.at(name)[n];
@@ -128,7 +131,8 @@ void unpack_kept_light(const PackedLight& packed, Summary& summary) {
     if (code <= last || !is_neighbourhood_code(code)) reject("a neighbourhood has a wrong code");
     part.neighbourhoods.push_back(
         {code, std::exp2(take_real() / kStepsPerDoubling),
-         static_cast<float>(std::max(take_real(), 1.0)),
+         static_cast<float>(
+             std::exp2(std::clamp(take_real() / kSiteStepsPerDoubling, -30.0, 30.0))),
          PartGrid(summary.placements[parts[place]].bounds).centre_of(code)});
     for (const std::string& name : packed.outputs) {
       const OutputSummary& output = summary.outputs[name];

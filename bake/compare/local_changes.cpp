@@ -10,18 +10,22 @@
 namespace vbake {
 namespace {
 
-// A local change below this share of the light there cannot be seen, and always passes.
-constexpr double kLeastLocalChange = 0.02;
+// A local change below this share of the light there, or of half the usual light, cannot be seen,
+// and always passes.
+constexpr double kLeastLocalChange = 0.03;
 // The degrees of freedom in the noise of a neighbourhood, fitted to the tails between seeds. Even
 // one site's noise is pooled with that of the sites around it.
 constexpr double kPooledDegrees = 4;
 constexpr double kDegreesPerSite = 4;
 // In the dark a direction hangs on a few rays, so its tails are heavier.
 constexpr double kDegreesOfDirections = 0.5;
-// Two meshes hold the same light at other points. A few sites cannot show what that adds to the
-// noise, and more of them add this share of what random points would.
-constexpr double kFewestRemeshedSites = 3.5;
-constexpr double kRemeshingDeviation = 0.5;
+// Two meshes fit the same light a little differently. The fewer sites they have in a neighbourhood,
+// the more of its spread that can come to. A few vertices cannot show their spread, and a
+// speck of a triangle is all interpolation.
+constexpr double kRemeshingShareOfSpread = 3;
+constexpr double kFewestSitesAtVertices = 3.5;
+constexpr double kFewestSitesOverTriangles = 0.1;
+constexpr double kMostAreaChange = 0.5;
 
 constexpr double kLowestThreshold = 3;  // in deviations; a heat map takes off as many
 constexpr double kScoreOfFirstHeat = 0.6;
@@ -32,6 +36,7 @@ struct LightPair {
   PartLight after;
   bool has_same_triangles = false;
   bool has_same_positions = false;
+  std::array<Sampling, 2> samplings{};
   std::optional<GriddedPart> new_part{};
 };
 
@@ -62,18 +67,28 @@ LightPair measure_pair(const Side& before, const Side& after, glm::dvec3 offset)
   LightPair pair{{},
                  {},
                  has_same_triangles(before.bake.summary, after.bake.summary, match),
-                 old.positions_hash == now.positions_hash};
+                 old.positions_hash == now.positions_hash,
+                 {usual_sampling(old), usual_sampling(now)}};
+  const bool are_results = before.bake.result && after.bake.result;
+  const bool correspond = are_results && has_same_vertices(before.bake, after.bake, match);
+  if (are_results)
+    pair.samplings.fill(correspond ? Sampling::kAtVertices : Sampling::kOverTriangles);
   // A digest's bounds are rounded, so where the positions are the same, the result's own serve.
   const auto grid_up = [&](const Side& side, const Side& leader, glm::dvec3 shift) {
     PartGrid grid((pair.has_same_positions ? side : leader).placement().bounds);
     if (!pair.has_same_positions) grid.low += shift;
-    return GriddedPart(side.bake.result.value(), side.part, grid);
+    return GriddedPart(side.bake.result.value(), side.part, grid,
+                       pair.samplings[&side == &before ? 0 : 1]);
   };
-  if (before.bake.result && after.bake.result &&
-      has_same_vertices(before.bake, after.bake, match)) {
+  if (correspond) {
     GriddedPart part = grid_up(after, after, {});
     const std::vector<NeighbourhoodCode> codes = part.list_codes();
-    return {before.measure(part, codes), after.measure(part, codes), true, true, std::move(part)};
+    return {before.measure(part, codes),
+            after.measure(part, codes),
+            true,
+            true,
+            pair.samplings,
+            std::move(part)};
   }
   if (!before.bake.result) pair.before = before.bake.summary.kept_light[before.part];
   if (!after.bake.result) pair.after = after.bake.summary.kept_light[after.part];
@@ -100,8 +115,15 @@ struct SharedNeighbourhood {
   size_t after = 0;
   bool is_remeshed = false;
   double rate = 0;  // of false alarms, for all outputs together
-  double degrees_of_freedom = 0;
 };
+
+double fewest_sites(Sampling sampling) {
+  return sampling == Sampling::kAtVertices ? kFewestSitesAtVertices : kFewestSitesOverTriangles;
+}
+
+double change_of_area(const Neighbourhood& a, const Neighbourhood& b) {
+  return std::abs(a.area - b.area) / std::max(a.area, b.area);
+}
 
 bool overlap(const Bounds& a, const Bounds& b) {
   return glm::all(glm::lessThanEqual(glm::max(a.low, b.low), glm::min(a.high, b.high)));
@@ -161,11 +183,14 @@ std::vector<SharedNeighbourhood> share_neighbourhoods(const LightPair& pair,
   for (size_t b = 0, a = 0; a < now.size(); ++a) {
     while (b < old.size() && old[b].code < now[a].code) ++b;
     if (b == old.size() || old[b].code != now[a].code) continue;
-    // A site changes its facing when its normal does.
+    // A site changes its facing when its normal does. A digest rounds both numbers.
     const bool is_remeshed = !pair.has_same_triangles ||
-                             std::abs(old[b].sites - now[a].sites) > 0.51F ||
-                             std::abs(old[b].area - now[a].area) > 0.025 * now[a].area;
-    if (is_remeshed && std::min(old[b].sites, now[a].sites) < kFewestRemeshedSites) continue;
+                             std::abs(old[b].sites - now[a].sites) > 0.1F * now[a].sites ||
+                             change_of_area(old[b], now[a]) > 0.025;
+    if (is_remeshed && (old[b].sites < fewest_sites(pair.samplings[0]) ||
+                        now[a].sites < fewest_sites(pair.samplings[1]) ||
+                        change_of_area(old[b], now[a]) > kMostAreaChange))
+      continue;
     shared.push_back({b, a, is_remeshed});
     widths += std::sqrt(now[a].area);
     if (is_near_move(now[a])) widths_near_moves += std::sqrt(now[a].area);
@@ -175,10 +200,12 @@ std::vector<SharedNeighbourhood> share_neighbourhoods(const LightPair& pair,
     own.rate = std::sqrt(is.area) *
                (allowance.rate / widths +
                 (is_near_move(is) ? allowance.rate_near_moves / widths_near_moves : 0));
-    own.degrees_of_freedom =
-        kPooledDegrees + kDegreesPerSite * std::min(old[own.before].sites, is.sites);
   }
   return shared;
+}
+
+double degrees_of_freedom(const Neighbourhood& own) {
+  return kPooledDegrees + kDegreesPerSite * own.sites;
 }
 
 double largest_feature(glm::vec3 v) {
@@ -207,32 +234,32 @@ LocalTest test_output(const LightPair& pair, std::span<const SharedNeighbourhood
   LocalTest test;
   std::vector<float> certainties(new_light.size());
   std::vector<float> excesses(new_light.size());
-  for (const auto& [b, a, is_remeshed, rate, degrees_of_freedom] : shared) {
+  for (const auto& [b, a, is_remeshed, rate] : shared) {
     const LocalLight& old = old_light[b];
     const LocalLight& now = new_light[a];
     const Neighbourhood& was = pair.before.neighbourhoods[b];
     const Neighbourhood& is = pair.after.neighbourhoods[a];
     const double light = std::max(
-        {std::abs(largest_feature(old.means)), std::abs(largest_feature(now.means)), level / 4});
-    double variance = square(old.noise) + square(now.noise);
+        {std::abs(largest_feature(old.means)), std::abs(largest_feature(now.means)), level / 2});
+    const double variance = square(old.noise) + square(now.noise);
     double least = kLeastLocalChange * light;
-    if (is_remeshed) {
-      variance += square(kRemeshingDeviation) *
-                  (square(old.spread) / was.sites + square(now.spread) / is.sites);
-    }
-    if (is_remeshed || !pair.has_same_positions) {
-      // Surface that came into the cell, or left it, may have had any light.
-      least += std::abs(is.area - was.area) / std::max(is.area, was.area) *
-               std::max({light, double{old.spread}, double{now.spread}});
-    }
+    if (is_remeshed)
+      least += kRemeshingShareOfSpread *
+               std::sqrt(square(old.spread) / was.sites + square(now.spread) / is.sites);
+    // Surface that came into the cell, or left it, had light of its own.
+    if (is_remeshed || !pair.has_same_positions)
+      least += 2 * change_of_area(was, is) * std::max(old.spread, now.spread);
     const double change = largest_feature(now.means - old.means);
     excesses[a] = static_cast<float>(std::abs(change) - kLowestThreshold * std::sqrt(variance));
     // Most cannot matter even at the lowest of thresholds, which spares finding theirs.
     if (std::abs(change) <
         std::min(test.score, kScoreOfFirstHeat) * (kLowestThreshold * std::sqrt(variance) + least))
       continue;
-    const double threshold =
-        student_threshold(rate * share_of_rate, degrees_of_freedom * share_of_degrees);
+    // The noisier bake's sites count for more.
+    const double old_share = variance > 0 ? square(old.noise) / variance : 0.5;
+    const double degrees =
+        1 / (old_share / degrees_of_freedom(was) + (1 - old_share) / degrees_of_freedom(is));
+    const double threshold = student_threshold(rate * share_of_rate, degrees * share_of_degrees);
     const LocalChange own{change, threshold * std::sqrt(variance) + least, is.centre,
                           std::sqrt(is.area / std::numbers::pi)};
     if (own.score() > kScoreOfFirstHeat)

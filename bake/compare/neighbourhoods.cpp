@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "bake/compare/surface_shares.h"
 #include "bake/scene/morton.h"
 #include "bake/settings/outputs.h"
 
@@ -10,11 +11,15 @@ namespace {
 
 constexpr int kDeepestCell = 16;
 constexpr uint64_t kFacingMask = 7;
+constexpr double kSitesOfSmallestCell = 0.5;  // where points lie over triangles
 
 // The fit smooths, so about this many sites err together. Bounces give all sites a share of their
 // variance in common. Both were measured between seeds.
 constexpr double kSitesThatErrTogether = 4;
 constexpr double kCommonVariance = 0.04;
+// Where the light is even, the fit smooths much further, but a mean keeps its samples' noise. The
+// bound on the noise of the part's mean tells that, and about this share of the bound is real.
+constexpr double kTrueShareOfBound = 0.5;
 // A site's samples cannot show light that they all missed, but those of its part and of the asset
 // can. So it counts as at least these shares of their noise. A direction in the dark hangs on a
 // stray ray, which the bound on the noise of its part's mean allows for.
@@ -45,7 +50,7 @@ struct ExtentSums {
   }
 };
 
-// Each term is weighted by its site's area.
+// Each term is weighted by its point's area.
 struct LightSums {
   glm::dvec3 features{0};
   glm::dvec3 squared_features{0};
@@ -60,14 +65,17 @@ struct LightSums {
   }
 };
 
-LocalLight average_light(const LightSums& sums, double area) {
+// `unsmoothed` is the noise that the mean would have if the fit left each site its own samples.
+LocalLight average_light(const LightSums& sums, double area, double unsmoothed) {
   if (area == 0) return {};
   const glm::dvec3 means = sums.features / area;
   const glm::dvec3 variances = sums.squared_features / area - means * means;
   const double sites = sums.squared_noise > 0 ? sums.noise * sums.noise / sums.squared_noise : 1;
+  const double noise = sums.noise / area;
   const double variance_left =
       std::min(kSitesThatErrTogether / (kSitesThatErrTogether + sites - 1) + kCommonVariance, 1.0);
-  return {means, static_cast<float>(sums.noise / area * std::sqrt(variance_left)),
+  return {means,
+          static_cast<float>(std::clamp(unsmoothed, noise * std::sqrt(variance_left), noise)),
           static_cast<float>(std::sqrt(std::max({variances.x, variances.y, variances.z, 0.0})))};
 }
 
@@ -105,62 +113,68 @@ UsualNoise measure_usual_noise(const Result& result, std::span<const std::string
   return usual;
 }
 
-GriddedPart::GriddedPart(const Result& result, size_t part, const PartGrid& grid)
+GriddedPart::GriddedPart(const Result& result, size_t part, const PartGrid& grid, Sampling sampling)
     : vertex_count_(result.parts[part].vertices.count) {
-  const PartRecord& record = result.parts[part];
-  const auto positions = positions_of(result, part);
-  for (uint32_t v = 0; v < record.vertices.count; ++v) {
-    const uint64_t octants = morton_code((positions[v] - grid.low) / grid.size - 0.5);
-    members_.push_back(
-        {octants << 3 | facing_of(result.normals[record.vertices.first + v]), v, 0, 0});
+  const bool at_vertices = sampling == Sampling::kAtVertices;
+  const std::vector<SurfaceShare> shares =
+      (at_vertices ? share_at_vertices : share_over_triangles)(result, part);
+  std::vector<std::pair<uint64_t, uint32_t>> order(shares.size());
+  for (uint32_t s = 0; s < shares.size(); ++s) {
+    const uint64_t octants = morton_code((shares[s].position - grid.low) / grid.size - 0.5);
+    order[s] = {octants << 3 |
+                    facing_of(result.normals[result.parts[part].vertices.first + shares[s].vertex]),
+                s};
   }
-  for (uint32_t t = record.triangles.first; t < record.triangles.end(); ++t) {
-    const glm::uvec3 corners = result.triangles[t] - record.vertices.first;
-    const glm::dvec3 apex = positions[corners.x];
-    const double third =
-        glm::length(glm::cross(positions[corners.y] - apex, positions[corners.z] - apex)) / 6;
-    for (int c = 0; c < 3; ++c) members_[corners[c]].area += third;
+  std::ranges::sort(order);
+  members_.reserve(shares.size());
+  for (const auto& [key, s] : order) {
+    const auto& [position, vertex, area, vertex_area] = shares[s];
+    if (points_.empty() || points_.back().key != key) points_.push_back({key, 0, 0, position});
+    Point& point = points_.back();
+    point.area += area;
+    point.site_area =
+        at_vertices ? point.area : std::lerp(point.site_area, vertex_area, area / point.area);
+    members_.push_back({vertex, static_cast<uint32_t>(points_.size() - 1), area});
   }
-  std::erase_if(members_, [](const Member& member) { return member.area == 0; });
-  std::ranges::stable_sort(members_, {}, &Member::key);
-  for (Member& member : members_) {
-    if (sites_.empty() || sites_.back().key != member.key)
-      sites_.push_back({member.key, 0, positions[member.vertex]});
-    sites_.back().area += member.area;
-    member.site = static_cast<uint32_t>(sites_.size() - 1);
-  }
+  for (const Point& point : points_) site_count_ += point.area / point.site_area;
 }
 
-Range GriddedPart::find_sites(uint64_t cell) const {
+Range GriddedPart::find_points(uint64_t cell) const {
   const int depth = depth_of(cell);
   const auto run = std::ranges::equal_range(
-      sites_, cell ^ uint64_t{1} << 3 * depth, {},
-      [&](const Site& site) { return site.key >> 3 * (kDeepestCell + 1 - depth); });
-  return {static_cast<uint32_t>(run.begin() - sites_.begin()), static_cast<uint32_t>(run.size())};
+      points_, cell ^ uint64_t{1} << 3 * depth, {},
+      [&](const Point& point) { return point.key >> 3 * (kDeepestCell + 1 - depth); });
+  return {static_cast<uint32_t>(run.begin() - points_.begin()), static_cast<uint32_t>(run.size())};
 }
 
-void GriddedPart::add_codes(uint64_t cell, Range sites, const FacingCounts& of_parent,
+void GriddedPart::add_codes(uint64_t cell, Range points, const FacingCounts& of_parent,
                             std::vector<NeighbourhoodCode>& codes) const {
-  FacingCounts counts{sites.count};
-  for (uint32_t s = sites.first; s < sites.end(); ++s) ++counts[sites_[s].key & kFacingMask];
+  FacingCounts counts{points.count};
+  double sites = 0;
+  for (const Point& point : std::span(points_).subspan(points.first, points.count)) {
+    ++counts[point.key & kFacingMask];
+    sites += point.area / point.site_area;
+  }
   for (uint64_t facing = 0; facing < counts.size(); ++facing) {
     const size_t count = counts[facing];
-    if (count > 0 && count != of_parent[facing] && (facing == 0 || count < sites.count))
+    if (count > 0 && count != of_parent[facing] && (facing == 0 || count < points.count))
       codes.push_back(cell << 3 | facing);
   }
-  if (sites_[sites.first].key >> 3 == sites_[sites.end() - 1].key >> 3) return;
-  const auto octant_of = [&, shift = 3 * (kDeepestCell - depth_of(cell))](uint32_t site) {
-    return sites_[site].key >> shift & 7;
+  if (sites < kSitesOfSmallestCell ||
+      points_[points.first].key >> 3 == points_[points.end() - 1].key >> 3)
+    return;
+  const auto octant_of = [&, shift = 3 * (kDeepestCell - depth_of(cell))](uint32_t point) {
+    return points_[point].key >> shift & 7;
   };
-  for (uint32_t first = sites.first, end = first; first < sites.end(); first = end) {
-    while (end < sites.end() && octant_of(end) == octant_of(first)) ++end;
+  for (uint32_t first = points.first, end = first; first < points.end(); first = end) {
+    while (end < points.end() && octant_of(end) == octant_of(first)) ++end;
     add_codes(cell << 3 | octant_of(first), {first, end - first}, counts, codes);
   }
 }
 
 std::vector<NeighbourhoodCode> GriddedPart::list_codes() const {
   std::vector<NeighbourhoodCode> codes;
-  if (!sites_.empty()) add_codes(1, {0, static_cast<uint32_t>(sites_.size())}, {}, codes);
+  if (!points_.empty()) add_codes(1, {0, static_cast<uint32_t>(points_.size())}, {}, codes);
   std::ranges::sort(codes);
   return codes;
 }
@@ -168,13 +182,13 @@ std::vector<NeighbourhoodCode> GriddedPart::list_codes() const {
 // Calls finish(index, sums) for each code. One pass over a cell serves all of its facings.
 template <class Sums, class Finish>
 void GriddedPart::sum_each(std::span<const NeighbourhoodCode> codes, std::span<const Range> runs,
-                           const std::vector<Sums>& by_site, const Finish& finish) const {
+                           const std::vector<Sums>& by_point, const Finish& finish) const {
   std::array<Sums, 7> by_facing;
   for (size_t n = 0; n < codes.size(); ++n) {
     if (n == 0 || codes[n] >> 3 != codes[n - 1] >> 3) {
       by_facing = {};
       for (uint32_t s = runs[n].first; s < runs[n].end(); ++s)
-        by_facing[sites_[s].key & kFacingMask] += by_site[s];
+        by_facing[points_[s].key & kFacingMask] += by_point[s];
       for (size_t facing = 1; facing < by_facing.size(); ++facing)
         by_facing[0] += by_facing[facing];
     }
@@ -185,10 +199,11 @@ void GriddedPart::sum_each(std::span<const NeighbourhoodCode> codes, std::span<c
 PartLight GriddedPart::measure(std::span<const NeighbourhoodCode> codes, const Result& result,
                                size_t part, const UsualNoise& outputs) const {
   std::vector<Range> runs(codes.size());
-  std::ranges::transform(codes, runs.begin(), [&](uint64_t code) { return find_sites(code >> 3); });
-  std::vector<ExtentSums> extents(sites_.size());
-  std::ranges::transform(sites_, extents.begin(), [](const Site& site) {
-    return ExtentSums{site.area, site.area * site.area, site.position * site.area};
+  std::ranges::transform(codes, runs.begin(),
+                         [&](uint64_t code) { return find_points(code >> 3); });
+  std::vector<ExtentSums> extents(points_.size());
+  std::ranges::transform(points_, extents.begin(), [](const Point& point) {
+    return ExtentSums{point.area, point.area * point.site_area, point.position * point.area};
   });
   PartLight light{std::vector<Neighbourhood>(codes.size()), {}};
   sum_each(codes, runs, extents, [&](size_t n, const ExtentSums& sums) {
@@ -208,19 +223,24 @@ PartLight GriddedPart::measure(std::span<const NeighbourhoodCode> codes, const R
         output_of(output).form == Form::kDirection ? kLeastNoiseOfDirections : LeastNoise();
     const double least_noise =
         std::max(least.of_part * noise.parts[part].vertex, least.of_asset * usual_noise);
-    std::vector<LightSums> by_site(sites_.size());
+    std::vector<LightSums> by_point(points_.size());
     for (const Member& member : members_) {
       const size_t v = result.parts[part].vertices.first + member.vertex;
       const float* row = &array.values[v * width];
       const glm::dvec3 features(row[x], row[y], row[z]);
-      by_site[member.site] += {features * member.area, features * features * member.area,
-                               std::max<double>(noise.vertices[v], least_noise) * member.area};
+      by_point[member.point] += {features * member.area, features * features * member.area,
+                                 std::max<double>(noise.vertices[v], least_noise) * member.area};
     }
-    for (LightSums& sums : by_site) sums.squared_noise = sums.noise * sums.noise;
+    for (size_t p = 0; p < points_.size(); ++p)
+      by_point[p].squared_noise =
+          by_point[p].noise * by_point[p].noise * (points_[p].site_area / points_[p].area);
     std::vector<LocalLight>& own = light.outputs[output];
     own.resize(codes.size());
-    sum_each(codes, runs, by_site, [&](size_t n, const LightSums& sums) {
-      own[n] = average_light(sums, light.neighbourhoods[n].area);
+    sum_each(codes, runs, by_point, [&](size_t n, const LightSums& sums) {
+      const Neighbourhood& extent = light.neighbourhoods[n];
+      own[n] = average_light(
+          sums, extent.area,
+          kTrueShareOfBound * noise.parts[part].mean * std::sqrt(site_count_ / extent.sites));
       own[n].noise =
           std::max(own[n].noise, static_cast<float>(least.of_part_mean * noise.parts[part].mean));
     });
@@ -230,18 +250,19 @@ PartLight GriddedPart::measure(std::span<const NeighbourhoodCode> codes, const R
 
 std::vector<float> GriddedPart::spread_largest(std::span<const NeighbourhoodCode> codes,
                                                std::span<const float> values) const {
-  std::vector<float> by_site(sites_.size());
+  std::vector<float> by_point(points_.size());
   for (size_t n = 0; n < codes.size(); ++n) {
     if (!(values[n] > 0)) continue;
-    const Range run = find_sites(codes[n] >> 3);
+    const Range run = find_points(codes[n] >> 3);
     const uint64_t facing = codes[n] & kFacingMask;
     for (uint32_t s = run.first; s < run.end(); ++s) {
-      if (facing == 0 || facing == (sites_[s].key & kFacingMask))
-        by_site[s] = std::max(by_site[s], values[n]);
+      if (facing == 0 || facing == (points_[s].key & kFacingMask))
+        by_point[s] = std::max(by_point[s], values[n]);
     }
   }
   std::vector<float> by_vertex(vertex_count_);
-  for (const Member& member : members_) by_vertex[member.vertex] = by_site[member.site];
+  for (const Member& member : members_)
+    by_vertex[member.vertex] = std::max(by_vertex[member.vertex], by_point[member.point]);
   return by_vertex;
 }
 

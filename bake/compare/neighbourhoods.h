@@ -9,6 +9,8 @@ namespace vbake {
 // In octal: a 1, then the octant at each depth, then 0 for all facings or 1 to 6 for one.
 using NeighbourhoodCode = uint64_t;
 
+inline constexpr NeighbourhoodCode kWholePart = 010;
+
 bool is_neighbourhood_code(uint64_t code);
 
 // The cube round a part, which is the root of its octree.
@@ -24,7 +26,7 @@ struct PartGrid {
 struct Neighbourhood {
   NeighbourhoodCode code = 0;
   double area = 0;  // 0 if the part has no vertex there
-  float sites = 0;  // so many of equal area would average out as much noise
+  float sites = 0;  // so many of equal area would average out as much noise; may be below 1
   glm::dvec3 centre{0};
 };
 
@@ -46,10 +48,17 @@ using UsualNoise = std::map<std::string, double>;
 
 UsualNoise measure_usual_noise(const Result& result, std::span<const std::string> outputs);
 
-// A part's vertices, sorted so that each cell holds a run of them.
+// See surface_shares.h. A refined part has other vertices in each bake, so it suits the second.
+enum class Sampling { kAtVertices, kOverTriangles };
+
+inline Sampling usual_sampling(const Placement& part) {
+  return part.is_refined ? Sampling::kOverTriangles : Sampling::kAtVertices;
+}
+
+// A part's surface as points, sorted so that each cell holds a run of them.
 class GriddedPart {
  public:
-  GriddedPart(const Result& result, size_t part, const PartGrid& grid);
+  GriddedPart(const Result& result, size_t part, const PartGrid& grid, Sampling sampling);
 
   // Those of every size, down to single sites. Of nested ones with the same sites, the largest.
   std::vector<NeighbourhoodCode> list_codes() const;
@@ -65,32 +74,33 @@ class GriddedPart {
 
  private:
   struct Member {
-    uint64_t key;  // its octants at all depths, and its facing
     uint32_t vertex;
-    uint32_t site;
+    uint32_t point;
     double area;
   };
 
-  // The vertices that share a place and a facing. They share their noise too.
-  struct Site {
-    uint64_t key;
+  // The members that share a place and a facing.
+  struct Point {
+    uint64_t key;  // its octants at all depths, and its facing
     double area;
+    double site_area;  // of all the surface that shares its noise
     glm::dvec3 position;
   };
 
   using FacingCounts = std::array<size_t, 7>;
 
-  Range find_sites(uint64_t cell) const;
-  void add_codes(uint64_t cell, Range sites, const FacingCounts& of_parent,
+  Range find_points(uint64_t cell) const;
+  void add_codes(uint64_t cell, Range points, const FacingCounts& of_parent,
                  std::vector<NeighbourhoodCode>& codes) const;
 
   template <class Sums, class Finish>
   void sum_each(std::span<const NeighbourhoodCode> codes, std::span<const Range> runs,
-                const std::vector<Sums>& by_site, const Finish& finish) const;
+                const std::vector<Sums>& by_point, const Finish& finish) const;
 
   size_t vertex_count_;
+  double site_count_ = 0;
   std::vector<Member> members_;
-  std::vector<Site> sites_;
+  std::vector<Point> points_;
 };
 
 }  // namespace vbake

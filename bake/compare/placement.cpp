@@ -3,21 +3,15 @@
 #include "io/hash.h"
 
 namespace vbake {
-namespace {
-
-// They are the last of their parts.
-bool has_new_vertices(const Result& result, const PartRecord& part) {
-  return std::ranges::binary_search(result.new_vertices, part.vertices.end() - 1, {},
-                                    &NewVertex::index);
-}
-
-}  // namespace
 
 Placement measure_placement(const Result& result, size_t index) {
   const PartRecord& part = result.parts[index];
   constexpr size_t kHashDigits = 6;
   const auto own = positions_of(result, index);
   Placement placement;
+  // New vertices are the last of their parts.
+  placement.is_refined = std::ranges::binary_search(result.new_vertices, part.vertices.end() - 1,
+                                                    {}, &NewVertex::index);
   std::vector<std::array<uint32_t, 3>> triangles;
   glm::dvec3 moment(0);
   for (uint32_t t = part.triangles.first; t < part.triangles.end(); ++t) {
@@ -42,7 +36,7 @@ Placement measure_placement(const Result& result, size_t index) {
       shorten(Digest()
                   .add(triangles)
                   .add_value(part.vertices.count)
-                  .add(has_new_vertices(result, part) ? placement.positions_hash : ""));
+                  .add(placement.is_refined ? placement.positions_hash : ""));
   return placement;
 }
 

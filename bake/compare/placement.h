@@ -12,6 +12,7 @@ struct Placement {
   std::string positions_hash;
   // Parts that share it have vertices that correspond, however their triangles are wound.
   std::string triangles_hash;
+  bool is_refined = false;
 };
 
 inline std::span<const glm::dvec3> positions_of(const Result& result, size_t part) {

@@ -11,7 +11,7 @@ namespace {
 // Neighbouring sites' errors are correlated: a sample serves three corners, whose squared hat
 // weights sum to a half on average.
 constexpr double kCorrelationFactor = 2;
-constexpr float kLeanOfOneSample = 0.25F;  // measured; stratified, it falls as the samples' square
+constexpr float kLeanOfOneSample = 4;  // measured; it falls as the cube of stratified samples
 
 // An upper bound on the variance of the mean of samples that lie from 0 to 1. The last term allows
 // for light that no sample found. Samples are weighted, so `samples` may be far below 1.
@@ -52,7 +52,7 @@ SiteVariance variance_of_row(const kernel::RowLayout& layout, const kernel::Vec4
     variance.sky = of_brightest(kSkyPicture, kernel::rgb_of(row[layout.sky]));
   // Where all is open the signals have no noise, but a few samples still lean to one side.
   variance.directions = kLeanOfOneSample * kernel::saturate(row[0].w / VB_SH_CONSTANT) /
-                        ((samples + 1) * (samples + 1));
+                        ((samples + 1) * (samples + 1) * (samples + 1));
   variance.groups = of_brightest(kGroups, kernel::light_of_groups(&layout, row));
   return variance;
 }

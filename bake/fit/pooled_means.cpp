@@ -45,7 +45,9 @@ Pooled pool_means(const SiteMesh& mesh, std::span<const TrianglePlan> plans,
                 std::vector<float>(mesh.size()),
                 SiteField(mesh.size()),
                 {},
-                {}};
+                {},
+                area.means,
+                SiteField(mesh.size())};
   SiteField spreads(mesh.size());
   parallel_for_batched(mesh.size(), [&](size_t site) {
     const float count = seen_rows.samples[site].count;
@@ -73,7 +75,8 @@ Pooled pool_means(const SiteMesh& mesh, std::span<const TrianglePlan> plans,
     const float area_noise = noise / std::max(1 - trust, 1e-6F);
     const float seen_noise = noise / trust;
     const auto may_hide = [&](uint32_t t) { return plans[t].tries != 0 || plans[t].seen == 0; };
-    if (std::ranges::any_of(mesh.triangles_of(site), may_hide)) {
+    const bool may_be_hidden = std::ranges::any_of(mesh.triangles_of(site), may_hide);
+    if (may_be_hidden) {
       const glm::vec4 difference = area.means[site] - seen.means[site];
       const float gap = glm::dot(difference * difference, importance);
       const float bias = gap * (gap / (gap + kHalfRealGap * (area_noise + seen_noise)));
@@ -85,6 +88,9 @@ Pooled pool_means(const SiteMesh& mesh, std::span<const TrianglePlan> plans,
     pooled.noise.draws[site] = glm::mix(pooled.noise.draws[site], of_seen.draws[site], trust);
     pooled.noise.variances[site] = pooled.noise.variances[site] * ((1 - trust) * (1 - trust)) +
                                    of_seen.variances[site] * (trust * trust);
+    if (may_be_hidden) return;
+    pooled.fallbacks[site] = pooled.means[site];
+    pooled.fallback_variances[site] = pooled.noise.variances[site];
   });
   pool_rows(pooled.trust, area_rows, seen_rows);
   return pooled;

@@ -12,6 +12,10 @@ struct Pooled {
   SiteField means;
   MeanNoise noise;
   SiteField importance;
+  // What a site would keep if none of the fit's choices went its way: the area mean where some of
+  // its surface may be hidden, and else the pooled one.
+  SiteField fallbacks;
+  SiteField fallback_variances;  // 0 for an area mean, whose noise does come through by chance
 };
 
 // Puts the pooled rows in both `area_rows` and `seen_rows`, with no squares.

@@ -69,9 +69,17 @@ std::array<RTCBounds, 2> split_triangle(const Corners& corners, const RTCBuildPr
     add(1, cut);
   }
   const float padding = 2 * kBoxPadding * largest_coordinate(corners);  // the cut is rounded too
+  const glm::vec3 box_low(box.lower_x, box.lower_y, box.lower_z);
+  const glm::vec3 box_high(box.upper_x, box.upper_y, box.upper_z);
   const auto bound = [&](size_t side) {
-    const glm::vec3 low = glm::max(lows[side] - padding, {box.lower_x, box.lower_y, box.lower_z});
-    const glm::vec3 high = glm::min(highs[side] + padding, {box.upper_x, box.upper_y, box.upper_z});
+    glm::vec3 low = glm::max(lows[side] - padding, box_low);
+    glm::vec3 high = glm::min(highs[side] + padding, box_high);
+    if (glm::any(glm::greaterThan(low, high))) {
+      low = glm::min(low, box_high);
+      high = glm::max(high, low);
+      low[axis] = side == 0 ? box_low[axis] : std::min(place, box_high[axis]);
+      high[axis] = side == 0 ? std::max(place, box_low[axis]) : box_high[axis];
+    }
     return RTCBounds{low.x, low.y, low.z, 0, high.x, high.y, high.z, 0};
   };
   return {bound(0), bound(1)};

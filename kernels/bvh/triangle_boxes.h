@@ -24,7 +24,8 @@ float largest_coordinate(const Corners& corners);
 std::vector<RTCBuildPrimitive> list_triangle_boxes(const Geometry& geometry, Casting casting,
                                                    int threads);
 
-// Bounds what the triangle has inside `box`, on each side of a plane across `axis`.
+// Bounds what the triangle has inside `box`, on each side of a plane across `axis`. A side
+// with nothing gets a sliver: Embree counts on both, and aborts if a node's child turns out empty.
 std::array<RTCBounds, 2> split_triangle(const Corners& corners, const RTCBuildPrimitive& box,
                                         glm::length_t axis, float place);
 

@@ -71,6 +71,21 @@ TEST_CASE_METHOD(WithAsset, "a result holds the mesh and its parts and outputs a
   CHECK(has(must("vbake info out.h5").out, "transfer_sh"));
 }
 
+TEST_CASE_METHOD(WithAsset, "info keeps its columns apart, however long a name is") {
+  write("a.toml", "[[rule]]\npath = 'part1'\nemit = 1\ngroup = 'daytime_running_lights'");
+  const std::string text = must("vbake bake in.glb --config a.toml -o a.h5 && vbake info a.h5").out;
+  const auto column_of = [&](const std::string& start, const std::string& cell) {
+    const size_t line = text.find("\n  " + start);
+    REQUIRE(line != std::string::npos);
+    return text.find(cell, line) - line;
+  };
+  const std::string name = "illumination_lights_daytime_running_lights";
+  const std::string vertices = std::to_string(make_still_life().positions.size());
+  CHECK(has(text, name + "  " + vertices));
+  CHECK(column_of("ao ", vertices) == column_of(name, vertices));
+  CHECK(column_of("name ", "shape") == column_of(name, vertices));
+}
+
 TEST_CASE_METHOD(WithAsset,
                  "the picture shows the albedo on the left and light alone on the right") {
   bake("-o out.png --ground --bounces 0");

@@ -97,7 +97,7 @@ Bytes make_seed(std::string_view parser, const Path& scratch) {
   if (parser == "config") return read_file(fixture("data/car.toml"));
   if (parser == "views") return read_file(fixture("data/views.json"));
   if (parser == "result") return read_file(fixture("data/overhang-v1.h5"));
-  if (parser == "digest") return read_file(fixture("data/overhang-v1.digest.json"));
+  if (parser == "digest") return read_file(fixture("data/overhang-v2.digest.json"));
   if (parser == "bench") {
     Bench bench;
     bench.measurements = {{{"trace", 2000, 8, "cpu", 1, 1}, {6, 5, 7}, 12, 99},

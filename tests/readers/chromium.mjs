@@ -1,9 +1,9 @@
 import puppeteer from 'puppeteer-core';
 
-export function launchChromium() {
+export function launchChromium(flags = []) {
   return puppeteer.launch({
     executablePath: '/usr/bin/chromium',
     pipe: true,
-    args: ['--no-sandbox', '--enable-unsafe-swiftshader']
+    args: ['--no-sandbox', '--enable-unsafe-swiftshader', ...flags]
   });
 }

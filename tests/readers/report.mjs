@@ -1,15 +1,13 @@
 // Tests the report of a red unit sphere under a white sky, compared with a bake under a sky of
-// 0.25. A second argument names a folder for a screenshot of each step.
+// 0.25.
 import assert from 'node:assert/strict';
-import {pathToFileURL} from 'node:url';
-import {PNG} from 'pngjs';
 
 import {projectLights} from '../../bake/report/relight.mjs';
 
 import {launchChromium} from './chromium.mjs';
+import {openReport} from './report_page.mjs';
 
 const NAME = '</script><b>&amp;<!--';
-const [file, screenshots] = process.argv.slice(2);
 
 // The addition theorem gives a sun's highest band without any basis.
 const sun = projectLights(
@@ -20,90 +18,66 @@ assert.ok(Math.abs(highestBand - (Math.PI * Math.cos(Math.PI / 3)) ** 2 * 9 / 4 
 
 const browser = await launchChromium();
 try {
-  const page = await browser.newPage();
   const faults = [];
-  page.on('pageerror', (fault) => faults.push(fault.message));
-  page.on(
-      'request', (request) => /^(file|data):/.test(request.url()) || faults.push(request.url()));
-  await page.setOfflineMode(true);
-  await page.setViewport({width: 1000, height: 700});
-  await page.goto(pathToFileURL(file).href);
-  await page.waitForSelector('body[data-ready]');
-
-  const box = async (selector) => (await page.$(selector)).boundingBox();
-  const text = (selector) => page.$eval(selector, (element) => element.textContent);
+  const report = await openReport(browser, process.argv[2], {width: 1000, height: 800}, faults);
+  const {page, box, text, drag, clickAt} = report;
   const view = await box('#view');
   const [x, y] = [view.x + view.width / 2, view.y + view.height / 2];
-  const look = async (step) => {
-    await page.evaluate(
-        () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
-    const {data, width} = PNG.sync.read(
-        Buffer.from(await page.screenshot({path: screenshots && `${screenshots}/${step}.png`})));
-    const at = (dx) => [...data.subarray(4 * (y * width + Math.round(x + dx))).subarray(0, 3)];
-    return {left: at(-130), right: at(130)};
-  };
-  const drag = async (from, to) => {
-    await page.mouse.move(...from);
-    await page.mouse.down();
-    await page.mouse.move(...to, {steps: 3});
-    await page.mouse.up();
-  };
-  const clickAt = async (selector, across) => {
-    const {x: left, y: top, width, height} = await box(selector);
-    await page.mouse.click(left + across * width, top + height / 2);
+  const look = async () => {
+    const at = await report.look();
+    return {left: at(x - 130, y), right: at(x + 130, y)};
   };
 
-  assert.equal(await text('#parts'), NAME);
+  assert.equal(await page.$eval('#parts label', (label) => label.title), NAME);
+  assert.match(await text('#parts label'), /script><b>&amp;<!--/);
   assert.equal(await page.$('b, i'), null);
-  assert.match(await text('#verdict'), /^Changed since <i>old\.h5/);
+  assert.match(await text('#banner'), /^CHANGED: .*Before: <i>old\.h5/s);
   assert.match(await text('#timings'), /trace/);
   assert.match(await text('#settings tr.differs'), /^sky/);
 
-  let seen = await look('wipe');
+  let seen = await look();
   assert.ok(
       seen.right[0] > seen.left[0] + 60 && seen.right[0] > 2 * seen.right[1],
       'the new bake is brighter, and red');
   await drag([x, y], [view.x + 20, y]);
   await page.click('#albedo');
-  seen = await look('wiped');
+  seen = await look();
   assert.deepEqual(seen.left, seen.right);
   assert.equal(seen.left[0], seen.left[1]);
 
   await page.select('#mode', 'heat');
-  seen = await look('heat');
+  seen = await look();
   assert.ok(seen.left[1] > 200 && seen.left[2] < 120, 'a large difference is yellow');
   await page.select('#output', 'ao');
-  assert.ok((await look('no-heat')).left[0] < 90, 'none is dark');
+  assert.ok((await look()).left[0] < 90, 'none is dark');
 
   await page.select('#mode', 'alone');
   await page.select('#output', 'bent_normal');
-  const before = await look('bent');
+  const before = await look();
   assert.ok(before.right[0] > before.left[0] + 40, '+X is to the right');
   await drag([x, y + 100], [x + Math.PI / 4 * view.height / 2, y + 100]);
   await drag([x, y + 100], [x + Math.PI / 4 * view.height / 2, y + 100]);
-  seen = await look('orbited');
+  seen = await look();
   assert.ok(seen.left[0] > seen.right[0] + 40, 'half a turn later, it is to the left');
 
-  await clickAt('#sky-turn', 0.5);
+  await page.select('#sky', 'daylight');
   await clickAt('#sky-strength', 0.6);
-  seen = await look('sky');
-  assert.equal(await text('#caption'), 'relit live');
+  seen = await look();
+  assert.equal(await text('#caption'), 'relit live, under a made-up daylight');
   assert.ok(seen.left[0] > seen.right[0] + 10, 'the sky is warm towards +X');
   await clickAt('#sky-turn', 0.99);
-  seen = await look('turned');
+  seen = await look();
   assert.ok(seen.right[0] > seen.left[0] + 10, 'and then towards -X');
 
   await clickAt('#sky-strength', 0);
   const dome = await box('#dome');
-  await drag([dome.x + 55, dome.y + 55], [dome.x + 118, dome.y - 2]);
-  seen = await look('sun');
+  await drag([dome.x + 48, dome.y + 48], [dome.x + 104, dome.y - 2]);
+  seen = await look();
   assert.ok(seen.left[0] > seen.right[0] + 60, 'a sun towards +X and -Z is now to the left');
 
   await page.mouse.click(x, y);
-  await look('vertex');
-  const rows = Object.fromEntries(await page.$$eval(
-      '#values tr',
-      (all) => all.map((row) => [row.cells[0].textContent, row.lastChild.textContent])));
+  await look();
+  const rows = await report.readVertex();
   assert.equal(rows.part, NAME);
   assert.equal(rows.illumination, '1 1 1');
   const place = rows.position.split(' ').map(Number);
@@ -113,7 +87,7 @@ try {
 
   await page.click('#parts input');
   await page.mouse.click(x - 130, y);
-  seen = await look('hidden');
+  seen = await look();
   assert.deepEqual([seen.left, seen.right], [[107, 112, 120], [107, 112, 120]]);
   assert.deepEqual(faults, []);
   console.log('all checks passed');

@@ -61,6 +61,31 @@ TEST_CASE("check finds each fault in its part and nothing in a sound asset") {
   CHECK(has(findings[0].message, expected[2]));
 }
 
+TEST_CASE_METHOD(Sandbox, "check lists failures, then faults by their kind, and remarks last") {
+  Scene scene;
+  scene.parts[add_box(scene, dvec3(0), {0.1, 0.4, 0.4}, dvec3(1), Facing::kOut)].path = "Wheel";
+  for (int i = 1; i <= 8; ++i) {
+    add_square(scene, {i, 0, 0}, kY, 0.3, dvec3(1), 2);
+    scene.triangles.back().y = scene.triangles.back().x;
+  }
+  add_box(scene, 3.0 * kY, dvec3(1), dvec3(1), Facing::kIn);
+  write("in.glb", encode_glb(scene));
+  write("a.toml", "max-triangles = 10\n[[rule]]\npath = 'Wheel'\nspin = true");
+  const std::string text = run("vbake check in.glb --config a.toml").out;
+  size_t place = 0;
+  for (const std::string words : {"Failures (1)\nfailed: ", "Flipped faces (1)\nwarning: \"part9\"",
+                                  "Triangles with no area (8)", "and 3 more, which --all lists",
+                                  "note: a wheel of", "failed (1 failed, 9 warned)"}) {
+    CAPTURE(text, words);
+    place = text.find(words, place);
+    REQUIRE(place != std::string::npos);
+  }
+  CHECK(!has(text, "\"part8\""));
+  CHECK(has(run("vbake check in.glb --config a.toml --all").out, "\"part8\""));
+  CHECK(Json::parse(run("vbake check in.glb --config a.toml --json").out)["findings"]
+            .back()["remark"] == true);
+}
+
 TEST_CASE("check exits 1 only for a broken limit or an asset that would not bake") {
   const Sandbox sandbox;
   Document document = gltf::parse_document(encode_glb(make_still_life()));

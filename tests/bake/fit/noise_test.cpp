@@ -71,6 +71,28 @@ TEST_CASE("the stored noise is within 1.5 times the scatter over seeds") {
   }
 }
 
+// The fit can carry light to a vertex whose own samples found none, and a vertex that is wide open
+// still has noise in its directions.
+TEST_CASE("hardly a value differs between seeds by ten times its stored noise") {
+  Settings settings;
+  const Scene scene = generate_car(20000);
+  const Baked first(scene, settings);
+  settings.seed = 1;
+  const Baked second(scene, settings);
+  for (const std::string name : {kAo, kIllumination, kOcclusionSh}) {
+    const VertexArray& array = first.data().at(name);
+    size_t outliers = 0;
+    for (size_t i = 0; i < array.values.size(); ++i) {
+      const double noise = std::hypot(first.report().noise.at(name).vertices[i / array.width()],
+                                      second.report().noise.at(name).vertices[i / array.width()]);
+      if (std::abs(array.values[i] - second.data().at(name).values[i]) > 10 * noise + 0.002)
+        ++outliers;
+    }
+    CAPTURE(name);
+    CHECK(outliers <= array.values.size() / 5000);
+  }
+}
+
 TEST_CASE("a result stores each vertex's noise, and offers that of its light as an output") {
   Scene scene = make_still_life();
   const Range open = scene.parts[add_square(scene, 3.0 * kY, kY, 0.1, dvec3(0))].vertices;

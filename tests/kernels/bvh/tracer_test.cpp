@@ -4,6 +4,7 @@
 #include <glm/geometric.hpp>
 #include <random>
 
+#include "kernels/bvh/triangle_boxes.h"
 #include "kernels/transport/visibility.h"
 #include "tests/support/baked.h"
 
@@ -260,6 +261,19 @@ TEST_CASE("a ray that enters every box of a deep tree finds the nearest triangle
   const auto all = soup.trace_all();
   for (size_t way = 1; way < all.size(); ++way)
     CHECK(std::ranges::count(all[way], 0U, &Hit::triangle) == 70);
+}
+
+TEST_CASE("a triangle's piece that is split again has a box on each side, though it may miss one") {
+  const kernel::Corners corners{glm::vec3(0), glm::vec3(4, 0, 4), glm::vec3(4, 0, 3.9F)};
+  const RTCBuildPrimitive box{0, 0, 0, 0, 4, 0, 1, 0};
+  const auto sides = kernel::split_triangle(corners, box, 0, 3);
+  for (const RTCBounds& side : sides) {
+    CHECK(side.lower_y <= side.upper_y);
+    CHECK(side.lower_z <= side.upper_z);
+  }
+  CHECK(sides[0].lower_x == 0);
+  CHECK(sides[1].lower_x == 3);
+  CHECK(sides[1].upper_x == 4);
 }
 
 }  // namespace vbake::test
