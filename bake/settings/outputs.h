@@ -42,7 +42,7 @@ struct SiteVariance {
   float white = 0;       // of the light of a white sky
   float transfer = 0;    // of that light's higher SH coefficients, times 4 pi
   float sky = 0;         // of the light of a sky picture
-  float directions = 0;  // what the choice of directions adds to the higher SH, times 4 pi
+  float directions = 0;  // the least of any higher SH coefficient, times 4 pi
   float groups = 0;      // of the light of suns, lamps and emitters
 };
 

@@ -51,7 +51,7 @@ void fill_bent_normal(const VertexLight& v, Values out) {
 // unless another seed finds an opening.
 float bent_normal_variance(const VertexLight& v, const SiteVariance& site) {
   // Only the coefficients across the direction turn it, and they are not the noisiest.
-  const double blur = VB_SH_CONSTANT * VB_SH_CONSTANT * (site.open + site.directions);
+  const double blur = VB_SH_CONSTANT * VB_SH_CONSTANT * std::max(site.open, site.directions);
   const double length = glm::length(open_direction(v));
   return static_cast<float>(length > 0 ? blur / (length * length + 4 * blur)
                                        : blur / (10 * blur + 1e-4));
@@ -118,15 +118,16 @@ const std::vector<Output>& output_table() {
        .by_default = true,
        .needs = {.all_bands = true},
        .fill = fill_occlusion_sh,
-       .variance = [](auto&, auto& site) { return kSquaredSh * (site.open + site.directions); },
+       .variance = [](auto&,
+                      auto& site) { return kSquaredSh * std::max(site.open, site.directions); },
        .features = {1, 2, 3}},  // the first band
       {.name = kTransferSh,
        .form = Form::kColorSh,
        .by_default = true,
        .needs = {.all_bands = true, .bounces = true},
        .fill = fill_transfer_sh,
-       .variance = [](auto&,
-                      auto& site) { return kSquaredSh * (site.transfer + site.directions); }},
+       .variance =
+           [](auto&, auto& site) { return kSquaredSh * std::max(site.transfer, site.directions); }},
       {.name = kIllumination,
        .form = Form::kColor,
        .by_default = true,
