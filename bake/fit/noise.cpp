@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bake/parallel.h"
 #include "kernels/transport/gather.h"
 
 namespace vbake {
@@ -11,7 +12,9 @@ namespace {
 // Neighbouring sites' errors are correlated: a sample serves three corners, whose squared hat
 // weights sum to a half on average.
 constexpr double kCorrelationFactor = 2;
-constexpr float kLeanOfOneSample = 4;  // measured; it falls as the cube of stratified samples
+// Both were measured. Stratified directions even out as the cube of their number.
+constexpr float kLeanOfOneSample = 3;
+constexpr float kLeanOfNormals = 0.25F;
 
 // An upper bound on the variance of the mean of samples that lie from 0 to 1. The last term allows
 // for light that no sample found. Samples are weighted, so `samples` may be far below 1.
@@ -30,8 +33,23 @@ float measured_variance(kernel::Vec4 all, kernel::Vec4 bounced, float samples) {
 
 }  // namespace
 
+std::vector<float> measure_lean_variances(const SiteMesh& mesh, const SiteRows& area,
+                                          const SiteRows& seen) {
+  SiteField normals(mesh.size());
+  std::ranges::transform(mesh.normals, normals.begin(),
+                         [](glm::vec3 normal) { return glm::vec4(normal, 0); });
+  normals = mesh.mean_around(normals);
+  std::vector<float> leans(mesh.size());
+  parallel_for_batched(mesh.size(), [&](size_t site) {
+    const float samples = std::max(area.samples[site].count, seen.samples[site].count) + 1;
+    const float of_normals = std::fmax(1 - glm::dot(normals[site], normals[site]), 0.0F);
+    leans[site] = (kLeanOfOneSample / (samples * samples) + kLeanOfNormals * of_normals) / samples;
+  });
+  return leans;
+}
+
 SiteVariance variance_of_row(const kernel::RowLayout& layout, const kernel::Vec4* row,
-                             glm::vec4 variances, glm::vec4 units, float samples) {
+                             glm::vec4 variances, glm::vec4 units, float lean) {
   // A signal is the mean of three colours, of which the brightest is the noisiest.
   const auto of_brightest = [&](Signal signal, kernel::Vec3 light) {
     const float sum = light.x + light.y + light.z;
@@ -50,9 +68,7 @@ SiteVariance variance_of_row(const kernel::RowLayout& layout, const kernel::Vec4
       0.6F * variance.white * std::min(bounced / (white * (1 - white) + 1e-9F), 2.0F);
   if (layout.sky != VB_NONE)
     variance.sky = of_brightest(kSkyPicture, kernel::rgb_of(row[layout.sky]));
-  // Where all is open the signals have no noise, but a few samples still lean to one side.
-  variance.directions = kLeanOfOneSample * kernel::saturate(row[0].w / VB_SH_CONSTANT) /
-                        ((samples + 1) * (samples + 1) * (samples + 1));
+  variance.directions = lean * kernel::saturate(row[0].w / VB_SH_CONSTANT);
   variance.groups = of_brightest(kGroups, kernel::light_of_groups(&layout, row));
   return variance;
 }

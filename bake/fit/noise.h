@@ -9,9 +9,15 @@
 
 namespace vbake {
 
-// The variances in a site's row, from those of its signals. `units` are the signals'.
+// For each site, the variance that its open directions would have if all were open. Its signals
+// then have no noise, but a few samples still lean to one side, and more so where the surface
+// curves.
+std::vector<float> measure_lean_variances(const SiteMesh& mesh, const SiteRows& area,
+                                          const SiteRows& seen);
+
+// The variances in a site's row, from those of its signals and its lean. `units` are the signals'.
 SiteVariance variance_of_row(const kernel::RowLayout& layout, const kernel::Vec4* row,
-                             glm::vec4 variances, glm::vec4 units, float samples);
+                             glm::vec4 variances, glm::vec4 units, float lean);
 
 // What the variances in a row would be at most, if its samples were independent. One bake holds too
 // few draws of noise to measure that of a part's mean, so that is bounded by these.

@@ -135,10 +135,10 @@ class Consolidator {
         variances = measure_noise_of_means(mesh, signals.spreads, rows.samples, signals.differences)
                         .variances;
       }
+      const std::vector<float> leans = measure_lean_variances(mesh, area, rows);
       parallel_for_batched(mesh.size(), [&](size_t site) {
         variances_[region.sites.first - mesh_.sites.first + site] =
-            variance_of_row(rows.layout, rows[site], variances[site], levels.units,
-                            std::max(rows.samples[site].count, area.samples[site].count));
+            variance_of_row(rows.layout, rows[site], variances[site], levels.units, leans[site]);
       });
     });
   }
