@@ -88,8 +88,7 @@ void print_outputs(const Comparison& found) {
     const Errors& e = *whole.errors;
     for (const double value : {e.rmse, e.p99, e.max}) row.push_back(fmt::format("{:.4f}", value));
     if (e.max == 0) continue;
-    row.push_back(fmt::format("{:.4g}, {:.4g}, {:.4g}", e.max_position.x, e.max_position.y,
-                              e.max_position.z));
+    row.push_back(format_point(e.max_position, found.asset_size / 10));
     row.push_back('"' + printable(e.max_part) + '"');
   }
   fmt::print("\n");
@@ -97,13 +96,19 @@ void print_outputs(const Comparison& found) {
 }
 
 void print_changes(const Comparison& found, size_t max_parts) {
+  // Moves have a count of their own, so that many of them hide no change of light.
+  size_t moves = 0;
+  size_t others = 0;
   const std::vector<ChangedPart> parts = list_changed_parts(found);
-  for (const ChangedPart& part : std::span(parts).first(std::min(max_parts, parts.size()))) {
-    fmt::print("  \"{}\"\n", printable(part.path));
-    for (const std::string& reason : part.reasons) fmt::print("    {}\n", printable(reason));
+  const size_t unmatched = found.added_parts.size() + found.removed_parts.size();
+  for (size_t p = 0; p < parts.size(); ++p) {
+    if (p >= unmatched && ++(p < unmatched + found.moves.parts.size() ? moves : others) > max_parts)
+      continue;
+    fmt::print("  \"{}\"\n", printable(parts[p].path));
+    for (const std::string& reason : parts[p].reasons) fmt::print("    {}\n", printable(reason));
   }
-  if (parts.size() > max_parts)
-    fmt::print("  --worst {} lists all of the parts that changed\n", parts.size());
+  if (std::max(moves, others) > max_parts)
+    fmt::print("  --worst {} lists all of the parts that changed\n", std::max(moves, others));
   for (const Difference& whole : found.outputs) {
     if (whole.fails()) fmt::print("  all parts: {}\n", printable(describe_failure(whole)));
   }

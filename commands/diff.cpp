@@ -69,7 +69,7 @@ void write_heat_maps(const DiffRequest& request, const Baseline& after, DiffRepo
   };
   const Difference shown = std::ranges::max(comparison.outputs, {}, rank);
   report.heat_output = shown.output;
-  const Heat heat = measure_heat(comparison, after.result.value(), shown.output);
+  const Heat heat = measure_heat(comparison, after, shown.output);
   report.heat_scale_max = heat.top;
   for (const Path& path : request.heat_maps)
     save_file(path, as_text(encode_heat_map(path, after.result.value(), heat)));

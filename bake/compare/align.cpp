@@ -1,5 +1,7 @@
 #include "bake/compare/align.h"
 
+#include <unordered_set>
+
 #include "bake/parallel.h"
 #include "bake/scene/mesh.h"
 #include "kernels/bvh/nearest_point.h"
@@ -14,6 +16,31 @@ struct Blend {
   glm::uvec3 vertices;
   glm::vec3 weights;
 };
+
+// Where each face has vertices of its own, another order of the faces leaves the triangles as they
+// were. It shows in that every vertex which seems to have moved lies where another such one was.
+bool is_reordering(std::span<const glm::dvec3> old, std::span<const glm::dvec3> now,
+                   glm::dvec3 offset, double tolerance) {
+  const auto key_of = [&](glm::dvec3 position, glm::dvec3 step) {
+    const glm::u64vec3 cell =
+        glm::i64vec3(glm::clamp(glm::floor((position - now[0]) / tolerance) + step, -1e6, 1e6));
+    return (cell.x << 42) + (cell.y << 21) + cell.z;
+  };
+  std::vector<size_t> displaced;
+  std::unordered_set<uint64_t> vacated;
+  for (size_t v = 0; v < old.size(); ++v) {
+    if (glm::distance(old[v] + offset, now[v]) <= tolerance) continue;
+    displaced.push_back(v);
+    vacated.insert(key_of(old[v] + offset, {}));
+  }
+  return !displaced.empty() && std::ranges::all_of(displaced, [&](size_t v) {
+    for (int around = 0; around < 27; ++around) {
+      if (vacated.contains(key_of(now[v], glm::ivec3(around / 9, around / 3, around) % 3 - 1)))
+        return true;
+    }
+    return false;
+  });
+}
 
 std::vector<Blend> find_blends(const Result& from, const PartRecord& old, const Result& onto,
                                Range vertices, const KernelSpace& space) {
@@ -54,11 +81,17 @@ bool has_same_triangles(const Summary& before, const Summary& after, PartMatch m
 }
 
 bool has_same_vertices(const Baseline& before, const Baseline& after, PartMatch match) {
-  if (has_same_triangles(before.summary, after.summary, match)) return true;
+  const Placement& was = before.summary.placements[match.before];
+  const Placement& is = after.summary.placements[match.after];
+  if (was.positions_hash == is.positions_hash &&
+      before.summary.vertex_counts[match.before] == after.summary.vertex_counts[match.after])
+    return true;
   const auto old = positions_of(before.result.value(), match.before);
   const auto now = positions_of(after.result.value(), match.after);
-  const double tolerance =
-      kPositionTolerance * after.summary.placements[match.after].bounds.diagonal();
+  if (is.area > 0 && has_same_triangles(before.summary, after.summary, match))
+    return !is_reordering(old, now, is.centroid - was.centroid,
+                          least_move(is, after.summary.bounds));
+  const double tolerance = kPositionTolerance * is.bounds.diagonal();
   return std::ranges::equal(old, now, [&](glm::dvec3 from, glm::dvec3 to) {
     return glm::distance(from - old[0], to - now[0]) <= tolerance;
   });
@@ -72,7 +105,7 @@ Alignment align(const Baseline& before, const Baseline& after, std::span<const P
     if (from.data.contains(name) && from.data.at(name).shape == array.shape)
       aligned.data[name] = array;
   }
-  Bounds bounds = join_bounds(after.summary.placements);
+  Bounds bounds = after.summary.bounds;
   if (bounds.diagonal() == 0) bounds.high += 1;
   const KernelSpace space(bounds);
   for (const PartMatch match : matches) {

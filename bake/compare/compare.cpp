@@ -14,6 +14,8 @@ namespace {
 // The relative change that always passes, whatever the noise. It allows for rounding, for other
 // devices, and for the error that whole regions share through the bounces.
 constexpr double kMinRelativeChange = 0.004;
+// The same for a mean by area, since each mesh has its own guess at the surface that is hidden.
+constexpr double kMinRemeshedChange = 0.02;
 constexpr double kNoiseAccuracy = 2;    // the true noise is at most so many times the estimate
 constexpr double kMaxNoiseRatio = 2.5;  // the limit on new noise over the baseline's
 constexpr double kMaxScore = 1e9;       // the highest score, given when a test allows no difference
@@ -44,6 +46,8 @@ struct Totals {
   double noise_share = 1;  // the most of the stored noise that the differences bear out
   bool is_finite = true;
   bool has_same_bits = true;
+  double squared_errors = 0;    // that the RMSE test counts
+  double vertices_by_area = 0;  // of parts whose shift is that of their means by area
 
   void add(const Totals& part) {
     vertices += part.vertices;
@@ -51,6 +55,8 @@ struct Totals {
     shift += part.shift;
     mean_variance += part.mean_variance;
     vertex_variance += part.vertex_variance;
+    squared_errors += part.squared_errors;
+    vertices_by_area += part.vertices_by_area;
     is_finite = is_finite && part.is_finite;
     has_same_bits = has_same_bits && part.has_same_bits;
   }
@@ -100,6 +106,7 @@ class Comparer {
     comparison_.method_revisions = {before_.summary.method_revision,
                                     after_.summary.method_revision};
     comparison_.settings = compare_settings(before_.summary.settings, after_.summary.settings);
+    comparison_.asset_size = after_.summary.bounds.diagonal();
     match_parts();
     const std::vector<std::string> outputs = match_outputs();
     if (before_.result && after_.result) aligned_ = align(before_, after_, matches_);
@@ -163,7 +170,7 @@ class Comparer {
     std::vector<Difference> parts(matches_.size());
     std::vector<Totals> sums(matches_.size());
     parallel_for(matches_.size(), [&](size_t m) {
-      parts[m] = compare_part(output, matches_[m].before, matches_[m].after, sums[m]);
+      parts[m] = compare_part(output, m, sums[m]);
       if (options_.tests_noise() && sums[m].is_finite && local_tests_[m].contains(output))
         add_local_test(local_tests_[m].at(output), parts[m]);
     });
@@ -206,7 +213,8 @@ class Comparer {
     return ratios.empty() ? 0 : ratios[(ratios.size() - 1) / 2];
   }
 
-  Difference compare_part(const std::string& output, size_t old_index, size_t index, Totals& sums) {
+  Difference compare_part(const std::string& output, size_t match, Totals& sums) {
+    const auto [old_index, index] = matches_[match];
     const PartSummary& old = before_.summary.outputs.at(output).parts[old_index];
     const PartSummary& fresh = after_.summary.outputs.at(output).parts[index];
     const double count = after_.summary.vertex_counts[index];
@@ -238,11 +246,17 @@ class Comparer {
       difference.errors = measure_errors(old_values, new_values, index,
                                          comparison_.vertex_errors.at(output).values);
     }
-    // The mean over other vertices is another number, so there the neighbourhoods alone can tell.
-    if (!aligned_ && options_.tests_noise() && !comparison_.lacks_neighbourhoods &&
-        !has_same_triangles(before_.summary, after_.summary, {old_index, index})) {
-      difference.remeshed = true;
-      sums.shift = {};
+    if (difference.errors) sums.squared_errors = count * std::pow(difference.errors->rmse, 2);
+    // Two meshes differ most at a shadow's edge, where refinement also puts most vertices. So their
+    // means go by area, and the neighbourhoods stand in for the RMSE.
+    if (options_.tests_noise() && !comparison_.lacks_neighbourhoods) {
+      if (!aligned_)
+        difference.remeshed = !has_same_triangles(before_.summary, after_.summary, matches_[match]);
+      if (difference.remeshed) {
+        sums.shift = (fresh.area_means - old.area_means) * count;
+        sums.vertices_by_area = count;
+        if (local_tests_[match].contains(output)) sums.squared_errors = 0;
+      }
     }
     judge(sums, difference);
     return difference;
@@ -293,14 +307,14 @@ class Comparer {
     const double level = std::max(before_.summary.outputs.at(difference.output).level,
                                   after_.summary.outputs.at(difference.output).level);
     const double least =
-        kMinRelativeChange *
+        std::lerp(kMinRelativeChange, kMinRemeshedChange, sums.vertices_by_area / sums.vertices) *
         std::max(std::abs(largest_by_magnitude(sums.means)) / sums.vertices, level / 4);
     const double noise_of_mean =
         normal_threshold(rate_of_each_test_) * std::sqrt(sums.mean_variance) / sums.vertices;
     if (difference.errors) {
       // The fewer vertices have independent errors, the noisier are both their mean and their RMSE.
       test(
-          "rmse", errors.rmse,
+          "rmse", std::sqrt(sums.squared_errors / sums.vertices),
           kNoiseAccuracy * std::sqrt(sums.vertex_variance / sums.vertices) + noise_of_mean + least);
     }
     test("bias", difference.bias, sums.noise_share * noise_of_mean + least);

@@ -59,6 +59,7 @@ struct Comparison {
   std::vector<std::string> unmatched_outputs;  // missing from one bake, or with different bands
   std::vector<Difference> outputs;
   std::vector<Difference> parts;  // the worst first
+  double asset_size = 0;          // the new one's diagonal, if it is known
   Moves moves;
   bool lacks_neighbourhoods = false;  // though they were to be tested
   bool identical = true;

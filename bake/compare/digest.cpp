@@ -34,8 +34,39 @@ Placement read_placement(const OrderedJson& numbers) {
     return glm::dvec3(numbers.at(first).get<double>(), numbers.at(first + 1).get<double>(),
                       numbers.at(first + 2).get<double>());
   };
-  return {{point(0), point(3)}, point(6),       numbers.at(9),
-          numbers.at(10),       numbers.at(11), numbers.at(12) == 1};
+  Placement placement{{point(0), point(3)}, point(6),       numbers.at(9),
+                      numbers.at(10),       numbers.at(11), numbers.at(12) == 1};
+  if (glm::any(glm::greaterThan(placement.bounds.low, placement.bounds.high)) ||
+      placement.area < 0 ||
+      !std::isfinite(placement.bounds.diagonal() + glm::length(placement.centroid)))
+    reject("a part has impossible bounds or area");
+  return placement;
+}
+
+double steps_of(const OutputSummary& output) {
+  return output.level > 0 ? kDigestSteps / output.level : 0;
+}
+
+// Each is given less the mean of the vertices, which is shorter.
+OrderedJson describe_area_means(const Summary& summary, size_t part) {
+  OrderedJson numbers;
+  for (const auto& [name, output] : summary.outputs) {
+    const PartSummary& own = output.parts[part];
+    for (int c = 0; c < output.count_features(); ++c)
+      numbers.push_back(std::llround(own.area_means[c] * steps_of(output)) -
+                        std::llround(own.means[c] * steps_of(output)));
+  }
+  return numbers;
+}
+
+void read_area_means_of_last_part(const OrderedJson& numbers, Summary& summary) {
+  size_t next = 0;
+  for (auto& [name, output] : summary.outputs) {
+    glm::dvec3 steps(numbers.at(next++).get<double>());
+    for (int c = 1; c < output.count_features(); ++c) steps[c] = numbers.at(next++);
+    output.parts.back().area_means =
+        output.parts.back().means + steps * (output.level / kDigestSteps);
+  }
 }
 
 Summary read_digest(const OrderedJson& json) {
@@ -47,9 +78,11 @@ Summary read_digest(const OrderedJson& json) {
   if (!json["settings"].is_object()) reject("its settings are not an object");
   for (const auto& [name, output] : json.at("outputs").items()) {
     summary.outputs[name] = {{}, output.at("hash"), output.at("level"), {}};
+    if (summary.outputs[name].level < 0) reject("an output's level is below 0");
     for (const OrderedJson& size : output.at("shape").get_ref<const OrderedJson::array_t&>())
       summary.outputs[name].shape.push_back(read_count<uint32_t>(size));
   }
+  std::map<size_t, size_t> parts_by_number;
   const bool has_placements = json.contains("neighbourhoods");
   for (const auto& [path, numbers] : json.at("parts").items()) {
     summary.paths.push_back(path);
@@ -64,13 +97,18 @@ Summary read_digest(const OrderedJson& json) {
           output.shape.empty() ? glm::dvec3(steps[0]) : glm::dvec3(steps[0], steps[1], steps[2]);
       output.parts.push_back({means * step, {0, static_cast<float>(steps.back() * step)}});
     }
-    if (has_placements) summary.placements.push_back(read_placement(numbers.at(next)));
+    if (!has_placements) continue;
+    summary.placements.push_back(read_placement(numbers.at(next)));
+    read_area_means_of_last_part(numbers.at(next + 1), summary);
+    parts_by_number.emplace(read_count<uint32_t>(numbers.at(next + 2)), summary.paths.size() - 1);
   }
   if (summary.paths.empty() || summary.outputs.empty()) reject("it has no part or no output");
   if (has_placements) {
     const OrderedJson& kept = json["neighbourhoods"];
     unpack_kept_light(
-        {kept.at("outputs"), read_count<uint32_t>(kept.at("count")), kept.at("numbers")}, summary);
+        {kept.at("outputs"), read_count<uint32_t>(kept.at("count")), kept.at("numbers")},
+        parts_by_number, summary);
+    summary.bounds = join_bounds(summary.placements);
   }
   return summary;
 }
@@ -103,13 +141,16 @@ std::string encode_digest(const Baseline& bake) {
       const PartSummary& part = output.parts[p];
       if (!part.is_finite)
         reject("the {} of part \"{}\" has NaN or infinite values", name, summary.paths[p]);
-      const double steps = output.level > 0 ? kDigestSteps / output.level : 0;
+      const double steps = steps_of(output);
       OrderedJson& own = numbers.emplace_back();
       for (int c = 0; c < output.count_features(); ++c)
         own.push_back(std::llround(part.means[c] * steps));
       own.push_back(std::llround(std::min(std::ceil(part.noise.mean * steps), 1e15)));
     }
-    if (!summary.placements.empty()) numbers.push_back(describe_placement(summary.placements[p]));
+    // Its number ties it to its neighbourhoods, even if the file's parts are sorted or renamed.
+    if (!summary.placements.empty())
+      numbers.insert(numbers.end(), {describe_placement(summary.placements[p]),
+                                     describe_area_means(summary, p), p});
     text += fmt::format("{}\n{}:{}", p == 0 ? "" : ",", to_text(OrderedJson(summary.paths[p])),
                         to_text(numbers));
   }

@@ -20,9 +20,7 @@ glm::vec3 heat_color(double share) {
                     : glm::mix(red, glm::vec3(1, 0.9F, 0.1F), scaled - 1);
 }
 
-}  // namespace
-
-Heat measure_heat(const Comparison& comparison, const Result& after, const std::string& output) {
+Heat measure_change(const Comparison& comparison, const Result& after, const std::string& output) {
   const Difference& whole = *std::ranges::find(comparison.outputs, output, &Difference::output);
   std::map<std::string, Range> vertices;
   for (const PartRecord& part : after.parts) vertices[part.path] = part.vertices;
@@ -45,12 +43,26 @@ Heat measure_heat(const Comparison& comparison, const Result& after, const std::
   }
   if (changes.empty()) {
     const Errors& errors = whole.errors.value();
-    return {comparison.vertex_errors.at(output).values,
-            std::max({2 * errors.p99, errors.max / 2, 1e-30}), false};
+    return {comparison.vertex_errors.at(output).values, std::max(2 * errors.p99, errors.max / 2),
+            false};
   }
   // The usual change must stand out, even beside a far larger one.
   std::ranges::sort(changes);
-  heat.top = std::max({changes[changes.size() / 2], changes.back() / 4, 1e-30});
+  heat.top = std::max(changes[changes.size() / 2], changes.back() / 4);
+  return heat;
+}
+
+}  // namespace
+
+Heat measure_heat(const Comparison& comparison, const Baseline& after, const std::string& output) {
+  Heat heat = measure_change(comparison, after.result.value(), output);
+  const double level = after.summary.outputs.at(output).level;
+  if (!(heat.top > 0)) heat.top = level > 0 ? level / 2 : 1;
+  const VertexArray& array = after.result.value().data.at(output);
+  for (size_t i = 0; i < array.values.size(); ++i) {
+    if (!std::isfinite(array.values[i]))
+      heat.values[i / array.width()] = static_cast<float>(heat.top);
+  }
   return heat;
 }
 

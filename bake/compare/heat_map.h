@@ -12,8 +12,8 @@ struct Heat {
   bool is_beyond_noise = false;
 };
 
-// The comparison must be of two results that both have the output. `after` is the new one.
-Heat measure_heat(const Comparison& comparison, const Result& after, const std::string& output);
+// The comparison must be of two results that both have the output.
+Heat measure_heat(const Comparison& comparison, const Baseline& after, const std::string& output);
 
 // The result's mesh as a .png or a .glb, by the path's extension: grey-blue where the heat is zero,
 // through red, to yellow.

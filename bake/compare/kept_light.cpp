@@ -1,5 +1,7 @@
 #include "bake/compare/kept_light.h"
 
+#include <mutex>
+
 #include "bake/parallel.h"
 #include "bake/settings/outputs.h"
 #include "io/bad_input.h"
@@ -25,19 +27,8 @@ std::vector<std::string> choose_outputs(const std::vector<std::string>& all) {
   return plain.empty() ? all : plain;
 }
 
-// The large ones show in a picture, and those of many sites can hold detail. A whole part
-// stands in for the mean of its vertices when it is remeshed.
-double importance_of(const Neighbourhood& own) {
-  return own.code == kWholePart ? HUGE_VAL : own.area * own.sites;
-}
-
-// A tool that sorts a digest's keys must not move the light to other parts.
-std::vector<size_t> sort_parts_by_path(const Summary& summary) {
-  std::vector<size_t> parts(summary.paths.size());
-  std::iota(parts.begin(), parts.end(), 0);
-  std::ranges::sort(parts, {}, [&](size_t p) -> const std::string& { return summary.paths[p]; });
-  return parts;
-}
+// The large ones show in a picture, and those of many sites can hold detail.
+double importance_of(const Neighbourhood& own) { return own.area * own.sites; }
 
 int64_t to_integer(double steps) { return std::llround(std::fmax(std::fmin(steps, 1e15), -1e15)); }
 
@@ -47,25 +38,35 @@ void keep_light(const Result& result, Summary& summary) {
   summary.local_outputs = choose_outputs(summary.local_outputs);
   summary.kept_light.resize(result.parts.size());
   if (summary.local_outputs.empty()) return;
-  std::vector<std::optional<GriddedPart>> parts(result.parts.size());
-  parallel_for(parts.size(), [&](size_t p) {
-    const GriddedPart& part = parts[p].emplace(result, p, PartGrid(summary.placements[p].bounds),
-                                               usual_sampling(summary.placements[p]));
-    summary.kept_light[p] = part.measure(part.list_codes(), result, p, {});
+  // A part is gridded twice, since the grids of all parts together can take gigabytes.
+  const auto grid_up = [&](size_t p) {
+    return GriddedPart(result, p, PartGrid(summary.placements[p].bounds),
+                       usual_sampling(summary.placements[p]));
+  };
+  using Ranked = std::tuple<double, size_t, NeighbourhoodCode>;
+  const auto keep_best = [](std::vector<Ranked>& ranked) {
+    const auto end =
+        ranked.begin() + static_cast<ptrdiff_t>(std::min(ranked.size(), kKeptNeighbourhoods));
+    std::ranges::nth_element(ranked, end);
+    ranked.erase(end, ranked.end());
+  };
+  std::vector<Ranked> best;
+  std::mutex mutex;
+  parallel_for(result.parts.size(), [&](size_t p) {
+    const GriddedPart part = grid_up(p);
+    const PartLight all = part.measure(part.list_codes(), result, p, {});
+    const std::lock_guard lock(mutex);
+    for (const Neighbourhood& own : all.neighbourhoods)
+      best.emplace_back(-importance_of(own), p, own.code);
+    if (best.size() > 2 * kKeptNeighbourhoods) keep_best(best);
   });
-  std::vector<std::tuple<double, size_t, NeighbourhoodCode>> ranked;
-  for (size_t p = 0; p < parts.size(); ++p) {
-    for (const Neighbourhood& own : summary.kept_light[p].neighbourhoods)
-      ranked.emplace_back(-importance_of(own), p, own.code);
-  }
-  parallel_sort(ranked);
-  ranked.resize(std::min(ranked.size(), kKeptNeighbourhoods + parts.size()));
-  std::vector<std::vector<NeighbourhoodCode>> codes(parts.size());
+  keep_best(best);
+  std::vector<std::vector<NeighbourhoodCode>> codes(result.parts.size());
+  for (const auto& [rank, p, code] : best) codes[p].push_back(code);
   const UsualNoise outputs = measure_usual_noise(result, summary.local_outputs);
-  for (const auto& [rank, p, code] : ranked) codes[p].push_back(code);
-  parallel_for(parts.size(), [&](size_t p) {
+  parallel_for(codes.size(), [&](size_t p) {
     std::ranges::sort(codes[p]);
-    summary.kept_light[p] = parts[p].value().measure(codes[p], result, p, outputs);
+    if (!codes[p].empty()) summary.kept_light[p] = grid_up(p).measure(codes[p], result, p, outputs);
   });
 }
 
@@ -76,8 +77,7 @@ PackedLight pack_kept_light(const Summary& summary) {
   std::vector<int64_t> table;
   size_t row = 0;
   int64_t parts_passed = 0;
-  for (const size_t p : sort_parts_by_path(summary)) {
-    const PartLight& part = summary.kept_light[p];
+  for (const PartLight& part : summary.kept_light) {
     for (size_t n = 0; n < part.neighbourhoods.size(); ++n, ++row) {
       size_t next = row;
       const auto put = [&](int64_t number) {
@@ -105,7 +105,8 @@ PackedLight pack_kept_light(const Summary& summary) {
   return packed;
 }
 
-void unpack_kept_light(const PackedLight& packed, Summary& summary) {
+void unpack_kept_light(const PackedLight& packed, const std::map<size_t, size_t>& parts,
+                       Summary& summary) {
   size_t columns = kExtentColumns;
   for (const std::string& name : packed.outputs) {
     if (!summary.outputs.contains(name) || find_output(name) == nullptr ||
@@ -115,17 +116,16 @@ void unpack_kept_light(const PackedLight& packed, Summary& summary) {
   }
   if (packed.count > kMostNeighbourhoodsRead) reject("it has too many neighbourhoods");
   const std::vector<int64_t> table = unpack_integers(packed.numbers, columns * packed.count);
-  const std::vector<size_t> parts = sort_parts_by_path(summary);
   summary.local_outputs = packed.outputs;
-  summary.kept_light.resize(parts.size());
+  summary.kept_light.resize(summary.paths.size());
   size_t place = 0;
   for (size_t row = 0; row < packed.count; ++row) {
     size_t next = row;
     const auto take = [&] { return table[std::exchange(next, next + packed.count)]; };
     const auto take_real = [&] { return static_cast<double>(take()); };
     place += static_cast<size_t>(take());
-    if (place >= parts.size()) reject("a neighbourhood has no part");
-    PartLight& part = summary.kept_light[parts[place]];
+    if (!parts.contains(place)) continue;  // its line was deleted
+    PartLight& part = summary.kept_light[parts.at(place)];
     const uint64_t last = part.neighbourhoods.empty() ? 0 : part.neighbourhoods.back().code;
     const uint64_t code = last + static_cast<uint64_t>(take());
     if (code <= last || !is_neighbourhood_code(code)) reject("a neighbourhood has a wrong code");
@@ -133,7 +133,7 @@ void unpack_kept_light(const PackedLight& packed, Summary& summary) {
         {code, std::exp2(take_real() / kStepsPerDoubling),
          static_cast<float>(
              std::exp2(std::clamp(take_real() / kSiteStepsPerDoubling, -30.0, 30.0))),
-         PartGrid(summary.placements[parts[place]].bounds).centre_of(code)});
+         PartGrid(summary.placements[parts.at(place)].bounds).centre_of(code)});
     for (const std::string& name : packed.outputs) {
       const OutputSummary& output = summary.outputs[name];
       const double step = output.level / kStepsPerLevel;

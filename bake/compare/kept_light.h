@@ -16,7 +16,9 @@ struct PackedLight {
 
 PackedLight pack_kept_light(const Summary& summary);
 
-// Sets those two members of a summary that has all others. Throws BadInput.
-void unpack_kept_light(const PackedLight& packed, Summary& summary);
+// Sets those two members of a summary that has all others. `parts` has the index of each part by
+// the number that it had when packed. Throws BadInput.
+void unpack_kept_light(const PackedLight& packed, const std::map<size_t, size_t>& parts,
+                       Summary& summary);
 
 }  // namespace vbake

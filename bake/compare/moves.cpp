@@ -5,10 +5,7 @@
 namespace vbake {
 namespace {
 
-// Compression rounds positions to a grid over the part or over the asset, and that is no move.
-constexpr double kLeastShareOfPart = 1e-3;
-constexpr double kLeastShareOfAsset = 1e-4;
-// Nor is remeshing, which changes the area, and may move the bounds by this share of the part.
+// Remeshing changes the area, and may move the bounds by this share of the part.
 constexpr double kRemeshedShareOfPart = 0.05;
 constexpr double kRemeshedShareOfArea = 1e-3;
 
@@ -26,25 +23,23 @@ struct Landmarks {
   }
 };
 
-Landmarks list_landmarks(const Baseline& before, const Baseline& after, PartMatch match,
-                         const Bounds& asset) {
+Landmarks list_landmarks(const Baseline& before, const Baseline& after, PartMatch match) {
   const Placement& old = before.summary.placements[match.before];
   const Placement& now = after.summary.placements[match.after];
-  const double size = std::min(old.bounds.diagonal(), now.bounds.diagonal());
   Landmarks marks{{old.centroid, old.bounds.low, old.bounds.high},
                   {now.centroid, now.bounds.low, now.bounds.high},
                   false,
-                  std::clamp(kLeastShareOfAsset * asset.diagonal(), kLeastShareOfPart * size,
-                             kRemeshedShareOfPart * size)};
+                  least_move(now, after.summary.bounds)};
   if (!has_same_triangles(before.summary, after.summary, match)) {
     if (std::abs(now.area - old.area) > kRemeshedShareOfArea * old.area)
-      marks.tolerance = kRemeshedShareOfPart * size;
-  } else if (before.result && after.result && old.positions_hash != now.positions_hash) {
+      marks.tolerance =
+          kRemeshedShareOfPart * std::min(old.bounds.diagonal(), now.bounds.diagonal());
+  } else if (before.result && after.result && old.positions_hash != now.positions_hash &&
+             has_same_vertices(before, after, match)) {
     const auto from = positions_of(*before.result, match.before);
     const auto to = positions_of(*after.result, match.after);
     marks = {{from.begin(), from.end()}, {to.begin(), to.end()}, true, marks.tolerance};
   }
-  marks.tolerance += 4 * std::max(asset.float_rounding(), old.bounds.float_rounding());
   return marks;
 }
 
@@ -70,11 +65,13 @@ Move measure_move(const std::string& path, const Landmarks& marks) {
 Moves find_moves(const Baseline& before, const Baseline& after,
                  std::span<const PartMatch> matches) {
   if (before.summary.placements.empty() || after.summary.placements.empty()) return {};
-  const Bounds asset = join_bounds(after.summary.placements);
   Moves moves;
   bool all_went_alike = true;
   for (const PartMatch match : matches) {
-    const Landmarks marks = list_landmarks(before, after, match, asset);
+    if (before.summary.placements[match.before].area == 0 ||
+        after.summary.placements[match.after].area == 0)
+      continue;
+    const Landmarks marks = list_landmarks(before, after, match);
     if (!moves.asset_offset) moves.asset_offset = marks.after[0] - marks.before[0];
     all_went_alike = all_went_alike && marks.went_alike(*moves.asset_offset);
     if (!marks.went_alike(glm::dvec3(0)))

@@ -9,8 +9,6 @@ namespace vbake {
 // In octal: a 1, then the octant at each depth, then 0 for all facings or 1 to 6 for one.
 using NeighbourhoodCode = uint64_t;
 
-inline constexpr NeighbourhoodCode kWholePart = 010;
-
 bool is_neighbourhood_code(uint64_t code);
 
 // The cube round a part, which is the root of its octree.

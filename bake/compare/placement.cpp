@@ -40,6 +40,11 @@ Placement measure_placement(const Result& result, size_t index) {
   return placement;
 }
 
+double least_move(const Placement& part, const Bounds& asset) {
+  const double size = part.bounds.diagonal();
+  return std::clamp(asset.diagonal() / 10000, size / 1000, size / 20);
+}
+
 Bounds join_bounds(std::span<const Placement> placements) {
   const auto first = std::ranges::max_element(placements, {}, &Placement::area);
   Bounds all = first->bounds;

@@ -22,6 +22,9 @@ inline std::span<const glm::dvec3> positions_of(const Result& result, size_t par
 
 Placement measure_placement(const Result& result, size_t part);
 
+// Compression rounds positions to a grid over the part or over the asset, and that is no move.
+double least_move(const Placement& part, const Bounds& asset);
+
 Bounds join_bounds(std::span<const Placement> placements);
 
 }  // namespace vbake

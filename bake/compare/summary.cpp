@@ -1,5 +1,6 @@
 #include "bake/compare/summary.h"
 
+#include "bake/compare/surface_shares.h"
 #include "bake/parallel.h"
 #include "bake/settings/outputs.h"
 #include "io/hash.h"
@@ -8,7 +9,8 @@
 namespace vbake {
 namespace {
 
-OutputSummary summarize_output(const Result& result, const std::string& name) {
+OutputSummary summarize_output(const Result& result, const std::string& name,
+                               std::span<const std::vector<double>> vertex_areas) {
   const VertexArray& array = result.data.at(name);
   const size_t width = array.width();
   OutputSummary summary{array.shape, Digest().add(array.values).hex(), 0, {}};
@@ -21,10 +23,16 @@ OutputSummary summarize_output(const Result& result, const std::string& name) {
     const bool is_finite = std::isfinite(noise.vertex + noise.mean) &&
                            std::ranges::all_of(values, [](float x) { return std::isfinite(x); });
     summary.parts.push_back({mean_features(name, array, vertices), noise, is_finite});
-    for (size_t row = 0; is_finite && row < values.size(); row += width) {
-      for (const size_t column : columns)
-        summary.level += double{values[row + column]} * values[row + column];
+    glm::dvec3 weighted(0);
+    double area = 0;
+    for (size_t v = 0; is_finite && v < vertices.count; ++v) {
+      const float* row = &values[v * width];
+      const glm::dvec3 features(row[columns[0]], row[columns[1]], row[columns[2]]);
+      summary.level += glm::dot(features, features);
+      weighted += features * vertex_areas[p][v];
+      area += vertex_areas[p][v];
     }
+    summary.parts[p].area_means = area > 0 ? weighted / area : summary.parts[p].means;
   }
   summary.level = std::sqrt(summary.level / 3 / static_cast<double>(result.positions.size()));
   return summary;
@@ -52,10 +60,14 @@ Summary summarize(const Result& result) {
     summary.vertex_counts.push_back(part.vertices.count);
   }
   summary.placements.resize(result.parts.size());
-  parallel_for(result.parts.size(),
-               [&](size_t p) { summary.placements[p] = measure_placement(result, p); });
+  std::vector<std::vector<double>> vertex_areas(result.parts.size());
+  parallel_for(result.parts.size(), [&](size_t p) {
+    summary.placements[p] = measure_placement(result, p);
+    vertex_areas[p] = measure_vertex_areas(result, p);
+  });
+  summary.bounds = join_bounds(summary.placements);
   for (const auto& [name, array] : result.data) {
-    summary.outputs[name] = summarize_output(result, name);
+    summary.outputs[name] = summarize_output(result, name, vertex_areas);
     if (!result.noise.at(name).vertices.empty()) summary.local_outputs.push_back(name);
   }
   return summary;

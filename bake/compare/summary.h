@@ -9,6 +9,7 @@ struct PartSummary {
   glm::dvec3 means{0};  // the means of the output's three features
   PartNoise noise;
   bool is_finite = true;
+  glm::dvec3 area_means{0};  // the same by area, which another mesh of the part would have too
 };
 
 struct OutputSummary {
@@ -26,6 +27,7 @@ struct Summary {
   std::vector<uint32_t> vertex_counts;
   std::map<std::string, OutputSummary> outputs;
   int method_revision = 1;
+  Bounds bounds{};
   std::vector<Placement> placements{};  // by part; empty in the first release's digests
 
   // The outputs whose neighbourhoods can be tested.

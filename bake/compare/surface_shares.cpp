@@ -4,7 +4,7 @@ namespace vbake {
 namespace {
 
 // Large triangles get further points, about so many for each of the part's triangles.
-constexpr double kFurtherPointsPerTriangle = 32;
+constexpr double kFurtherPointsPerTriangle = 12;
 constexpr double kMostFurtherPoints = 1 << 15;
 
 // Calls body(corners, area) for each triangle that has an area.
@@ -21,6 +21,8 @@ void for_each_triangle(const Result& result, size_t part, const Body& body) {
   }
 }
 
+}  // namespace
+
 std::vector<double> measure_vertex_areas(const Result& result, size_t part) {
   std::vector<double> areas(result.parts[part].vertices.count);
   for_each_triangle(result, part, [&](glm::uvec3 corners, double area) {
@@ -28,8 +30,6 @@ std::vector<double> measure_vertex_areas(const Result& result, size_t part) {
   });
   return areas;
 }
-
-}  // namespace
 
 std::vector<SurfaceShare> share_at_vertices(const Result& result, size_t part) {
   const std::vector<double> areas = measure_vertex_areas(result, part);

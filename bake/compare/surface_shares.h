@@ -6,6 +6,9 @@
 
 namespace vbake {
 
+// A third of the area of each vertex's triangles.
+std::vector<double> measure_vertex_areas(const Result& result, size_t part);
+
 // A bit of surface, and a vertex whose value counts there.
 struct SurfaceShare {
   glm::dvec3 position{0};

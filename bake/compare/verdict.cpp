@@ -10,14 +10,6 @@ std::string count_parts(size_t count) {
   return fmt::format("{} part{}", count, count == 1 ? "" : "s");
 }
 
-// To a thousandth of `size` or finer, so that map coordinates keep their digits and rounding shows
-// none.
-std::string format_point(glm::dvec3 point, double size) {
-  const double step = std::pow(10, std::floor(std::log10(std::max(size, 1e-30))) - 2);
-  const glm::dvec3 rounded = glm::round(point / step) * step + 0.0;
-  return fmt::format("({:.12g}, {:.12g}, {:.12g})", rounded.x, rounded.y, rounded.z);
-}
-
 std::string describe_local_change(const std::string& output, const LocalChange& local) {
   return fmt::format("{}: {:+.3g} within {:.2g} of {}, where {:.2g} is allowed", output,
                      local.change, local.radius, format_point(local.position, 10 * local.radius),
@@ -32,8 +24,9 @@ std::vector<std::string> list_causes(const Comparison& found) {
   count(found.added_parts.size(), " added");
   count(found.removed_parts.size(), " removed");
   count(found.moves.fail ? found.moves.parts.size() : 0, " moved");
-  for (const std::string& name : found.unmatched_outputs)
-    causes.push_back(name + " is not in both, or has other bands");
+  if (!found.unmatched_outputs.empty())
+    causes.push_back(fmt::format("not in both, or with other bands: {}",
+                                 fmt::join(found.unmatched_outputs, ", ")));
   std::set<std::optional<std::string>> all;
   std::set<std::optional<std::string>> changed;
   std::set<std::optional<std::string>> broken;
@@ -66,6 +59,12 @@ std::vector<std::string> list_causes(const Comparison& found) {
 
 }  // namespace
 
+std::string format_point(glm::dvec3 point, double size) {
+  const double step = std::pow(10, std::floor(std::log10(std::max(size, 1e-30))) - 2);
+  const glm::dvec3 rounded = glm::round(point / step) * step + 0.0;
+  return fmt::format("({:.12g}, {:.12g}, {:.12g})", rounded.x, rounded.y, rounded.z);
+}
+
 std::string describe_verdict(const Comparison& comparison) {
   if (comparison.changed())
     return fmt::format("CHANGED: {}", fmt::join(list_causes(comparison), "; "));
@@ -90,10 +89,11 @@ std::vector<std::string> list_remarks(const Comparison& comparison) {
         "only whole parts were tested, since a file from an earlier release lacks what is needed "
         "to find a local change");
   if (const auto& offset = comparison.moves.asset_offset)
-    remarks.push_back(fmt::format("the whole asset moved by {}, which is allowed",
+    remarks.push_back(fmt::format("the whole asset moved by {}, which fails nothing",
                                   format_point(*offset, glm::length(*offset))));
   if (!comparison.moves.fail && !comparison.moves.parts.empty())
-    remarks.push_back(count_parts(comparison.moves.parts.size()) + " moved, which is allowed");
+    remarks.push_back(count_parts(comparison.moves.parts.size()) +
+                      " moved, which fails nothing here");
   return remarks;
 }
 

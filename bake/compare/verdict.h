@@ -5,6 +5,9 @@
 
 namespace vbake {
 
+// Rounded to about a hundredth of `size`, so that map coordinates keep their digits.
+std::string format_point(glm::dvec3 point, double size);
+
 // One line that says what changed, with a clause for each cause of failure. It names no part.
 std::string describe_verdict(const Comparison& comparison);
 

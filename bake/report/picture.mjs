@@ -70,6 +70,9 @@ export function paint() {
         isLight || isSh ? topOfLight(scaled ?? sides[0].colors) :
                           1,
     coefficients: isSh ? output.shape[0] : 0,
-    caption: describeOutput(name, output) + lacking.map((bake) => `. Not in ${labelOf(bake)}`)
+    caption: [
+      describeOutput(name, output), ...lacking.map((bake) => `Not in ${labelOf(bake)}`),
+      ...mode === 'heat' ? ['It has no heat map, since the bakes share no such values'] : []
+    ].join('. ')
   };
 }

@@ -151,7 +151,7 @@ PageJson describe_changes(const Baseline& before, const Baseline& after, const K
   for (const Difference& whole : found.outputs) {
     if (whole.fails()) changes["remarks"].push_back("all parts: " + describe_failure(whole));
     changes["heat"][whole.output] =
-        describe_heat(measure_heat(found, after.result.value(), whole.output), attachments);
+        describe_heat(measure_heat(found, after, whole.output), attachments);
   }
   return changes;
 }
@@ -179,7 +179,7 @@ std::string make_report(const Baseline& bake, const std::optional<Baseline>& aga
   validate(lights);
   const Result& result = bake.result.value();
   Attachments attachments;
-  const KernelSpace space(join_bounds(bake.summary.placements));
+  const KernelSpace space(bake.summary.bounds);
   PageJson data = {{"centre", {space.centre.x, space.centre.y, space.centre.z}},
                    {"diagonal", 1 / space.scale},
                    {"givenSky", describe_given_sky(lights)}};

@@ -23,6 +23,7 @@ export class Stage {
   #wipe;
   #picture = null;  // until it is painted again
   #marked = null;
+  #chosenMode = 'wipe';  // which an added or removed part overrides while it is visited
   #isQueued = false;
 
   constructor(gl) {
@@ -40,6 +41,7 @@ export class Stage {
     listenToLights(
         {showRelit: () => this.#show(RELIT), showBaked: () => this.#show('illumination')});
     for (const id of ['output', 'coefficient', 'mode']) byId(id).oninput = () => this.#show();
+    byId('mode').onchange = () => this.#chosenMode = byId('mode').value;
     for (const id of ['albedo', 'exposure']) byId(id).oninput = redraw;
     byId('close-vertex').onclick = () => this.#mark(null);
     onKeys(byId('stage'), {Escape: () => this.#mark(null)});
@@ -60,8 +62,8 @@ export class Stage {
   visit({path, output, place}) {
     const bake = after.mesh.partsByPath.has(path) ? after : before;
     const part = bake.mesh.partsByPath.get(path);
-    if (!before.mesh.partsByPath.has(path)) byId('mode').value = 'after';
-    if (bake === before) byId('mode').value = 'before';
+    const onlyIn = bake === before ? 'before' : before.mesh.partsByPath.has(path) ? null : 'after';
+    byId('mode').value = onlyIn ?? this.#chosenMode;
     revealPart(path);
     // A place may be hidden by its own part too.
     const others = listSolidParts(bake.mesh).filter((other) => place || other !== part);

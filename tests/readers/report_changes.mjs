@@ -26,21 +26,25 @@ async function checkText({text, texts, page}) {
   assert.ok(await page.evaluate(() => document.body.scrollWidth <= innerWidth));
 }
 
-async function checkSides({page, box, look, text, readVertex}) {
+async function checkSides({page, click, box, look, text, readVertex}) {
   const view = await box('#view');
   const [x, y] = [view.x + view.width / 2, view.y + view.height / 2];
   const visit = (name) => page.click(`#changes button[title$="${name}"]`);
   assert.equal(await text('#left-label'), 'Before: old/yard.h5');
 
   await visit('Crate');
-  await page.mouse.click(x, y);
+  await click(x, y);
   assert.match((await readVertex()).part, /Crate$/);
   await page.select('#mode', 'after');
-  await page.mouse.click(x, y);
+  await click(x, y);
   assert.doesNotMatch((await readVertex()).part ?? '', /Crate$/);
 
+  await page.select('#mode', 'wipe');
+  await visit('Crate');
   await visit('Right/Tile7');
-  await page.mouse.click(x, y);
+  assert.equal(await page.$eval('#mode', (mode) => mode.value), 'wipe');
+  await page.select('#mode', 'after');
+  await click(x, y);
   assert.match((await readVertex()).part, /Right\/Tile7$/);
   await page.click('#close-vertex');
 
@@ -115,11 +119,11 @@ async function checkKeyboard({page, text, readVertex}) {
   assert.match(await text('#caption'), /^relit live/);
 }
 
-async function checkSmallChange({page, box, look, text, texts, readVertex, clickAt}) {
+async function checkSmallChange({page, click, box, look, text, texts, readVertex, clickAt}) {
   const view = await box('#view');
   const [x, y] = [view.x + view.width / 2, view.y + view.height / 2];
   const positionAt = async (point) => {
-    await page.mouse.click(...point);
+    await click(...point);
     const position = (await readVertex()).position.split(' ').map(Number);
     await page.keyboard.press('Escape');
     return position;

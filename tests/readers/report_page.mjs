@@ -18,6 +18,8 @@ export async function openReport(browser, file, viewport, faults) {
     await element.scrollIntoView();
     return element.boundingBox();
   };
+  const settle = () => page.evaluate(
+      () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
   return {
     page,
     box,
@@ -26,11 +28,16 @@ export async function openReport(browser, file, viewport, faults) {
 
     /** Returns a function that gives the screen's RGB at a point. */
     async look() {
-      await page.evaluate(
-          () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+      await settle();
       const {data, width} = PNG.sync.read(Buffer.from(await page.screenshot()));
       return (x,
               y) => [...data.subarray(4 * (Math.round(y) * width + Math.round(x))).subarray(0, 3)];
+    },
+
+    /** Clicks once the page has been drawn, as a user would have seen it by then. */
+    async click(x, y) {
+      await settle();
+      await page.mouse.click(x, y);
     },
 
     async drag(from, to) {

@@ -144,6 +144,8 @@ TEST_CASE_METHOD(BakedCar, "NaN always fails") {
     diff("b.h5 b.h5 " + flags, 1);
   }
   check_refused("vbake diff b.json b.h5 --accept", {"NaN"});
+  run("vbake diff a.h5 b.h5 --heat-map heat.glb");
+  CHECK(load_asset(*this / "heat.glb").scene.colors[0].g > 0.8F);
 }
 
 TEST_CASE_METHOD(BakedCar, "parts are matched by path and a remeshed one at its nearest points") {

@@ -123,6 +123,17 @@ TEST_CASE_METHOD(Gate, "seeds raise no alarm in the dark, on a coarse mesh or wi
   }
 }
 
+TEST_CASE_METHOD(Gate, "other new vertices are no change, and hide none in any output") {
+  const std::string sun = "--sun 1,2,1 --sun-color 5 ";
+  bake(make_floor(2), "a.h5", sun + "--refine 400");
+  bake(make_floor(2), "b.h5", sun + "--refine 450 --seed 1");
+  for (const std::string& pair : list_pairings()) CHECK(diff(pair, 0)["parts"][0]["remeshed"]);
+  bake(make_floor(2), "b.h5", "--sun 1,2,1 --sun-color 4.75 --sky 0.95 --refine 450 --seed 1");
+  for (const std::string& pair : list_pairings()) diff(pair, 1);
+  bake(make_floor(2), "b.h5", sun + "--refine 450 --seed 1 --max-distance 0.2");
+  for (const std::string& pair : list_pairings()) diff(pair + " --outputs occlusion_sh", 1);
+}
+
 TEST_CASE_METHOD(Gate, "a stored digest's neighbourhoods keep their meaning") {
   must(
       R"(cp "$SOURCE/data/overhang-v2.h5" a.h5; cp "$SOURCE/data/overhang-v2.digest.json" a.json)");
@@ -137,6 +148,8 @@ TEST_CASE_METHOD(Gate, "a stored digest's neighbourhoods keep their meaning") {
 
   write("sorted.json", nlohmann::json::parse(read("a.json")).dump(2));
   CHECK(diff("sorted.json a.h5 --outputs ao", 0)["parts"] == same["parts"]);
+  must("sed 's/^.floor.:/\"tiles\":/' a.json > renamed.json");
+  CHECK(diff("renamed.json a.h5 --outputs ao", 1)["parts"].at(0).contains("local"));
   Json damaged = Json::parse(read("a.json"));
   damaged["neighbourhoods"]["numbers"].get_ref<std::string&>().erase(40, 4);
   write("damaged.json", damaged.dump());

@@ -78,4 +78,15 @@ TEST_CASE_METHOD(HangingSign,
   }
 }
 
+TEST_CASE_METHOD(Gate, "flat faces in another order are the same mesh") {
+  Scene scene = make_still_life();
+  const Range box =
+      scene.parts[add_box(scene, 0.9 * kY, dvec3(0.2), dvec3(0.5), Facing::kOut)].vertices;
+  bake(scene, "a.h5", "");
+  std::rotate(scene.positions.end() - box.count, scene.positions.end() - 16, scene.positions.end());
+  std::rotate(scene.normals.end() - box.count, scene.normals.end() - 16, scene.normals.end());
+  bake(scene, "b.h5", "--seed 1");
+  for (const std::string& pair : list_pairings()) diff(pair, 0);
+}
+
 }  // namespace vbake::test
