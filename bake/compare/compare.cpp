@@ -15,7 +15,7 @@ namespace {
 // devices, and for the error that whole regions share through the bounces.
 constexpr double kMinRelativeChange = 0.004;
 // The same for a mean by area, since each mesh has its own guess at the surface that is hidden.
-constexpr double kMinRemeshedChange = 0.02;
+constexpr double kMinRemeshedChange = 0.01;
 constexpr double kNoiseAccuracy = 2;    // the true noise is at most so many times the estimate
 constexpr double kMaxNoiseRatio = 2.5;  // the limit on new noise over the baseline's
 constexpr double kMaxScore = 1e9;       // the highest score, given when a test allows no difference

@@ -70,7 +70,12 @@ Bytes encode_heat_map(const Path& path, const Result& result, const Heat& heat) 
   const std::span<const float> errors = heat.values;
   const double top = heat.top;
   Scene scene = restore_asset(result).asset.scene;
-  VertexColors coloring{fmt::format("difference, 0 to {:.3g}", top), {}, false, false};
+  VertexColors coloring{
+      fmt::format("{}, 0 to {:.3g}",
+                  heat.is_beyond_noise ? "change beyond noise" : "difference with noise", top),
+      {},
+      false,
+      false};
   for (const float error : errors) coloring.colors.push_back(heat_color(error / top));
   if (extension_of(path) == ".glb") {
     scene.materials.assign(1, {});

@@ -113,7 +113,7 @@ std::string describe_failure(const Difference& difference) {
 
 std::string describe_move(const Move& move) {
   if (move.offset) return "moved by " + format_point(*move.offset, move.distance);
-  return fmt::format("turned or reshaped, by {:.3g} near {}", move.distance,
+  return fmt::format("turned, reshaped or partly moved, by up to {:.3g} near {}", move.distance,
                      format_point(move.position, move.distance));
 }
 
@@ -129,7 +129,7 @@ std::vector<ChangedPart> list_changed_parts(const Comparison& comparison) {
   for (const Move& move : comparison.moves.parts) {
     ChangedPart& part = entry_of(move.part);
     part.reasons = {describe_move(move)};
-    if (!move.offset) part.place = {move.swept.centre(), move.swept.diagonal() / 2};
+    part.place = {move.swept.centre(), move.swept.diagonal() / 2};
   }
   for (const Difference& difference : comparison.parts) {
     if (!difference.fails()) continue;

@@ -29,7 +29,7 @@ struct ChangedPart {
   std::string path;
   std::vector<std::string> reasons;  // how its geometry changed, and then its worst output
   std::string output;                // that output, or empty
-  std::optional<Sphere> place;       // where it changed most, unless all of it did
+  std::optional<Sphere> place;       // where its light changed most, or else where it moved
 };
 
 // Parts that were added, removed or moved come first, and then the others, the worst first.

@@ -3,7 +3,8 @@ import {along, dot, HALF_HEIGHT} from 'vbake/camera';
 import {pickVertex} from 'vbake/picking';
 
 const DIRECTIONS = 32;
-const MARGIN = 2;  // of the picture's height over the subject's
+const LEAST_CONTEXT = 0.012;
+const MARGIN = 3.5;  // of the picture's height over the subject's
 
 const positionOf = (mesh, vertex) => [...mesh.positions.subarray(3 * vertex, 3 * vertex + 3)];
 
@@ -34,9 +35,12 @@ function facingNear(mesh, part, {centre, radius}) {
 
 /** Returns the arguments of Camera.lookAt. `others` are the parts that may be in the way. */
 export function frame(mesh, part, others, place) {
-  const {centre, radius} = place ?? sphereAround(mesh, part);
+  const whole = sphereAround(mesh, part);
+  const {centre, radius} = place ?? whole;
   const reach = Math.max(radius, 1e-5);
-  const wanted = Math.min((place ? 2 : 1) * MARGIN * reach / HALF_HEIGHT, 2);
+  // A tiny place needs some of its part around it, to be recognised.
+  const shown = Math.max(reach, Math.min(whole.radius / 4, LEAST_CONTEXT));
+  const wanted = Math.min(MARGIN * shown / HALF_HEIGHT, 2);
   const facing = facingNear(mesh, part, {centre, radius: reach});
   let best = null;
   for (let i = 0; i < DIRECTIONS; i++) {
@@ -44,11 +48,13 @@ export function frame(mesh, part, others, place) {
     const angle = i * Math.PI * (3 - Math.sqrt(5));
     const back =
         [Math.sqrt(1 - y * y) * Math.sin(angle), y, Math.sqrt(1 - y * y) * Math.cos(angle)];
-    const start = 0.3 * reach;
-    const hit = pickVertex(mesh, others, along(centre, back, start), back);
-    const distance = Math.min(0.9 * (start + (hit?.distance ?? Infinity)), wanted);
-    const merit = 3 * distance / wanted + dot(back, facing) + 0.2 * y;
-    if (!best || merit > best.merit) best = {merit, back, distance};
+    // The centre may lie within a solid, so a view may also begin at the sphere's edge.
+    for (const start of [0.3 * reach, reach]) {
+      const hit = pickVertex(mesh, others, along(centre, back, start), back);
+      const distance = Math.min(0.9 * (start + (hit?.distance ?? Infinity)), wanted);
+      const merit = 3 * distance / wanted + dot(back, facing) + 0.2 * y - 2 * start / reach;
+      if (!best || merit > best.merit) best = {merit, back, distance};
+    }
   }
   return [centre, best.back, best.distance];
 }

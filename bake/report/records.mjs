@@ -2,7 +2,11 @@
 import {bakes, before} from 'vbake/data';
 import {byId, fill, tableRow} from 'vbake/dom';
 
-const inFull = (value) => typeof value === 'string' ? value : JSON.stringify(value) ?? '';
+function inFull(value) {
+  if (Array.isArray(value)) return value.map(inFull).join(', ');
+  return typeof value === 'string' ? value : JSON.stringify(value) ?? '';
+}
+
 const inSeconds = (value) => typeof value === 'number' ? value.toFixed(3) : inFull(value);
 
 export function showRecords() {

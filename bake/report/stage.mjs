@@ -128,17 +128,19 @@ export class Stage {
   #makeRings() {
     const {clientWidth: width, clientHeight: height} = byId('view');
     const marks = [];
-    for (const {centre, radius} of changes.parts.flatMap(({place}) => place ?? [])) {
-      const seen = this.#camera.project(centre);
-      if (!seen || 2 * radius * seen.scale * height > RING_PIXELS || marks.length === MOST_RINGS)
-        continue;
+    for (const {place, output} of changes.parts) {
+      const seen = place && this.#camera.project(place.centre);
+      if (!seen || marks.length === MOST_RINGS) continue;
+      const size = Math.max(2 * place.radius * seen.scale * height, RING_PIXELS);
       const [x, y] = [width / 2 + seen.x * height, height / 2 + seen.y * height];
-      if (marks.every((mark) => Math.hypot(mark.x - x, mark.y - y) > RING_PIXELS / 2))
-        marks.push({x, y});
+      // A wide change of light shows by its colour, but a move has none.
+      if (size <= (output ? RING_PIXELS : height) &&
+          marks.every((mark) => Math.hypot(mark.x - x, mark.y - y) > RING_PIXELS / 2))
+        marks.push({x, y, size});
     }
-    return marks.map(({x, y}) => {
+    return marks.map(({x, y, size}) => {
       const ring = element('div');
-      Object.assign(ring.style, {left: `${x}px`, top: `${y}px`, width: `${RING_PIXELS}px`});
+      Object.assign(ring.style, {left: `${x}px`, top: `${y}px`, width: `${size}px`});
       return ring;
     });
   }
