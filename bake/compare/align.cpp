@@ -29,7 +29,8 @@ bool is_reordering(std::span<const glm::dvec3> old, std::span<const glm::dvec3> 
   std::vector<size_t> displaced;
   std::unordered_set<uint64_t> vacated;
   for (size_t v = 0; v < old.size(); ++v) {
-    if (glm::distance(old[v] + offset, now[v]) <= tolerance) continue;
+    // A shorter step would end in a cell beside its own start.
+    if (glm::distance(old[v] + offset, now[v]) <= 4 * tolerance) continue;
     displaced.push_back(v);
     vacated.insert(key_of(old[v] + offset, {}));
   }

@@ -25,6 +25,10 @@ Heat measure_change(const Comparison& comparison, const Result& after, const std
   std::map<std::string, Range> vertices;
   for (const PartRecord& part : after.parts) vertices[part.path] = part.vertices;
   Heat heat{std::vector<float>(after.positions.size()), 0, true};
+  const bool is_only_whole = whole.fails() && whole.test == "bias" &&
+                             std::ranges::none_of(comparison.parts, [&](const Difference& part) {
+                               return part.output == output && part.fails();
+                             });
   std::vector<double> changes;  // of the parts that fail
   for (const Difference& part : comparison.parts) {
     if (part.output != output || !part.local) continue;
@@ -32,7 +36,7 @@ Heat measure_change(const Comparison& comparison, const Result& after, const std
     std::ranges::copy(part.heat, heat.values.begin() + own.first);
     if (part.local->score() > 1) {
       changes.push_back(std::abs(part.local->change));
-    } else if (part.fails() || (whole.fails() && whole.test == "bias")) {
+    } else if (part.fails() || is_only_whole) {
       const double even = !part.fails()         ? whole.bias
                           : part.test == "bias" ? part.bias
                                                 : part.errors.value().rmse;

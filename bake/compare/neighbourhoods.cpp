@@ -141,10 +141,14 @@ GriddedPart::GriddedPart(const Result& result, size_t part, const PartGrid& grid
 
 Range GriddedPart::find_points(uint64_t cell) const {
   const int depth = depth_of(cell);
-  const auto run = std::ranges::equal_range(
-      points_, cell ^ uint64_t{1} << 3 * depth, {},
-      [&](const Point& point) { return point.key >> 3 * (kDeepestCell + 1 - depth); });
-  return {static_cast<uint32_t>(run.begin() - points_.begin()), static_cast<uint32_t>(run.size())};
+  const uint64_t octants = cell ^ uint64_t { 1 } << 3 * depth;
+  const auto first_from = [&](uint64_t start) {
+    const uint64_t key = start << 3 * (kDeepestCell + 1 - depth);
+    return static_cast<uint32_t>(std::ranges::lower_bound(points_, key, {}, &Point::key) -
+                                 points_.begin());
+  };
+  const uint32_t first = first_from(octants);
+  return {first, first_from(octants + 1) - first};
 }
 
 void GriddedPart::add_codes(uint64_t cell, Range points, const FacingCounts& of_parent,

@@ -46,7 +46,7 @@ using UsualNoise = std::map<std::string, double>;
 
 UsualNoise measure_usual_noise(const Result& result, std::span<const std::string> outputs);
 
-// See surface_shares.h. A refined part has other vertices in each bake, so it suits the second.
+// See surface_shares.h. A refined part gets other vertices after any edit, so it suits the second.
 enum class Sampling { kAtVertices, kOverTriangles };
 
 inline Sampling usual_sampling(const Placement& part) {
