@@ -129,7 +129,7 @@ std::vector<ChangedPart> list_changed_parts(const Comparison& comparison) {
   for (const Move& move : comparison.moves.parts) {
     ChangedPart& part = entry_of(move.part);
     part.reasons = {describe_move(move)};
-    part.place = {move.swept.centre(), move.swept.diagonal() / 2};
+    part.place = {move.offset ? move.position : move.swept.centre(), move.swept.diagonal() / 2};
   }
   for (const Difference& difference : comparison.parts) {
     if (!difference.fails()) continue;
