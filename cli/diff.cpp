@@ -79,11 +79,12 @@ Json describe_file_diff(const FileDiff& file) {
 }
 
 void print_outputs(const Comparison& found) {
-  Table table{{"", "output", "bias"}};
+  TextTable table{{"", "output", "bias"}};
   if (found.outputs[0].errors) table[0].insert(table[0].end(), {"RMSE", "p99", "max", "at", "in"});
   for (const Difference& whole : found.outputs) {
-    Row& row = table.emplace_back(Row{whole.fails() ? "CHANGED" : "", printable(whole.output),
-                                      fmt::format("{:+.4f}", whole.bias)});
+    TextRow& row =
+        table.emplace_back(TextRow{whole.fails() ? "CHANGED" : "", printable(whole.output),
+                                   fmt::format("{:+.4f}", whole.bias)});
     if (!whole.errors) continue;
     const Errors& e = *whole.errors;
     for (const double value : {e.rmse, e.p99, e.max}) row.push_back(fmt::format("{:.4f}", value));

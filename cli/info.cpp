@@ -71,25 +71,25 @@ void print_text(const Json& json) {
       json["new_vertices"] == 0 ? "" : fmt::format(" ({} new)", format_value(json["new_vertices"])),
       format_value(json["triangles"]), format_value(json["parts"]),
       format_value(json["format_version"]));
-  Table outputs{{"name", "shape", "min", "mean", "max"}};
+  TextTable outputs{{"name", "shape", "min", "mean", "max"}};
   for (const auto& [name, output] : json["outputs"].items()) {
-    Row& row = outputs.emplace_back(Row{printable(name), format_value(output["shape"])});
+    TextRow& row = outputs.emplace_back(TextRow{printable(name), format_value(output["shape"])});
     for (const char* key : {"min", "mean", "max"})
       row.push_back(fmt::format("{:.4f}", output.value(key, 0.0)));
   }
   fmt::print("\noutputs\n");
   print_columns(outputs, "<<>>>");
   for (const char* section : {"settings", "provenance", "timings"}) {
-    Table records;
+    TextTable records;
     for (const auto& [key, value] : json[section].items())
       records.push_back({printable(key), format_value(value)});
     fmt::print("\n{}\n", section);
     print_columns(records);
   }
   if (!json.contains("part_list")) return;
-  Table parts{{"vertices", "triangles", "material", "path"}};
+  TextTable parts{{"vertices", "triangles", "material", "path"}};
   for (const Json& part : json["part_list"]) {
-    Row& row = parts.emplace_back();
+    TextRow& row = parts.emplace_back();
     for (const std::string& key : parts[0]) row.push_back(format_value(part[key]));
   }
   fmt::print("\nparts\n");

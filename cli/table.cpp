@@ -15,13 +15,13 @@ size_t width_of(const std::string& cell) {
 
 }  // namespace
 
-void print_columns(const Table& table, std::string_view alignments) {
+void print_columns(const TextTable& table, std::string_view alignments) {
   std::vector<size_t> widths;
-  for (const Row& row : table) {
+  for (const TextRow& row : table) {
     widths.resize(std::max(widths.size(), row.size()));
     for (size_t c = 0; c < row.size(); ++c) widths[c] = std::max(widths[c], width_of(row[c]));
   }
-  for (const Row& row : table) {
+  for (const TextRow& row : table) {
     std::string line;
     for (size_t c = 0; c < row.size(); ++c) {
       if (widths[c] == 0) continue;

@@ -35,7 +35,7 @@ int depth_of(uint64_t cell) { return static_cast<int>(std::bit_width(cell) - 1) 
 uint64_t facing_of(glm::vec3 normal) {
   const glm::vec3 size = glm::abs(normal);
   const int axis = size.x >= std::max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
-  return static_cast<uint64_t>(2 * axis + (normal[axis] < 0 ? 2 : 1));
+  return 2 * static_cast<uint64_t>(axis) + (normal[axis] < 0 ? 2 : 1);
 }
 
 struct ExtentSums {

@@ -10,7 +10,7 @@ namespace vbake {
 namespace {
 
 constexpr size_t kFittedVertices = 20000;
-constexpr double kDamping = 1e-4;  // for the directions that no vertex sees
+constexpr double kSkyDamping = 1e-4;  // for the directions that no vertex sees
 
 std::vector<glm::vec3> fit_sky(const Result& result) {
   const VertexArray& transfer = result.data.at(kTransferSh);
@@ -32,7 +32,7 @@ std::vector<glm::vec3> fit_sky(const Result& result) {
       gram.noalias() += row * row.transpose();
       moments += row * of_sky;
     }
-    gram.diagonal().array() += kDamping * gram(0, 0) + 1e-30;
+    gram.diagonal().array() += kSkyDamping * gram(0, 0) + 1e-30;
     const Eigen::VectorXd solved = gram.llt().solve(moments);
     for (size_t k = 0; k < sky.size(); ++k)
       sky[k][static_cast<int>(c)] = static_cast<float>(solved[static_cast<Eigen::Index>(k)]);
