@@ -62,6 +62,18 @@ struct Totals {
   }
 };
 
+// The share of the squared errors that is left if none may be above `limit`. One vertex's noise has
+// heavy tails, which its neighbourhoods allow for and a test of the RMSE cannot.
+double share_below(std::span<const float> errors, double limit) {
+  double all = 0;
+  double below = 0;
+  for (const double error : errors) {
+    all += error * error;
+    below += std::min(error * error, limit * limit);
+  }
+  return all > 0 ? below / all : 1;
+}
+
 float percentile_99(std::vector<float> errors) {
   const auto place = errors.begin() + static_cast<ptrdiff_t>(errors.size() * 99 / 100);
   std::nth_element(errors.begin(), place, errors.end());
@@ -255,7 +267,13 @@ class Comparer {
       if (difference.remeshed) {
         sums.shift = (fresh.area_means - old.area_means) * count;
         sums.vertices_by_area = count;
-        if (local_tests_[match].contains(output)) sums.squared_errors = 0;
+      }
+      if (aligned_ && local_tests_[match].contains(output)) {
+        const Range own = after_.result->parts[index].vertices;
+        const auto errors =
+            std::span(comparison_.vertex_errors.at(output).values).subspan(own.first, own.count);
+        sums.squared_errors *=
+            difference.remeshed ? 0 : share_below(errors, 2 * allowed_rmse(sums, output));
       }
     }
     judge(sums, difference);
@@ -304,20 +322,29 @@ class Comparer {
       test("p99", errors.p99, options_.max_p99);
       return test("max", errors.max, options_.max_error);
     }
-    const double level = std::max(before_.summary.outputs.at(difference.output).level,
-                                  after_.summary.outputs.at(difference.output).level);
-    const double least =
-        std::lerp(kMinRelativeChange, kMinRemeshedChange, sums.vertices_by_area / sums.vertices) *
-        std::max(std::abs(largest_by_magnitude(sums.means)) / sums.vertices, level / 4);
-    const double noise_of_mean =
-        normal_threshold(rate_of_each_test_) * std::sqrt(sums.mean_variance) / sums.vertices;
-    if (difference.errors) {
-      // The fewer vertices have independent errors, the noisier are both their mean and their RMSE.
-      test(
-          "rmse", std::sqrt(sums.squared_errors / sums.vertices),
-          kNoiseAccuracy * std::sqrt(sums.vertex_variance / sums.vertices) + noise_of_mean + least);
-    }
-    test("bias", difference.bias, sums.noise_share * noise_of_mean + least);
+    if (difference.errors)
+      test("rmse", std::sqrt(sums.squared_errors / sums.vertices),
+           allowed_rmse(sums, difference.output));
+    test("bias", difference.bias,
+         sums.noise_share * noise_of_mean(sums) + least_change(sums, difference.output));
+  }
+
+  double least_change(const Totals& sums, const std::string& output) const {
+    const double level =
+        std::max(before_.summary.outputs.at(output).level, after_.summary.outputs.at(output).level);
+    return std::lerp(kMinRelativeChange, kMinRemeshedChange,
+                     sums.vertices_by_area / sums.vertices) *
+           std::max(std::abs(largest_by_magnitude(sums.means)) / sums.vertices, level / 4);
+  }
+
+  double noise_of_mean(const Totals& sums) const {
+    return normal_threshold(rate_of_each_test_) * std::sqrt(sums.mean_variance) / sums.vertices;
+  }
+
+  // The fewer vertices have independent errors, the noisier are both their mean and their RMSE.
+  double allowed_rmse(const Totals& sums, const std::string& output) const {
+    return kNoiseAccuracy * std::sqrt(sums.vertex_variance / sums.vertices) + noise_of_mean(sums) +
+           least_change(sums, output);
   }
 
   const Baseline& before_;

@@ -123,6 +123,24 @@ TEST_CASE_METHOD(Gate, "seeds raise no alarm in the dark, on a coarse mesh or wi
   }
 }
 
+TEST_CASE_METHOD(Gate, "one noisy vertex is no change of its part, but a scatter over all is") {
+  Scene scene;
+  add_box(scene, dvec3(0), dvec3(1), dvec3(0.5), Facing::kOut);
+  bake(scene, "a.h5", "--outputs ao");
+  const auto add_noise = [](Result& result) {
+    result.noise["ao"] = {{{0.025F, 0.005F}}, std::vector<float>(24, 0.01F)};
+    result.noise["ao"].vertices[0] = 0.11F;
+  };
+  alter(add_noise);
+  must("mv b.h5 a.h5");
+  alter([](Result& result) { result.data["ao"].values[0] -= 0.65F; });
+  diff("a.h5 b.h5", 0);
+  alter([](Result& result) {
+    for (size_t v = 0; v < 24; ++v) result.data["ao"].values[v] += v % 2 == 0 ? 0.2F : -0.2F;
+  });
+  CHECK(diff("a.h5 b.h5", 1)["parts"][0]["test"] == "rmse");
+}
+
 TEST_CASE_METHOD(Gate, "other new vertices are no change, and hide none in any output") {
   const std::string sun = "--sun 1,2,1 --sun-color 5 ";
   bake(make_floor(2), "a.h5", sun + "--refine 400");
