@@ -51,6 +51,10 @@ void Hdf5File::read_table(const std::string& name, std::vector<Column>& columns)
   const Hdf5Handle dataset = s.open_dataset(name);
   const Hdf5Handle stored = s.own(H5Dget_type(dataset));
   const size_t rows = s.count_elements(dataset);
+  // Left to itself, HDF5 clears two buffers of a megabyte for each column.
+  const Hdf5Handle transfer = s.own(H5Pcreate(H5P_DATASET_XFER));
+  const size_t buffer = std::clamp<size_t>(rows, 1, 256) * (H5Tget_size(stored) + sizeof(Matrix));
+  s.check(H5Pset_buffer(transfer, buffer, nullptr, nullptr));
   for (Column& column : columns) {
     const int member = H5Tget_member_index(stored, column.name.c_str());
     if (member < 0) throw Hdf5Failure(s.path, name + " has no column " + column.name);
@@ -59,7 +63,7 @@ void Hdf5File::read_table(const std::string& name, std::vector<Column>& columns)
     const auto read_into = [&](const Hdf5Handle& cell_type, void* cells) {
       const Hdf5Handle row_type = s.own(H5Tcreate(H5T_COMPOUND, H5Tget_size(cell_type)));
       s.check(H5Tinsert(row_type, column.name.c_str(), 0, cell_type));
-      s.check(H5Dread(dataset, row_type, H5S_ALL, H5S_ALL, H5P_DEFAULT, cells));
+      s.check(H5Dread(dataset, row_type, H5S_ALL, H5S_ALL, transfer, cells));
     };
     const auto read_cells = [&]<class Cell>(std::vector<Cell>& cells) {
       cells.resize(rows);

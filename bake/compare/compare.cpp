@@ -6,6 +6,7 @@
 #include "bake/compare/digest.h"
 #include "bake/compare/false_alarms.h"
 #include "bake/parallel.h"
+#include "bake/settings/outputs.h"
 #include "io/json_text.h"
 
 namespace vbake {
@@ -19,10 +20,6 @@ constexpr double kMinRemeshedChange = 0.01;
 constexpr double kNoiseAccuracy = 2;    // the true noise is at most so many times the estimate
 constexpr double kMaxNoiseRatio = 2.5;  // the limit on new noise over the baseline's
 constexpr double kMaxScore = 1e9;       // the highest score, given when a test allows no difference
-
-double largest_by_magnitude(glm::dvec3 v) {
-  return std::max({v.x, v.y, v.z}, [](double a, double b) { return std::abs(a) < std::abs(b); });
-}
 
 std::vector<SettingChange> compare_settings(const std::string& before_text,
                                             const std::string& after_text) {
@@ -93,7 +90,7 @@ double measure_noise_share(std::vector<Totals> parts, double rate) {
   }
   double scatter = 0;
   for (const Totals& part : parts)
-    scatter += std::pow(largest_by_magnitude(part.shift - part.means * (together / squares)), 2) /
+    scatter += std::pow(largest_feature(part.shift - part.means * (together / squares)), 2) /
                part.mean_variance;
   const auto degrees_of_freedom = static_cast<double>(parts.size() - 1);
   return std::min(kNoiseAccuracy * std::sqrt(scatter / degrees_of_freedom) *
@@ -313,7 +310,7 @@ class Comparer {
         std::tie(difference.score, difference.test) = std::pair(score, name);
     };
     if (!sums.is_finite) return test("NaN", 1, 0);
-    difference.bias = largest_by_magnitude(sums.shift) / sums.vertices;
+    difference.bias = largest_feature(sums.shift) / sums.vertices;
     const Errors errors = difference.errors.value_or(Errors());
     if (options_.exact) return test("bits", sums.has_same_bits ? 0 : 1, 0);
     if (options_.has_tolerance()) {
@@ -325,8 +322,11 @@ class Comparer {
     if (difference.errors)
       test("rmse", std::sqrt(sums.squared_errors / sums.vertices),
            allowed_rmse(sums, difference.output));
+    // One stray ray can turn a dark vertex's direction round, which neither bake's noise foretells.
+    const double stray = output_of(difference.output).form == Form::kDirection ? 2 : 0;
     test("bias", difference.bias,
-         sums.noise_share * noise_of_mean(sums) + least_change(sums, difference.output));
+         sums.noise_share * noise_of_mean(sums) + least_change(sums, difference.output) +
+             stray / sums.vertices);
   }
 
   double least_change(const Totals& sums, const std::string& output) const {
@@ -334,7 +334,7 @@ class Comparer {
         std::max(before_.summary.outputs.at(output).level, after_.summary.outputs.at(output).level);
     return std::lerp(kMinRelativeChange, kMinRemeshedChange,
                      sums.vertices_by_area / sums.vertices) *
-           std::max(std::abs(largest_by_magnitude(sums.means)) / sums.vertices, level / 4);
+           std::max(std::abs(largest_feature(sums.means)) / sums.vertices, level / 4);
   }
 
   double noise_of_mean(const Totals& sums) const {

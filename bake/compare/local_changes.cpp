@@ -129,10 +129,6 @@ double degrees_of_freedom(const Neighbourhood& own) {
   return kPooledDegrees + kDegreesPerSite * own.sites;
 }
 
-double largest_feature(glm::vec3 v) {
-  return std::max({v.x, v.y, v.z}, [](float a, float b) { return std::abs(a) < std::abs(b); });
-}
-
 // A wide neighbourhood may be sure of a change whose peak only a narrow one can show.
 std::vector<float> spread_heat(const LightPair& pair, std::span<const float> certainties,
                                std::span<const float> excesses) {

@@ -203,8 +203,9 @@ void GriddedPart::sum_each(std::span<const NeighbourhoodCode> codes, std::span<c
 PartLight GriddedPart::measure(std::span<const NeighbourhoodCode> codes, const Result& result,
                                size_t part, const UsualNoise& outputs) const {
   std::vector<Range> runs(codes.size());
-  std::ranges::transform(codes, runs.begin(),
-                         [&](uint64_t code) { return find_points(code >> 3); });
+  for (size_t n = 0; n < codes.size(); ++n)
+    runs[n] =
+        n > 0 && codes[n] >> 3 == codes[n - 1] >> 3 ? runs[n - 1] : find_points(codes[n] >> 3);
   std::vector<ExtentSums> extents(points_.size());
   std::ranges::transform(points_, extents.begin(), [](const Point& point) {
     return ExtentSums{point.area, point.area * point.site_area, point.position * point.area};

@@ -67,9 +67,13 @@ Summary summarize(const Result& result) {
   });
   summary.bounds = join_bounds(summary.placements);
   for (const auto& [name, array] : result.data) {
-    summary.outputs[name] = summarize_output(result, name, vertex_areas);
+    summary.outputs[name] = {};
     if (!result.noise.at(name).vertices.empty()) summary.local_outputs.push_back(name);
   }
+  parallel_for(summary.outputs.size(), [&](size_t o) {
+    auto& [name, output] = *std::next(summary.outputs.begin(), static_cast<ptrdiff_t>(o));
+    output = summarize_output(result, name, vertex_areas);
+  });
   return summary;
 }
 

@@ -50,6 +50,10 @@ struct PartMatch {
 // The means over `vertices` of the output's three features (see Output::features).
 glm::dvec3 mean_features(const std::string& output, const VertexArray& array, Range vertices);
 
+inline double largest_feature(glm::dvec3 v) {
+  return std::max({v.x, v.y, v.z}, [](double a, double b) { return std::abs(a) < std::abs(b); });
+}
+
 Summary summarize(const Result& result);
 
 }  // namespace vbake

@@ -141,6 +141,24 @@ TEST_CASE_METHOD(Gate, "one noisy vertex is no change of its part, but a scatter
   CHECK(diff("a.h5 b.h5", 1)["parts"][0]["test"] == "rmse");
 }
 
+TEST_CASE_METHOD(Gate, "a stray ray that turns one dark vertex is no change of a small part") {
+  Scene scene = make_floor(8);
+  add_box(scene, {1, 1, 1}, dvec3(0.3), dvec3(0.5), Facing::kOut);
+  const Range shut_in = scene.parts[add_square(scene, {1, 1, 1}, kY, 0.1, dvec3(0.5), 2)].vertices;
+  bake(scene, "a.h5", "");
+  const auto turn = [&](uint32_t vertices) {
+    alter([&](Result& result) {
+      for (size_t v = shut_in.first; v < shut_in.first + vertices; ++v)
+        store(kX, &result.data.at("bent_normal").values[3 * v]);
+    });
+  };
+  turn(1);
+  for (const Json& part : diff("a.h5 b.h5 --outputs bent_normal", 0)["parts"])
+    CHECK(part["test"] != "bias");
+  turn(shut_in.count);
+  diff("a.h5 b.h5 --outputs bent_normal", 1);
+}
+
 TEST_CASE_METHOD(Gate, "other new vertices are no change, and hide none in any output") {
   const std::string sun = "--sun 1,2,1 --sun-color 5 ";
   bake(make_floor(2), "a.h5", sun + "--refine 400");
