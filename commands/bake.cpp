@@ -17,7 +17,13 @@ namespace {
 std::vector<std::string> load_named_files(BakeRequest& request) {
   Settings& settings = request.settings;
   load_sky_picture(settings);
-  if (settings.wants(kVisibility)) load_views(settings);
+  if (const auto& sky = settings.sky_picture)
+    request.named_files["sky"] =
+        Digest().add_value(sky->content->width).add(sky->content->rgb).hex();
+  if (settings.wants(kVisibility) && settings.views) {
+    load_views(settings);
+    request.named_files["views"] = Digest().add(read_file(settings.views->path)).hex();
+  }
   std::vector<std::string> notes;
   for (auto& [path, content] : settings.blockers) {
     LoadOptions options = settings.load;
@@ -26,6 +32,8 @@ std::vector<std::string> load_named_files(BakeRequest& request) {
     if (states_units(path)) options.scale = 1;
     Asset blocker = load_asset(path, options);
     require_outputs(request.output_files(), blocker.files);
+    std::string& digest = request.named_files["blocker"];
+    digest = Digest().add(digest).add(blocker.glb).hex();
     content = std::make_shared<Scene>(std::move(blocker.scene));
     for (const std::string& note : content->notes)
       notes.push_back(fmt::format("its blocker {}: {}", path.string(), note));
@@ -111,6 +119,7 @@ LoadedBake::LoadedBake(BakeRequest request) : request_(std::move(request)) {
     std::set<std::string> names;
     for (const Dataset& dataset : list_datasets(request_.settings, scene_.traced.group_names))
       names.insert(dataset.name);
+    names.erase(name_of_group(kSunGroup));
     validate(request_.export_options, names, asset_);
   }
   report_.vertices = scene.positions.size();

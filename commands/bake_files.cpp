@@ -18,7 +18,7 @@ namespace {
 constexpr double kGroundShadowMargin = 1;  // in multiples of the asset's height
 
 ResultHeader make_header(const BakeRequest& request, const Bake& bake) {
-  const nlohmann::ordered_json provenance = {
+  nlohmann::ordered_json provenance = {
       {"vbake", version()},
       {"method", method_version()},
       {"method_revision", kMethodRevision},
@@ -28,7 +28,14 @@ ResultHeader make_header(const BakeRequest& request, const Bake& bake) {
       {"isa", kernel::name_of(bake.isa)},
       {"source", request.input.filename().string()},
       {"created", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
-      {"rays", bake.execution.rays}};
+      {"rays", bake.execution.rays},
+      {"named_files", request.named_files}};
+  if (const auto& update = bake.update) {
+    provenance["update"] = {
+        {"of", {{"file", update->file}, {"created", update->created}, {"values", update->values}}},
+        {"updates", update->updates},
+        {"share", update->share}};
+  }
   auto timings = nlohmann::ordered_json::object();
   for (const PassTime& time : bake.execution.times) timings[time.pass] = time.seconds;
   return {record_settings(request.settings), to_text(provenance), timings.dump()};
@@ -50,10 +57,11 @@ Written write_outputs(const BakeRequest& request, const Asset& asset, const Kern
     if (extension_of(output) == ".h5") {
       const std::vector<glm::vec3> albedos = vertex_albedos(scene);
       const Timed timed(SpanKind::kIo, output.filename());
-      write_result(staged.emplace_back(output).path(),
-                   {make_header(request, bake), list_part_records(asset.scene),
-                    asset.scene.positions, asset.scene.normals, albedos, asset.scene.triangles,
-                    bake.data, bake.noise, asset.glb, asset.scene.new_vertices});
+      write_result(
+          staged.emplace_back(output).path(),
+          {make_header(request, bake), list_part_records(asset.scene), asset.scene.positions,
+           asset.scene.normals, albedos, asset.scene.triangles, bake.data, bake.noise, asset.glb,
+           asset.scene.new_vertices, bake.sun_light, bake.basis});
     }
     if (extension_of(output) == ".png")
       write_staged(output, encode_png(render_preview(scene, bake.data, settings)));

@@ -14,6 +14,9 @@ struct BakeRequest {
   uint32_t ground_shadow_size = 256;
   RunOptions run;
   std::function<void(const std::string&)> note;  // called with each note as it arises
+  std::optional<Path> update;  // an earlier result, whose values are kept where they still hold
+  // By setting, a hash of the files that it names. Loading fills this in.
+  std::map<std::string, std::string> named_files;
 
   // The outputs and the ground shadow.
   std::vector<Path> output_files() const;

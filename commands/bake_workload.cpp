@@ -57,8 +57,9 @@ void add_stages(Workload& workload, const BakeSpec& spec, const PreparedScene* s
 
 }  // namespace
 
-PreparedScene prepare_bake(const Scene& asset, const Settings& settings) {
-  PreparedScene scene{prepare_scene(asset, settings), {}};
+PreparedScene prepare_bake(const Scene& asset, const Settings& settings,
+                           const std::optional<KernelSpace>& space) {
+  PreparedScene scene{prepare_scene(asset, settings, space), {}};
   if (settings.wants(kVisibility)) scene.culled = prepare_cull(asset, settings);
   return scene;
 }
@@ -100,9 +101,16 @@ Workload open_bake_workload(const JobSpec& stored, const Path& work) {
   return workload;
 }
 
+void Bake::set_sun_apart() {
+  if (auto sun = data.extract(name_of_group(kSunGroup))) sun_light = std::move(sun.mapped().values);
+  noise.erase(name_of_group(kSunGroup));
+}
+
 Bake read_bake(const BakeSpec& spec, const KernelScene& scene) {
   Consolidated result = read_consolidated(spec.job);
   Bake bake{std::move(result.data), std::move(result.noise), spec.job.devices, spec.job.isa};
+  bake.basis = {std::move(result.setup), scene.space.scale};
+  if (!scene.is_excerpt()) bake.set_sun_apart();
   if (spec.cull) {
     const Culled culled = read_culled(spec.cull->result_file());
     bake.data[kVisibility] = culled.visibility();

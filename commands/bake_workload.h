@@ -17,8 +17,9 @@ struct PreparedScene {
   std::optional<CullScene> culled;  // only if visibility is asked for
 };
 
-// Throws BadInput.
-PreparedScene prepare_bake(const Scene& asset, const Settings& settings);
+// `space` is as for prepare_scene. Throws BadInput.
+PreparedScene prepare_bake(const Scene& asset, const Settings& settings,
+                           const std::optional<KernelSpace>& space = {});
 
 struct BakeSpec {
   Path subject;
@@ -49,6 +50,15 @@ Workload make_bake_workload(const BakeSpec& spec, const PreparedScene& scene,
 // Rebuilds the workload in a worker.
 Workload open_bake_workload(const JobSpec& stored, const Path& work);
 
+// What a result's provenance says of the result that it is an update of.
+struct UpdateRecord {
+  std::string file;
+  std::string created;
+  std::string values;    // a hash of its outputs
+  uint32_t updates = 1;  // since the last fresh bake, this one included
+  double share = 0;      // of the vertices, that were baked again
+};
+
 // What a finished bake has computed, and how.
 struct Bake {
   VertexData data;
@@ -57,6 +67,12 @@ struct Bake {
   kernel::Isa isa = kernel::Isa::kBaseline;
   std::vector<std::string> notes{};  // for the user, such as which parts baked nearly black
   Execution execution{};
+  UpdateBasis basis{};
+  std::vector<float> sun_light{};  // as in a Result
+  std::optional<UpdateRecord> update{};
+
+  // Moves the dataset of kSunGroup, if there is one, to `sun_light`.
+  void set_sun_apart();
 };
 
 // Reads the files of the last passes, and leaves `execution` empty. May throw LostFile.

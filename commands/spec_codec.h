@@ -121,6 +121,6 @@ VBAKE_SPEC_FIELDS(vbake::RunOptions, devices, kernel_dir, isa, threads, shards, 
                   executor, jobs, retries, worker, slurm, detach, plan_files, trace, progress,
                   waiting);
 VBAKE_SPEC_FIELDS(vbake::BakeRequest, input, settings, outputs, export_options, ground_shadow,
-                  ground_shadow_size, run, note);
+                  ground_shadow_size, run, note, update, named_files);
 VBAKE_SPEC_FIELDS(vbake::RayVisibility, vertices, triangles);
 VBAKE_SPEC_FIELDS(vbake::CullJob, settings, isa, paths, shards, scene, wanted, orbits);

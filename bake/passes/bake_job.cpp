@@ -17,6 +17,7 @@ std::string explain_label_of(const std::string& name) {
                                                         {"texels", "a texture"},
                                                         {"wheels", "the wheels"},
                                                         {"eyes", "--eye"},
+                                                        {"scale_of_whole", "--update"},
                                                         {"lamp_places", "lamps or emitters"},
                                                         {"groups", "lamps or emitters"},
                                                         {"lamps", "lamps or emitters"},

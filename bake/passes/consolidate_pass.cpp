@@ -180,8 +180,11 @@ void run_consolidate(PassInputs& inputs, uint32_t shard) {
   if (!mesh.regions.empty())
     Consolidator(inputs, mesh).write(file, inputs.setup().read<SeenPoint>(stored::kSeenPoints));
   // The result must not need setup's file, which `gc` removes first.
-  if (shard == 0)
-    file.add(stored::kFindings, 0, inputs.setup().read<PartFinding>(stored::kFindings));
+  if (shard == 0) {
+    for (const char* array :
+         {stored::kFindings, stored::kTurnedVertices, stored::kSurveyScale, stored::kEyes})
+      file.add(array, 0, inputs.setup().read<std::byte>(array));
+  }
   file.commit();
 }
 

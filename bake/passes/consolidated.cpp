@@ -60,6 +60,11 @@ Consolidated read_consolidated(const BakeJob& job) {
   if (job.passes().empty()) return {};
   const ResultShards shards(job);
   Consolidated result{{}, {}, shards.concatenate<PartFinding>(stored::kFindings)};
+  result.setup = {shards.concatenate<uint32_t>(stored::kTurnedVertices),
+                  shards.concatenate<SurveyScale>(stored::kSurveyScale).at(0),
+                  {}};
+  for (const kernel::Eye& eye : shards.concatenate<kernel::Eye>(stored::kEyes))
+    result.setup.eye_weights.push_back(eye.weight);
   const std::vector<SiteUse> uses = shards.join<SiteUse>(stored::kSiteUses);
   for (const Dataset& dataset : list_traced_datasets(job)) {
     const size_t piece = result.data.size();

@@ -26,6 +26,7 @@ struct Consolidated {
   VertexData data;
   NoiseData noise;
   std::vector<PartFinding> findings;
+  SetupChoices setup{};
 };
 
 // Joins the shards. May throw LostFile.

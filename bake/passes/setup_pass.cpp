@@ -23,9 +23,13 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   const uint32_t sites = assign_sites(mesh);
   add_findings(findings, Cause::kDecal, stop_decals_casting(mesh, sites, *bvh));
   const kernel::World world = scene.world(bvh.get());
-  add_findings(findings, Cause::kShutsInLight, find_housings(scene, world));
-  add_findings(findings, Cause::kShutsOutSky, find_domes(mesh, world));
-  add_findings(findings, Cause::kPastLayerLimit, find_deep_layers(mesh, world));
+  // An excerpt would mislead the checks of the asset as a whole.
+  const bool is_whole = !scene.is_excerpt();
+  if (is_whole) {
+    add_findings(findings, Cause::kShutsInLight, find_housings(scene, world));
+    add_findings(findings, Cause::kShutsOutSky, find_domes(mesh, world));
+    add_findings(findings, Cause::kPastLayerLimit, find_deep_layers(mesh, world));
+  }
   const bool bounces = job.constants.bounces > 0;
   const Fit fit = job.settings.fit;
   const Crossings crossings =
@@ -37,7 +41,8 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
                             ? survey_surface(scene, sites, crossings.crossed, world, job.isa, gpu)
                             : Survey();
   add_findings(findings, Cause::kBlindEye, survey.blind_eyes);
-  const CoarseParts coarse = find_coarse_parts(scene, world, survey.triangles, job.isa);
+  const CoarseParts coarse =
+      is_whole ? find_coarse_parts(scene, world, survey.triangles, job.isa) : CoarseParts();
   add_findings(findings, Cause::kCoarse, coarse.parts);
   const BlockedMesh blocked = cut_blocks(mesh, sites, fit, bounces);
   const BlockCosts estimate = estimate_costs(mesh, blocked, survey.triangles, fit, world, job.isa);
@@ -54,7 +59,9 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   file.add(stored::kCosts, 0, estimate.costs);
   file.add(stored::kFindings, 0, findings);
   file.add(stored::kTrianglePlans, 0, survey.triangles);
-  file.add(stored::kSeenPoints, 0, find_seen_points(mesh, *bvh));
+  if (is_whole) file.add(stored::kSeenPoints, 0, find_seen_points(mesh, *bvh));
+  file.add(stored::kTurnedVertices, 0, sides.vertices);
+  file.add(stored::kSurveyScale, 0, std::vector{survey.scale});
   file.add(stored::kBlocks, 0, blocked.table.blocks);
   for (size_t b = 0; b < blocked.triangles.size(); ++b) {
     file.add(stored::kBlockTriangles, b, blocked.triangles[b]);

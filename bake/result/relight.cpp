@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "bake/parallel.h"
+#include "bake/result/light_gains.h"
 #include "bake/scene/mesh.h"
 #include "bake/scene/sky.h"
 #include "bake/settings/outputs.h"
@@ -26,37 +27,67 @@ std::vector<glm::vec3> windowed_sky(const Relighting& relighting, size_t count) 
 
 void record_relighting(Result& result, const Relighting& relighting) {
   auto settings = nlohmann::ordered_json::parse(result.header.settings);
-  Settings lights = relighting.lights;
-  settings.update(record_table(sky_settings(lights)));
-  settings["relit"] = {{"window", relighting.window}, {"lights", relighting.keep_lights}};
+  auto& relit = settings["relit"];
+  if (!relit.is_object()) relit = {{"window", 0.0}, {"lights", true}};
+  if (!relighting.keep_lights) relit["lights"] = false;
+  const auto record_gain = [&](const std::string& name, glm::dvec3 gain) {
+    for (int c = 0; c < 3; ++c) {
+      auto& so_far = relit["scales"][name][static_cast<size_t>(c)];
+      so_far = gain[c] * (so_far.is_number() ? so_far.get<double>() : 1);
+    }
+  };
+  if (relighting.sun_gain) record_gain("sun", *relighting.sun_gain);
+  for (const auto& [group, gain] : relighting.group_gains)
+    record_gain(group.empty() ? "lamps" : "group " + group, gain);
+  if (!relighting.keep_sky) {
+    relit["window"] = relighting.window;
+    Settings lights = relighting.lights;
+    settings.update(record_table(sky_settings(lights)));
+  }
   std::set<std::string> datasets;
   for (const auto& [name, array] : result.data) datasets.insert(name);
   settings["outputs"] = sort_outputs(datasets);
   result.header.settings = to_text(settings);
 }
 
-}  // namespace
-
-std::vector<std::string> relight(Result& result, const Relighting& relighting) {
-  validate(relighting.lights);
-  if (!(relighting.window >= 0 && relighting.window <= 1))
-    reject("--window must be from 0 to 1, not {}", relighting.window);
-  if (!result.data.contains(kTransferSh))
-    reject("{}: it has no transfer_sh; bake with that among --outputs", result.path.string());
-  std::vector<std::string> notes;
-  if (!result.data.contains(kIllumination) && relighting.keep_lights)
-    notes.emplace_back(
-        "it was baked without illumination, so it has no light of suns, lamps or emitters");
-
-  std::vector<std::string> stale;
+void require_group(const Result& result, const std::string& group) {
+  if (result.data.contains(name_of_group(group))) return;
+  std::vector<std::string> groups;
+  const std::string prefix = name_of_group("") + '_';
   for (const auto& [name, array] : result.data) {
-    if (output_of(name).is_light && name != kIllumination &&
-        !(relighting.keep_lights && name.starts_with(kIlluminationLights)))
-      stale.push_back(name);
+    if (name.starts_with(prefix)) groups.push_back(name.substr(prefix.size()));
   }
-  for (const std::string& name : stale) result.data.erase(name);
-  add_note(notes, "outputs of the old light are left out", stale);
+  reject("it has no group of lights \"{}\"; {}", group,
+         groups.empty() ? "a rule's `group` makes one"
+                        : fmt::format("it has {}", fmt::join(groups, ", ")));
+}
 
+LightGains check_gains(const Result& result, const Relighting& relighting) {
+  const auto in_range = [](glm::dvec3 gain) {
+    constexpr double kMaxGain = 1e6;
+    if (gain != glm::clamp(gain, 0.0, kMaxGain))
+      reject("a light's scale must be from 0 to {}", kMaxGain);
+    return glm::vec3(gain);
+  };
+  if (!relighting.keep_lights) reject("--no-lights leaves no light to scale");
+  if (!result.data.contains(kIllumination) || !result.data.contains(kIlluminationLights))
+    reject("it has no light of a sun, lamps or emitters to scale");
+  LightGains gains{.sun = in_range(relighting.sun_gain.value_or(glm::dvec3(1))), .groups = {}};
+  for (const auto& [group, gain] : relighting.group_gains) {
+    require_group(result, group);
+    gains.groups[group] = in_range(gain);
+  }
+  if (relighting.sun_gain && !has_sun(result)) reject("it was baked without --sun");
+  const auto of_lamps = gains.groups.find("");
+  if (has_sun(result) && !result.basis &&
+      gains.sun != (of_lamps == gains.groups.end() ? glm::vec3(1) : of_lamps->second))
+    reject(
+        "an earlier vbake did not keep its sun apart from its lamps; bake it again, or give "
+        "--scale-sun and --scale-lamps one value");
+  return gains;
+}
+
+void replace_sky(Result& result, const Relighting& relighting) {
   const VertexArray& transfer = result.data.at(kTransferSh);
   const std::vector<glm::vec3> sky = windowed_sky(relighting, transfer.shape[0]);
   const bool has_lights = result.data.contains(kIlluminationLights);
@@ -84,7 +115,37 @@ std::vector<std::string> relight(Result& result, const Relighting& relighting) {
   for (size_t v = 0; v < noise.vertices.size(); ++v)
     noise.vertices[v] =
         std::hypot(gain * noise.vertices[v], kept.vertices.empty() ? 0 : kept.vertices[v]);
-  record_relighting(result, relighting);
+}
+
+}  // namespace
+
+std::vector<std::string> relight(Result& result, const Relighting& relighting) {
+  validate(relighting.lights);
+  if (!(relighting.window >= 0 && relighting.window <= 1))
+    reject("--window must be from 0 to 1, not {}", relighting.window);
+  if (!relighting.keep_sky && !result.data.contains(kTransferSh))
+    reject("{}: it has no transfer_sh; bake with that among --outputs", result.path.string());
+  if (relighting.has_gains())
+    apply_gains(
+        with_error_context(result.path.string(), [&] { return check_gains(result, relighting); }),
+        result);
+  std::vector<std::string> notes;
+  if (!result.data.contains(kIllumination) && relighting.keep_lights)
+    notes.emplace_back(
+        "it was baked without illumination, so it has no light of suns, lamps or emitters");
+
+  std::vector<std::string> stale = list_unscalable(result.data);
+  if (!relighting.keep_lights) {
+    result.sun_light.clear();
+    for (const auto& [name, array] : result.data) {
+      if (name.starts_with(kIlluminationLights)) stale.push_back(name);
+    }
+  }
+  for (const std::string& name : stale) result.data.erase(name);
+  add_note(notes, "outputs of the old light are left out", stale);
+  if (!relighting.keep_sky) replace_sky(result, relighting);
+  with_error_context(result.path.string() + ": damaged",
+                     [&] { record_relighting(result, relighting); });
   return notes;
 }
 

@@ -174,6 +174,35 @@ std::vector<NewVertex> read_new_vertices(const Hdf5File& file) {
   return vertices;
 }
 
+void write_basis(Hdf5File& file, const UpdateBasis& basis) {
+  const auto write = [&](const char* name, const auto& values) {
+    file.write(name, values.data(), {values.size()});
+  };
+  const auto [rays_per_area, size_padding, points_per_share] = basis.setup.survey;
+  write("update/survey",
+        std::array{basis.kernel_scale, rays_per_area, size_padding, points_per_share});
+  write("update/eye_weights", basis.setup.eye_weights);
+  write("update/turned_vertices", basis.setup.turned_vertices);
+  write("update/drift", basis.drift);
+}
+
+UpdateBasis read_basis(const Hdf5File& file, size_t vertices) {
+  const std::vector<double> survey = file.read<double>("update/survey");
+  if (survey.size() != 4) reject("/update/survey has the wrong shape");
+  UpdateBasis basis{{file.read<uint32_t>("update/turned_vertices"),
+                     {survey[1], survey[2], survey[3]},
+                     file.read<float>("update/eye_weights")},
+                    survey[0],
+                    file.read<float>("update/drift")};
+  const auto is_amount = [](double x) { return x >= 0 && std::isfinite(x); };
+  if (!std::ranges::all_of(survey, is_amount) || !std::ranges::all_of(basis.drift, is_amount) ||
+      !std::ranges::all_of(basis.setup.eye_weights, is_amount) ||
+      (!basis.drift.empty() && basis.drift.size() != vertices) ||
+      std::ranges::any_of(basis.setup.turned_vertices, [&](uint32_t v) { return v >= vertices; }))
+    reject("/update does not fit its mesh");
+  return basis;
+}
+
 Result read_content(const Hdf5File& file, int64_t version) {
   Result result;
   result.header = {file.text_attribute("settings"), file.text_attribute("provenance"),
@@ -187,6 +216,12 @@ Result read_content(const Hdf5File& file, int64_t version) {
   read_outputs(file, result);
   result.source = file.read<uint8_t>("source");
   if (version >= 2) result.new_vertices = read_new_vertices(file);
+  // In an older result, these names can only be another tool's.
+  if (!nlohmann::json::parse(result.header.provenance).contains("named_files")) return result;
+  result.basis = read_basis(file, result.positions.size());
+  result.sun_light = file.read<float>("update/sun_light");
+  if (!result.sun_light.empty() && result.sun_light.size() != 3 * result.positions.size())
+    reject("/update/sun_light has the wrong shape");
   return result;
 }
 
@@ -224,6 +259,10 @@ void write_result(const Path& path, const ResultContent& content) {
   }
   file.write("source", content.source.data(), {content.source.size()});
   if (!content.new_vertices.empty()) write_new_vertices(file, content.new_vertices);
+  if (content.basis) {
+    write_basis(file, *content.basis);
+    file.write("update/sun_light", content.sun_light.data(), {content.sun_light.size() / 3, 3});
+  }
   file.close();
 }
 

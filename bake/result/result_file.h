@@ -4,6 +4,7 @@
 #include <span>
 
 #include "bake/settings/settings.h"
+#include "bake/update_basis.h"
 #include "bake/vertex_data.h"
 #include "io/asset.h"
 
@@ -40,7 +41,9 @@ struct ResultContent {
   const VertexData& data;
   const NoiseData& noise;
   std::span<const uint8_t> source;
-  std::span<const NewVertex> new_vertices{};
+  std::span<const NewVertex> new_vertices;
+  std::span<const float> sun_light;
+  const std::optional<UpdateBasis>& basis;
 
   // Only a refined result needs version 2, so older programs still read all others.
   int64_t format_version() const { return new_vertices.empty() ? 1 : 2; }
@@ -60,10 +63,13 @@ struct Result {
   NoiseData noise;
   Bytes source;
   std::vector<NewVertex> new_vertices;
+  // The sun's share of `illumination_lights`, if there are other lights in no group.
+  std::vector<float> sun_light;
+  std::optional<UpdateBasis> basis;  // the first release wrote neither of these
 
   ResultContent content() const {
-    return {header,    parts, positions, normals, albedos,
-            triangles, data,  noise,     source,  new_vertices};
+    return {header, parts, positions, normals,      albedos,   triangles,
+            data,   noise, source,    new_vertices, sun_light, basis};
   }
 };
 

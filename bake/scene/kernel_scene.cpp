@@ -124,7 +124,8 @@ kernel::RowLayout lay_out_row(const KernelScene& scene, uint32_t least_bands, bo
   return row;
 }
 
-KernelScene prepare_scene(const Scene& asset, const Settings& settings) {
+KernelScene prepare_scene(const Scene& asset, const Settings& settings,
+                          const std::optional<KernelSpace>& space) {
   validate(settings);
   const Bounds bounds = measure_bounds(asset);
   if (bounds.diagonal() == 0) reject("the scene has no triangles with an area");
@@ -136,7 +137,7 @@ KernelScene prepare_scene(const Scene& asset, const Settings& settings) {
   const Wheels wheels = find_wheels(whole, roles.parts);
 
   KernelScene scene;
-  scene.space = fit_kernel_space(asset, bounds);
+  scene.space = space ? *space : fit_kernel_space(asset, bounds);
   scene.space.lowest = find_lowest_drawn(asset, roles).value_or(bounds.low.y);
   scene.mesh = build_mesh(whole, asset.parts.size(), roles, wheels, scene.space);
   if (trace_needs(settings).lights) {

@@ -2,6 +2,7 @@
 
 #include "bake/scene/mesh.h"
 #include "bake/scene/sky.h"
+#include "bake/update_basis.h"
 #include "kernels/bvh/scene_bvh.h"
 #include "kernels/device.h"
 
@@ -22,11 +23,16 @@ struct KernelScene {
   Lights lights;
   SplitSky sky;
   std::vector<kernel::Eye> eyes;
+  // Only an excerpt has one. Its sides, its decals and the weights of its eyes are settled too.
+  std::vector<SurveyScale> scale_of_whole;
 
   std::vector<std::string> group_names;
   std::vector<std::string> part_paths;
   std::vector<std::string> notes;
   std::vector<std::string> remarks;  // those notes that tell what was found, and of no fault
+
+  // Whether only some of the asset has sites, for an update.
+  bool is_excerpt() const { return !scale_of_whole.empty(); }
 
   // Calls visit(name, array) for each array that a pass reads.
   template <class Self, class Visit>
@@ -43,6 +49,7 @@ struct KernelScene {
     visit("surface_parts", scene.mesh.surface_parts);
     visit("lamp_places", scene.mesh.lamp_places);
     visit("eyes", scene.eyes);
+    visit("scale_of_whole", scene.scale_of_whole);
     visit("groups", scene.lights.groups);
     visit("lamps", scene.lights.lamps);
     visit("emitters", scene.lights.emitters);
@@ -65,8 +72,9 @@ struct KernelScene {
 // The columns that the scene's lights need.
 kernel::RowLayout lay_out_row(const KernelScene& scene, uint32_t least_bands, bool is_directional);
 
-// Throws BadInput.
-KernelScene prepare_scene(const Scene& asset, const Settings& settings);
+// Unless `space` is given, it is fitted to the asset. Throws BadInput.
+KernelScene prepare_scene(const Scene& asset, const Settings& settings,
+                          const std::optional<KernelSpace>& space = {});
 
 // The albedo at each of the asset's vertices.
 std::vector<glm::vec3> vertex_albedos(const KernelScene& scene);

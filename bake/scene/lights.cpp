@@ -7,6 +7,7 @@
 
 #include "bake/parallel.h"
 #include "bake/scene/light_tree.h"
+#include "bake/settings/outputs.h"
 #include "kernels/transport/light_tree.h"
 #include "kernels/transport/material.h"
 
@@ -157,10 +158,12 @@ std::vector<BoundedEmitter> find_emitters(const KernelScene& scene, uint32_t gro
 void add_lights(KernelScene& scene, const Roles& roles, const Settings& settings) {
   Lights& lights = scene.lights;
   const auto size = [](const auto& array) { return static_cast<uint32_t>(array.size()); };
+  const auto begin_group = [&] {
+    return kernel::LightGroup{size(lights.lamps), 0, size(lights.emitters), 0,
+                              size(lights.emitter_nodes)};
+  };
   for (uint32_t g = 0; g < roles.groups.size(); ++g) {
-    kernel::LightGroup group{size(lights.lamps), 0, size(lights.emitters), 0,
-                             size(lights.emitter_nodes)};
-    if (g == 0 && settings.sun) lights.lamps.push_back(make_sun(*settings.sun, settings.sun_color));
+    kernel::LightGroup group = begin_group();
     for (const LampRole& role : roles.lamps) {
       if (role.group == roles.groups[g]) lights.lamps.push_back(make_lamp(role.lamp, scene.space));
     }
@@ -178,6 +181,15 @@ void add_lights(KernelScene& scene, const Roles& roles, const Settings& settings
           fmt::format("nothing in the group \"{}\" gives light", roles.groups[g]));
   }
   scene.group_names = roles.groups;
+  if (settings.sun) {
+    // The sun shares its column with no other light, so that it can be scaled alone.
+    const bool is_alone = lights.groups[0].lamps + lights.groups[0].emitters == 0;
+    if (!is_alone) scene.group_names.emplace_back(kSunGroup);
+    kernel::LightGroup& group = is_alone ? lights.groups[0] : lights.groups.emplace_back();
+    group = begin_group();
+    group.lamps = 1;
+    lights.lamps.push_back(make_sun(*settings.sun, settings.sun_color));
+  }
   if (roles.groups.size() > 1 || !lights.lamps.empty() || !lights.emitters.empty()) return;
   lights.groups.clear();
   scene.group_names.clear();

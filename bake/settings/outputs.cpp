@@ -99,6 +99,10 @@ std::vector<Dataset> list_datasets(const Settings& settings,
   return datasets;
 }
 
+std::string name_of_group(const std::string& group) {
+  return kIlluminationLights + (group.empty() ? "" : "_" + group);
+}
+
 std::string name_of_bounce(uint32_t bounce) {
   const std::vector<Output>& table = output_table();
   return std::ranges::find(table, kIlluminationBounces, &Output::name)->prefix +

@@ -16,6 +16,10 @@ inline constexpr const char* kIlluminationLights = "illumination_lights";
 inline constexpr const char* kIlluminationBounces = "illumination_bounces";
 inline constexpr const char* kVisibility = "visibility";
 
+// The sun's own group, where other lights are in no group. No rule can give this name, and the
+// group's dataset is no output: a result keeps it apart.
+inline constexpr const char* kSunGroup = "(sun)";
+
 // The values that an output has at a vertex. An export turns directions and SH into a part's space.
 enum class Form { kScalar, kColor, kDirection, kScalarSh, kColorSh };
 
@@ -127,5 +131,8 @@ std::vector<Dataset> list_datasets(const Settings& settings,
                                    const std::vector<std::string>& groups);
 
 std::string name_of_bounce(uint32_t bounce);
+
+// The dataset of a named group of lights, or that of all lights for "".
+std::string name_of_group(const std::string& group);
 
 }  // namespace vbake

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "bake/parallel.h"
+#include "bake/scene/box.h"
 
 namespace vbake {
 namespace {
@@ -65,6 +66,42 @@ void add_edge_rays(const Mesh& mesh, const std::vector<bool>& crowded, uint32_t 
   }
 }
 
+// Which triangles lie near one that has sites, on a coarse grid. The others cannot cross any.
+std::vector<uint32_t> list_near_sites(const Mesh& mesh) {
+  constexpr int kCells = 64;
+  std::vector<uint32_t> near(mesh.triangles.size());
+  std::iota(near.begin(), near.end(), 0);
+  if (mesh.vertex_surfaces.size() == mesh.vertices.size()) return near;
+  std::vector<bool> occupied(size_t{kCells} * kCells * kCells);
+  // Calls visit(cell) for the cells of the triangle's box, until it returns true.
+  const auto visit_cells = [&](const kernel::Triangle& triangle, const auto& visit) {
+    Box box;
+    for (const uint32_t vertex : triangle.vertex) box.add(mesh.position(vertex));
+    const auto cell_of = [](glm::vec3 point) {
+      return glm::ivec3(glm::clamp((point + 0.5F) * float{kCells}, 0.0F, float{kCells - 1}));
+    };
+    const float margin = 16 * mesh.ray_offset(triangle);
+    const glm::ivec3 low = cell_of(box.low - margin);
+    const glm::ivec3 high = cell_of(box.high + margin);
+    for (int x = low.x; x <= high.x; ++x) {
+      for (int y = low.y; y <= high.y; ++y) {
+        for (int z = low.z; z <= high.z; ++z) {
+          const int cell = (x * kCells + y) * kCells + z;
+          if (visit(occupied[static_cast<size_t>(cell)])) return true;
+        }
+      }
+    }
+    return false;
+  };
+  for (const kernel::Triangle& triangle : mesh.triangles) {
+    if (mesh.has_sites(triangle)) visit_cells(triangle, [](auto cell) { return !(cell = true); });
+  }
+  std::erase_if(near, [&](uint32_t t) {
+    return !visit_cells(mesh.triangles[t], [](bool cell) { return cell; });
+  });
+  return near;
+}
+
 // Returns the rays traced.
 uint64_t mark_crossings(const Mesh& mesh, const kernel::Tracer& tracer, EdgeRays rays,
                         std::vector<std::atomic<bool>>& crossed) {
@@ -95,11 +132,12 @@ Crossings find_crossings(const Mesh& mesh, const kernel::SceneBvh& bvh) {
       std::ranges::count(mesh.surfaces, kernel::kCastsLayer, &kernel::Surface::casting) > 0;
   const std::vector<bool> crowded = find_crowded_vertices(mesh);
   std::vector<std::atomic<bool>> crossed(mesh.triangles.size());
-  parallel_for((crossed.size() + kTrianglesPerQueue - 1) / kTrianglesPerQueue, [&](size_t queue) {
+  const std::vector<uint32_t> near = list_near_sites(mesh);
+  parallel_for((near.size() + kTrianglesPerQueue - 1) / kTrianglesPerQueue, [&](size_t queue) {
     EdgeRays rays;
     const size_t first = queue * kTrianglesPerQueue;
-    for (size_t t = first; t < std::min(first + kTrianglesPerQueue, crossed.size()); ++t)
-      add_edge_rays(mesh, crowded, static_cast<uint32_t>(t), rays);
+    for (size_t i = first; i < std::min(first + kTrianglesPerQueue, near.size()); ++i)
+      add_edge_rays(mesh, crowded, near[i], rays);
     traced += mark_crossings(mesh, bvh.tracer(kernel::kCastsSolid), rays, crossed);
     if (has_layers) traced += mark_crossings(mesh, bvh.tracer(kernel::kCastsLayer), rays, crossed);
   });

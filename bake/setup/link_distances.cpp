@@ -37,7 +37,7 @@ void assign_link_distances(Mesh& mesh, uint32_t sites, const std::vector<bool>& 
           std::max(distances[site], never_link ? VB_FAR : kLinkDistanceInEdges * edge);
     }
   }
-  for (kernel::Vertex& vertex : mesh.vertices) {
+  for (kernel::Vertex& vertex : std::span(mesh.vertices).first(mesh.vertex_surfaces.size())) {
     vertex.link_distance = excess_flatness[vertex.site] < 0 ? VB_FAR : distances[vertex.site];
   }
 }

@@ -185,15 +185,20 @@ ChosenSides turn_to_baked_sides(KernelScene& scene, const kernel::World& world) 
   const auto has_flag = [&](uint32_t surface, uint32_t flag) {
     return (mesh.surfaces[surface].flags & flag) != 0;
   };
-  for (size_t v = 0; v < mesh.vertex_surfaces.size(); ++v) {
-    if (has_flag(mesh.vertex_surfaces[v], kernel::kBackSide)) negate(mesh.vertices[v].normal);
+  ChosenSides parts;
+  const auto turn_vertex = [&](uint32_t v) {
+    negate(mesh.vertices[v].normal);
+    parts.vertices.push_back(v);
+  };
+  for (uint32_t v = 0; v < mesh.vertex_surfaces.size(); ++v) {
+    if (has_flag(mesh.vertex_surfaces[v], kernel::kBackSide)) turn_vertex(v);
   }
   std::vector<uint32_t> candidates;
   for (uint32_t t = 0; t < mesh.triangles.size(); ++t) {
     if (has_flag(mesh.triangles[t].surface, kernel::kBackSide)) negate(mesh.triangles[t].normal);
     if (has_flag(mesh.triangles[t].surface, kernel::kOpenSide)) candidates.push_back(t);
   }
-  if (candidates.empty()) return {};
+  if (candidates.empty()) return parts;
 
   const std::vector<std::vector<uint32_t>> pieces = find_oriented_pieces(mesh, candidates);
   const SideChooser chooser(scene, world, pieces);
@@ -203,7 +208,6 @@ ChosenSides turn_to_baked_sides(KernelScene& scene, const kernel::World& world) 
   });
 
   // A flat part's vertex can be in several pieces, and follows the most of its triangles.
-  ChosenSides parts;
   std::vector<int> votes(mesh.vertex_surfaces.size());
   for (size_t piece = 0; piece < pieces.size(); ++piece) {
     for (const uint32_t t : pieces[piece]) {
@@ -215,9 +219,10 @@ ChosenSides turn_to_baked_sides(KernelScene& scene, const kernel::World& world) 
       if (turns) negate(triangle.normal);
     }
   }
-  for (size_t v = 0; v < votes.size(); ++v) {
-    if (votes[v] > 0) negate(mesh.vertices[v].normal);
+  for (uint32_t v = 0; v < votes.size(); ++v) {
+    if (votes[v] > 0) turn_vertex(v);
   }
+  std::ranges::sort(parts.vertices);
   return parts;
 }
 

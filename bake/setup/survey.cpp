@@ -34,7 +34,9 @@ struct SurveyTally {
 
 class Surveyor {
  public:
-  Surveyor(const Mesh& mesh, const kernel::World& world, kernel::Isa isa, kernel::GpuDevice* gpu)
+  // Chooses the scale's `rays_per_area`, if that is 0.
+  Surveyor(const Mesh& mesh, const kernel::World& world, kernel::Isa isa, kernel::GpuDevice* gpu,
+           SurveyScale& scale)
       : mesh_(mesh),
         world_(world),
         isa_(isa),
@@ -47,11 +49,12 @@ class Surveyor {
     });
     const double extra = std::clamp(kRaysPerTriangle * static_cast<double>(mesh.triangles.size()),
                                     kMinExtraRays, kMaxExtraRays);
+    if (scale.rays_per_area == 0) scale.rays_per_area = extra / area;
     for (size_t t = 0; t < tallies_.size(); ++t) {
       const kernel::Triangle& triangle = mesh.triangles[t];
       if (!mesh.has_sites(triangle) || kernel::is_point(&triangle)) continue;
       tallies_[t].points = static_cast<uint32_t>(
-          kRaysPerTriangle + std::min(extra * capped_area(t) / area + 0.5, 4096.0));
+          kRaysPerTriangle + std::min(scale.rays_per_area * capped_area(t) + 0.5, 4096.0));
     }
   }
 
@@ -76,8 +79,8 @@ class Surveyor {
   }
 
   // Gives the eye the weight at which all that it sees counts `multiple` times as much as all that
-  // is seen from around, or 0 if it sees nothing.
-  void look_from_eye(kernel::Eye& eye, uint32_t index, double multiple) {
+  // is seen from around, or 0 if it sees nothing. With no `multiple`, the eye keeps its weight.
+  void look_from_eye(kernel::Eye& eye, uint32_t index, std::optional<double> multiple) {
     const auto look = [&](kernel::Wavefront& front, std::span<const kernel::Samples> points,
                           uint64_t& rays) {
       return kernel::look_from_eye(front, points, eye, rays);
@@ -94,7 +97,8 @@ class Surveyor {
       around += capped_area(t) * tallies_[t].seen;
       from_eye += capped_area(t) * mean_and_most[t].x;
     }
-    eye.weight = from_eye > 1e-20 ? static_cast<float>(multiple * around / from_eye) : 0;
+    if (multiple)
+      eye.weight = from_eye > 1e-20 ? static_cast<float>(*multiple * around / from_eye) : 0;
     for (size_t t = 0; t < tallies_.size(); ++t) {
       tallies_[t].eyed += eye.weight * mean_and_most[t].x;
       tallies_[t].eyed_most += eye.weight * mean_and_most[t].y;
@@ -183,7 +187,8 @@ class Surveyor {
 
 // The error, a sum of area * seen * variance / samples, is least with samples in proportion to the
 // root of area * seen * variance. Sizes are padded, since small parts are looked at closely.
-std::vector<double> share_out_samples(const Surveyor& surveyor) {
+// Chooses the padding, if that is 0.
+std::vector<double> share_out_samples(const Surveyor& surveyor, double& padding) {
   const std::vector<SurveyTally>& tallies = surveyor.tallies();
   std::vector<double> shares(tallies.size());
   double sizes = 0;
@@ -196,7 +201,7 @@ std::vector<double> share_out_samples(const Surveyor& surveyor) {
     sizes += shares[t] * std::sqrt(surveyor.capped_area(t));
     weights += shares[t];
   }
-  const double padding = kSizePadding * sizes / weights;
+  if (padding == 0) padding = kSizePadding * sizes / weights;
   for (size_t t = 0; t < tallies.size(); ++t)
     shares[t] *= std::sqrt(surveyor.capped_area(t)) + padding;
   return shares;
@@ -207,18 +212,21 @@ std::vector<double> share_out_samples(const Surveyor& surveyor) {
 Survey survey_surface(KernelScene& scene, uint32_t sites, const std::vector<bool>& crossed,
                       const kernel::World& world, kernel::Isa isa, kernel::GpuDevice* gpu) {
   Survey survey;
-  Surveyor surveyor(scene.mesh, world, isa, gpu);
+  SurveyScale& scale = survey.scale;
+  if (scene.is_excerpt()) scale = scene.scale_of_whole.front();
+  Surveyor surveyor(scene.mesh, world, isa, gpu, scale);
   surveyor.look_from_around();
   for (uint32_t e = 0; e < scene.eyes.size(); ++e) {
+    const double multiple = kWeightOfEyes / static_cast<double>(scene.eyes.size());
     surveyor.look_from_eye(scene.eyes[e], e,
-                           kWeightOfEyes / static_cast<double>(scene.eyes.size()));
+                           scene.is_excerpt() ? std::nullopt : std::optional(multiple));
     if (scene.eyes[e].weight == 0) survey.blind_eyes.push_back(e);
   }
   if (gpu != nullptr) gpu->waves().world.set_eyes(gpu->state().queue, scene.eyes);
   surveyor.blend_with_neighbours(sites);
   survey.rays = surveyor.rays();
 
-  const std::vector<double> shares = share_out_samples(surveyor);
+  const std::vector<double> shares = share_out_samples(surveyor, scale.size_padding);
   survey.triangles.resize(shares.size());
   survey.seen_areas.resize(sites);
   double total = 0;
@@ -245,9 +253,9 @@ Survey survey_surface(KernelScene& scene, uint32_t sites, const std::vector<bool
     survey.triangles[t] = {1, static_cast<float>(points), ceiling, seen};
     total += points * kept * VB_SAMPLES_PER_POINT;
   }
-  for (TrianglePlan& plan : survey.triangles) {
-    if (plan.points > 0) plan.points = static_cast<float>(plan.points * (sites / total));
-  }
+  if (scale.points_per_share == 0 && total > 0) scale.points_per_share = sites / total;
+  for (TrianglePlan& plan : survey.triangles)
+    plan.points = static_cast<float>(plan.points * scale.points_per_share);
   return survey;
 }
 

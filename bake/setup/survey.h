@@ -16,12 +16,14 @@ struct Survey {
   std::vector<TrianglePlan> triangles;
   std::vector<float> seen_areas;     // by site: of the triangles around it
   std::vector<uint32_t> blind_eyes;  // those that see nothing
+  SurveyScale scale;
   uint64_t rays = 0;
 };
 
 // Traces a few survey rays from each triangle to find what can be seen, and shares out a budget of
 // one sample per site where it lowers the visible error most. Sets the weights of the scene's eyes.
-// The rays are traced on `gpu`, which must have the scene, unless that is null.
+// An excerpt gets its share of the whole asset's budget. The rays are traced on `gpu`, which must
+// have the scene, unless that is null.
 Survey survey_surface(KernelScene& scene, uint32_t sites, const std::vector<bool>& crossed,
                       const kernel::World& world, kernel::Isa isa, kernel::GpuDevice* gpu);
 
