@@ -7,6 +7,7 @@
 #include "cli/run_flags.h"
 #include "commands/bake.h"
 #include "io/bad_input.h"
+#include "io/notes.h"
 
 namespace vbake::cli {
 namespace {
@@ -27,10 +28,23 @@ BakeReport bake_with_progress(BakeRequest request, const Verbosity& verbosity) {
   return bake_file(request);
 }
 
+void print_update(const BakeRequest& request, const UpdateReport& update) {
+  std::vector<std::string> lines;
+  update.changes.for_each([&](const char* kind, const std::vector<std::string>& names) {
+    add_note(lines, kind, names);
+  });
+  if (update.why_whole.empty() && lines.empty()) lines.emplace_back("no change");
+  for (const std::string& line : lines) fmt::print(stderr, "{}\n", printable(line));
+  if (update.why_whole.empty())
+    fmt::print(stderr, "updated {}: {:.1f}% of the vertices were baked again\n",
+               request.update.value().string(), 100 * update.share);
+}
+
 void print_summary(const BakeRequest& request, const BakeReport& report) {
   const Execution& execution = report.execution;
   if (request.run.hands_over()) return print_handover(execution, request.run);
   print_critical_path(report.critical_path);
+  if (report.update) print_update(request, *report.update);
   if (request.settings.refine.amount > 0)
     fmt::print(stderr, "added {} vertices, of {} allowed\n", report.new_vertices,
                request.settings.refine.for_asset_of(report.vertices - report.new_vertices));
@@ -71,6 +85,9 @@ Command bake_command() {
           "Bake an asset",
           "vbake bake car.glb -o car.h5 -o baked.glb -o car.png --ground",
           join_flags({bake_flags(state->request),
+                      {{"update", Syntax::kPath, "FILE.h5",
+                        "Keep this earlier result's values where an edit has not changed them",
+                        [&request = state->request](Text t) { request.update = t; }}},
                       worker_flags(options),
                       executor_flags(options),
                       {detach_flag(options)},

@@ -11,6 +11,14 @@ Json describe_bake(const BakeRequest& request, const BakeReport& report) {
                {"seconds", report.seconds},   {"device", report.device},
                {"notes", report.notes}};
   json["new_vertices"] = report.new_vertices;
+  if (const auto& update = report.update) {
+    Json& own = json["update"] = {
+        {"of", request.update.value().string()},
+        {"share", update->share},
+        {"why_whole", update->why_whole.empty() ? Json() : Json(update->why_whole)}};
+    update->changes.for_each(
+        [&](const char* kind, const auto& names) { own["changes"][kind] = names; });
+  }
   json.update(describe_execution(report.execution, request.run));
   if (report.execution.device.launches > 0) json["device_counters"] = report.execution.device;
   for (const Path& output : request.outputs) json["files"].push_back(output.string());

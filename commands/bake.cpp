@@ -41,45 +41,6 @@ std::vector<std::string> load_named_files(BakeRequest& request) {
   return notes;
 }
 
-// Runs the passes whose files are missing, and reads the result.
-Bake run_passes(BakeSpec spec, const PreparedScene& scene, ChosenDevices devices,
-                RunOptions options) {
-  spec.settle_devices(devices.choice);
-  if (devices.allows_one_process) options.jobs = 1;
-  Bake bake;
-  Workload workload = make_bake_workload(spec, scene, std::move(devices.opened));
-  workload.collect = [&] { bake = read_bake(spec, scene.traced); };
-  Execution execution = execute(workload, spec.job.paths.work, options);
-  std::ranges::move(execution.describe_faults(), std::back_inserter(bake.notes));
-  bake.execution = std::move(execution);
-  bake.notes.insert(bake.notes.begin(), devices.notes.begin(), devices.notes.end());
-  return bake;
-}
-
-Bake run_bake(const Path& subject, const PreparedScene& scene, const Settings& settings,
-              const RunOptions& options, EarlyDevices early = {}) {
-  const WorkFolders folders(options);
-  const BakeSpec spec = plan_bake(subject, scene, settings, folders.paths(), options);
-  ChosenDevices devices = choose_devices(spec.job, scene.traced, options, std::move(early));
-  const bool may_fall_back = devices.may_fall_back;
-  try {
-    return run_passes(spec, scene, std::move(devices), options);
-  } catch (const kernel::DeviceFailure& failure) {
-    if (!may_fall_back) throw;
-    return run_passes(spec, scene, fall_back_to_cpu(spec.job, scene.traced, options, failure),
-                      options);
-  }
-}
-
-// The options for a job that is the share of a longer one from `start` to `end`.
-RunOptions with_progress_within(RunOptions options, double start, double end) {
-  if (!options.progress) return options;
-  options.progress = [start, end, whole = options.progress](const std::string& pass, double done) {
-    whole(pass, start + done * (end - start));
-  };
-  return options;
-}
-
 }  // namespace
 
 BakeReport bake_file(const BakeRequest& request) { return LoadedBake(request).bake(request.run); }
@@ -122,20 +83,17 @@ LoadedBake::LoadedBake(BakeRequest request) : request_(std::move(request)) {
     names.erase(name_of_group(kSunGroup));
     validate(request_.export_options, names, asset_);
   }
-  report_.vertices = scene.positions.size();
-  report_.triangles = scene.triangles.size();
-  report_.parts = scene.parts.size();
+  count_mesh();
   before_.times.push_back({"load", stopwatch_.seconds()});
 }
 
 // Returns the options for the bake that follows. A job that is handed over cannot be planned until
 // its mesh is known, so that is refined in this process.
 RunOptions LoadedBake::refine(const RunOptions& options, bool is_handed_over) {
-  constexpr double kShareOfProgress = 0.6;
   Settings& settings = request_.settings;
   Scene& scene = asset_.scene;
   if (settings.refine.for_asset_of(scene.positions.size()) == 0) return options;
-  RunOptions own = with_progress_within(options, 0, kShareOfProgress);
+  RunOptions own = with_progress_within(options, 0, kRefinesShareOfProgress);
   if (is_handed_over) {
     own.isa = options.chosen_isa();
     own.executor = Executor::kInline;
@@ -156,10 +114,27 @@ RunOptions LoadedBake::refine(const RunOptions& options, bool is_handed_over) {
   if (!are_samples_given_) settings.samples.reset();
   choose_samples(settings, scene.positions.size());
   scene_ = prepare_bake(scene, settings);
+  count_mesh();
+  return with_progress_within(options, kRefinesShareOfProgress, 1);
+}
+
+void LoadedBake::count_mesh() {
+  const Scene& scene = asset_.scene;
   report_.vertices = scene.positions.size();
   report_.new_vertices = scene.new_vertices.size();
   report_.triangles = scene.triangles.size();
-  return with_progress_within(options, kShareOfProgress, 1);
+  report_.parts = scene.parts.size();
+}
+
+std::optional<Bake> LoadedBake::update(const RunOptions& options) {
+  if (!request_.update) return {};
+  UpdateReport& report = report_.update.emplace();
+  std::optional<Bake> bake =
+      try_update(request_, options, {asset_.scene, scene_, are_samples_given_, early_devices_},
+                 report, before_);
+  if (!bake) add_notes({"everything is baked, since " + report.why_whole});
+  count_mesh();
+  return bake;
 }
 
 double LoadedBake::estimate_core_seconds() const {
@@ -167,7 +142,8 @@ double LoadedBake::estimate_core_seconds() const {
 }
 
 BakeReport LoadedBake::bake(const RunOptions& asked) {
-  const RunOptions options = refine(asked, asked.hands_over());
+  std::optional<Bake> updated = update(asked);
+  const RunOptions options = updated ? asked : refine(asked, asked.hands_over());
   if (options.hands_over()) {
     const WorkFolders folders(options);
     report_.execution =
@@ -175,8 +151,9 @@ BakeReport LoadedBake::bake(const RunOptions& asked) {
     add_notes(report_.execution.describe_faults());
     report_.execution.add_earlier(before_);
   } else {
-    Bake bake = run_bake(canonical_name(request_.input), scene_, request_.settings, options,
-                         std::move(early_devices_));
+    Bake bake = updated ? std::move(*updated)
+                        : run_bake(canonical_name(request_.input), scene_, request_.settings,
+                                   options, std::move(early_devices_));
     bake.execution.add_earlier(before_);
     const Stopwatch stopwatch;
     const Timed writing(SpanKind::kTask, "write");

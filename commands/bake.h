@@ -3,7 +3,7 @@
 #include "cluster/stopwatch.h"
 #include "cluster/trace_file.h"
 #include "commands/bake_workload.h"
-#include "commands/choose_devices.h"
+#include "commands/update.h"
 
 namespace vbake {
 
@@ -18,6 +18,7 @@ struct BakeReport {
   std::optional<Bounds> ground_shadow;  // the rectangle that the ground shadow covers
   size_t new_vertices = 0;              // how many of `vertices` a refinement has added
   CriticalPath critical_path;           // empty unless a trace was asked for
+  std::optional<UpdateReport> update;
 };
 
 // Checks the request, then loads, bakes and writes. No output is replaced until all are complete.
@@ -42,6 +43,8 @@ class LoadedBake {
 
  private:
   void add_notes(const std::vector<std::string>& notes);
+  void count_mesh();
+  std::optional<Bake> update(const RunOptions& options);
   RunOptions refine(const RunOptions& options, bool is_handed_over);
   Workload plan_with_write_task(const JobPaths& paths, const RunOptions& options);
 
@@ -54,7 +57,7 @@ class LoadedBake {
   PreparedScene scene_;
   bool are_samples_given_ = false;
   Path refinement_file_;
-  Execution before_;  // the loading, and the refinement if there is one
+  Execution before_;  // the loading, and any comparison or refinement
 };
 
 }  // namespace vbake

@@ -126,6 +126,7 @@ Bake read_bake(const BakeSpec& spec, const KernelScene& scene) {
   const bool has_dome =
       std::ranges::count(result.findings, Cause::kShutsOutSky, &PartFinding::cause) > 0;
   std::erase_if(result.findings, [&](PartFinding finding) {
+    if (scene.is_excerpt()) return true;
     if (finding.cause == Cause::kCoarse)
       return settings.refine.for_asset_of(scene.mesh.vertex_surfaces.size()) > 0;
     return has_dome && finding.cause == (has_sky ? Cause::kDark : Cause::kShutsOutSky);

@@ -9,6 +9,7 @@
 namespace vbake {
 
 inline constexpr const char* kRefineKind = "refine";
+inline constexpr double kRefinesShareOfProgress = 0.6;
 
 struct Refined {
   Refinement refinement;

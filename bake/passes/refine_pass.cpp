@@ -7,12 +7,13 @@ namespace {
 
 constexpr const char* kAssetTriangles = "asset triangles";
 constexpr const char* kRefinedParts = "parts";
+constexpr const char* kSourceUses = "uses";
 constexpr const char* kNewVertices = "new vertices";
 
 RefineInput read_refine_input(const RefineJob& job) {
   const PassReader file(job.input_file());
   return {read_scene(file, job.constants), file.read<glm::uvec3>(kAssetTriangles),
-          file.read<RefinedPart>(kRefinedParts)};
+          file.read<RefinedPart>(kRefinedParts), file.read<SourceUse>(kSourceUses)};
 }
 
 }  // namespace
@@ -25,7 +26,7 @@ RefineJob plan_refine_job(const RefineInput& input, const Settings& settings, co
   RefineJob job{options, paths, digest_scene(input.scene), CacheKey::of_method(),
                 input.scene.constants};
   job.input.set_digest("the triangles", Digest().add(input.triangles));
-  job.input.set_digest("what may be refined", Digest().add(input.parts));
+  job.input.set_digest("what may be refined", Digest().add(input.parts).add(input.uses));
   // Probes have rows of their own, whatever the bands and the outputs.
   job.constants.row = {};
   store(glm::vec3(0), job.constants.sky_color);
@@ -52,6 +53,7 @@ void publish_refine_input(const RefineJob& job, const RefineInput& input) {
   add_scene(file, input.scene);
   file.add(kAssetTriangles, 0, input.triangles);
   file.add(kRefinedParts, 0, input.parts);
+  file.add(kSourceUses, 0, input.uses);
   file.commit();
 }
 

@@ -10,11 +10,23 @@ struct RefinedPart {
   float resolution = 0;  // in kernel space: finer detail may be lost in the floats of its file
 };
 
+// What an update lets a refinement do to a source triangle.
+enum class SourceUse : uint8_t {
+  kRefined,
+  kFollows,  // its error does not count, but an edge that it shares may be split
+  kHeld
+};
+
 // What the choice of new vertices needs to know of an asset.
 struct RefineInput {
   KernelScene scene;
   std::vector<glm::uvec3> triangles;  // the asset's, those with no area too
   std::vector<RefinedPart> parts;
+  std::vector<SourceUse> uses{};  // by triangle; empty unless it is for an update
+
+  SourceUse use_of(uint32_t source) const {
+    return uses.empty() ? SourceUse::kRefined : uses[source];
+  }
 
   uint32_t part_of(uint32_t vertex) const {
     return scene.mesh.surface_parts[scene.mesh.vertex_surfaces[vertex]];

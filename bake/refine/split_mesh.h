@@ -86,7 +86,9 @@ class SplitMesh {
   uint32_t levels_at(HalfEdge side) const {
     return input_.parts[part_of(facets[facet_of(side)].source)].levels;
   }
-  bool is_kept(uint32_t source) const { return input_.parts[part_of(source)].factor == 0; }
+  bool is_kept(uint32_t source) const {
+    return input_.parts[part_of(source)].factor == 0 || input_.use_of(source) == SourceUse::kHeld;
+  }
 
   // Vertices that are nearer together than this could be rounded or welded into one.
   double resolution_of(uint32_t source) const;

@@ -64,8 +64,10 @@ void SurfaceProbes::list_sources(std::span<const TrianglePlan> plans) {
     const glm::dmat3 corners(mesh.position(own.x), mesh.position(own.y), mesh.position(own.z));
     const double area = area_of(corners);
     const double near_share = area > kHugeArea ? estimate_near_area(corners) / area : 1;
-    sources_[s] = {t, static_cast<float>(area * input_.parts[input_.part_of(own.x)].factor),
-                   plans[t].seen, static_cast<float>(near_share)};
+    const float factor =
+        input_.use_of(s) == SourceUse::kRefined ? input_.parts[input_.part_of(own.x)].factor : 0;
+    sources_[s] = {t, static_cast<float>(area * factor), plans[t].seen,
+                   static_cast<float>(near_share)};
     seen_area += area * near_share * plans[t++].seen;
   }
   for (Source& source : sources_)

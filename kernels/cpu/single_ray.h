@@ -39,8 +39,11 @@ inline Vec3 transmittance(const World* world, LightPath* path, Ray ray) {
   return absorb_up_to(world, &medium, transmitted, ray.end);
 }
 
-// Finds where the ray stops, and updates the path's throughput.
-inline Arrival follow_ray(const World* world, LightPath* path, Ray ray, bool may_bounce) {
+// Finds where the ray stops, and updates the path's throughput. Calls reach_layer(hit) for each
+// layer, before that has any effect.
+template <class ReachLayer>
+Arrival follow_ray(const World* world, LightPath* path, Ray ray, bool may_bounce,
+                   const ReachLayer& reach_layer) {
   if (can_hit(&ray)) ++path->rays;
   Arrival arrival = {find_hit(world, path, kCastsSolid, ray), true, 0.0F, no_medium()};
   ray.end = arrival.hit.distance;
@@ -48,10 +51,15 @@ inline Arrival follow_ray(const World* world, LightPath* path, Ray ray, bool may
   for (uint layer = 0; world->constants.has_layers != 0; ++layer) {
     const Hit hit = find_hit(world, path, kCastsLayer, ray);
     if (hit.triangle == VB_NONE) break;
+    reach_layer(hit);
     if (!meet_layer(world, path, &ray, &hit, layer, may_bounce, &pick, &arrival)) return arrival;
   }
   arrival.open += open_at_end(path, &arrival.hit);
   return arrival;
+}
+
+inline Arrival follow_ray(const World* world, LightPath* path, Ray ray, bool may_bounce) {
+  return follow_ray(world, path, ray, may_bounce, [](const Hit&) {});
 }
 
 // As aim_at_eye, but 0 if the path's origin is hidden.
