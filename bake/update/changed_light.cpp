@@ -317,12 +317,16 @@ ChangedLight shoot_changed_light(const EditedScenes& scenes, const Sensitivity& 
         choose_points(scenes, shooter, surfaces[s], std::max(count, kLeastSamplesOfSurface));
   });
   std::vector<EditedPoint> points;
+  std::vector<double> areas;
   for (const std::vector<EditedPoint>& own : by_surface) {
     if (own.empty()) continue;
     points.insert(points.end(), own.begin(), own.end());
     light.coarseness = std::max<double>(light.coarseness, own[0].area);
-    light.least_size =
-        std::min(light.least_size, double{own[0].area} * static_cast<double>(own.size()));
+    areas.push_back(own[0].area * static_cast<double>(own.size()));
+  }
+  if (!areas.empty()) {
+    light.least_area = std::ranges::min(areas);
+    light.most_area = std::ranges::max(areas);
   }
 
   const std::vector<ChangedLamp>& lamps = scenes.edit.lamps;

@@ -16,7 +16,9 @@ struct ChangedLight {
   std::vector<double> weights;
   std::vector<double> squared_weights;
   double coarseness = 0;  // the most area of an edited surface that one sample stood for
-  double least_size = 1;  // the area of the smallest edited surface
+  // Of the edited surfaces, if there are any.
+  double least_area = HUGE_VAL;
+  double most_area = HUGE_VAL;
   uint64_t rays = 0;
 };
 

@@ -14,6 +14,10 @@ constexpr double kParticlesOfPrior = 2;
 constexpr size_t kPlacesOfLeaf = 4;
 // Less surface than so many samples stand for can be shadowed, and catch no particle.
 constexpr double kSamplesToBeSeen = 32;
+// The surface fit passes this share of a change on from one ring of vertices to the next.
+constexpr float kPassedOnByFit = 0.27F;
+constexpr int kRingsOfFit = 3;
+constexpr double kSpotsOfSurface = 64;
 
 struct Catch {
   double area = 0;
@@ -145,29 +149,56 @@ void distrust_specks(const Mesh& mesh, std::span<const double> areas, double lea
 
 }  // namespace
 
-std::vector<float> estimate_drift(const Mesh& mesh, const std::vector<uint32_t>& twins,
-                                  const ChangedLight& light, Fit fit) {
+void spread_over_rings(const Mesh& mesh, std::span<const uint32_t> places, int rings, float factor,
+                       std::vector<float>& values) {
+  std::vector<float> by_place(places.size());
+  for (size_t v = 0; v < places.size(); ++v)
+    by_place[places[v]] = std::max(by_place[places[v]], values[v]);
+  for (int ring = 0; ring < rings; ++ring) {
+    const std::vector<float> before = by_place;
+    for (const kernel::Triangle& triangle : mesh.triangles) {
+      if (!mesh.has_sites(triangle)) continue;
+      const auto [a, b, c] = std::array{places[triangle.vertex[0]], places[triangle.vertex[1]],
+                                        places[triangle.vertex[2]]};
+      const float passed = factor * std::max({before[a], before[b], before[c]});
+      for (const uint32_t place : {a, b, c}) by_place[place] = std::max(by_place[place], passed);
+    }
+  }
+  for (size_t v = 0; v < places.size(); ++v) values[v] = by_place[places[v]];
+}
+
+std::vector<float> estimate_drift(const Mesh& mesh, std::span<const uint32_t> twins,
+                                  std::span<const uint32_t> places, const ChangedLight& light,
+                                  Fit fit) {
   std::vector<double> areas(twins.size());
   for (const kernel::Triangle& triangle : mesh.triangles) {
     if (!mesh.has_sites(triangle)) continue;
     const double third = mesh.area(triangle) / 3;
     for (const uint32_t vertex : triangle.vertex) areas[vertex] += third;
   }
-  // A small shadow may fall on the very point of a large triangle that its vertex stands for.
-  const double most_area = light.least_size / (fit == Fit::kPoint ? 64 : 1);
   std::vector<Catch> catches(twins.size());
   std::vector<float> drift(twins.size());
   DensityTree at_rest(catches, drift);
   DensityTree spinning(catches, drift);
   for (uint32_t v = 0; v < twins.size(); ++v) {
     if (twins[v] == VB_NONE) continue;
-    catches[v] = {std::min(areas[v], most_area), light.weights[v], light.squared_weights[v]};
+    catches[v] = {areas[v], light.weights[v], light.squared_weights[v]};
     at_rest.add(v, mesh.position(v), mesh.normal(v));
     if (const uint32_t wheel = mesh.surfaces[mesh.vertex_surfaces[v]].wheel; wheel != 0)
       add_at_rest_angle(mesh, v, mesh.wheels[wheel - 1], spinning);
   }
   at_rest.estimate();
   spinning.estimate();
+  if (fit == Fit::kSurface) spread_over_rings(mesh, places, kRingsOfFit, kPassedOnByFit, drift);
+  if (fit != Fit::kArea) {
+    // A vertex may stand for one point of its large triangles, or for the little of them that is
+    // seen. All that they have caught may have fallen there.
+    const double spot = fit == Fit::kPoint ? light.least_area / kSpotsOfSurface : light.most_area;
+    for (size_t v = 0; v < drift.size(); ++v) {
+      if (areas[v] > spot)
+        drift[v] = std::max(drift[v], static_cast<float>(std::min(light.weights[v] / spot, 1.0)));
+    }
+  }
   if (light.coarseness > 0)
     distrust_specks(mesh, areas, kSamplesToBeSeen * light.coarseness, drift);
   return drift;

@@ -6,9 +6,15 @@
 
 namespace vbake {
 
-// The drift that one edit adds to each vertex, from the density of its particles. `twins` are the
-// vertices'; one with no twin has no drift.
-std::vector<float> estimate_drift(const Mesh& mesh, const std::vector<uint32_t>& twins,
-                                  const ChangedLight& light, Fit fit);
+// The drift that one edit adds to each vertex, from the density of its particles.`twins` and
+// `places` are by vertex.
+std::vector<float> estimate_drift(const Mesh& mesh, std::span<const uint32_t> twins,
+                                  std::span<const uint32_t> places, const ChangedLight& light,
+                                  Fit fit);
+
+// Raises each vertex's value to `factor` times the highest at a corner of a triangle at its place,
+// so many times over.
+void spread_over_rings(const Mesh& mesh, std::span<const uint32_t> places, int rings, float factor,
+                       std::vector<float>& values);
 
 }  // namespace vbake

@@ -13,8 +13,8 @@
 namespace vbake {
 namespace {
 
-// A path that leaves the excerpt cannot end in a link, so each of its vertices costs more.
-constexpr double kMostShareToBake = 0.5;
+// A path that leaves the excerpt cannot end in a link, so each of its vertices costs a little more.
+constexpr double kMostShareToBake = 0.8;
 // The survey's idea of a room or a gap is in proportion to the asset's size.
 constexpr double kMostGrowth = 1.25;
 constexpr double kPathsPerParticleSample = 256;
@@ -155,8 +155,8 @@ void UpdatePlanner::follow_edit(const Settings& settings, uint64_t& rays) {
       static_cast<uint32_t>(std::clamp(paths / kPathsPerParticleSample, kLeastParticleSamples,
                                        kMostParticleSamples)));
   rays += light.rays;
-  std::vector<float> added = estimate_drift(mesh, twins, light, settings.fit);
-  if (settings.fit == Fit::kSurface) spread_drift(mesh, settled_.places, added);
+  const std::vector<float> added =
+      estimate_drift(mesh, twins, settled_.places, light, settings.fit);
 
   Staleness& staleness = settled_.staleness;
   staleness.drift.resize(twins.size());

@@ -13,9 +13,6 @@ struct Staleness {
   std::vector<float> part_noise;  // see Sensitivity::noise_of_part_at
 };
 
-// The surface fit passes a change in one vertex's light on to the vertices around it.
-void spread_drift(const Mesh& mesh, std::span<const uint32_t> places, std::vector<float>& drift);
-
 // For each vertex, the share that its new value gets: 1 where it has drifted too far, and fading to
 // 0 around there. `places` are from find_places.
 std::vector<float> choose_new_shares(const Mesh& mesh, std::span<const uint32_t> places,

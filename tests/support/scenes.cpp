@@ -4,6 +4,7 @@
 #include <functional>
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
+#include <map>
 #include <numbers>
 #include <span>
 
@@ -137,6 +138,22 @@ Scene make_still_life() {
   add_box(scene, {0.21, 0.25, 0.07}, {0.3, 0.25, 0.2}, {0.8, 0.3, 0.1}, Facing::kOut, 4);
   add_square(scene, {-0.3, 0.7, 0}, {0.2, -1, 0}, 0.4, {0.2, 0.5, 0.9}, 5);
   return scene;
+}
+
+double open_length_of(std::span<const dvec3> p, std::span<const glm::uvec3> triangles) {
+  std::map<std::array<double, 6>, int> edges;
+  for (const glm::uvec3 t : triangles) {
+    for (int c = 0; c < 3; ++c) {
+      const dvec3 a = p[t[c]];
+      const dvec3 b = p[t[(c + 1) % 3]];
+      ++edges[{a.x, a.y, a.z, b.x, b.y, b.z}];
+      --edges[{b.x, b.y, b.z, a.x, a.y, a.z}];
+    }
+  }
+  double length = 0;
+  for (const auto& [e, uses] : edges)
+    length += std::max(uses, 0) * glm::distance(dvec3(e[0], e[1], e[2]), dvec3(e[3], e[4], e[5]));
+  return length;
 }
 
 double square_form_factor(double half_side, double distance) {

@@ -1,6 +1,8 @@
 // Shapes whose light is known in closed form. Each add_ function adds a part and returns its index.
 #pragma once
 
+#include <span>
+
 #include "io/scene.h"
 
 namespace vbake::test {
@@ -36,6 +38,9 @@ void transform(Scene& scene, const glm::dmat4& matrix);
 
 // A floor, a coloured box on it and a shelf over it: shadows, bounces and contact.
 Scene make_still_life();
+
+// The length of the edges, by exact position, that no other runs back along.
+double open_length_of(std::span<const dvec3> p, std::span<const glm::uvec3> triangles);
 
 // The form factor from a point to a parallel square centred in front of it.
 double square_form_factor(double half_side, double distance);

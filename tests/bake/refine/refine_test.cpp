@@ -39,23 +39,6 @@ double area_of(std::span<const dvec3> p, std::span<const glm::uvec3> triangles) 
   return area;
 }
 
-// The length of the edges, by exact position, that no other runs back along.
-double open_length_of(std::span<const dvec3> p, std::span<const glm::uvec3> triangles) {
-  std::map<std::array<double, 6>, int> edges;
-  for (const glm::uvec3 t : triangles) {
-    for (int c = 0; c < 3; ++c) {
-      const dvec3 a = p[t[c]];
-      const dvec3 b = p[t[(c + 1) % 3]];
-      ++edges[{a.x, a.y, a.z, b.x, b.y, b.z}];
-      --edges[{b.x, b.y, b.z, a.x, a.y, a.z}];
-    }
-  }
-  double length = 0;
-  for (const auto& [e, uses] : edges)
-    length += std::max(uses, 0) * glm::distance(dvec3(e[0], e[1], e[2]), dvec3(e[3], e[4], e[5]));
-  return length;
-}
-
 size_t count_new_in(const Result& result, size_t part) {
   const Range own = result.parts[part].vertices;
   return static_cast<size_t>(std::ranges::count_if(result.new_vertices, [&](const NewVertex& v) {
