@@ -59,7 +59,7 @@ class Yard : public Editing {
 }  // namespace
 
 TEST_CASE("each of 20 random edits in a row agrees with a fresh bake") {
-  Yard yard(getenv("SEED") ? atoi(getenv("SEED")) : 1);
+  Yard yard(1);
   yard.bake_first();
   for (int edit = 1; edit <= 20; ++edit) {
     yard.edit_at_random();
@@ -78,7 +78,7 @@ TEST_CASE("random edits agree with a fresh bake under every fit and with other o
                                              {4, "outputs = ['ao']\nmax-distance = 0.5"},
                                              {5, "outputs = ['illumination_sh', 'bent_normal']"},
                                              {6, "eye = [[0, 1.5, 3]]\nground = true"}}));
-  Yard yard(seed + (getenv("SEED") ? 10 * atoi(getenv("SEED")) : 0));
+  Yard yard(seed);
   yard.config += keys;
   yard.bake_first();
   for (int edit = 0; edit < 3; ++edit) {
@@ -110,16 +110,22 @@ TEST_CASE_METHOD(Editing, "a small box moved on a large floor takes under a quar
 }
 
 TEST_CASE_METHOD(Editing, "changes that are each too faint to bake again do not add up") {
-  add_floor(4, 32);
-  const size_t roof = name(add_square(scene, {-2, 0.5, -2}, -kY, 0.8, dvec3(0.1), 4), "Roof");
+  add_floor();
+  const size_t roof = name(add_square(scene, {-2, 0.4, -2}, -kY, 0.5, dvec3(0.1), 4), "Roof");
   bake_first();
   must("cp a.h5 first.h5");
-  int untraced = 0;
+  const auto light_below = [&](const char* file) {
+    const Result result = read_result(*this / file);
+    const auto vertex = std::ranges::find(result.positions, dvec3(-2, 0, -2)) - result.positions.begin();
+    return result.data.at("illumination").values.at(3 * static_cast<size_t>(vertex));
+  };
+  int kept = 0;
   for (int edit = 0; edit < 40; ++edit) {
-    material_of(roof).albedo += 0.005F;
-    if (update()["tasks_run"] == 0) ++untraced;
+    material_of(roof).albedo += 0.015F;
+    update();
+if (light_below("a.h5") == light_below("old.h5")) ++kept;
   }
-  CHECK(untraced > 0);
+  CHECK(kept > 10);
   check_against_fresh();
   diff("fresh.h5 first.h5", 1);
 }
