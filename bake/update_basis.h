@@ -2,9 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <string>
 #include <vector>
 
 namespace vbake {
+
+// By setting, a hash of the files that it names.
+using NamedFiles = std::map<std::string, std::string>;
 
 // How the survey of a whole asset shared out its rays and samples, in kernel space. An update
 // samples what it bakes again as densely.
@@ -27,6 +32,8 @@ struct UpdateBasis {
   // For each vertex, a bound on the change in its light since it was last baked, as a share of that
   // light. Empty after a fresh bake.
   std::vector<float> drift{};
+  // The lights' shares of their sum as they were baked, once any has been scaled.
+  std::vector<float> light_shares{};
 };
 
 }  // namespace vbake

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bake/result/export.h"
+#include "bake/update_basis.h"
 #include "cluster/run_options.h"
 
 namespace vbake {
@@ -15,8 +16,7 @@ struct BakeRequest {
   RunOptions run;
   std::function<void(const std::string&)> note;  // called with each note as it arises
   std::optional<Path> update;  // an earlier result, whose values are kept where they still hold
-  // By setting, a hash of the files that it names. Loading fills this in.
-  std::map<std::string, std::string> named_files;
+  NamedFiles named_files;      // loading fills this in
 
   // The outputs and the ground shadow.
   std::vector<Path> output_files() const;

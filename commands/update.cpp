@@ -38,7 +38,7 @@ class Updater {
   // Nothing throws CannotUpdate after this.
   void plan(Changes& changes) {
     if (settings_.refine.amount > 0) {
-      take_refinement(kept_.emplace(earlier_, loaded_.asset).refinement());
+      take_refinement(kept_.emplace(earlier_, loaded_.asset, settings_).refinement());
       if (!loaded_.are_samples_given) settings_.samples.reset();
       choose_samples(settings_, asset().positions.size());
     }

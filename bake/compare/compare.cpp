@@ -45,6 +45,7 @@ struct Totals {
   bool has_same_bits = true;
   double squared_errors = 0;    // that the RMSE test counts
   double vertices_by_area = 0;  // of parts whose shift is that of their means by area
+  double leeway_of_mesh = 0;    // of one such part
 
   void add(const Totals& part) {
     vertices += part.vertices;
@@ -264,6 +265,8 @@ class Comparer {
       if (difference.remeshed) {
         sums.shift = (fresh.area_means - old.area_means) * count;
         sums.vertices_by_area = count;
+        if (local_tests_[match].contains(output))
+          sums.leeway_of_mesh = local_tests_[match].at(output).leeway_of_mesh;
       }
       if (aligned_ && local_tests_[match].contains(output)) {
         const Range own = after_.result->parts[index].vertices;
@@ -326,7 +329,7 @@ class Comparer {
     const double stray = output_of(difference.output).form == Form::kDirection ? 2 : 0;
     test("bias", difference.bias,
          sums.noise_share * noise_of_mean(sums) + least_change(sums, difference.output) +
-             stray / sums.vertices);
+             stray / sums.vertices + sums.leeway_of_mesh);
   }
 
   double least_change(const Totals& sums, const std::string& output) const {

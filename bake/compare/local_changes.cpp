@@ -27,6 +27,7 @@ constexpr double kFewestSitesAtVertices = 3.5;
 constexpr double kFewestSitesOverTriangles = 0.1;
 constexpr double kMostAreaChange = 0.5;
 
+constexpr NeighbourhoodCode kWholePart = 010;
 constexpr double kLowestThreshold = 3;  // in deviations; a heat map takes off as many
 constexpr double kScoreOfFirstHeat = 0.6;
 
@@ -160,9 +161,10 @@ LocalTest test_output(const LightPair& pair, std::span<const SharedNeighbourhood
         {std::abs(largest_feature(old.means)), std::abs(largest_feature(now.means)), level / 2});
     const double variance = square(old.noise) + square(now.noise);
     double least = kLeastLocalChange * light;
-    if (is_remeshed)
-      least += kRemeshingShareOfSpread *
-               std::sqrt(square(old.spread) / was.sites + square(now.spread) / is.sites);
+    const double leeway =
+        is_remeshed ? std::sqrt(square(old.spread) / was.sites + square(now.spread) / is.sites) : 0;
+    least += kRemeshingShareOfSpread * leeway;
+    if (is.code == kWholePart) test.leeway_of_mesh = leeway;
     // Surface that came into the cell, or left it, had light of its own.
     if (is_remeshed || !pair.has_same_positions)
       least += 2 * change_of_area(was, is) * std::max(old.spread, now.spread);

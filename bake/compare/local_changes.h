@@ -22,6 +22,9 @@ struct LocalTest {
   // At each of the part's new vertices, how much of its change is beyond the noise. Empty if no
   // neighbourhood comes near to failing, or the new side is a digest.
   std::vector<float> heat;
+  // How far the mean of a remeshed part can depend on its mesh: its spread over the root of its
+  // sites.
+  double leeway_of_mesh = 0;
 };
 
 // Returns, for each match, a test of each of `outputs` that both sides have neighbourhoods of.

@@ -19,11 +19,9 @@ glm::vec3 gain_of_group(const LightGains& gains, const std::string& group) {
 // taken to add to it by its light, which a later gain can undo exactly.
 std::vector<float> scale_lights(const LightGains& gains, Result& result) {
   std::vector<std::pair<std::vector<float>*, glm::vec3>> kept_apart;
-  const std::string prefix = name_of_group("") + '_';
-  for (auto& [name, array] : result.data) {
-    if (name.starts_with(prefix))
-      kept_apart.emplace_back(&array.values, gain_of_group(gains, name.substr(prefix.size())));
-  }
+  for (const std::string& group : list_groups(result))
+    kept_apart.emplace_back(&result.data.at(name_of_group(group)).values,
+                            gain_of_group(gains, group));
   if (!result.sun_light.empty()) kept_apart.emplace_back(&result.sun_light, gains.sun);
   const glm::vec3 gain_of_rest =
       has_sun(result) && result.sun_light.empty() ? gains.sun : gain_of_group(gains, "");
@@ -81,10 +79,54 @@ void replace_noise_of_lights(const Noise& before, const Noise& after, float sky_
     replace(all.vertices[v], before.vertices[v], after.vertices[v]);
 }
 
+// Each source's share of the lights: those in no group, the sun, and then the named groups.
+std::vector<float> measure_shares(const Result& result) {
+  const auto level_of = [](const std::vector<float>& light) {
+    return static_cast<float>(std::sqrt(
+        parallel_sum(light.size(), [&](size_t i) { return double{light[i]} * light[i]; })));
+  };
+  std::vector<float> shares{level_of(find_ungrouped_light(result)), level_of(result.sun_light)};
+  for (const std::string& group : list_groups(result))
+    shares.push_back(level_of(result.data.at(name_of_group(group)).values));
+  const float sum = std::accumulate(shares.begin(), shares.end(), 1e-30F);
+  for (float& share : shares) share /= sum;
+  return shares;
+}
+
+// The mean, over the light that there is now, of how far its share has grown.
+double measure_growth(std::span<const float> baked, std::span<const float> now) {
+  double growth = 0;
+  for (size_t i = 0; i < std::min(baked.size(), now.size()); ++i)
+    growth += double{now[i]} * now[i] / (baked[i] + 1e-6);
+  return growth;
+}
+
 }  // namespace
 
-void apply_gains(const LightGains& gains, Result& result) {
-  if (!result.data.contains(kIllumination)) return;
+std::vector<std::string> list_groups(const Result& result) {
+  const std::string prefix = name_of_group("") + '_';
+  std::vector<std::string> groups;
+  for (const auto& [name, array] : result.data) {
+    if (name.starts_with(prefix)) groups.push_back(name.substr(prefix.size()));
+  }
+  return groups;
+}
+
+std::vector<float> find_ungrouped_light(const Result& result) {
+  std::vector<float> rest = result.data.at(kIlluminationLights).values;
+  const auto subtract = [&](const std::vector<float>& light) {
+    for (size_t i = 0; i < light.size(); ++i) rest[i] = std::max(rest[i] - light[i], 0.0F);
+  };
+  subtract(result.sun_light);
+  for (const std::string& group : list_groups(result))
+    subtract(result.data.at(name_of_group(group)).values);
+  return rest;
+}
+
+bool apply_gains(const LightGains& gains, Result& result) {
+  constexpr double kMostGrowth = 10;
+  if (!result.data.contains(kIllumination)) return true;
+  double growth = 1;
   std::vector<float>& light = result.data.at(kIllumination).values;
   std::vector<float> old_lights(light.size());
   std::vector<float> new_lights(light.size());
@@ -94,7 +136,11 @@ void apply_gains(const LightGains& gains, Result& result) {
   if (result.data.contains(kIlluminationLights)) {
     old_lights = result.data.at(kIlluminationLights).values;
     old_noise = result.noise.at(kIlluminationLights);
+    std::vector<float> shares = measure_shares(result);
+    if (result.basis && result.basis->light_shares.empty()) result.basis->light_shares = shares;
     new_noise = scale_noise(old_noise, scale_lights(gains, result), result.parts);
+    growth =
+        measure_growth(result.basis ? result.basis->light_shares : shares, measure_shares(result));
     new_lights = result.data.at(kIlluminationLights).values;
     for (auto& [name, noise] : result.noise) {
       if (name.starts_with(kIlluminationLights)) noise = new_noise;
@@ -105,6 +151,7 @@ void apply_gains(const LightGains& gains, Result& result) {
                new_lights[i];
   replace_noise_of_lights(old_noise, new_noise, brightest(gains.sky),
                           result.noise.at(kIllumination));
+  return growth <= kMostGrowth;
 }
 
 std::vector<std::string> list_unscalable(const VertexData& data) {

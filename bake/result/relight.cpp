@@ -52,11 +52,7 @@ void record_relighting(Result& result, const Relighting& relighting) {
 
 void require_group(const Result& result, const std::string& group) {
   if (result.data.contains(name_of_group(group))) return;
-  std::vector<std::string> groups;
-  const std::string prefix = name_of_group("") + '_';
-  for (const auto& [name, array] : result.data) {
-    if (name.starts_with(prefix)) groups.push_back(name.substr(prefix.size()));
-  }
+  const std::vector<std::string> groups = list_groups(result);
   reject("it has no group of lights \"{}\"; {}", group,
          groups.empty() ? "a rule's `group` makes one"
                         : fmt::format("it has {}", fmt::join(groups, ", ")));
@@ -125,11 +121,15 @@ std::vector<std::string> relight(Result& result, const Relighting& relighting) {
     reject("--window must be from 0 to 1, not {}", relighting.window);
   if (!relighting.keep_sky && !result.data.contains(kTransferSh))
     reject("{}: it has no transfer_sh; bake with that among --outputs", result.path.string());
-  if (relighting.has_gains())
-    apply_gains(
-        with_error_context(result.path.string(), [&] { return check_gains(result, relighting); }),
-        result);
   std::vector<std::string> notes;
+  if (relighting.has_gains()) {
+    const LightGains gains =
+        with_error_context(result.path.string(), [&] { return check_gains(result, relighting); });
+    if (!apply_gains(gains, result))
+      notes.emplace_back(
+          "a light that was faint now outweighs the others, and a new bake would give it sharper "
+          "shadows");
+  }
   if (!result.data.contains(kIllumination) && relighting.keep_lights)
     notes.emplace_back(
         "it was baked without illumination, so it has no light of suns, lamps or emitters");

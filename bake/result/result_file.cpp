@@ -184,6 +184,7 @@ void write_basis(Hdf5File& file, const UpdateBasis& basis) {
   write("update/eye_weights", basis.setup.eye_weights);
   write("update/turned_vertices", basis.setup.turned_vertices);
   write("update/drift", basis.drift);
+  write("update/light_shares", basis.light_shares);
 }
 
 UpdateBasis read_basis(const Hdf5File& file, size_t vertices) {
@@ -193,7 +194,8 @@ UpdateBasis read_basis(const Hdf5File& file, size_t vertices) {
                      {survey[1], survey[2], survey[3]},
                      file.read<float>("update/eye_weights")},
                     survey[0],
-                    file.read<float>("update/drift")};
+                    file.read<float>("update/drift"),
+                    file.read<float>("update/light_shares")};
   const auto is_amount = [](double x) { return x >= 0 && std::isfinite(x); };
   if (!std::ranges::all_of(survey, is_amount) || !std::ranges::all_of(basis.drift, is_amount) ||
       !std::ranges::all_of(basis.setup.eye_weights, is_amount) ||
@@ -216,8 +218,10 @@ Result read_content(const Hdf5File& file, int64_t version) {
   read_outputs(file, result);
   result.source = file.read<uint8_t>("source");
   if (version >= 2) result.new_vertices = read_new_vertices(file);
-  // In an older result, these names can only be another tool's.
-  if (!nlohmann::json::parse(result.header.provenance).contains("named_files")) return result;
+  // In an older result, the group can only be another tool's. An older `relight` drops it.
+  if (!nlohmann::json::parse(result.header.provenance).contains("named_files") ||
+      std::ranges::count(file.list("/"), "update") == 0)
+    return result;
   result.basis = read_basis(file, result.positions.size());
   result.sun_light = file.read<float>("update/sun_light");
   if (!result.sun_light.empty() && result.sun_light.size() != 3 * result.positions.size())

@@ -15,13 +15,13 @@ constexpr double kDecalShare = 0.8;  // the share of a piece's area that must li
 constexpr uint32_t kPointsPerPiece = 64;
 
 bool lies_on_solid(const Mesh& mesh, const kernel::SceneBvh& bvh, const kernel::Triangle& triangle,
-                   kernel::Vec3 at) {
+                   kernel::Vec3 at, float distance) {
   const glm::vec3 normal = from_kernel(triangle.normal);
   const uint32_t levels = mesh.surfaces[triangle.surface].levels;
   for (const glm::vec3 direction : {-normal, normal}) {
     const kernel::Ray ray{
         to_kernel(mesh.point(triangle, at) - direction * (2 * mesh.ray_offset(triangle))), 0,
-        to_kernel(direction), kDecalDistance, levels};
+        to_kernel(direction), distance, levels};
     const kernel::Hit hit = kernel::closest_hit(bvh.bvhs(), kernel::kCastsSolid, &ray);
     if (hit.triangle != VB_NONE &&
         std::abs(glm::dot(normal, from_kernel(mesh.triangles[hit.triangle].normal))) >
@@ -32,17 +32,19 @@ bool lies_on_solid(const Mesh& mesh, const kernel::SceneBvh& bvh, const kernel::
   return false;
 }
 
-bool is_decal(const Mesh& mesh, const kernel::SceneBvh& bvh, const std::vector<uint32_t>& piece) {
+bool is_decal(const Mesh& mesh, const kernel::SceneBvh& bvh, const std::vector<uint32_t>& piece,
+              float distance) {
   const auto on_solid = std::ranges::count_if(
       spread_points(mesh, piece, kPointsPerPiece), [&](const MeshPoint& point) {
-        return lies_on_solid(mesh, bvh, mesh.triangles[point.triangle], point.at);
+        return lies_on_solid(mesh, bvh, mesh.triangles[point.triangle], point.at, distance);
       });
   return static_cast<double>(on_solid) >= kDecalShare * kPointsPerPiece;
 }
 
 }  // namespace
 
-std::vector<uint32_t> stop_decals_casting(Mesh& mesh, uint32_t sites, kernel::SceneBvh& bvh) {
+std::vector<uint32_t> stop_decals_casting(Mesh& mesh, uint32_t sites, kernel::SceneBvh& bvh,
+                                          double size) {
   if (mesh.decal_candidates.empty()) return {};
   std::map<uint32_t, uint32_t> twins;
   for (const auto& [surface, twin] : mesh.decal_candidates) twins[surface] = twin;
@@ -57,7 +59,8 @@ std::vector<uint32_t> stop_decals_casting(Mesh& mesh, uint32_t sites, kernel::Sc
   listed.reserve(pieces.size());
   for (const auto& [key, piece] : pieces) listed.push_back(&piece);
   parallel_for(listed.size(), [&](size_t i) {
-    if (!is_decal(mesh, bvh, *listed[i])) listed[i] = nullptr;
+    if (!is_decal(mesh, bvh, *listed[i], static_cast<float>(kDecalDistance * size)))
+      listed[i] = nullptr;
   });
 
   std::set<uint32_t> parts;

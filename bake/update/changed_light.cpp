@@ -112,20 +112,24 @@ class Shooter {
   void shoot_from_lamp(const ChangedLamp& changed, uint32_t index, uint32_t count,
                        Caught& caught) const {
     const kernel::Lamp& lamp = changed.lamp;
+    // Of the cap of the unit sphere that the lamp shines through.
+    const float depth = lamp.cone_scale > 0 ? 1 + lamp.cone_offset / lamp.cone_scale : 2;
     for_each_level(VB_MASK_LEVELS, [&](uint32_t level) {
       Particle particle{sensitivity_.no_flux(), kernel::new_path(level, VB_FAR, 1, index), 0,
                         lamp.range};
       const Vec3 numbers = kernel::path_sobol(&old_world_, &particle.path, kernel::kKeepPoint);
-      const Vec3 direction = kernel::sample_uniform_hemisphere(numbers.x, numbers.y) *
-                             (numbers.z < 0.5F ? 1.0F : -1.0F);
+      const float drop = numbers.x * depth;
+      const float sine = std::sqrt(drop * (2 - drop));
+      const float angle = 2 * std::numbers::pi_v<float> * numbers.y;
+      const Vec3 axis = kernel::load_vec3(lamp.axis);
+      const Vec3 direction = kernel::local_to_world(
+          axis, axis.z < 0 ? -1 : 1, {sine * std::cos(angle), sine * std::sin(angle), 1 - drop});
       aim(particle.path, kernel::load_vec3(lamp.position) + direction * (4 * kHairline), direction);
-      const float cone =
-          kernel::saturate(lamp.cone_offset +
-                           lamp.cone_scale * kernel::dot(direction, kernel::load_vec3(lamp.axis)));
+      const float cone = kernel::saturate(lamp.cone_offset + lamp.cone_scale * (1 - drop));
       particle.flux[kFirstGroupLight + changed.group] =
-          kernel::max_component(kernel::load_vec3(lamp.light)) * cone * cone * 4 *
+          kernel::max_component(kernel::load_vec3(lamp.light)) * cone * cone * 2 * depth *
           std::numbers::pi_v<float> / static_cast<float>(count);
-      if (cone > 0) launch(particle, caught);
+      launch(particle, caught);
     });
   }
 
@@ -241,7 +245,7 @@ class Shooter {
   }
 
   void launch(Particle& particle, Caught& caught) const {
-    carry(lit_world_, particle, catch_in(caught));
+    carry(lit_world_, scenes_.after.mesh.wheels, particle, catch_in(caught));
     caught.rays += particle.path.rays;
   }
 

@@ -58,7 +58,6 @@ class DensityTree {
     entries_.emplace_back(facing << kFacingShift | morton_code(position * 0.97F + 0.0031F), vertex);
   }
 
-  // Raises each vertex's drift to its estimate.
   void estimate() {
     parallel_sort(entries_);
     const Catch all = sum(entries_);
@@ -101,8 +100,7 @@ class DensityTree {
         continue;
       }
       for (const auto& [key, vertex] : cell)
-        drift_[vertex] = std::max(
-            drift_[vertex], static_cast<float>(std::min(std::max(own.value, density.value), 1.0)));
+        drift_[vertex] = static_cast<float>(std::min(std::max(own.value, density.value), 1.0));
     }
   }
 
@@ -110,20 +108,6 @@ class DensityTree {
   std::span<float> drift_;
   std::vector<Entry> entries_;
 };
-
-// A wheel's light is the mean over a turn, so its vertices are pooled as if all were at one angle.
-void add_at_rest_angle(const Mesh& mesh, uint32_t v, const kernel::Wheel& wheel,
-                       DensityTree& tree) {
-  const glm::vec3 axle = from_kernel(wheel.axle);
-  const glm::vec3 arm = mesh.position(v) - from_kernel(wheel.hub);
-  const glm::vec3 outwards = arm - axle * glm::dot(arm, axle);
-  const float radius = glm::length(outwards);
-  const glm::vec3 normal = mesh.normal(v);
-  const glm::vec3 radial = outwards / std::max(radius, 1e-20F);
-  tree.add(v, from_kernel(wheel.hub) + glm::vec3(glm::dot(arm, axle), radius, 0),
-           {glm::dot(normal, axle), glm::dot(normal, radial),
-            glm::dot(normal, glm::cross(axle, radial))});
-}
 
 // A speck far from other surfaces says nothing by catching no particle, so it counts as changed.
 void distrust_specks(const Mesh& mesh, std::span<const double> areas, double least_area,
@@ -178,17 +162,13 @@ std::vector<float> estimate_drift(const Mesh& mesh, std::span<const uint32_t> tw
   }
   std::vector<Catch> catches(twins.size());
   std::vector<float> drift(twins.size());
-  DensityTree at_rest(catches, drift);
-  DensityTree spinning(catches, drift);
+  DensityTree tree(catches, drift);
   for (uint32_t v = 0; v < twins.size(); ++v) {
     if (twins[v] == VB_NONE) continue;
     catches[v] = {areas[v], light.weights[v], light.squared_weights[v]};
-    at_rest.add(v, mesh.position(v), mesh.normal(v));
-    if (const uint32_t wheel = mesh.surfaces[mesh.vertex_surfaces[v]].wheel; wheel != 0)
-      add_at_rest_angle(mesh, v, mesh.wheels[wheel - 1], spinning);
+    tree.add(v, mesh.position(v), mesh.normal(v));
   }
-  at_rest.estimate();
-  spinning.estimate();
+  tree.estimate();
   if (fit == Fit::kSurface) spread_over_rings(mesh, places, kRingsOfFit, kPassedOnByFit, drift);
   if (fit != Fit::kArea) {
     // A vertex may stand for one point of its large triangles, or for the little of them that is

@@ -12,9 +12,6 @@ class CannotUpdate : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// By setting, a hash of the files that it names.
-using NamedFiles = std::map<std::string, std::string>;
-
 struct EarlierBake {
   Result result;
   Settings settings;                         // with the content of the files that they name

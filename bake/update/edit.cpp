@@ -78,6 +78,8 @@ class Looks {
       surface.max_distance = surface.sample_factor = 0;
       of_surfaces_.push_back(hash_values(surface, textures));
     }
+    // It matters whether a layer may yet stop casting.
+    for (const DecalCandidate& candidate : mesh.decal_candidates) ++of_surfaces_[candidate.surface];
   }
 
   uint64_t of_triangle(uint32_t t) const {
@@ -104,8 +106,10 @@ std::vector<ChangedLamp> list_lamps(const Lights& lights) {
   std::vector<ChangedLamp> lamps;
   for (uint32_t g = 0; g < lights.groups.size(); ++g) {
     const kernel::LightGroup& group = lights.groups[g];
-    for (const kernel::Lamp& lamp : std::span(lights.lamps).subspan(group.first_lamp, group.lamps))
-      lamps.push_back({lamp, g});
+    for (const kernel::Lamp& lamp :
+         std::span(lights.lamps).subspan(group.first_lamp, group.lamps)) {
+      if (from_kernel(lamp.light) != glm::vec3(0)) lamps.push_back({lamp, g});
+    }
   }
   return lamps;
 }

@@ -41,8 +41,9 @@ Subdivision take_apart(const Refinement& refinement, std::span<const glm::uvec3>
     for (; next < refinement.triangles.size(); ++next) {
       const glm::uvec3 t = refinement.triangles[next];
       const glm::uvec3 facet(numbers[t.x], numbers[t.y], numbers[t.z]);
-      if (covered == 0 && facet == sources[s]) {
-        ++next;
+      // With no new corner, it is a whole source: this one or the next.
+      if (std::max({facet.x, facet.y, facet.z}) < own_vertices) {
+        if (!taken.facets.contains(s)) ++next;
         break;
       }
       const glm::dmat3 at(weights_in(sources[s], facet.x), weights_in(sources[s], facet.y),
@@ -99,16 +100,35 @@ std::vector<uint32_t> follow_sources(const EarlierBake& earlier, const Scene& as
   return numbers;
 }
 
+void require_same_rules(const EarlierBake& earlier, const Scene& asset, const Settings& settings) {
+  const auto list_factors = [](const Scene& scene, const Settings& own) {
+    const Roles roles = assign_roles(scene, own);
+    std::map<std::string, double> factors;
+    for (size_t p = 0; p < scene.parts.size(); ++p) {
+      const Role& role = roles.parts[p];
+      factors[scene.parts[p].path] = role.refines && role.is_drawn ? role.refine_factor : 0;
+    }
+    return factors;
+  };
+  const std::map<std::string, double> before = list_factors(earlier.asset, earlier.settings);
+  for (const auto& [path, factor] : list_factors(asset, settings)) {
+    if (before.contains(path) && before.at(path) != factor)
+      throw CannotUpdate("the rules for --refine have changed");
+  }
+}
+
 double area_of_source(const Scene& asset, uint32_t source) {
   return glm::length(area_vector(asset, asset.triangles[source])) / 2;
 }
 
 }  // namespace
 
-KeptRefinement::KeptRefinement(const EarlierBake& earlier, const Scene& asset)
+KeptRefinement::KeptRefinement(const EarlierBake& earlier, const Scene& asset,
+                               const Settings& settings)
     : asset_(asset),
       runs_(asset.triangles.size(), VB_NONE),
       is_orphaned_(asset.triangles.size(), true) {
+  require_same_rules(earlier, asset, settings);
   const Subdivision old =
       take_apart({earlier.asset.new_vertices, earlier.asset.triangles}, earlier.source_triangles,
                  earlier.source_parts.back().vertices.end());
@@ -197,8 +217,7 @@ std::vector<SourceUse> KeptRefinement::release(const SettledScene& settled, uint
     return is_stale;
   });
   const auto kept = static_cast<double>(count_new_vertices());
-  if (kept > 0 &&
-      budget - kept < std::max(kLeastShareOfDensity * vertices_per_area_ * changed_area, 0.0))
+  if (kept > 0 && budget - kept < kLeastShareOfDensity * vertices_per_area_ * changed_area)
     throw CannotUpdate("the edit needs new vertices that --refine has spent elsewhere");
   return uses;
 }

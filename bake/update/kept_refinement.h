@@ -23,8 +23,8 @@ struct Subdivision {
 class KeptRefinement {
  public:
   // `asset` is not refined. Parts that have kept their triangles keep their new vertices, even if
-  // they have moved. Both arguments must outlive this object.
-  KeptRefinement(const EarlierBake& earlier, const Scene& asset);
+  // they have moved. `asset` must outlive this object. Throws CannotUpdate.
+  KeptRefinement(const EarlierBake& earlier, const Scene& asset, const Settings& settings);
 
   Refinement refinement() const;
   size_t count_new_vertices() const;

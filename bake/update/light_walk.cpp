@@ -95,6 +95,22 @@ Incoming follow_backwards(const World& world, kernel::Vec3 sky, const Flux& none
   }
 }
 
+bool enters(const kernel::Ray& ray, float distance, const kernel::Wheel& wheel) {
+  const glm::vec3 to_hub = from_kernel(wheel.hub) - from_kernel(ray.origin);
+  const glm::vec3 direction = from_kernel(ray.direction);
+  return glm::distance(direction * std::clamp(glm::dot(to_hub, direction), 0.0F, distance),
+                       to_hub) <= wheel.radius;
+}
+
+kernel::Arrival light_along(const World& world, Particle& particle, const kernel::Ray& ray,
+                            const Deposit& deposit) {
+  const auto light = [&](const kernel::Hit& hit) { light_triangle(world, particle, hit, deposit); };
+  const kernel::Arrival arrival = kernel::follow_ray(
+      &world, &particle.path, ray, kernel::may_bounce(&world, &particle.path), light);
+  if (arrival.solid && arrival.hit.triangle != VB_NONE) light(arrival.hit);
+  return arrival;
+}
+
 }  // namespace
 
 std::vector<Incoming> gather_incoming(const World& world, kernel::Vec3 sky, const Flux& none,
@@ -113,9 +129,10 @@ void light_triangle(const World& world, const Particle& particle, const kernel::
   const LightPath& path = particle.path;
   const kernel::Triangle& triangle = world.triangles[hit.triangle];
   const kernel::Surface& surface = world.surfaces[triangle.surface];
-  const bool is_on_baked_side = (surface.flags & kernel::kBothSides) != 0 ||
-                                kernel::dot(kernel::load_vec3(triangle.normal), path.direction) < 0;
-  if (!is_on_baked_side || (surface.mask & VB_MASK_LEVELS) != path.mask ||
+  const bool is_on_baked_side =
+      (surface.flags & kernel::kBothSides) != 0 ||
+      kernel::dot(kernel::face_normal_of(&world, &path, &triangle), path.direction) < 0;
+  if (!is_on_baked_side || surface.mask != path.mask ||
       (path.depth == 0 && hit.distance > particle.reach))
     return;
   Flux flux = particle.flux * kernel::max_component(path.throughput);
@@ -130,14 +147,22 @@ void light_triangle(const World& world, const Particle& particle, const kernel::
   deposit(static_cast<uint32_t>(kernel::pick_corner(&world, &path, &hit) - world.vertices), flux);
 }
 
-void carry(const World& world, Particle& particle, const Deposit& deposit) {
+void carry(const World& world, std::span<const kernel::Wheel> wheels, Particle& particle,
+           const Deposit& deposit) {
   LightPath& path = particle.path;
-  const auto light = [&](const kernel::Hit& hit) { light_triangle(world, particle, hit, deposit); };
   while (true) {
     const kernel::Ray ray = kernel::make_ray(&world, &path, path.direction);
-    const kernel::Arrival arrival =
-        kernel::follow_ray(&world, &path, ray, kernel::may_bounce(&world, &path), light);
-    if (arrival.solid && arrival.hit.triangle != VB_NONE) light(arrival.hit);
+    const LightPath start = path;
+    const kernel::Arrival arrival = light_along(world, particle, ray, deposit);
+    // A wheel's light is the mean over a turn, so the ray is traced again with it at some angle.
+    for (uint32_t w = 0; w < wheels.size(); ++w) {
+      if (!enters(ray, arrival.hit.distance, wheels[w])) continue;
+      Particle turned{particle.flux, start, particle.behind, particle.reach};
+      turned.path.mask |= (w + 1) << VB_MASK_WHEEL_SHIFT;
+      kernel::choose_wheel_angle(&world, &turned.path);
+      light_along(world, turned, kernel::make_ray(&world, &turned.path, start.direction), deposit);
+      ++path.rays;
+    }
     if ((path.depth == 0 && arrival.hit.distance > particle.reach) ||
         !bounce_on(world, path, ray, arrival))
       return;

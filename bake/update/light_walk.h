@@ -29,9 +29,10 @@ struct Particle {
 using Deposit = std::function<void(uint32_t vertex, const Flux& flux)>;
 
 // Calls `deposit` for each surface that the particle lights, through all bounces.
-void carry(const kernel::World& world, Particle& particle, const Deposit& deposit);
+void carry(const kernel::World& world, std::span<const kernel::Wheel> wheels, Particle& particle,
+           const Deposit& deposit);
 
-// The same for one triangle that the particle meets `distance` along its first ray.
+// The same for one triangle that the particle has hit.
 void light_triangle(const kernel::World& world, const Particle& particle, const kernel::Hit& hit,
                     const Deposit& deposit);
 

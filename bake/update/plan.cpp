@@ -22,10 +22,10 @@ constexpr double kLeastParticleSamples = 8192;
 constexpr double kMostParticleSamples = 1 << 20;
 
 // Decals are found by their islands, but the mesh is left with no sites.
-void settle_decals(Mesh& mesh, kernel::SceneBvh& bvh) {
+void settle_decals(Mesh& mesh, kernel::SceneBvh& bvh, double size = 1) {
   if (mesh.decal_candidates.empty()) return;
   const size_t triangles = mesh.triangles.size();
-  stop_decals_casting(mesh, assign_sites(mesh), bvh);
+  stop_decals_casting(mesh, assign_sites(mesh), bvh, size);
   mesh.triangles.resize(triangles);
 }
 
@@ -51,7 +51,7 @@ void require_datasets(const Result& result, const Settings& settings, const Kern
 // An update treats the sun's light as the dataset that it was baked as.
 void restore_sun_dataset(Result& result) {
   if (result.sun_light.empty() || !result.data.contains(kIlluminationLights)) return;
-  result.data[name_of_group(kSunGroup)] = {{3}, std::move(result.sun_light)};
+  result.data[name_of_group(kSunGroup)] = {{3}, std::exchange(result.sun_light, {})};
   result.noise[name_of_group(kSunGroup)] = result.noise.at(kIlluminationLights);
 }
 
@@ -84,10 +84,10 @@ UpdatePlanner::UpdatePlanner(EarlierBake& earlier, const Scene& asset, const Ker
   Result& result = earlier.result;
   UpdateBasis& basis = result.basis.value();
   changes.settings = compare_settings(earlier, settings);
-  const double growth = basis.kernel_scale / scene.space.scale;
-  if (!(growth < kMostGrowth && growth > 1 / kMostGrowth))
+  old_size_ = scene.space.scale / basis.kernel_scale;
+  if (!(old_size_ < kMostGrowth && old_size_ > 1 / kMostGrowth))
     throw CannotUpdate("the asset's size has changed");
-  rescale_survey(1 / growth, basis.setup);
+  rescale_survey(old_size_, basis.setup);
   basis.kernel_scale = scene.space.scale;
 
   if (rescale_sky(earlier, settings)) changes.scaled.emplace_back("sky");
@@ -98,10 +98,11 @@ UpdatePlanner::UpdatePlanner(EarlierBake& earlier, const Scene& asset, const Ker
   require_datasets(result, settings, scene);
 
   const MeshTwins& twins = settled_.twins = find_twins(before_.mesh, scene.mesh);
-  Edit edit = find_edit(before_, scene, twins);
+  const Edit edit = find_edit(before_, scene, twins);
   name_changes(earlier.asset, asset, scene.mesh, twins, edit, changes);
   settled_.staleness.drift = carry_over(basis.drift, twins.vertices);
-  if (edit.is_empty() && std::ranges::count(twins.vertices, VB_NONE) == 0) {
+  if (edit.is_empty() && std::ranges::count(twins.vertices, VB_NONE) == 0 &&
+      before_.mesh.lamp_places == scene.mesh.lamp_places) {
     const std::vector<bool> was_turned = mark(basis.setup.turned_vertices, result.positions.size());
     for (uint32_t v = 0; v < twins.vertices.size(); ++v) {
       if (was_turned[twins.vertices[v]]) settled_.turned_vertices.push_back(v);
@@ -118,22 +119,22 @@ UpdatePlanner::UpdatePlanner(EarlierBake& earlier, const Scene& asset, const Ker
 }
 
 // An edit can turn a piece that it does not touch to its other side.
-std::unique_ptr<kernel::SceneBvh> UpdatePlanner::settle() {
+Edit UpdatePlanner::settle(kernel::SceneBvh& bvh) {
   KernelScene& scene = settled_.scene;
   const MeshTwins& twins = settled_.twins;
-  auto bvh = scene.build_bvh(isa_);
-  settled_.turned_vertices = turn_to_baked_sides(scene, scene.world(bvh.get())).vertices;
-  settle_decals(scene.mesh, *bvh);
+  settled_.turned_vertices = turn_to_baked_sides(scene, scene.world(&bvh)).vertices;
+  settle_decals(scene.mesh, bvh);
   settled_.places = find_places(scene.mesh);
 
+  Edit edit = find_edit(before_, scene, twins);
   std::vector<bool>& lacks_value = settled_.staleness.lacks_value =
-      find_remeshed(before_.mesh, scene.mesh, twins, find_edit(before_, scene, twins));
+      find_remeshed(before_.mesh, scene.mesh, twins, edit);
   const std::vector<bool> is_turned = mark(settled_.turned_vertices, lacks_value.size());
   const std::vector<bool> was_turned =
       mark(earlier_.result.basis.value().setup.turned_vertices, earlier_.result.positions.size());
   for (size_t v = 0; v < lacks_value.size(); ++v)
     lacks_value[v] = lacks_value[v] || is_turned[v] != was_turned[twins.vertices[v]];
-  return bvh;
+  return edit;
 }
 
 void UpdatePlanner::follow_edit(const Settings& settings, uint64_t& rays) {
@@ -142,9 +143,9 @@ void UpdatePlanner::follow_edit(const Settings& settings, uint64_t& rays) {
   const Mesh& mesh = scene.mesh;
   const std::vector<uint32_t>& twins = settled_.twins.vertices;
   const auto old_bvh = before_.build_bvh(isa_);
-  settle_decals(before_.mesh, *old_bvh);
-  const auto new_bvh = settle();
-  const Edit edit = find_edit(before_, scene, settled_.twins);
+  settle_decals(before_.mesh, *old_bvh, old_size_);
+  const auto new_bvh = scene.build_bvh(isa_);
+  const Edit edit = settle(*new_bvh);
 
   const Sensitivity sensitivity(earlier_.result, settings, scene.group_names);
   const double paths = static_cast<double>(twins.size()) * settings.samples.value();
@@ -188,7 +189,7 @@ void UpdatePlanner::remesh(const KernelScene& scene) {
   const std::vector<float> part_noise = by_old_vertex(staleness.part_noise);
   settled_.scene = scene;
   settled_.twins = find_twins(before_.mesh, scene.mesh);
-  settle();
+  settle(*scene.build_bvh(isa_));
   staleness.drift = carry_over(drift, settled_.twins.vertices);
   staleness.part_noise = carry_over(part_noise, settled_.twins.vertices);
   new_shares_ = choose_new_shares(settled_.scene.mesh, settled_.places, staleness);

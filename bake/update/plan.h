@@ -35,11 +35,12 @@ class UpdatePlanner {
   KernelScene take_scene() { return std::move(settled_.scene); }
 
  private:
-  std::unique_ptr<kernel::SceneBvh> settle();
+  Edit settle(kernel::SceneBvh& bvh);
   void follow_edit(const Settings& settings, uint64_t& rays);
 
   EarlierBake& earlier_;
   kernel::Isa isa_;
+  double old_size_ = 1;  // of the earlier asset, in the new kernel space
   KernelScene before_;
   SettledScene settled_;
   std::vector<float> new_shares_;

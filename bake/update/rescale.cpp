@@ -1,7 +1,5 @@
 #include "bake/update/rescale.h"
 
-#include <cstring>
-
 #include "bake/result/light_gains.h"
 #include "bake/settings/outputs.h"
 
@@ -108,7 +106,8 @@ std::vector<std::string> rescale_groups(Result& result, KernelScene& before,
     (is_sun ? gains.sun : gains.groups[name]) = gain;
     scaled.push_back(is_sun ? "sun" : name.empty() ? "lamps" : "group " + name);
   }
-  if (!scaled.empty()) apply_gains(gains, result);
+  if (!scaled.empty() && !apply_gains(gains, result))
+    throw CannotUpdate("a light that was faint now outweighs the others");
   return scaled;
 }
 

@@ -11,7 +11,7 @@ namespace vbake {
 bool rescale_sky(EarlierBake& earlier, const Settings& now);
 
 // Scales each group whose lights have all changed by one factor, in `result` and in its scene
-// `before`. Returns those groups, as "sun", "lamps" or "group NAME".
+// `before`. Returns those groups, as "sun", "lamps" or "group NAME". Throws CannotUpdate.
 std::vector<std::string> rescale_groups(Result& result, KernelScene& before,
                                         const KernelScene& after);
 

@@ -22,7 +22,7 @@ void limit_mean_drift(std::span<const float> drift, double limit, std::span<floa
   }
   double excess =
       std::accumulate(kept.begin(), kept.end(), 0.0) - limit * static_cast<double>(drift.size());
-  if (excess <= 0) return;
+  if (!(excess > 0) || kept.empty()) return;
   std::ranges::sort(kept);
   for (; kept.size() > 1 && excess > kept.back(); kept.pop_back()) excess -= kept.back();
   for (size_t v = 0; v < drift.size(); ++v) {

@@ -20,7 +20,7 @@ class Sensitivity {
   Sensitivity(const Result& result, const Settings& settings,
               const std::vector<std::string>& groups);
 
-  Flux no_flux() const { return Flux(kFirstGroupLight + groups_); }
+  Flux no_flux() const;
 
   float weigh(const Flux& flux, uint32_t vertex) const {
     return weigh(flux, &inverses_[vertex * channels()]);
@@ -35,9 +35,12 @@ class Sensitivity {
  private:
   size_t channels() const { return usual_inverses_.size(); }
   float weigh(const Flux& flux, const float* inverses) const;
-  void add_dataset(const Result& result, const std::string& name, size_t channel);
 
-  size_t groups_;
+  // Returns the amount that the darkest vertices count as.
+  float add_amounts(size_t channel, std::span<const float> amounts);
+  void add_part_noise(const Result& result, const std::string& name, std::span<const float> amounts,
+                      float darkest);
+
   std::vector<float> usual_inverses_;  // by channel
   std::vector<float> inverses_;    // of the light, by vertex and channel; 0 where no output has it
   std::vector<float> part_noise_;  // by vertex

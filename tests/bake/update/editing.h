@@ -14,6 +14,7 @@ class Editing : public Gate {
     dvec3 position;
     double candela = 1;
     double range = 100;
+    double cone = 0;  // the outer angle of a spot that shines along -Z
   };
 
   size_t name(size_t part, const std::string& path) {
@@ -43,9 +44,10 @@ class Editing : public Gate {
     Document document = gltf::parse_document(encode_glb(scene));
     Json& json = document.json;
     for (size_t i = 0; i < lamps.size(); ++i) {
-      const auto& [at, candela, range] = lamps[i];
-      json["extensions"]["KHR_lights_punctual"]["lights"].push_back(
-          {{"type", "point"}, {"intensity", candela}, {"range", range}});
+      const auto& [at, candela, range, cone] = lamps[i];
+      Json& light = json["extensions"]["KHR_lights_punctual"]["lights"].emplace_back(
+          Json{{"type", "point"}, {"intensity", candela}, {"range", range}});
+      if (cone > 0) light.update({{"type", "spot"}, {"spot", {{"outerConeAngle", cone}}}});
       json["scenes"][0]["nodes"].push_back(
           gltf::push(json["nodes"], {{"name", "Lamp" + std::to_string(i)},
                                      {"translation", {at.x, at.y, at.z}},

@@ -62,6 +62,11 @@ TEST_CASE_METHOD(LitYard, "lights of another strength or colour trace no ray") {
   SECTION("a group") { set_lights("1", "0.5", "[0, 9, 3]"), scaled = "group beacon"; }
   SECTION("a group, to nothing") { set_lights("1", "0.5", "0"), scaled = "group beacon"; }
   SECTION("the lamps") { lamps[0].candela = 1, scaled = "lamps"; }
+  SECTION("a group of lamps, to nothing") {
+    config += "[[rule]]\npath = 'Lamp0'\ngroup = 'desk'\n";
+    bake_first();
+    config += "emit = 0", scaled = "group desk";
+  }
   const Json json = update();
   CHECK(json["rays"] == 0);
   CHECK(json["update"]["changes"]["scaled"] == Json{scaled});
@@ -77,6 +82,26 @@ TEST_CASE_METHOD(LitYard,
     move(kCrate, kX * 0.3);
     check_partial_update(0.5);
   }
+}
+
+TEST_CASE_METHOD(LitYard, "a faint light is not scaled to outweigh the others, even step by step") {
+  set_lights("1", "0.5", "0.1");
+  bake_first();
+  CHECK(has(must("vbake relight a.h5 --scale-group beacon=1e4 -o b.h5").err, "outweighs"));
+  std::string reasons;
+  for (int emit = 1; emit < 1000 && !has(reasons, "outweighs"); emit *= 3) {
+    set_lights("1", "0.5", std::to_string(emit));
+    reasons += update()["update"]["why_whole"].dump();
+  }
+  CHECK(reasons.starts_with("nullnull"));
+  CHECK(has(reasons, "outweighs"));
+}
+
+TEST_CASE_METHOD(LitYard, "a result that has lost what an update needs still opens") {
+  bake_first();
+  alter([](Result& result) { result.basis.reset(); });
+  must("vbake export b.h5 -o b.glb");
+  check_whole("--update b.h5", "did not store");
 }
 
 TEST_CASE_METHOD(LitYard, "relight scales the sun, the lamps and a group, each alone") {
@@ -209,6 +234,11 @@ TEST_CASE_METHOD(Editing, "new vertices follow a shadow, and stay where nothing 
     for (const double z : {-2.5, 2.5})
       crates.push_back(add_crate("Crate" + std::to_string(crates.size()), x, z, 0.2));
   }
+  // The rug is refined, and ends with a triangle that has no area.
+  const size_t strip = name(add_square(scene, {2.5, 0.01, -2}, kY, 0.5, dvec3(0.5)), "Rug");
+  scene.triangles.push_back(
+      {scene.triangles.back().x, scene.triangles.back().x, scene.triangles.back().y});
+  ++scene.parts[strip].triangles.count;
   config = "refine = 1200\nsun = [1, 1.5, 0.5]\nsky = 0.3\n";
   const auto list_new_near = [&](const char* file, dvec3 place, double radius) {
     const Result result = read_result(*this / file);
@@ -219,7 +249,8 @@ TEST_CASE_METHOD(Editing, "new vertices follow a shadow, and stay where nothing 
     }
     return near;
   };
-  bake_first();
+  const Json first = run_bake("-o a.h5");
+  CHECK(update()["triangles"] == first["triangles"]);
   for (const double x : {1.3, 0.1}) {
     move(crates.back(), kX * -1.2);
     const Json json = update();
@@ -238,6 +269,8 @@ TEST_CASE_METHOD(Editing, "new vertices follow a shadow, and stay where nothing 
         near(32, 1e-6));
   must("vbake export a.h5 -o a.glb");
   check_valid_gltf("a.glb");
+  config += "[[rule]]\npath = '*'\nrefine = false";
+  CHECK(update()["new_vertices"] == 0);
 }
 
 }  // namespace vbake::test

@@ -12,7 +12,7 @@ class Yard : public Editing {
     add_floor();
     name(add_box(scene, {0, 0.6, -3}, {3, 0.6, 0.1}, {0.8, 0.2, 0.2}, Facing::kOut, 12), "Wall");
     for (int i = 0; i < 8; ++i) add_some_crate();
-    lamps = {{{2, 0.6, 2}, 0.5, 1.5}};
+    lamps = {{{2, 0.6, 2}, 0.5, 1.5}, {{-1, 5, 1}, 30}};
     config = "sun = [1, 1.2, 0.6]\nsky = 0.5\n";
   }
 
@@ -116,14 +116,15 @@ TEST_CASE_METHOD(Editing, "changes that are each too faint to bake again do not 
   must("cp a.h5 first.h5");
   const auto light_below = [&](const char* file) {
     const Result result = read_result(*this / file);
-    const auto vertex = std::ranges::find(result.positions, dvec3(-2, 0, -2)) - result.positions.begin();
+    const auto vertex =
+        std::ranges::find(result.positions, dvec3(-2, 0, -2)) - result.positions.begin();
     return result.data.at("illumination").values.at(3 * static_cast<size_t>(vertex));
   };
   int kept = 0;
   for (int edit = 0; edit < 40; ++edit) {
     material_of(roof).albedo += 0.015F;
     update();
-if (light_below("a.h5") == light_below("old.h5")) ++kept;
+    if (light_below("a.h5") == light_below("old.h5")) ++kept;
   }
   CHECK(kept > 10);
   check_against_fresh();
@@ -199,22 +200,60 @@ TEST_CASE_METHOD(Editing, "a shadow is found on what a particle could miss") {
   }
 }
 
-TEST_CASE_METHOD(Editing, "a shadow on one side of a wheel changes all of the wheel") {
+TEST_CASE_METHOD(Editing, "a shadow that a spinning blade only passes through changes its light") {
   add_floor();
-  const size_t wheel = name(add_square(scene, {0, 1, 0}, kY, 0.5, dvec3(0.5), 24), "Wheel");
-  const size_t shade = name(add_square(scene, {2, 1.05, 2}, -kY, 0.15, dvec3(0)), "Shade");
+  name(add_rectangle(scene, kY, kZ * 0.03, kX * 0.8, dvec3(0.5), 12), "Blade");
+  const size_t shade = name(add_square(scene, {2, 1.05, 2}, -kY, 0.2, dvec3(0)), "Shade");
   config =
-      "sun = [0, 1, 0]\nsky = 0.05\n[[rule]]\npath = 'Wheel'\nspin = true\naxle = [0, 1, 0]\nhub = "
+      "sun = [0, 1, 0]\nsky = 0.05\n[[rule]]\npath = 'Blade'\nspin = true\naxle = [0, 1, 0]\nhub = "
       "[0, 1, 0]";
   bake_first();
-  move(shade, {-1.7, 0, -2});
+  move(shade, {-2, 0, -1.5});
   check_partial_update(0.5);
-  const size_t opposite = scene.parts[wheel].vertices.first;
-  const Result result = read_result(*this / "a.h5");
-  for (size_t v = opposite; v < opposite + scene.parts[wheel].vertices.count; ++v) {
-    if (glm::distance(result.positions[v], dvec3(-0.3, 1, 0)) < 0.03)
-      CHECK(result.data.at("illumination").values[3 * v] < 0.95);
-  }
+  CHECK(changed_parts(diff("old.h5 a.h5 --allow-moves", 1)).contains("Blade"));
+}
+
+TEST_CASE_METHOD(Editing, "a narrow spot lamp takes its light along") {
+  add_floor();
+  name(add_square(scene, {0, 0.5, -3}, kZ, 0.5, dvec3(0.5), 40), "Screen");
+  lamps = {{{-0.2, 0.5, 3}, 3e5, 100, 0.008}};
+  bake_first();
+  lamps[0].position.x = 0.2;
+  check_partial_update(0.8);
+}
+
+TEST_CASE_METHOD(Editing, "a faint lamp that has moved is right when it is later turned up") {
+  add_floor();
+  lamps = {{{-2, 0.3, 0}, 0.05, 1}};
+  config = "sky = 20";
+  bake_first();
+  lamps[0].position.x = 2;
+  update();
+  config = "sky = 0.001";
+  CHECK(update()["rays"] == 0);
+  check_against_fresh();
+}
+
+TEST_CASE_METHOD(Editing, "a layer that starts or stops being a decal changes the floor under it") {
+  add_floor();
+  // It lies just too high to be a decal, until the asset grows.
+  const size_t sheet = name(add_square(scene, {0, 0.037, 0}, kY, 0.5, dvec3(0.1), 4), "Sheet");
+  material_of(sheet).transmission = 1;
+  bake_first();
+  add_crate("Far", 6.5, 0);
+  check_partial_update(0.5);
+  config = "[[rule]]\npath = 'Sheet'\ncasts = true";
+  check_partial_update(0.5);
+}
+
+TEST_CASE_METHOD(Editing, "a lamp that makes a box a room counts even for ao") {
+  add_floor();
+  name(add_box(scene, {0, 1, 0}, dvec3(0.3), dvec3(0.5), Facing::kIn, 4), "Hut");
+  lamps = {{{3, 1, 3}}};
+  config = "outputs = ['ao']";
+  bake_first();
+  lamps[0].position = kY;
+  check_partial_update(0.5);
 }
 
 TEST_CASE_METHOD(Editing, "a piece that an edit turns to its other side is baked there") {
