@@ -91,7 +91,7 @@ TEST_CASE("random edits agree with a fresh bake under every fit and with other o
   yard.check_against_fresh();
 }
 
-TEST_CASE_METHOD(Editing, "a small box moved on a large floor takes under a quarter of the rays") {
+TEST_CASE_METHOD(Editing, "a small box moved on a large floor takes under a quarter of the rays", "[agreement]") {
   add_floor();
   const size_t box = add_crate("Box", 1, 1);
   bake_first();
