@@ -1,5 +1,6 @@
 #include "bake/compare/neighbourhoods.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "bake/compare/surface_shares.h"

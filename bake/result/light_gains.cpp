@@ -124,7 +124,7 @@ std::vector<float> find_ungrouped_light(const Result& result) {
 }
 
 bool apply_gains(const LightGains& gains, Result& result) {
-  constexpr double kMostGrowth = 10;
+  constexpr double kMostGrowthOfShares = 10;
   if (!result.data.contains(kIllumination)) return true;
   double growth = 1;
   std::vector<float>& light = result.data.at(kIllumination).values;
@@ -151,7 +151,7 @@ bool apply_gains(const LightGains& gains, Result& result) {
                new_lights[i];
   replace_noise_of_lights(old_noise, new_noise, brightest(gains.sky),
                           result.noise.at(kIllumination));
-  return growth <= kMostGrowth;
+  return growth <= kMostGrowthOfShares;
 }
 
 std::vector<std::string> list_unscalable(const VertexData& data) {

@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include <fmt/format.h>
+
 #include "bake/parallel.h"
 #include "bake/result/light_gains.h"
 #include "bake/scene/mesh.h"

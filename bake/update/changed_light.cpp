@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "bake/parallel.h"
+#include "bake/update/edited_points.h"
 #include "bake/update/light_walk.h"
 
 namespace vbake {
@@ -10,53 +11,14 @@ namespace {
 
 using kernel::Vec3;
 
-constexpr uint32_t kLeastSamplesOfSurface = 32;
+constexpr uint32_t kLeastSamplesOfLamp = 32;
 constexpr uint32_t kSamplesPerBatch = 512;
 // A particle with less than this share of the usual light plays Russian roulette.
 constexpr float kFaintParticle = 0.25F;
-constexpr double kLeastChangedShare = 1.0 / 64;
-
-// What a point of a surface does to light. The default is that of empty space.
-struct Response {
-  glm::vec3 passed{1};
-  glm::vec3 reflected{0};
-  glm::vec3 scattered_through{0};
-  glm::vec3 emitted{0};
-  uint32_t group = 0;
-
-  bool operator==(const Response& other) const = default;
-};
-
-Response respond(const kernel::World& world, uint32_t t, Vec3 at) {
-  if (t == VB_NONE) return {};
-  const kernel::Triangle& triangle = world.triangles[t];
-  const kernel::Surface& surface = world.surfaces[triangle.surface];
-  Response response;
-  if (world.constants.has_emitters != 0)
-    response.emitted = from_kernel(kernel::emission_at(&world, &triangle, at));
-  if (response.emitted != glm::vec3(0)) response.group = surface.group;
-  if (surface.casting == kernel::kCastsNothing) return response;
-  const kernel::Scatter scatter = kernel::scatter_at(&world, &triangle, at);
-  const kernel::Vec4 through =
-      kernel::load_vec4(surface.diffuse_transmission) *
-      kernel::sample_texture(&world, &triangle, at, kernel::kDiffuseTransmissionSlot);
-  response.passed = from_kernel(scatter.transmitted);
-  response.reflected = from_kernel(scatter.albedo) * (scatter.diffuse * (1 - through.w));
-  response.scattered_through = from_kernel(kernel::rgb_of(through)) * (scatter.diffuse * through.w);
-  return response;
-}
 
 float gap_between(glm::vec3 a, glm::vec3 b) {
   return kernel::max_component(to_kernel(glm::abs(a - b)));
 }
-
-// A point of a surface that one scene has, or both.
-struct EditedPoint {
-  uint32_t old_triangle = VB_NONE;
-  uint32_t new_triangle = VB_NONE;
-  Vec3 at{};
-  float area = 0;  // that it stands for
-};
 
 // Surfaces that cast nothing still receive light, so particles must meet them, as clear layers.
 std::vector<kernel::Surface> show_all_receivers(std::vector<kernel::Surface> surfaces) {
@@ -91,12 +53,6 @@ class Shooter {
       has_fading_ = has_fading_ || surface.max_distance != VB_FAR;
       if (surface.casting == kernel::kCastsLayer) lit_world_.constants.has_layers = 1;
     }
-  }
-
-  bool has_changed(const EditedPoint& point) const {
-    return respond(old_world_, point.old_triangle, point.at) !=
-               respond(new_world_, point.new_triangle, point.at) ||
-           is_absorbing(point);
   }
 
   void shoot_from_surface(const EditedPoint& point, uint32_t index, Caught& caught) const {
@@ -145,13 +101,6 @@ class Shooter {
     return {new_world_, new_world_.triangles[point.new_triangle]};
   }
 
-  // A volume that has come or gone may absorb all that its surface lets through.
-  bool is_absorbing(const EditedPoint& point) const {
-    const auto [world, triangle] = locate(point);
-    return (point.old_triangle == VB_NONE || point.new_triangle == VB_NONE) &&
-           (world.surfaces[triangle.surface].flags & kernel::kAbsorbs) != 0;
-  }
-
   // Each level of detail has light of its own.
   template <class Visit>
   void for_each_level(uint32_t levels, const Visit& visit) const {
@@ -178,7 +127,7 @@ class Shooter {
     const Response old = respond(old_world_, point.old_triangle, point.at);
     const Response now = respond(new_world_, point.new_triangle, point.at);
     const float area = 2 * point.area;  // for both sides
-    const float passed = is_absorbing(point) ? 1 : gap_between(old.passed, now.passed);
+    const float passed = point.absorbs ? 1 : gap_between(old.passed, now.passed);
     kernel::LightPath backwards = leave_surface(point, start, side, 2);
     Flux all = sensitivity_.no_flux();
     uint32_t seed = 4;
@@ -259,49 +208,6 @@ class Shooter {
   bool has_fading_ = false;
 };
 
-// The edited triangles of one surface, in one of the scenes.
-struct EditedSurface {
-  bool is_removed = false;
-  std::vector<uint32_t> triangles;
-  double area = 0;
-};
-
-std::vector<EditedSurface> list_edited_surfaces(const EditedScenes& scenes) {
-  std::vector<EditedSurface> surfaces;
-  for (const bool is_removed : {true, false}) {
-    const Mesh& mesh = (is_removed ? scenes.before : scenes.after).mesh;
-    std::map<uint32_t, EditedSurface> by_index;
-    for (const uint32_t t : is_removed ? scenes.edit.removed : scenes.edit.altered) {
-      EditedSurface& own = by_index[mesh.triangles[t].surface];
-      own.is_removed = is_removed;
-      own.triangles.push_back(t);
-      own.area += mesh.area(mesh.triangles[t]);
-    }
-    for (auto& [index, own] : by_index) surfaces.push_back(std::move(own));
-  }
-  return surfaces;
-}
-
-// Points where nothing differs cost no ray. If they are most, as when a texture is retouched, the
-// others are sought among more.
-std::vector<EditedPoint> choose_points(const EditedScenes& scenes, const Shooter& shooter,
-                                       const EditedSurface& surface, uint32_t count) {
-  const auto draw = [&](uint32_t tries) {
-    std::vector<EditedPoint> points;
-    for (const auto [t, at] : spread_points(
-             (surface.is_removed ? scenes.before : scenes.after).mesh, surface.triangles, tries)) {
-      const EditedPoint point{surface.is_removed ? t : scenes.twins.triangles[t],
-                              surface.is_removed ? VB_NONE : t, at,
-                              static_cast<float>(surface.area / tries)};
-      if (shooter.has_changed(point)) points.push_back(point);
-    }
-    return points;
-  };
-  const std::vector<EditedPoint> points = draw(count);
-  const double share = std::max(static_cast<double>(points.size()) / count, kLeastChangedShare);
-  return share < 0.5 ? draw(static_cast<uint32_t>(count / share)) : points;
-}
-
 }  // namespace
 
 ChangedLight shoot_changed_light(const EditedScenes& scenes, const Sensitivity& sensitivity,
@@ -310,19 +216,10 @@ ChangedLight shoot_changed_light(const EditedScenes& scenes, const Sensitivity& 
   const size_t vertices = scenes.twins.vertices.size();
   ChangedLight light{std::vector<double>(vertices), std::vector<double>(vertices)};
 
-  // By the root of its area, so that a small surface is not lost beside a large one.
-  const std::vector<EditedSurface> surfaces = list_edited_surfaces(scenes);
-  double all_sizes = 0;
-  for (const EditedSurface& surface : surfaces) all_sizes += std::sqrt(surface.area);
-  std::vector<std::vector<EditedPoint>> by_surface(surfaces.size());
-  parallel_for(surfaces.size(), [&](size_t s) {
-    const auto count = static_cast<uint32_t>(samples * std::sqrt(surfaces[s].area) / all_sizes);
-    by_surface[s] =
-        choose_points(scenes, shooter, surfaces[s], std::max(count, kLeastSamplesOfSurface));
-  });
   std::vector<EditedPoint> points;
   std::vector<double> areas;
-  for (const std::vector<EditedPoint>& own : by_surface) {
+  for (const std::vector<EditedPoint>& own :
+       choose_edited_points(scenes.before, scenes.after, scenes.twins, scenes.edit, samples)) {
     if (own.empty()) continue;
     points.insert(points.end(), own.begin(), own.end());
     light.coarseness = std::max<double>(light.coarseness, own[0].area);
@@ -334,8 +231,8 @@ ChangedLight shoot_changed_light(const EditedScenes& scenes, const Sensitivity& 
   }
 
   const std::vector<ChangedLamp>& lamps = scenes.edit.lamps;
-  const auto per_lamp = static_cast<uint32_t>(2 * samples / std::max<size_t>(lamps.size(), 1) +
-                                              kLeastSamplesOfSurface);
+  const auto per_lamp =
+      static_cast<uint32_t>(2 * samples / std::max<size_t>(lamps.size(), 1) + kLeastSamplesOfLamp);
   const size_t shots = points.size() + lamps.size() * per_lamp;
   std::vector<Caught> batches((shots + kSamplesPerBatch - 1) / kSamplesPerBatch);
   parallel_for(batches.size(), [&](size_t b) {

@@ -1,5 +1,7 @@
 #include "bake/update/edit.h"
 
+#include <utility>
+
 #include "bake/parallel.h"
 #include "io/hash.h"
 

@@ -12,7 +12,7 @@ struct MeshTwins {
   std::vector<uint32_t> triangles;  // twins have one shape, but perhaps another material
 };
 
-// Neither mesh may have been through setup.
+// Neither mesh may have been turned to its baked sides.
 MeshTwins find_twins(const Mesh& before, const Mesh& after);
 
 struct ChangedLamp {

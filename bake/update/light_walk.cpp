@@ -1,5 +1,6 @@
 #include "bake/update/light_walk.h"
 
+#include "bake/vectors.h"
 #include "kernels/transport/transport.h"
 
 namespace vbake {

@@ -1,5 +1,10 @@
 #include "bake/update/plan.h"
 
+#include <fmt/core.h>
+
+#include <numbers>
+#include <utility>
+
 #include "bake/settings/outputs.h"
 #include "bake/setup/decals.h"
 #include "bake/setup/sides.h"
@@ -149,23 +154,24 @@ void UpdatePlanner::follow_edit(const Settings& settings, uint64_t& rays) {
 
   const Sensitivity sensitivity(earlier_.result, settings, scene.group_names);
   const double paths = static_cast<double>(twins.size()) * settings.samples.value();
-  const ChangedLight light = shoot_changed_light(
-      {before_, *old_bvh, scene, *new_bvh, settled_.twins, edit,
-       settings.sky * settings.sky_intensity},
-      sensitivity,
-      static_cast<uint32_t>(std::clamp(paths / kPathsPerParticleSample, kLeastParticleSamples,
-                                       kMostParticleSamples)));
+  const auto samples = static_cast<uint32_t>(
+      std::clamp(paths / kPathsPerParticleSample, kLeastParticleSamples, kMostParticleSamples));
+  ChangedLight light = shoot_changed_light({before_, *old_bvh, scene, *new_bvh, settled_.twins,
+                                            edit, settings.sky * settings.sky_intensity},
+                                           sensitivity, samples);
   rays += light.rays;
+  // A light's particles matter even where they have spread over the whole asset.
+  const bool has_other_lights = changes_lights(before_, scene, edit);
+  if (has_other_lights) light.coarseness = std::max(light.coarseness, std::numbers::pi / samples);
   const std::vector<float> added =
       estimate_drift(mesh, twins, settled_.places, light, settings.fit);
 
   Staleness& staleness = settled_.staleness;
   staleness.drift.resize(twins.size());
   staleness.part_noise.resize(twins.size());
-  // No particle meets a surface that receives no shadow, but it sees every light.
-  const bool has_other_lights = changes_lights(before_, scene, edit);
   for (size_t v = 0; v < twins.size(); ++v) {
     if (twins[v] == VB_NONE) continue;
+    // No particle meets a surface that receives no shadow, but it sees every light.
     const bool is_unshadowed = mesh.surfaces[mesh.vertex_surfaces[v]].mask == VB_MASK_NOTHING;
     staleness.drift[v] += is_unshadowed ? (has_other_lights ? 1.0F : 0.0F) : added[v];
     staleness.part_noise[v] = sensitivity.noise_of_part_at(twins[v]);

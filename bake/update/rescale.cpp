@@ -1,5 +1,7 @@
 #include "bake/update/rescale.h"
 
+#include <fmt/core.h>
+
 #include "bake/result/light_gains.h"
 #include "bake/settings/outputs.h"
 

@@ -1,4 +1,5 @@
 // Whether an update finds all that an edit changes.
+#include <numbers>
 #include <random>
 
 #include "tests/bake/update/editing.h"
@@ -91,7 +92,8 @@ TEST_CASE("random edits agree with a fresh bake under every fit and with other o
   yard.check_against_fresh();
 }
 
-TEST_CASE_METHOD(Editing, "a small box moved on a large floor takes under a quarter of the rays", "[agreement]") {
+TEST_CASE_METHOD(Editing, "a small box moved on a large floor takes under a quarter of the rays",
+                 "[agreement]") {
   add_floor();
   const size_t box = add_crate("Box", 1, 1);
   bake_first();
@@ -211,6 +213,34 @@ TEST_CASE_METHOD(Editing, "a shadow that a spinning blade only passes through ch
   move(shade, {-2, 0, -1.5});
   check_partial_update(0.5);
   CHECK(changed_parts(diff("old.h5 a.h5 --allow-moves", 1)).contains("Blade"));
+}
+
+TEST_CASE_METHOD(Editing, "a moved lamp reaches a lone speck, and what receives no shadow") {
+  add_floor();
+  const bool is_speck = GENERATE(false, true);
+  const size_t part =
+      name(add_square(scene, {0, 6, 0}, kY, is_speck ? 1e-3 : 0.5, dvec3(0)), "Target");
+  config = is_speck ? "sky = 0" : "sky = 0\n[[rule]]\npath = 'Target'\nreceives = false";
+  lamps = {{{3, 7, 0}, std::numbers::pi, 3}};
+  bake_first();
+  lamps[0].position.x = 0;
+  CHECK(update()["update"]["why_whole"].is_null());
+  CHECK(read_result(*this / "a.h5")
+            .data.at("illumination")
+            .values[size_t{3} * scene.parts[part].vertices.first] > 0.5);
+}
+
+TEST_CASE_METHOD(Editing, "a spot of another vertex colour changes the light near it") {
+  add_floor();
+  const size_t wall = name(add_square(scene, {0, 1, -1}, kZ, 1, dvec3(1), 16), "Wall");
+  scene.parts[wall].has_colors = true;
+  scene.colors.assign(scene.positions.size(), glm::vec4(1));
+  config = "sun = [0, 0.2, 1]\nsky = 0.1";
+  bake_first();
+  for (size_t v = scene.parts[wall].vertices.first; v < scene.positions.size(); ++v) {
+    if (glm::distance(scene.positions[v], dvec3(0, 0.2, -1)) < 0.3) scene.colors[v] = {1, 0, 0, 1};
+  }
+  check_partial_update(0.3);
 }
 
 TEST_CASE_METHOD(Editing, "a narrow spot lamp takes its light along") {
