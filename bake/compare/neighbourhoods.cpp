@@ -33,12 +33,6 @@ constexpr LeastNoise kLeastNoiseOfDirections{0.6, 0.5, 1};
 
 int depth_of(uint64_t cell) { return static_cast<int>(std::bit_width(cell) - 1) / 3; }
 
-uint64_t facing_of(glm::vec3 normal) {
-  const glm::vec3 size = glm::abs(normal);
-  const int axis = size.x >= std::max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
-  return 2 * static_cast<uint64_t>(axis) + (normal[axis] < 0 ? 2 : 1);
-}
-
 struct ExtentSums {
   double area = 0;
   double squared_areas = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <glm/common.hpp>
 #include <glm/vec3.hpp>
@@ -16,6 +17,13 @@ inline uint64_t morton_code(glm::vec3 position) {
     return (bits | bits << 2) & 0x249249249249;
   };
   return spread(cell.x) << 2 | spread(cell.y) << 1 | spread(cell.z);
+}
+
+// From 1 to 6, for a normal that is nearest to +X, -X, +Y, -Y, +Z or -Z.
+inline uint64_t facing_of(glm::vec3 normal) {
+  const glm::vec3 size = glm::abs(normal);
+  const int axis = size.x >= std::max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
+  return 2 * static_cast<uint64_t>(axis) + (normal[axis] < 0 ? 2 : 1);
 }
 
 }  // namespace vbake

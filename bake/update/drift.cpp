@@ -52,10 +52,9 @@ class DensityTree {
       : catches_(catches), drift_(drift) {}
 
   void add(uint32_t vertex, glm::vec3 position, glm::vec3 normal) {
-    const glm::vec3 size = glm::abs(normal);
-    const int axis = size.x >= std::max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
-    const auto facing = static_cast<uint64_t>(2 * axis + (normal[axis] < 0 ? 1 : 0));
-    entries_.emplace_back(facing << kFacingShift | morton_code(position * 0.97F + 0.0031F), vertex);
+    // The cells are set off a little, so that the planes of a regular mesh do not lie between two.
+    entries_.emplace_back(
+        facing_of(normal) << kFacingShift | morton_code(position * 0.97F + 0.0031F), vertex);
   }
 
   void estimate() {
