@@ -88,6 +88,62 @@ SlotList sample_shapes(Wavefront& front) {
   return found;
 }
 
+LightSample get_light_sample(const Wave& wave, Slot i) {
+  return {get_vec3(&wave.light, i), get_vec3(&wave.light_direction, i), wave.light_distance[i]};
+}
+
+// Calls take(slot, light) with the lamp's light for each path. Its kind is fixed outside the loop,
+// which then has no branch.
+template <class Take>
+void for_each_light_of(Lamp lamp, Wave* wave, uint count, const Take& take) {
+  const auto run = [&](auto is_distant) {
+    lamp.distant = is_distant ? 1 : 0;
+    for_each_dense(0, count, [=](Slot i) {
+      const LightPath path = get_path(&wave->paths, i);
+      take(i, light_of_lamp(&lamp, &path));
+    });
+  };
+  lamp.distant != 0 ? run(std::true_type()) : run(std::false_type());
+}
+
+// As sample_lamps, a lamp at a time for the whole wave. Returns the paths whose samples have light.
+SlotList sample_wave_lamps(Wavefront& front, std::span<const Lamp> lamps) {
+  SlotList lit;
+  run_with(front.isa, [&] {
+    Wave* wave = &front.wave;
+    const uint count = front.count;
+    const auto put = [=](Slot i, LightSample sample) {
+      put_vec3(&wave->light, i, sample.light);
+      put_vec3(&wave->light_direction, i, sample.direction);
+      wave->light_distance[i] = sample.distance;
+    };
+    if (lamps.size() == 1) {
+      for_each_light_of(lamps[0], wave, count, put);
+    } else {
+      // Beside the pick in x, `numbers` has the total light in y and the sum so far in z.
+      for_each_dense(0, count, [=](Slot i) {
+        wave->numbers.y[i] = wave->numbers.z[i] = 0;
+        put(i, no_light());
+      });
+      for (const Lamp& lamp : lamps)
+        for_each_light_of(lamp, wave, count, [=](Slot i, LightSample own) {
+          wave->numbers.y[i] += max_component(own.light);
+        });
+      for (const Lamp& lamp : lamps) {
+        for_each_light_of(lamp, wave, count, [=](Slot i, LightSample own) {
+          put(i, offer_lamp(own, wave->numbers.x[i] * wave->numbers.y[i], &wave->numbers.z[i],
+                            get_light_sample(*wave, i)));
+        });
+      }
+      for_each_dense(0, count, [=](Slot i) {
+        put_vec3(&wave->light, i, weigh_picked_lamp(get_vec3(&wave->light, i), wave->numbers.y[i]));
+      });
+    }
+    lit.choose(count, [=](Slot i) { return max_component(get_vec3(&wave->light, i)) > 0; });
+  });
+  return lit;
+}
+
 // Queues the shadow ray of sample(world, path, its slot) for the paths, and returns how many.
 template <class Sample>
 uint aim_at_light(Wavefront& front, const SlotList& paths, const Sample& sample) {
@@ -133,9 +189,9 @@ void sample_wave_lights(Wavefront& front, const WaveSums& sums) {
   const RowLayout& row = front.world.constants.row;
   const Wave& wave = front.wave;
   if (front.world.constants.sky_spots + row.groups == 0) return;
-  SlotList all;
-  all.choose(front.count, [](Slot) { return true; });
   if (front.world.constants.sky_spots > 0) {
+    SlotList all;
+    all.choose(front.count, [](Slot) { return true; });
     draw_numbers(front, kPickSkySpot);
     const uint rays =
         aim_at_light(front, all, [&](const World* world, const LightPath* path, Slot i) {
@@ -147,10 +203,9 @@ void sample_wave_lights(Wavefront& front, const WaveSums& sums) {
     const LightGroup& group = front.world.groups[g];
     if (group.lamps > 0) {
       if (group.lamps > 1) draw_numbers(front, kPickLamp + 2 * g);
-      const uint rays =
-          aim_at_light(front, all, [&](const World* world, const LightPath* path, Slot i) {
-            return sample_lamps(world, &group, path, wave.numbers.x[i]);
-          });
+      const uint rays = aim_at_light(
+          front, sample_wave_lamps(front, {front.world.lamps + group.first_lamp, group.lamps}),
+          [&](const World*, const LightPath*, Slot i) { return get_light_sample(wave, i); });
       trace_shadow_rays(front, rays, row.first_group + g, sums);
     }
     if (group.emitters == 0) continue;

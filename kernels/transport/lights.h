@@ -54,6 +54,23 @@ VB_FUNCTION LightSample light_of_lamp(VB_GLOBAL const Lamp* lamp, const LightPat
   return sample;
 }
 
+// Adds a lamp's light to `sum`. Returns it if that passes `threshold`, and otherwise `picked`.
+VB_FUNCTION LightSample offer_lamp(LightSample lamp, float threshold, float* sum,
+                                   LightSample picked) {
+  const bool was_short = *sum <= threshold;
+  *sum += max_component(lamp.light);
+  const bool is_picked = was_short != (*sum <= threshold);
+  const LightSample sample = {choose(is_picked, lamp.light, picked.light),
+                              choose(is_picked, lamp.direction, picked.direction),
+                              is_picked ? lamp.distance : picked.distance};
+  return sample;
+}
+
+// Divides the light of a lamp by the probability that it was picked with.
+VB_FUNCTION Vec3 weigh_picked_lamp(Vec3 light, float total) {
+  return light * (total / larger(max_component(light), 1e-20F * total + 1e-37F));
+}
+
 // Samples one lamp of the group, in proportion to its unshadowed light.
 VB_FUNCTION LightSample sample_lamps(const World* world, VB_GLOBAL const LightGroup* group,
                                      const LightPath* path, float pick) {
@@ -62,15 +79,12 @@ VB_FUNCTION LightSample sample_lamps(const World* world, VB_GLOBAL const LightGr
   float total = 0.0F;
   for (uint i = 0; i < group->lamps; ++i)
     total += max_component(light_of_lamp(&lamps[i], path).light);
-  float cumulative = 0.0F;
-  for (uint i = 0; i < group->lamps; ++i) {
-    LightSample sample = light_of_lamp(&lamps[i], path);
-    cumulative += max_component(sample.light);
-    if (cumulative <= pick * total) continue;
-    sample.light = sample.light * (total / max_component(sample.light));
-    return sample;
-  }
-  return no_light();
+  float sum = 0.0F;
+  LightSample sample = no_light();
+  for (uint i = 0; i < group->lamps && sum <= pick * total; ++i)
+    sample = offer_lamp(light_of_lamp(&lamps[i], path), pick * total, &sum, sample);
+  sample.light = weigh_picked_lamp(sample.light, total);
+  return sample;
 }
 
 // The solid-angle pdf of the path's own ray for `direction`, with the rays that make_ray mirrors.
