@@ -97,6 +97,18 @@ TEST_CASE_METHOD(LitYard, "a faint light is not scaled to outweigh the others, e
   CHECK(has(reasons, "outweighs"));
 }
 
+TEST_CASE_METHOD(Gate, "a stored update keeps its sun apart, and can be updated again") {
+  write("in.toml", "sun = [1, 2, 3]\nsun-color = 0.5\n[[rule]]\npath = 'roof'\nemit = 0.5");
+  const std::string bake =
+      R"(vbake bake "$SOURCE/data/overhang.gltf" --config in.toml --device cpu --json)";
+  const Json json =
+      Json::parse(must(bake + R"( -o a.h5 --update "$SOURCE/data/overhang-updated.h5")").out);
+  CHECK(json["rays"] == 0);
+  CHECK(Json::parse(read_result(*this / "a.h5").header.provenance)["update"]["updates"] == 2);
+  must(bake + " -o fresh.h5");
+  diff("fresh.h5 a.h5", 0);
+}
+
 TEST_CASE_METHOD(LitYard, "a result that has lost what an update needs still opens") {
   bake_first();
   alter([](Result& result) { result.basis.reset(); });
