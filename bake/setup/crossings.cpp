@@ -87,17 +87,21 @@ std::vector<uint32_t> list_near_sites(const Mesh& mesh) {
       for (int y = low.y; y <= high.y; ++y) {
         for (int z = low.z; z <= high.z; ++z) {
           const int cell = (x * kCells + y) * kCells + z;
-          if (visit(occupied[static_cast<size_t>(cell)])) return true;
+          if (visit(static_cast<size_t>(cell))) return true;
         }
       }
     }
     return false;
   };
   for (const kernel::Triangle& triangle : mesh.triangles) {
-    if (mesh.has_sites(triangle)) visit_cells(triangle, [](auto cell) { return !(cell = true); });
+    if (!mesh.has_sites(triangle)) continue;
+    visit_cells(triangle, [&](size_t cell) {
+      occupied[cell] = true;
+      return false;
+    });
   }
   std::erase_if(near, [&](uint32_t t) {
-    return !visit_cells(mesh.triangles[t], [](bool cell) { return cell; });
+    return !visit_cells(mesh.triangles[t], [&](size_t cell) -> bool { return occupied[cell]; });
   });
   return near;
 }

@@ -11,20 +11,7 @@ struct PartOf {
   std::span<const T> own(const std::vector<T>& by_vertex) const {
     return std::span(by_vertex).subspan(part.vertices.first, part.vertices.count);
   }
-  glm::uvec3 triangle(uint32_t t) const {
-    return scene.triangles[part.triangles.first + t] - part.vertices.first;
-  }
 };
-
-bool has_same_topology(PartOf old, PartOf now) {
-  if (old.part.vertices.count != now.part.vertices.count ||
-      old.part.triangles.count != now.part.triangles.count)
-    return false;
-  for (uint32_t t = 0; t < old.part.triangles.count; ++t) {
-    if (old.triangle(t) != now.triangle(t)) return false;
-  }
-  return true;
-}
 
 // A rigid motion keeps each vertex's distance from a few others.
 bool is_rigid_motion(std::span<const glm::dvec3> old, std::span<const glm::dvec3> now) {
@@ -43,7 +30,9 @@ bool is_rigid_motion(std::span<const glm::dvec3> old, std::span<const glm::dvec3
 
 // Returns the list of `changes` that the part belongs in, if its geometry has changed.
 std::vector<std::string>* classify_geometry(PartOf old, PartOf now, Changes& changes) {
-  if (!has_same_topology(old, now)) return &changes.reshaped;
+  if (old.part.vertices.count != now.part.vertices.count ||
+      !keeps_triangles(old.scene.triangles, old.part, now.scene.triangles, now.part))
+    return &changes.reshaped;
   const auto from = old.own(old.scene.positions);
   const auto to = now.own(now.scene.positions);
   if (!std::ranges::equal(from, to))

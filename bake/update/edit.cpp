@@ -8,6 +8,10 @@
 namespace vbake {
 namespace {
 
+// These say how a surface receives light, and not what it does to it.
+constexpr uint32_t kReceiverFlags =
+    kernel::kFlat | kernel::kBothSides | kernel::kBackSide | kernel::kOpenSide;
+
 // The values' types must have no padding.
 template <class... Values>
 uint64_t hash_values(const Values&... values) {
@@ -40,8 +44,7 @@ std::vector<uint32_t> pair_by_key(size_t old_count, const OldKey& old_key, size_
 uint64_t key_of_vertex(const Mesh& mesh, size_t v) {
   const kernel::Surface& surface = mesh.surfaces[mesh.vertex_surfaces[v]];
   const kernel::Wheel wheel = surface.wheel == 0 ? kernel::Wheel{} : mesh.wheels[surface.wheel - 1];
-  const uint32_t flags =
-      surface.flags & (kernel::kFlat | kernel::kBothSides | kernel::kBackSide | kernel::kOpenSide);
+  const uint32_t flags = surface.flags & kReceiverFlags;
   return hash_values(from_kernel(mesh.vertices[v].position) + 0.0F,
                      from_kernel(mesh.vertices[v].normal) + 0.0F, flags,
                      surface.mask & VB_MASK_LEVELS, surface.max_distance, surface.sample_factor,
@@ -74,8 +77,7 @@ class Looks {
         textures = hash_values(textures, texture, image->second);
       }
       // These say how the surface receives light.
-      surface.flags &=
-          ~uint32_t{kernel::kFlat | kernel::kBothSides | kernel::kBackSide | kernel::kOpenSide};
+      surface.flags &= ~kReceiverFlags;
       surface.wheel = surface.mask = 0;
       surface.max_distance = surface.sample_factor = 0;
       of_surfaces_.push_back(hash_values(surface, textures));
@@ -149,6 +151,14 @@ MeshTwins find_twins(const Mesh& before, const Mesh& after) {
           pair_by_key(
               before.triangles.size(), [&](size_t t) { return key_of_shape(before, t); },
               after.triangles.size(), [&](size_t t) { return key_of_shape(after, t); })};
+}
+
+bool keeps_triangles(std::span<const glm::uvec3> before, const Part& old,
+                     std::span<const glm::uvec3> after, const Part& now) {
+  return std::ranges::equal(
+      before.subspan(old.triangles.first, old.triangles.count),
+      after.subspan(now.triangles.first, now.triangles.count),
+      [&](glm::uvec3 a, glm::uvec3 b) { return a - old.vertices.first == b - now.vertices.first; });
 }
 
 Edit find_edit(const KernelScene& before, const KernelScene& after, const MeshTwins& twins) {

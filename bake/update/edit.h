@@ -15,6 +15,10 @@ struct MeshTwins {
 // Neither mesh may have been turned to its baked sides.
 MeshTwins find_twins(const Mesh& before, const Mesh& after);
 
+// Whether a part joins its own vertices as it did. `before` and `after` are its scenes' triangles.
+bool keeps_triangles(std::span<const glm::uvec3> before, const Part& old,
+                     std::span<const glm::uvec3> after, const Part& now);
+
 struct ChangedLamp {
   kernel::Lamp lamp{};
   uint32_t group = 0;

@@ -88,12 +88,7 @@ std::vector<uint32_t> follow_sources(const EarlierBake& earlier, const Scene& as
     const auto found = parts.find(old.path);
     if (found == parts.end() || !found->second->is_refinable) continue;
     const Part& now = *found->second;
-    if (std::ranges::equal(
-            std::span(earlier.source_triangles).subspan(old.triangles.first, old.triangles.count),
-            std::span(asset.triangles).subspan(now.triangles.first, now.triangles.count),
-            [&](glm::uvec3 a, glm::uvec3 b) {
-              return a - old.vertices.first == b - now.vertices.first;
-            }))
+    if (keeps_triangles(earlier.source_triangles, old, asset.triangles, now))
       std::iota(numbers.begin() + old.triangles.first, numbers.begin() + old.triangles.end(),
                 now.triangles.first);
   }
