@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(vbake VERSION 0.1.0 LANGUAGES C CXX) # C is for finding HDF5
 
 option(VBAKE_TESTS "Build the tests" ON)
+option(VBAKE_PYTHON "Build the Python package" OFF)
 option(VBAKE_FUZZER "Build the fuzzer, with Clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -39,13 +40,14 @@ pkg_check_modules(webp REQUIRED IMPORTED_TARGET libwebp)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 find_library(TINYEXR_LIBRARY tinyexr REQUIRED)
 
-# Each layer links only those below it: cli, commands, cluster, bake, then kernels and io.
+# Each layer links only those below it: cli and python, commands, cluster, bake, then kernels and io.
 add_subdirectory(io)
 add_subdirectory(kernels)
 add_subdirectory(bake)
 add_subdirectory(cluster)
 add_subdirectory(commands)
 add_subdirectory(cli)
+add_subdirectory(python)
 
 include(scripts/package/install.cmake)
 

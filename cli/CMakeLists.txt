@@ -1,9 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(main|allocation).cpp$")
 add_library(vbake_cli STATIC ${sources})
-target_link_libraries(vbake_cli
-  PUBLIC vbake_commands nlohmann_json::nlohmann_json
-  PRIVATE tomlplusplus::tomlplusplus)
+target_link_libraries(vbake_cli PUBLIC vbake_commands)
 add_executable(vbake main.cpp allocation.cpp)
 set_source_files_properties(allocation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(vbake PRIVATE vbake_cli CLI11::CLI11)

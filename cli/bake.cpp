@@ -1,11 +1,12 @@
 // `bake`, and `plan`, which is a bake whose tasks are left to others.
 #include <memory>
 
-#include "cli/bake_flags.h"
-#include "cli/bake_json.h"
-#include "cli/flags.h"
-#include "cli/run_flags.h"
+#include "cli/command.h"
+#include "cli/run_output.h"
 #include "commands/bake.h"
+#include "commands/flags/asset_flags.h"
+#include "commands/flags/run_flags.h"
+#include "commands/json_reports.h"
 #include "io/bad_input.h"
 #include "io/notes.h"
 
@@ -84,12 +85,7 @@ Command bake_command() {
   return {"bake",
           "Bake an asset",
           "vbake bake car.glb -o car.h5 -o baked.glb -o car.png --ground",
-          join_flags({bake_flags(state->request),
-                      {{"update", Syntax::kPath, "FILE.h5",
-                        "Keep this earlier result's values where an edit has not changed them",
-                        [&request = state->request](Text t) { request.update = t; }}},
-                      worker_flags(options),
-                      executor_flags(options),
+          join_flags({whole_bake_flags(state->request),
                       {detach_flag(options)},
                       verbosity_flags(state->verbosity)}),
           [state] { return run(*state); },

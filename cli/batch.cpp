@@ -1,11 +1,12 @@
 #include <memory>
 
-#include "cli/bake_flags.h"
-#include "cli/bake_json.h"
-#include "cli/config_file.h"
-#include "cli/flags.h"
-#include "cli/run_flags.h"
+#include "cli/command.h"
+#include "cli/run_output.h"
 #include "commands/batch.h"
+#include "commands/flags/asset_flags.h"
+#include "commands/flags/config_file.h"
+#include "commands/flags/run_flags.h"
+#include "commands/json_reports.h"
 #include "io/bad_input.h"
 #include "io/glob.h"
 

@@ -1,6 +1,6 @@
 #include "bake/compare/digest.h"
-#include "cli/flags.h"
-#include "cli/run_flags.h"
+#include "cli/command.h"
+#include "cli/run_output.h"
 #include "commands/bench/bench_file.h"
 
 namespace vbake::cli {

@@ -1,9 +1,10 @@
 #include <memory>
 
-#include "cli/flags.h"
+#include "cli/command.h"
 #include "cli/print.h"
-#include "cli/shared_flags.h"
 #include "commands/check.h"
+#include "commands/flags/asset_flags.h"
+#include "commands/json_reports.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {
@@ -15,53 +16,6 @@ struct CheckFlags {
   bool all = false;
   bool json = false;
 };
-
-std::vector<Flag> limit_flags(Limits& limits) {
-  using enum Syntax;
-  return {{"min-size", kValue, "X,Y,Z", "Fail an asset that is smaller, in metres",
-           [&](Text t) { limits.min_size = parse_vector(t); }},
-          {"max-size", kValue, "X,Y,Z", "Fail one that is larger",
-           [&](Text t) { limits.max_size = parse_vector(t); }},
-          {"max-triangles", kValue, "N", "Fail one that has more",
-           [&](Text t) { limits.max_triangles = parse_count(t); }},
-          {"max-part-triangles", kValue, "N", "Fail a part that has more",
-           [&](Text t) { limits.max_part_triangles = parse_count(t); }},
-          list_flag("node-names", "GLOB",
-                    "Fail a part whose node matches none of these; repeatable", limits.node_names),
-          list_flag("material-names", "GLOB", "The same for its material", limits.material_names)};
-}
-
-void list_parts(const Scene& scene, Json& json) {
-  for (const Part& part : scene.parts) {
-    json["part_list"].push_back({{"path", part.path},
-                                 {"mesh", part.mesh},
-                                 {"material", scene.materials[part.material].name},
-                                 {"triangles", part.triangles.count}});
-  }
-  for (const Lamp& lamp : scene.lamps) json["lamps"].push_back(lamp.path);
-}
-
-Json check_as_json(const CheckReport& report, const CheckFlags& flags) {
-  Json json = {{"passed", true}, {"findings", Json::array()}};
-  if (report.scene) {
-    const Scene& scene = *report.scene;
-    const glm::dvec3 size = measure_bounds(scene).high - measure_bounds(scene).low;
-    json.update({{"vertices", scene.positions.size()},
-                 {"triangles", scene.triangles.size()},
-                 {"parts", scene.parts.size()},
-                 {"size", {size.x, size.y, size.z}}});
-    if (flags.parts) list_parts(scene, json);
-  }
-  for (const auto& [fails, kind, part, message, is_remark] : report.findings) {
-    json["findings"].push_back({{"fails", fails},
-                                {"kind", kind},
-                                {"part", part},
-                                {"message", message},
-                                {"remark", is_remark}});
-    if (fails) json["passed"] = false;
-  }
-  return json;
-}
 
 void print_findings(std::span<const Finding> findings, bool lists_all) {
   constexpr size_t kListedOfEachKind = 5;
@@ -109,7 +63,7 @@ void print_outcome(std::span<const Finding> findings, const Path& input) {
 int run(const CheckFlags& flags) {
   if (flags.request.input.empty()) reject("name the asset to check, as in: vbake check car.glb");
   const CheckReport report = check_file(flags.request);
-  const Json json = check_as_json(report, flags);
+  const Json json = describe_check(report, flags.parts);
   if (flags.json) {
     print_json(json);
   } else {
@@ -129,9 +83,7 @@ Command check_command() {
       "Say whether an asset is fit to bake",
       "vbake check car.glb --config data/car.toml --parts",
       join_flags(
-          {asset_flags(state->request.input, state->request.settings),
-           limit_flags(state->request.limits),
-           setting_flags(rule_settings, state->request.settings),
+          {check_flags(state->request),
            {switch_flag("parts", "List the parts and lamps, as rules see them", state->parts),
             switch_flag("all", "List every warning, not the first few of each kind", state->all),
             switch_flag("json", "Print one JSON object", state->json)}}),

@@ -1,5 +1,4 @@
-// A subcommand as a table of flags and a function. The command line and the config file both read
-// that table, so they cannot drift apart.
+// A subcommand as a table of flags and a function.
 #pragma once
 
 #include <functional>
@@ -7,27 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "bake/settings/value.h"
+#include "commands/flags/flag.h"
 
 namespace vbake::cli {
 
 inline constexpr int kFoundSomething = 1;
 inline constexpr int kBadInput = 2;
 inline constexpr int kMachineFailed = 3;
-
-struct Flag {
-  std::string name;  // without dashes
-  Syntax syntax = Syntax::kValue;
-  std::string placeholder;
-  std::string help;
-  std::function<void(const std::string&)> set;  // throws BadInput
-  char letter = 0;
-
-  // For kTables: starts a table at `origin` ("file:line"), and returns the flags for its keys.
-  std::function<std::vector<Flag>(Text origin)> add_table{};
-
-  std::string overrules{};  // another config key to ignore when this flag is given
-};
 
 struct Command {
   std::string name;
@@ -40,6 +25,11 @@ struct Command {
   // Set for a subcommand whose operand is its config file. The argument lists the keys to skip.
   std::function<void(const std::set<std::string>&)> read_own_config{};
 };
+
+inline std::vector<Flag> json_and_quiet_flags(bool& json, bool& quiet) {
+  return {switch_flag("json", "Print the files and notes as one JSON object", json),
+          switch_flag("quiet", "Print no notes or summary", quiet)};
+}
 
 Command bake_command();
 Command batch_command();

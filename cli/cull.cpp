@@ -1,7 +1,7 @@
 #include "commands/cull.h"
-#include "cli/flags.h"
-#include "cli/run_flags.h"
-#include "cli/shared_flags.h"
+#include "cli/run_output.h"
+#include "commands/flags/asset_flags.h"
+#include "commands/json_reports.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {
@@ -11,19 +11,6 @@ struct CullCommand {
   CullRequest request;
   Verbosity verbosity;
 };
-
-std::vector<Flag> cull_file_flags(CullRequest& r) {
-  using enum Syntax;
-  return {{"output", kPaths, "FILE",
-           "What each view keeps (.json, .h5), or one view's depth (.png); repeatable",
-           [&](Text t) { r.outputs.emplace_back(t); }, 'o'},
-          {"view", kValue, "NAME", "The view for a .png, by its name or its index (the first)",
-           [&](Text t) { r.view = t; }},
-          {"export-occluders", kPath, "FILE.glb", "Write the occluders, for use at run time",
-           [&](Text t) { r.occluders = t; }},
-          {"strip", kPath, "FILE.glb", "Write the asset without the triangles that no view sees",
-           [&](Text t) { r.strip = t; }}};
-}
 
 Json describe_cull(const CullRequest& request, const CullReport& report) {
   const std::vector<Path> files = request.output_files();
@@ -81,19 +68,10 @@ int run(CullCommand& command) {
 
 Command cull_command() {
   const auto state = std::make_shared<CullCommand>();
-  CullRequest& r = state->request;
   return {"cull",
           "Work out which parts each view sees",
           "vbake cull city.glb -o visible.json -o depth.png --display 1920x1080",
-          join_flags({asset_flags(r.input, r.settings),
-                      cull_file_flags(r),
-                      setting_flags(rule_settings, r.settings),
-                      setting_flags(cull_settings, r.settings),
-                      {isa_flag(r.run), shards_flag(r.run)},
-                      worker_flags(r.run),
-                      executor_flags(r.run),
-                      {detach_flag(r.run), plan_flag(r.run)},
-                      verbosity_flags(state->verbosity)}),
+          join_flags({cull_flags(state->request), verbosity_flags(state->verbosity)}),
           [state] { return run(*state); },
           true};
 }

@@ -1,6 +1,6 @@
 #include <memory>
 
-#include "cli/flags.h"
+#include "cli/command.h"
 #include "cli/print.h"
 #include "commands/demo.h"
 

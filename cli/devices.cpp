@@ -1,6 +1,6 @@
 #include "commands/devices.h"
 
-#include "cli/flags.h"
+#include "cli/command.h"
 #include "cli/print.h"
 
 namespace vbake::cli {

@@ -1,7 +1,7 @@
 #include <map>
 #include <memory>
 
-#include "cli/flags.h"
+#include "cli/command.h"
 #include "cli/print.h"
 #include "commands/gc.h"
 #include "io/bad_input.h"

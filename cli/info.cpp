@@ -5,10 +5,10 @@
 #include <memory>
 
 #include "bake/result/result_file.h"
-#include "cli/flags.h"
+#include "cli/command.h"
 #include "cli/print.h"
-#include "cli/shared_flags.h"
 #include "cli/table.h"
+#include "commands/flags/result_flags.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {

@@ -4,18 +4,15 @@
 
 #include "bake/version.h"
 #include "cli/command.h"
-#include "cli/config_file.h"
 #include "cli/interrupt.h"
+#include "commands/flags/config_file.h"
+#include "commands/flags/config_keys.h"
 #include "io/bad_input.h"
 #include "io/library_versions.h"
 #include "kernels/bvh/scene_bvh.h"
 
 namespace vbake::cli {
 namespace {
-
-std::string long_name(const Flag& flag) {
-  return flag.syntax == Syntax::kOperand ? flag.name : "--" + flag.name;
-}
 
 // CLI11 would show a switch as --json{true},--no-json{false}.
 struct HelpFormatter : CLI::Formatter {
@@ -46,31 +43,14 @@ void declare(CLI::App& parser, const Flag& flag) {
   }
 }
 
-// One config file serves every subcommand, and each skips the keys of the others.
-std::set<std::string> keys_of_others(const std::vector<Command>& commands, const Command& own) {
-  std::set<std::string> keys;
-  for (const Command& command : commands) {
-    for (const Flag& flag : command.flags) {
-      if (command.takes_config) keys.insert(flag.name);
-    }
-  }
-  for (const Flag& flag : own.flags) keys.erase(flag.name);
-  return keys;
-}
-
-int run_command(const Command& command, const CLI::App& parser, std::set<std::string> ignored) {
+int run_command(const Command& command, const CLI::App& parser) {
+  std::set<std::string> ignored = keys_of_other_commands(command.flags);
   for (const Flag& flag : command.flags) {
     if (flag.syntax == Syntax::kTables) continue;
     for (const std::string& text : parser.get_option(long_name(flag))->reduced_results()) {
       if (flag.syntax == Syntax::kPath && parser.count(long_name(flag)) > 1)
         reject("{} takes one path, and is given several", long_name(flag));
-      ignored.insert(flag.name);
-      if (!flag.overrules.empty()) ignored.insert(flag.overrules);
-      try {
-        flag.set(text);
-      } catch (const BadInput& problem) {
-        reject("{}: {}", long_name(flag), problem.what());
-      }
+      give_flag(flag, text, ignored);
     }
   }
   if (command.takes_config && parser.count("--config") > 0) {
@@ -106,9 +86,7 @@ int run(int argc, char** argv) {
                             ->footer("Example:\n  " + command.example);
     for (const Flag& flag : command.flags) declare(parser, flag);
     if (command.takes_config) {
-      parser.add_option("--config")
-          ->description("Any of these flags as keys; a flag wins")
-          ->type_name("FILE.toml");
+      parser.add_option("--config")->description(kConfigHelp)->type_name("FILE.toml");
     }
   }
   try {
@@ -120,8 +98,7 @@ int run(int argc, char** argv) {
   }
   for (const Command& command : commands) {
     if (app.got_subcommand(command.name))
-      return run_command(command, *app.get_subcommand(command.name),
-                         keys_of_others(commands, command));
+      return run_command(command, *app.get_subcommand(command.name));
   }
   reject("name a subcommand\n\n{}", app.help());
 }

@@ -2,14 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
+#include "commands/json_reports.h"
 #include "io/files.h"
 #include "io/json_text.h"
 
 namespace vbake::cli {
 
-using Json = nlohmann::ordered_json;
+using Json = JsonReport;
 
 inline void print_json(const Json& json) { fmt::print("{}\n", to_text(json, 2)); }
 
@@ -32,7 +31,7 @@ inline void print_note(const Path& file, const std::string& note) {
 
 inline void print_written(const Path& input, const std::vector<Path>& files,
                           const std::vector<std::string>& notes, bool json, bool quiet) {
-  if (json) print_json({{"files", names_of(files)}, {"notes", notes}});
+  if (json) print_json(describe_written(files, notes));
   if (quiet) return;
   for (const std::string& note : notes) print_note(input, note);
   for (const Path& file : files) fmt::print(stderr, "wrote {}\n", file.string());

@@ -12,7 +12,6 @@ namespace {
 
 constexpr size_t kBarWidth = 30;
 constexpr double kSecondsBetweenBars = 0.1;
-constexpr double kSecondsBetweenLines = 5;
 constexpr const char* kClearLine = "\r\033[K";
 
 // A log that cannot be written is no reason to lose a bake, so this does not throw.
@@ -30,12 +29,12 @@ void ProgressMeter::clear() const {
   if (terminal_ && !pass_.empty()) print_to_stderr(kClearLine);
 }
 
-void ProgressMeter::show(const std::string& pass, double done) {
+void ProgressMeter::show(const std::string& pass, double done, double seconds_between_lines) {
   if (pass != pass_) {
     pass_ = pass;
     since_pass_began_ = {};
     done_before_pass_ = done;
-  } else if (since_shown_.seconds() < (terminal_ ? kSecondsBetweenBars : kSecondsBetweenLines)) {
+  } else if (since_shown_.seconds() < (terminal_ ? kSecondsBetweenBars : seconds_between_lines)) {
     return;
   }
   since_shown_ = {};

@@ -17,7 +17,7 @@ class ProgressMeter {
   // Takes the bar away, so that a line can be printed.
   void clear() const;
 
-  void show(const std::string& pass, double done);
+  void show(const std::string& pass, double done, double seconds_between_lines);
 
  private:
   std::string time_left(double done) const;

@@ -1,9 +1,9 @@
 #include "commands/render.h"
 #include "bake/settings/outputs.h"
 #include "bake/vertex_data.h"
-#include "cli/flags.h"
+#include "cli/command.h"
 #include "cli/print.h"
-#include "cli/shared_flags.h"
+#include "commands/flags/result_flags.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {

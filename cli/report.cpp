@@ -1,7 +1,7 @@
 #include "commands/report.h"
-#include "cli/flags.h"
+#include "cli/command.h"
 #include "cli/print.h"
-#include "cli/shared_flags.h"
+#include "commands/flags/result_flags.h"
 #include "io/bad_input.h"
 
 namespace vbake::cli {

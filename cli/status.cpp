@@ -1,7 +1,8 @@
 #include <memory>
 
-#include "cli/flags.h"
-#include "cli/run_flags.h"
+#include "cli/command.h"
+#include "cli/run_output.h"
+#include "commands/json_reports.h"
 #include "commands/status.h"
 #include "io/bad_input.h"
 

@@ -94,4 +94,14 @@ CriticalPath write_trace(const Path& path, const std::vector<ProcessTimeline>& t
   return find_critical_path(timelines);
 }
 
+PathStep sum_steps(std::span<const PathStep> steps, std::string name) {
+  PathStep sum{std::move(name), ""};
+  for (const PathStep& step : steps) {
+    sum.compute += step.compute;
+    sum.io += step.io;
+    sum.wait += step.wait;
+  }
+  return sum;
+}
+
 }  // namespace vbake

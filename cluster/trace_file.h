@@ -24,4 +24,7 @@ CriticalPath write_trace(const Path& path, const std::vector<ProcessTimeline>& t
 CriticalPath write_trace_if_asked(const RunOptions& options, const Recording& own,
                                   std::vector<ProcessTimeline> workers);
 
+// One step that stands for all of these.
+PathStep sum_steps(std::span<const PathStep> steps, std::string name);
+
 }  // namespace vbake

@@ -31,7 +31,7 @@ std::vector<std::string> load_named_files(BakeRequest& request) {
     options.z_up = options.z_up && !is_gltf_file(path);
     if (states_units(path)) options.scale = 1;
     Asset blocker = load_asset(path, options);
-    require_outputs(request.output_files(), blocker.files);
+    request.require_outputs_apart_from(blocker.files);
     std::string& digest = request.named_files["blocker"];
     digest = Digest().add(digest).add(blocker.glb).hex();
     content = std::make_shared<Scene>(std::move(blocker.scene));
@@ -65,8 +65,10 @@ LoadedBake::LoadedBake(BakeRequest request) : request_(std::move(request)) {
   std::vector<std::string> notes;
   {
     const Timed reading(SpanKind::kIo, request_.input.filename());
-    asset_ = load_asset(request_.input, request_.settings.load);
-    require_outputs(request_.output_files(), asset_.files);
+    const LoadOptions& options = request_.settings.load;
+    asset_ = request_.meshes ? load_meshes(*request_.meshes, options)
+                             : load_asset(request_.input, options);
+    request_.require_outputs_apart_from(asset_.files);
     notes = load_named_files(request_);
   }
   const Scene& scene = asset_.scene;
@@ -158,6 +160,8 @@ BakeReport LoadedBake::bake(const RunOptions& asked) {
     const Stopwatch stopwatch;
     const Timed writing(SpanKind::kTask, "write");
     const Written written = write_outputs(request_, asset_, scene_.traced, bake);
+    if (request_.returns_result)
+      report_.result = std::make_shared<Result>(take_result(request_, asset_, scene_.traced, bake));
     report_.execution = std::move(bake.execution);
     report_.execution.times.push_back({"write", stopwatch.seconds()});
     report_.device = bake.devices.label();

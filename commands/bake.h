@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bake/result/result_file.h"
 #include "cluster/stopwatch.h"
 #include "cluster/trace_file.h"
 #include "commands/bake_workload.h"
@@ -19,6 +20,7 @@ struct BakeReport {
   size_t new_vertices = 0;              // how many of `vertices` a refinement has added
   CriticalPath critical_path;           // empty unless a trace was asked for
   std::optional<UpdateReport> update;
+  std::shared_ptr<const Result> result;  // if the request asks for it
 };
 
 // Checks the request, then loads, bakes and writes. No output is replaced until all are complete.

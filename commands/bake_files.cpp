@@ -78,4 +78,21 @@ Written write_outputs(const BakeRequest& request, const Asset& asset, const Kern
   return written;
 }
 
+Result take_result(const BakeRequest& request, Asset& asset, const KernelScene& scene, Bake& bake) {
+  Scene& mesh = asset.scene;
+  return {.path = kResultInMemory,
+          .header = make_header(request, bake),
+          .parts = list_part_records(mesh),
+          .positions = std::move(mesh.positions),
+          .normals = std::move(mesh.normals),
+          .albedos = vertex_albedos(scene),
+          .triangles = std::move(mesh.triangles),
+          .data = std::move(bake.data),
+          .noise = std::move(bake.noise),
+          .source = std::move(asset.glb),
+          .new_vertices = std::move(mesh.new_vertices),
+          .sun_light = std::move(bake.sun_light),
+          .basis = std::move(bake.basis)};
+}
+
 }  // namespace vbake

@@ -22,6 +22,10 @@ std::vector<Path> BakeRequest::output_files() const {
   return files;
 }
 
+void BakeRequest::require_outputs_apart_from(const std::vector<Path>& inputs) const {
+  if (!returns_result || !output_files().empty()) require_outputs(output_files(), inputs);
+}
+
 void validate(const BakeRequest& request) {
   validate(request.settings);
   validate(request.run);
@@ -34,7 +38,12 @@ void validate(const BakeRequest& request) {
   std::vector<Path> inputs{request.input};
   for (const InputFile<Scene>& blocker : request.settings.blockers) inputs.push_back(blocker.path);
   if (request.settings.views) inputs.push_back(request.settings.views->path);
-  require_outputs(request.output_files(), request.run, inputs);
+  std::vector<Path> files = request.output_files();
+  if (request.returns_result && files.empty()) {
+    if (request.run.trace) require_outputs({*request.run.trace}, inputs);
+    return;
+  }
+  require_outputs(std::move(files), request.run, inputs);
 }
 
 BakeRequest with_absolute_paths(BakeRequest request) {

@@ -1,6 +1,8 @@
 // `vbake diff` as one call: two files, or two folders of them.
 #pragma once
 
+#include <algorithm>
+
 #include "bake/compare/compare.h"
 
 namespace vbake {
@@ -28,6 +30,8 @@ struct DiffReport {
   std::vector<FileDiff> files;
   std::string heat_output;  // the output that the heat maps show
   double heat_scale_max = 0;
+
+  bool changed() const { return std::ranges::any_of(files, &FileDiff::fails); }
 };
 
 // Throws BadInput, except that a bad file in a folder is reported in its FileDiff.

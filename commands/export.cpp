@@ -34,27 +34,29 @@ void write_result_as(const Result& result, const std::vector<Path>& outputs,
 
 }  // namespace
 
-std::vector<std::string> export_file(const Path& result, const std::vector<Path>& outputs,
-                                     const ExportOptions& options) {
-  for (const Path& output : outputs) {
+std::vector<std::string> export_result(const Result& result, const ExportRequest& request) {
+  for (const Path& output : request.outputs) {
     if (!is_export_file(output))
       reject("{}: an export's name must end in .glb, .gltf or .ply", output.string());
   }
-  require_outputs(outputs, {result});
+  require_outputs(request.outputs, {result.path});
   std::vector<std::string> notes;
-  write_result_as(read_result(result), outputs, options, notes);
+  write_result_as(result, request.outputs, request.options, notes);
   return notes;
 }
 
-std::vector<std::string> relight_file(const Path& path, Relighting relighting,
-                                      const std::vector<Path>& outputs,
-                                      const ExportOptions& options) {
+std::vector<std::string> relight_result(Result& result, RelightRequest request) {
+  Relighting& relighting = request.relighting;
+  relighting.keep_sky = !relighting.lights.given.contains("sky");
+  if (relighting.keep_sky && !relighting.has_gains())
+    reject("name a sky or a scale, as in: vbake relight car.h5 --sky dusk.hdr -o dusk.h5");
+  if (relighting.keep_sky && (!relighting.lights.given.empty() || relighting.window != 0))
+    reject("--sky-rotation, --sky-intensity and --window need --sky");
   load_sky_picture(relighting.lights);
-  std::ranges::for_each(outputs, require_bake_format);
-  require_outputs(outputs, {path});
-  Result result = read_result(path);
+  std::ranges::for_each(request.outputs, require_bake_format);
+  if (!request.outputs.empty()) require_outputs(request.outputs, {result.path});
   std::vector<std::string> notes = relight(result, relighting);
-  write_result_as(result, outputs, options, notes);
+  write_result_as(result, request.outputs, request.options, notes);
   return notes;
 }
 

@@ -1,5 +1,5 @@
 // `vbake export` and `vbake relight`, which make files from a result. No output is replaced until
-// all are complete. Both functions return notes for the user, and throw BadInput.
+// all are complete. The functions return notes for the user, and throw BadInput.
 #pragma once
 
 #include "bake/result/export.h"
@@ -7,13 +7,20 @@
 
 namespace vbake {
 
-// Writes a result as .glb, .gltf or .ply.
-std::vector<std::string> export_file(const Path& result, const std::vector<Path>& outputs,
-                                     const ExportOptions& options);
+struct ExportRequest {
+  std::vector<Path> outputs;  // .glb, .gltf or .ply
+  ExportOptions options;
+};
 
-// Relights a result, and writes it as .glb, .gltf, .ply, .h5 or .png.
-std::vector<std::string> relight_file(const Path& result, Relighting relighting,
-                                      const std::vector<Path>& outputs,
-                                      const ExportOptions& options);
+struct RelightRequest {
+  std::vector<Path> outputs;  // .glb, .gltf, .ply, .h5 or .png
+  ExportOptions options;
+  Relighting relighting;
+};
+
+std::vector<std::string> export_result(const Result& result, const ExportRequest& request);
+
+// Relights a result in place, and writes the outputs, if there are any.
+std::vector<std::string> relight_result(Result& result, RelightRequest request);
 
 }  // namespace vbake

@@ -1,5 +1,7 @@
 #include "commands/gc.h"
 
+#include <algorithm>
+
 #include "cluster/job_folder.h"
 #include "cluster/lease.h"
 #include "io/bad_input.h"

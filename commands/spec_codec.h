@@ -63,6 +63,14 @@ struct nlohmann::adl_serializer<std::optional<T>> {
   }
 };
 
+// Meshes in memory are not stored: a job that writes outputs has its asset as a GLB.
+template <>
+struct nlohmann::adl_serializer<std::shared_ptr<const vbake::ImportedScene>> {
+  using Meshes = std::shared_ptr<const vbake::ImportedScene>;
+  static void to_json(vbake::SpecJson& /*packed*/, const Meshes& /*meshes*/) {}
+  static void from_json(const vbake::SpecJson& /*packed*/, Meshes& /*meshes*/) {}
+};
+
 // Callbacks are not stored: they stay in the process that made them.
 template <class Signature>
 struct nlohmann::adl_serializer<std::function<Signature>> {
@@ -121,6 +129,6 @@ VBAKE_SPEC_FIELDS(vbake::RunOptions, devices, kernel_dir, isa, threads, shards, 
                   executor, jobs, retries, worker, slurm, detach, plan_files, trace, progress,
                   waiting);
 VBAKE_SPEC_FIELDS(vbake::BakeRequest, input, settings, outputs, export_options, ground_shadow,
-                  ground_shadow_size, run, note, update, named_files);
+                  ground_shadow_size, run, note, update, named_files, meshes, returns_result);
 VBAKE_SPEC_FIELDS(vbake::RayVisibility, vertices, triangles);
 VBAKE_SPEC_FIELDS(vbake::CullJob, settings, isa, paths, shards, scene, wanted, orbits);

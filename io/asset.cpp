@@ -46,6 +46,14 @@ Asset load_asset(const Path& path, const LoadOptions& options) {
   });
 }
 
+Asset load_meshes(const ImportedScene& meshes, const LoadOptions& options) {
+  std::vector<std::string> notes;
+  gltf::Document document = import_meshes(meshes, options, notes);
+  Scene scene = gltf::flatten(document, options.state);
+  scene.notes.insert(scene.notes.begin(), notes.begin(), notes.end());
+  return {std::move(scene), gltf::write_glb(std::move(document)), {}, options.state};
+}
+
 Asset reload_asset(const Bytes& glb, const AssetState& state) {
   return with_error_context("its source", [&] {
     gltf::Document document = gltf::parse_document(glb);

@@ -8,6 +8,8 @@
 
 namespace vbake {
 
+struct ImportedScene;
+
 // Moves the nodes that match `path`, and their descendants. Vectors are in world space.
 struct Pose {
   std::string path;
@@ -53,6 +55,9 @@ bool states_units(const Path& path);
 
 // Reads .gltf, .glb, .obj, .ply, .stl or .fbx. Throws BadInput.
 Asset load_asset(const Path& path, const LoadOptions& options = {});
+
+// The same for meshes of triangles that are in memory. Their vertices stay in order.
+Asset load_meshes(const ImportedScene& meshes, const LoadOptions& options);
 
 // Rebuilds an asset from an Asset's `glb`, flattened in `state`.
 Asset reload_asset(const Bytes& glb, const AssetState& state);

@@ -14,7 +14,7 @@ list(FILTER test_sources EXCLUDE REGEX "/fuzzer.cpp$|/node_modules/|/stand_in/")
 add_executable(vbake_tests ${test_sources})
 set_source_files_properties(support/main.cpp support/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(vbake_tests
-  PRIVATE vbake_cli Catch2::Catch2 draco::draco meshoptimizer::meshoptimizer
+  PRIVATE vbake_commands Catch2::Catch2 draco::draco meshoptimizer::meshoptimizer
           nlohmann_json::nlohmann_json PkgConfig::glib PkgConfig::stb PkgConfig::webp
           ${TINYEXR_LIBRARY})
 target_compile_definitions(vbake_tests PRIVATE
@@ -47,7 +47,7 @@ if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
 endif()
 if(VBAKE_FUZZER)
   add_executable(vbake_fuzzer fuzz/fuzzer.cpp fuzz/parsers.cpp)
-  target_link_libraries(vbake_fuzzer PRIVATE vbake_cli)
+  target_link_libraries(vbake_fuzzer PRIVATE vbake_commands)
   target_link_options(vbake_fuzzer PRIVATE -fsanitize=fuzzer)
   target_compile_definitions(vbake_fuzzer PRIVATE VBAKE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 endif()
@@ -74,4 +74,32 @@ foreach(device opencl cuda)
       set_tests_properties("${area} on ${device}" PROPERTIES SKIP_REGULAR_EXPRESSION "no such test device")
     endif()
   endforeach()
+endforeach()
+
+# The tests that are written in Python find the build as a user's shell finds an installation.
+set(as_installed "OMP_WAIT_POLICY=passive;PYTHONDONTWRITEBYTECODE=1;PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+set(on_the_path "PATH=path_list_prepend:${PROJECT_BINARY_DIR}")
+if(VBAKE_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  foreach(area python manual)
+    add_test(NAME "pytest in ${area}"
+      COMMAND Python::Interpreter -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${area})
+    set_tests_properties("pytest in ${area}" PROPERTIES TIMEOUT 600
+      ENVIRONMENT "${as_installed}" ENVIRONMENT_MODIFICATION ${on_the_path})
+  endforeach()
+endif()
+
+set(add_on ${PROJECT_BINARY_DIR}/vbake-blender.zip)
+set(blender_tests ${CMAKE_CURRENT_SOURCE_DIR}/blender)
+add_test(NAME "the add-on in the background"
+  COMMAND blender -b --factory-startup --python-exit-code 1 -P ${blender_tests}/run.py -- ${add_on})
+add_test(NAME "the add-on in a window"
+  COMMAND xvfb-run -a blender --factory-startup -P ${blender_tests}/in_a_window.py -- ${add_on})
+set_tests_properties("the add-on in a window" PROPERTIES
+  PASS_REGULAR_EXPRESSION "The panel works" FAIL_REGULAR_EXPRESSION Traceback)
+foreach(place "the background" "a window")
+  set(own "${CMAKE_CURRENT_BINARY_DIR}/blender in ${place}")
+  file(MAKE_DIRECTORY "${own}/scripts" "${own}/config")
+  set_tests_properties("the add-on in ${place}" PROPERTIES TIMEOUT 300 ENVIRONMENT_MODIFICATION ${on_the_path}
+    ENVIRONMENT "${as_installed};BLENDER_USER_SCRIPTS=${own}/scripts;BLENDER_USER_CONFIG=${own}/config")
 endforeach()

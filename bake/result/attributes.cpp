@@ -232,6 +232,17 @@ class AttributeLayout {
     if (options_.pack == Pack::kBounce)
       add_pack("bounce", next_set_++, pack_bounce(data_.at(kOcclusionSh), data_.at(kTransferSh)));
     advise(importer_.pack_advice);
+    if (data_.contains(kIlluminationLights) && !exports_light())
+      notes_.push_back(
+          fmt::format("the packs hold no light from the sun, lamps or emitters; add --uv {0} or "
+                      "--color {0} for that",
+                      kIlluminationLights));
+  }
+
+  bool exports_light() const {
+    const auto is_light = [](const std::string& name) { return name.starts_with(kIllumination); };
+    return options_.attributes.value() || std::ranges::any_of(options_.colors, is_light) ||
+           std::ranges::any_of(options_.uv, is_light);
   }
 
   void add_uv_outputs() {

@@ -51,8 +51,10 @@ struct ResultContent {
 
 void write_result(const Path& path, const ResultContent& content);
 
+inline constexpr const char* kResultInMemory = "the result";
+
 struct Result {
-  Path path;
+  Path path;  // what messages call it: its file, or kResultInMemory
   ResultHeader header;
   std::vector<PartRecord> parts;
   std::vector<glm::dvec3> positions;

@@ -14,7 +14,8 @@ Value group_value(std::optional<std::string>& group) {
         group->find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
       reject("{} may have only a to z, digits and _, unlike \"{}\"", label, *group);
   };
-  return {.parse = [&group](Text text) { group = text; },
+  return {.placeholder = "NAME",
+          .parse = [&group](Text text) { group = text; },
           .read = [&group] { return group ? Datum(*group) : Datum(); },
           .check = check};
 }

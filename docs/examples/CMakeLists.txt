@@ -8,3 +8,6 @@ target_link_libraries(bake_example PRIVATE vbake::vbake)
 
 add_executable(cull_example cull.cpp)
 target_link_libraries(cull_example PRIVATE vbake::vbake)
+
+add_executable(pipeline_example pipeline.cpp)
+target_link_libraries(pipeline_example PRIVATE vbake::vbake)

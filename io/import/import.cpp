@@ -69,6 +69,14 @@ gltf::Document import_document(const Path& path, const Bytes& bytes, const LoadO
   return convert_scene(scene, folder, notes);
 }
 
+gltf::Document import_meshes(ImportedScene scene, const LoadOptions& options,
+                             std::vector<std::string>& notes) {
+  move_origin_to_nodes(scene);
+  place_roots(scene, options);
+  std::ranges::for_each(scene.meshes, make_unit_normals);
+  return convert_scene(scene, AssetFolder({}, {}), notes);
+}
+
 bool is_read_as_floats(const Path& path, const Bytes& bytes) {
   return extension_of(path) == ".fbx" || (extension_of(path) == ".stl" && is_binary_stl(bytes));
 }

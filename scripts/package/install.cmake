@@ -1,5 +1,5 @@
 # What `cmake --install` and CPack ship. The program holds all of its code itself, so that a farm
-# node needs that one file; the shared library exports only what its two headers declare.
+# node needs that one file; the shared library exports only what its three headers declare.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
@@ -12,13 +12,14 @@ target_compile_features(vbake_shared PUBLIC cxx_std_20)
 
 install(TARGETS vbake)
 install(TARGETS vbake_shared EXPORT vbake INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES commands/library.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/vbake RENAME bake.h)
-install(FILES kernels/raster/occlusion.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/vbake)
+install(FILES commands/library/bake.h commands/library/commands.h kernels/raster/occlusion.h
+  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/vbake)
 install(EXPORT vbake NAMESPACE vbake:: FILE vbakeConfig.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/vbake)
 write_basic_package_version_file(vbakeConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/vbakeConfigVersion.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/vbake)
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/completion.bash RENAME vbake
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES ${PROJECT_BINARY_DIR}/vbake-blender.zip DESTINATION ${CMAKE_INSTALL_DATADIR}/vbake)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY data docs TYPE DOC)
 

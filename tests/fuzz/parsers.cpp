@@ -4,9 +4,9 @@
 #include "bake/cull/cull_scene.h"
 #include "bake/passes/pass_file.h"
 #include "bake/scene/kernel_scene.h"
-#include "cli/bake_flags.h"
-#include "cli/config_file.h"
 #include "commands/bench/bench_file.h"
+#include "commands/flags/asset_flags.h"
+#include "commands/flags/config_file.h"
 #include "io/bad_input.h"
 #include "io/gltf/gltf.h"
 #include "io/view_list.h"
@@ -34,7 +34,7 @@ void use_asset(const Path& path) {
 
 void use_config(const Path& path) {
   BakeRequest request;
-  cli::apply_config(path, cli::bake_flags(request), {"min-size", "max-size", "max-triangles"});
+  apply_config(path, bake_flags(request), {"min-size", "max-size", "max-triangles"});
 
   validate(request.settings);
 

@@ -1,7 +1,7 @@
 #include <random>
 
 #include "bake/compare/compare.h"
-#include "commands/library.h"
+#include "commands/library/bake.h"
 #include "io/sanitizers.h"
 #include "tests/fuzz/parsers.h"
 #include "tests/support/baked.h"

@@ -2,9 +2,9 @@
 
 #include "bake/settings/settings_json.h"
 #include "bake/settings/settings_table.h"
-#include "cli/bake_flags.h"
-#include "cli/config_file.h"
-#include "commands/library.h"
+#include "commands/flags/asset_flags.h"
+#include "commands/flags/config_file.h"
+#include "commands/library/bake.h"
 #include "tests/support/farm.h"
 #include "tests/support/pictures.h"
 
@@ -173,7 +173,7 @@ class TrialBench : public Sandbox {
     request.outputs = {*this / "out.h5"};
     request.run.devices = {"cpu"};
     request.settings.samples = 64;
-    cli::apply_config(write("trial.toml", config), cli::bake_flags(request), {});
+    apply_config(write("trial.toml", config), bake_flags(request), {});
     return request;
   }
 
