@@ -43,7 +43,8 @@ struct RunOptions {
   Executor executor = Executor::kInline;
   uint32_t jobs = 0;  // tasks at once; 0 leaves it to the executor
   uint32_t retries = 2;
-  Path worker = "vbake";  // the binary that runs a task
+  Path worker = "vbake";         // the binary that runs a task
+  bool is_worker_vbake = false;  // known to be the command itself, and not a script around it
   SlurmOptions slurm;
   bool detach = false;
   std::vector<Path> plan_files;  // .json or .ninja

@@ -74,6 +74,8 @@ Written write_outputs(const BakeRequest& request, const Asset& asset, const Kern
     write_staged(*request.ground_shadow, encode_png(shadow.to_picture()));
     written.ground_shadow = shadow.rectangle();
   }
+  // The last chance to cancel.
+  if (request.run.progress) request.run.progress("write", 1);
   for (StagedFile& file : staged) file.commit();
   return written;
 }

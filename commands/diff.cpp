@@ -97,8 +97,8 @@ DiffReport diff_files(const DiffRequest& request) {
   } else {
     const Baseline before = load_baseline(request.before);
     const Baseline after = load_baseline(request.after);
-    report.files.push_back(
-        {request.after.string(), compare(before, after, request.options), "", false});
+    report.files.push_back({request.name.empty() ? request.after.string() : request.name,
+                            compare(before, after, request.options), "", false});
     if (!request.heat_maps.empty()) write_heat_maps(request, after, report);
   }
   if (request.junit) save_file(*request.junit, diff_as_junit(report.files));

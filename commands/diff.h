@@ -15,6 +15,7 @@ struct DiffRequest {
   CompareOptions options;
   std::vector<Path> heat_maps;  // .png or .glb
   std::optional<Path> junit;
+  std::string name{};  // what the reports call the file `after`, if not its path
 };
 
 struct FileDiff {

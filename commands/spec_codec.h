@@ -126,8 +126,8 @@ struct nlohmann::adl_serializer<vbake::kernel::Constants> {
 VBAKE_SPEC_FIELDS(vbake::Bounds, low, high);
 VBAKE_SPEC_FIELDS(vbake::SlurmOptions, partition, account, time, memory, cpus, gpus, others);
 VBAKE_SPEC_FIELDS(vbake::RunOptions, devices, kernel_dir, isa, threads, shards, work, scratch,
-                  executor, jobs, retries, worker, slurm, detach, plan_files, trace, progress,
-                  waiting);
+                  executor, jobs, retries, worker, is_worker_vbake, slurm, detach, plan_files,
+                  trace, progress, waiting);
 VBAKE_SPEC_FIELDS(vbake::BakeRequest, input, settings, outputs, export_options, ground_shadow,
                   ground_shadow_size, run, note, update, named_files, meshes, returns_result);
 VBAKE_SPEC_FIELDS(vbake::RayVisibility, vertices, triangles);

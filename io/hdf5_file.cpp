@@ -140,7 +140,13 @@ Hdf5File::Hdf5File(const Path& path, Mode mode) : state_(std::make_unique<State>
   // Data goes straight to and from the file, with no copy in a chunk cache.
   s.check(H5Pset_cache(access, 0, 0, 0, 1));
   if (mode == Mode::kRead) {
-    s.file = s.own(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+    try {
+      s.file = s.own(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+    } catch (const Hdf5Failure& failure) {
+      // The host program has the file open too, as h5py may, and HDF5 wants one kind of lock.
+      if (!failure.cause.starts_with("file locking")) throw;
+      s.file = s.own(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+    }
   } else {
     // The 1.10 format checksums its own structures.
     s.check(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110));

@@ -200,8 +200,8 @@ void bind_commands(py::module_& module) {
       without_gil);
   module.def(
       "diff",
-      [](Text before, Text after, const Pairs& flags) {
-        return lib::diff(before, after, to_flags(flags)).report;
+      [](Text before, Text after, const Pairs& flags, Text name) {
+        return lib::diff(before, after, to_flags(flags), name).report;
       },
       without_gil);
   module.def(

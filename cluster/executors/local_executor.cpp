@@ -82,7 +82,8 @@ class LocalRound {
       const JobFolder& folder = jobs_[job].folder;
       Argv command = command_of_task(options_.worker, folder, task, threads_for(stage));
       // A user's --worker may be a script that has something to do for each task.
-      if (options_.worker == executable_) command.emplace_back("--stay");
+      if (options_.is_worker_vbake || options_.worker == executable_)
+        command.emplace_back("--stay");
       worker = workers_.insert(workers_.end(),
                                {job, std::make_unique<Process>(command, folder.log_of(task.name))});
     }

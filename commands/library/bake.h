@@ -1,5 +1,6 @@
 // A bake with the most common options, installed as <vbake/bake.h>. <vbake/commands.h> has all the
 // others. Bad input throws std::invalid_argument, and a failing machine another std::exception.
+// Members are only ever added at the end of a struct.
 #pragma once
 
 #include <array>
@@ -41,7 +42,7 @@ struct Options {
   std::function<bool(const std::string& pass, double done)> progress{};
 };
 
-// Thrown when `progress` has returned false.
+// Thrown when `progress` has returned false. It is no failure, and so not a std::exception.
 struct Cancelled {};
 
 // A triangle mesh in world space, with three numbers for each vertex or triangle. A mesh without

@@ -10,6 +10,14 @@
 #include "io/json_text.h"
 
 namespace vbake::library {
+
+struct ResultAccess {
+  static Result wrap(std::shared_ptr<const vbake::Result> content) {
+    return Result(std::move(content));
+  }
+  static const vbake::Result& content(const Result& result) { return *result.content_; }
+};
+
 namespace {
 
 Baked bake_as_asked(BakeRequest bake, const Request& request) {
@@ -17,12 +25,13 @@ Baked bake_as_asked(BakeRequest bake, const Request& request) {
   const std::vector<vbake::Flag> flags = whole_bake_flags(bake);
   bake.run.worker = request.worker;
   apply_request(request, flags, true);
+  bake.run.is_worker_vbake = bake.run.worker == request.worker;
   bake.returns_result = true;
   bake.run.progress = [&request](Text pass, double done) {
     if (request.progress && !request.progress(pass, done)) throw Cancelled();
   };
   const BakeReport report = vbake::bake_file(bake);
-  return {Result(report.result), report.notes, to_text(describe_bake(bake, report))};
+  return {ResultAccess::wrap(report.result), report.notes, to_text(describe_bake(bake, report))};
 }
 
 template <class CommandRequest>
@@ -58,20 +67,21 @@ Verdict check_file(const Path& asset, const Request& request) {
 std::vector<std::string> export_result(const Result& result, const Flags& flags) {
   ExportRequest request;
   apply_request({flags}, export_flags(request), true);
-  return vbake::export_result(result.content(), request);
+  return vbake::export_result(ResultAccess::content(result), request);
 }
 
 Baked relight(const Result& result, const Flags& flags) {
   RelightRequest request;
   apply_request({flags}, relight_flags(request), false);
-  const auto relit = std::make_shared<vbake::Result>(result.content());
+  const auto relit = std::make_shared<vbake::Result>(ResultAccess::content(result));
   const std::vector<std::string> notes = relight_result(*relit, request);
   relit->path = kResultInMemory;
-  return {Result(relit), notes, to_text(describe_written(request.outputs, notes))};
+  return {ResultAccess::wrap(relit), notes, to_text(describe_written(request.outputs, notes))};
 }
 
-Verdict diff(const Path& before, const Path& after, const Flags& flags) {
+Verdict diff(const Path& before, const Path& after, const Flags& flags, const std::string& name) {
   DiffRequest request;
+  request.name = name;
   request.before = before;
   request.after = after;
   apply_request({flags}, diff_flags(request), false);

@@ -1,6 +1,7 @@
 // vbake's commands as functions, installed as <vbake/commands.h>. Each takes the flags of its
 // command by name, with the same defaults. Bad input throws std::invalid_argument with the
-// command's message, and a failing machine throws another std::exception.
+// command's message, and a failing machine throws another std::exception. Members are only ever
+// added at the end of a struct.
 #pragma once
 
 #include <memory>
@@ -82,7 +83,6 @@ class Result {
  public:
   // Reads an .h5 file.
   explicit Result(const std::filesystem::path& file);
-  explicit Result(std::shared_ptr<const vbake::Result> content) : content_(std::move(content)) {}
 
   // The mesh in world space, with three numbers for each vertex or triangle.
   std::span<const double> positions() const;
@@ -102,10 +102,10 @@ class Result {
   // Writes an .h5 file.
   void save(const std::filesystem::path& file) const;
 
-  // For this library's own use.
-  const vbake::Result& content() const { return *content_; }
-
  private:
+  friend struct ResultAccess;
+  explicit Result(std::shared_ptr<const vbake::Result> content) : content_(std::move(content)) {}
+
   std::shared_ptr<const vbake::Result> content_;
 };
 
@@ -133,9 +133,10 @@ std::vector<std::string> export_result(const Result& result, const Flags& flags)
 // `vbake relight`, where the flag `output` may be left out.
 Baked relight(const Result& result, const Flags& flags);
 
-// `vbake diff`, of two results, digests or folders.
+// `vbake diff`, of two results, digests or folders. The reports call the file `after` by `name`, if
+// that is given.
 Verdict diff(const std::filesystem::path& before, const std::filesystem::path& after,
-             const Flags& flags = {});
+             const Flags& flags = {}, const std::string& name = {});
 
 // `vbake diff --accept`: writes the digest of `after` to `baseline`.
 void accept(const std::filesystem::path& baseline, const std::filesystem::path& after);

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <cstdlib>
 #include <map>
+#include <mutex>
 #include <utility>
 
 #include "kernels/gpu/driver.h"
@@ -61,7 +63,28 @@ const OpenCl& cl() {
 template <class Handle>
 using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
+// PoCL's compiler takes over a dozen signals as it is loaded, which belong to the host program.
+class SignalHandlersGuard {
+ public:
+  SignalHandlersGuard() {
+    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ})
+      sigaction(signal, nullptr, &handlers_[signal]);
+  }
+  SignalHandlersGuard(const SignalHandlersGuard&) = delete;
+  SignalHandlersGuard& operator=(const SignalHandlersGuard&) = delete;
+  ~SignalHandlersGuard() {
+    for (const auto& [signal, handler] : handlers_) sigaction(signal, &handler, nullptr);
+  }
+
+ private:
+  std::map<int, struct sigaction> handlers_;
+};
+
 std::vector<cl_device_id> find_cl_devices() {
+  // PoCL crashes if two threads start it at once.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  const SignalHandlersGuard guard;
   constexpr cl_uint kMaxCount = 64;
   std::vector<cl_platform_id> platforms(kMaxCount);
   cl_uint count = 0;

@@ -18,6 +18,8 @@ from ._waiting import Progress, choose_progress, run_and_wait
 Files = File | Sequence[File]
 Tables = Mapping[str, object] | Sequence[Mapping[str, object]]
 
+_IN_MEMORY = "the result"  # what reports call a Result, in place of its temporary file
+
 _log = logging.getLogger("vbake")
 
 
@@ -104,7 +106,7 @@ def bake(
     """Bakes an asset, or meshes of arrays as one scene. Other threads run meanwhile.
 
     Args:
-        source: A .gltf, .glb, .obj, .ply, .stl or .fbx file, a Mesh, or a list of them.
+        source: A .gltf, .glb, .obj, .ply, .stl or .fbx file, a Mesh, or a list of meshes.
         output: Any files to write as well: .h5, .glb, .gltf, .ply or .png.
         rule, pose: A dict with the keys of a config file's [[rule]] or [[pose]], or a list of
             them. They follow those of `config`.
@@ -115,7 +117,7 @@ def bake(
 
     Raises:
         BadInput: With the command's own message.
-        Cancelled, KeyboardInterrupt: The bake has stopped, and has replaced no file.
+        Cancelled, KeyboardInterrupt: The bake has stopped.
         RuntimeError, MemoryError: The machine failed.
     """
     with contextlib.ExitStack() as stack:
@@ -130,7 +132,10 @@ def bake(
         else:
             arrays = [to_arrays(mesh, index) for index, mesh in enumerate(_list_meshes(source))]
             baked = run_and_wait(lambda: _core.bake_arrays(arrays, request), watch, report)
-    return _to_result(baked)
+    result = _to_result(baked)
+    if isinstance(update, Result):
+        result.report["update"]["of"] = _IN_MEMORY
+    return result
 
 
 def read(file: File) -> Result:
@@ -178,8 +183,9 @@ def diff(before: Result | File, after: Result | File, **flags: object) -> Verdic
     Each side is a result, the file of a result or of a digest, or a folder of such files.
     """
     pairs = to_flags("diff", flags)
+    name = _IN_MEMORY if isinstance(after, Result) else ""
     with _on_disk(before, "before.h5") as first, _on_disk(after, "after.h5") as second:
-        report = json.loads(run_and_wait(lambda: _core.diff(first, second, pairs)))
+        report = json.loads(run_and_wait(lambda: _core.diff(first, second, pairs, name)))
     reasons = [
         f"{file['name']}: {file.get('verdict') or file['problem']}"
         for file in report["files"]

@@ -119,6 +119,12 @@ def with_flags_as_keywords(function: Function) -> Function:
             f"    {name}: {flag.form or 'True|False'}",
             textwrap.indent(textwrap.fill(text, 72), " " * 8),
         ]
+    for table in ("rule", "pose"):
+        if table in signature.parameters:
+            keys = (
+                f"{name}: {key.form or 'True|False'}" for name, key in list_flags(table).items()
+            )
+            lines += ["", f"The keys of a {table}:", *(f"    {key}" for key in keys)]
     setattr(function, "__signature__", signature.replace(parameters=named))
     function.__doc__ = "\n".join(lines)
     return function

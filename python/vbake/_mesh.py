@@ -67,7 +67,7 @@ def to_arrays(
     mesh: Mesh, index: int
 ) -> tuple[bytes, NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any], list[float], list[float]]:
     """The mesh as the library takes it. Raises BadInput or TypeError, naming the mesh."""
-    name = str(mesh.name) or f"mesh {index}"
+    name = str(mesh.name or f"mesh {index}")
     return (
         name.encode(),
         _flatten_rows(f"{name}: positions", mesh.positions, numpy.float64),

@@ -43,6 +43,9 @@ class Part:
     def __getitem__(self, output: str) -> Floats:
         return self._arrays.find_output(output)[self.vertex_range]
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays.outputs)
+
     @property
     def positions(self) -> NDArray[numpy.float64]:
         """N x 3, in world space."""

@@ -1,10 +1,15 @@
 """Waiting for the library, with progress and Ctrl-C."""
 
+import atexit
 import concurrent.futures
 import contextlib
+import os
 import sys
+import threading
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
+
+import numpy
 
 from . import _core
 
@@ -13,6 +18,26 @@ Progress = Callable[[str, float], object]
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 _BAR_WIDTH = 30
+
+_running: dict[_core.Watch, concurrent.futures.Future[Any]] = {}
+os.register_at_fork(after_in_child=_running.clear)
+
+
+def _wants_to_stop(progress: Progress, watch: _core.Watch) -> bool:
+    answer = progress(*watch.state())
+    return isinstance(answer, (bool, numpy.bool_)) and not answer
+
+
+def _stop(watch: _core.Watch, answer: concurrent.futures.Future[Any]) -> None:
+    watch.cancel()
+    concurrent.futures.wait([answer])
+
+
+@atexit.register
+def _stop_all() -> None:
+    """The library must not be running as the process ends, as it may be for a daemon thread."""
+    for watch, answer in _running.copy().items():
+        _stop(watch, answer)
 
 
 def run_and_wait(
@@ -24,18 +49,29 @@ def run_and_wait(
     OpenMP's threads also end with the new one. Had they lived on, a process that was forked from
     this one would wait for them for ever.
     """
-    watch = watch or _core.Watch()
-    with concurrent.futures.ThreadPoolExecutor(1, "vbake") as pool:
+    own_watch = watch or _core.Watch()
+    answer: concurrent.futures.Future[Answer] = concurrent.futures.Future()
+
+    def run() -> None:
+        _running[own_watch] = answer
         try:
-            if progress is not None and progress(*watch.state()) is False:
-                watch.cancel()
-            answer = pool.submit(call)
-            while not concurrent.futures.wait([answer], _SECONDS_BETWEEN_LOOKS).done:
-                if progress is not None and progress(*watch.state()) is False:
-                    watch.cancel()
-        except BaseException:
-            watch.cancel()
-            raise
+            answer.set_result(call())
+        except BaseException as problem:
+            answer.set_exception(problem)
+        finally:
+            del _running[own_watch]
+
+    if progress is not None and _wants_to_stop(progress, own_watch):
+        own_watch.cancel()
+    thread = threading.Thread(target=run, name="vbake", daemon=True)
+    thread.start()
+    try:
+        while not concurrent.futures.wait([answer], _SECONDS_BETWEEN_LOOKS).done:
+            if progress is not None and _wants_to_stop(progress, own_watch):
+                own_watch.cancel()
+    finally:
+        _stop(own_watch, answer)
+        thread.join()
     result = answer.result()
     if progress is not None:
         progress("done", 1.0)

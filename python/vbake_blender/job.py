@@ -13,7 +13,7 @@ import numpy
 
 from .fit_corners import fit_corners
 from .snapshot import BakeError, CannotBake, Floats, Json, Snapshot, Target
-from .write_gltf import write_gltf, write_rules
+from .write_gltf import NOT_BAKED, write_gltf, write_rules
 
 _PROGRESS_LINE = re.compile(r" *(\d+)% (.*)")
 
@@ -27,6 +27,13 @@ class Outcome:
     values: dict[Target, Floats]  # one or three for each of the mesh's own corners
     left_out: dict[str, str]
     report: Json
+
+
+def _concerns_the_user(note: str) -> bool:
+    """Some notes are about the PLY's own colours, or about the light on what is not baked."""
+    if "bake nearly black" in note:
+        return any(not path.startswith(NOT_BAKED) for path in re.findall(r'"(.*?)"', note))
+    return not note.startswith("ao replaces")
 
 
 def _read_outputs(ply: Path, names: list[str]) -> list[Floats]:
@@ -76,14 +83,15 @@ class Job:
         report = self._run_command(
             [str(asset), f"--output={self._result}", f"--output={ply}", "--color=ao"]
         )
-        # That is about the PLY's own colours, which are not used.
-        report["notes"] = [note for note in report["notes"] if not note.startswith("ao replaces")]
+        report["notes"] = list(filter(_concerns_the_user, report["notes"]))
         self.done, self.step = 1, "writing colours"
         values, ao = _read_outputs(ply, [self._output, "ao"])
         outcome = Outcome({}, {}, report)
         for target, vertices in zip(self._snapshot.targets, vertices_of_corners):
             try:
-                outcome.values[target] = fit_corners(target, values[vertices], ao[vertices])
+                outcome.values[target] = fit_corners(
+                    target, values[vertices], ao[vertices], report["notes"]
+                )
             except CannotBake as cause:
                 outcome.left_out[target.placement.name] = str(cause)
             self._stop_if_cancelled()

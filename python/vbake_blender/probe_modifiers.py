@@ -1,9 +1,12 @@
 """Measures how each object's modifiers interpolate an attribute of its corners.
 
 That is linear, so it is known from a few probes: attributes that are put on a copy of the mesh, and
-read back after the modifiers. One names each corner's face. Each channel of the others is 1 at the
-nth corner of every face, and so comes back as that corner's weight.
+read back after the modifiers. One names each corner's face. In the others, the nth channel is 1 at
+the nth corner of a face, and so comes back as that corner's weight. A face with more corners than
+there are channels has them on a circle instead, and a point in that circle comes back.
 """
+
+import math
 
 import bpy
 import numpy
@@ -11,9 +14,8 @@ import numpy
 from .read_mesh import read_floats, read_indices
 from .snapshot import CornerWeights, Floats, Indices, Target
 
-_FACE_PROBE = "vbake_face"
-_WEIGHT_PROBES = [f"vbake_weights_{i}" for i in range(4)]
-_CHANNELS = 4 * len(_WEIGHT_PROBES)
+_PROBES = ("vbake_faces", "vbake_weights_0", "vbake_weights_1")
+_CHANNELS = 8  # of weights
 _DIGIT = 2048  # an index goes in two channels, so that interpolating it stays exact enough
 _TOLERANCE = 0.01
 
@@ -24,106 +26,111 @@ def _sign_faces(first_corners: Indices) -> Floats:
     return signs
 
 
+def _encode_places(places: Indices, sizes: Indices) -> Floats:
+    channels = (places[:, None] == numpy.arange(_CHANNELS)).astype("f4")
+    is_large = sizes > _CHANNELS
+    angles = 2 * math.pi * places[is_large] / sizes[is_large]
+    channels[is_large] = 0
+    channels[is_large, :2] = numpy.column_stack([numpy.cos(angles), numpy.sin(angles)])
+    return channels
+
+
+def _decode_points(points: Floats, sizes: Indices) -> tuple[Indices, Floats]:
+    """The places and weights of the corners that make each point in a large face's circle.
+
+    A point is taken as a blend of the edge beyond it and of the middle, for which a few corners
+    all around stand.
+    """
+    step = 2 * math.pi / sizes
+    edges, along = numpy.divmod(numpy.arctan2(points[:, 1], points[:, 0]) / step, 1)
+    edge_radii = numpy.cos(step / 2) / numpy.cos((along - 0.5) * step)
+    outwards = (numpy.hypot(points[:, 0], points[:, 1]) / edge_radii).clip(0, 1)
+    around = edges[:, None] + sizes[:, None] * numpy.arange(_CHANNELS) // _CHANNELS
+    places = numpy.column_stack([edges, edges + 1, around]).astype(int) % sizes[:, None]
+    middle = numpy.tile((1 - outwards)[:, None] / _CHANNELS, _CHANNELS)
+    return places, numpy.column_stack([outwards * (1 - along), outwards * along, middle])
+
+
 class _Probe:
-    def __init__(self, source: bpy.types.Object, target: Target, scene: bpy.types.Scene) -> None:
-        self._target = target
+    def __init__(self, source: bpy.types.Object, scene: bpy.types.Scene) -> None:
         self._copy = source.copy()
         self._mesh = self._copy.data = source.data.copy()
         scene.collection.objects.link(self._copy)
         starts = read_indices(self._mesh.polygons, "loop_start")
-        sizes = read_indices(self._mesh.polygons, "loop_total")
-        order = starts.argsort()
-        self._first_corners = starts[order].repeat(sizes[order])
-        self._places = numpy.arange(len(self._first_corners)) - self._first_corners
-        self._entries: list[tuple[Indices, Indices, Floats]] = []
-        self.largest_face = int(sizes.max())
-        self._write(
-            _FACE_PROBE,
-            numpy.column_stack(
-                [
-                    *numpy.divmod(self._first_corners, _DIGIT),
-                    _sign_faces(self._first_corners),
-                    self._places,
-                ]
-            ),
-        )
+        sizes = read_indices(self._mesh.polygons, "loop_total")[starts.argsort()]
+        self._firsts = numpy.sort(starts).repeat(sizes)
+        self._sizes = sizes.repeat(sizes)
 
     def remove(self) -> None:
         bpy.data.objects.remove(self._copy)
         bpy.data.meshes.remove(self._mesh)
 
-    def _write(self, name: str, values: Floats) -> None:
-        attributes = self._mesh.attributes
-        attribute = attributes.get(name) or attributes.new(name, "FLOAT_COLOR", "CORNER")
-        attribute.data.foreach_set("color", values.astype("f4").ravel())
+    def write(self) -> None:
+        places = numpy.arange(len(self._firsts)) - self._firsts
+        channels = numpy.column_stack(
+            [
+                *numpy.divmod(self._firsts, _DIGIT),
+                _sign_faces(self._firsts),
+                places,
+                _encode_places(places, self._sizes),
+            ]
+        )
+        for name, values in zip(_PROBES, numpy.hsplit(channels, len(_PROBES))):
+            attribute = self._mesh.attributes.new(name, "FLOAT_COLOR", "CORNER")
+            attribute.data.foreach_set("color", values.astype("f4").ravel())
         self._mesh.update()
 
-    def _read(self, name: str, depsgraph: bpy.types.Depsgraph) -> Floats:
-        count = len(self._target.placement.mesh.corner_vertices)
-        attribute = self._copy.evaluated_get(depsgraph).data.attributes.get(name)
-        if (
-            attribute is None
-            or attribute.data_type != "FLOAT_COLOR"
-            or len(attribute.data) != count
+    def _read_channels(self, depsgraph: bpy.types.Depsgraph, count: int) -> Floats:
+        """All are -1, which names no face, if the modifiers have lost the probes."""
+        attributes = [
+            self._copy.evaluated_get(depsgraph).data.attributes.get(name) for name in _PROBES
+        ]
+        if not all(
+            one and one.data_type == "FLOAT_COLOR" and len(one.data) == count for one in attributes
         ):
-            return numpy.zeros((count, 4), "f4")
-        return read_floats(attribute.data, "color", 4)
+            return numpy.full((count, 4 + _CHANNELS), -1.0)
+        return numpy.hstack([read_floats(one.data, "color", 4) for one in attributes])
 
-    def find_faces(self, depsgraph: bpy.types.Depsgraph) -> bool:
-        """Returns whether the modifiers change the corners at all."""
-        high, low, signs, places = self._read(_FACE_PROBE, depsgraph).T.astype(float)
-        firsts = (high.round() * _DIGIT + low.round()).astype(int).clip(0, len(self._places) - 1)
-        self._row_firsts = firsts
-        self._has_one_face = (abs(signs - _sign_faces(firsts)) < _TOLERANCE) & (
-            self._places[firsts] == 0
+    def read(self, depsgraph: bpy.types.Depsgraph, count: int) -> CornerWeights | None:
+        """Leaves out those of the `count` new corners that come from no single face."""
+        channels = self._read_channels(depsgraph, count)
+        high, low, signs, places = channels[:, :4].T.astype(float)
+        last = len(self._firsts) - 1
+        firsts = (high.round() * _DIGIT + low.round()).astype(int).clip(0, last)
+        has_face = (abs(signs - _sign_faces(firsts)) < _TOLERANCE) & (
+            self._firsts[firsts] == firsts
         )
-        return not (
-            self._has_one_face.all()
-            and numpy.array_equal(firsts + places, numpy.arange(len(self._places)))
-        )
+        if has_face.all() and numpy.array_equal(firsts + places, numpy.arange(last + 1)):
+            return None
 
-    def _list_weight_probes(self, first_place: int) -> list[tuple[str, int]]:
-        return list(zip(_WEIGHT_PROBES, range(first_place, self.largest_face, 4)))
-
-    def write_weights(self, first_place: int) -> None:
-        for name, place in self._list_weight_probes(first_place):
-            self._write(name, self._places[:, None] == place + numpy.arange(4))
-
-    def read_weights(self, first_place: int, depsgraph: bpy.types.Depsgraph) -> None:
-        for name, place in self._list_weight_probes(first_place):
-            weights = self._read(name, depsgraph)
-            rows, channels = numpy.nonzero((abs(weights) > 1e-6) & self._has_one_face[:, None])
-            columns = (self._row_firsts[rows] + place + channels).clip(0, len(self._places) - 1)
-            self._entries.append((rows, columns, weights[rows, channels]))
-
-    def finish(self) -> None:
-        """Gives the target its weights, without the corners that come from no one face."""
-        rows, columns, weights = map(numpy.concatenate, zip(*self._entries))
-        is_sound = abs(numpy.bincount(rows, weights)[rows] - 1) < _TOLERANCE
-        self._target.corner_weights = CornerWeights(
-            rows[is_sound], columns[is_sound], weights[is_sound]
+        weights, sizes = channels[:, 4:], self._sizes[firsts]
+        is_small = has_face & (sizes <= _CHANNELS) & (abs(weights.sum(axis=1) - 1) < _TOLERANCE)
+        rows, places = numpy.nonzero((abs(weights) > 1e-6) & is_small[:, None])
+        large = numpy.flatnonzero(has_face & (sizes > _CHANNELS))
+        large_places, large_weights = _decode_points(weights[large].astype(float), sizes[large])
+        counts = large_weights > 1e-4
+        all_rows = numpy.concatenate([rows, large.repeat(counts.sum(axis=1))])
+        columns = firsts[all_rows] + numpy.concatenate([places, large_places[counts]])
+        return CornerWeights(
+            all_rows,
+            columns.clip(0, last),
+            numpy.concatenate([weights[rows, places], large_weights[counts]]),
         )
 
 
 def probe_modifiers(context: bpy.types.Context, targets: dict[bpy.types.Object, Target]) -> None:
     """Sets the corner weights of the targets whose modifiers change their corners."""
-    probes = []
+    probes = {}
     try:
         for source, target in targets.items():
             if any(modifier.show_viewport for modifier in source.modifiers):
-                probes.append(_Probe(source, target, context.scene))
+                probes[target] = _Probe(source, context.scene)
+                probes[target].write()
         depsgraph = context.evaluated_depsgraph_get()
-        changing = [probe for probe in probes if probe.find_faces(depsgraph)]
-        for place in range(
-            0, max((probe.largest_face for probe in changing), default=0), _CHANNELS
-        ):
-            for probe in changing:
-                probe.write_weights(place)
-            depsgraph = context.evaluated_depsgraph_get()
-            for probe in changing:
-                probe.read_weights(place, depsgraph)
-        for probe in changing:
-            probe.finish()
+        for target, probe in probes.items():
+            target.corner_weights = probe.read(
+                depsgraph, len(target.placement.mesh.corner_vertices)
+            )
     finally:
-        for probe in probes:
+        for probe in probes.values():
             probe.remove()

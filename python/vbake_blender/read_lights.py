@@ -12,7 +12,9 @@ from .read_nodes import (
     find_shader,
     find_source,
     read_mapping,
-    save_copy,
+    read_pixels,
+    read_plain_emission,
+    save_pixels,
     to_rgb,
 )
 from .snapshot import Floats, Json
@@ -73,7 +75,27 @@ def _nest_spots(light: bpy.types.Light, intensity: float) -> list[Json]:
     ]
 
 
-def read_lamp(name: str, light: bpy.types.Light, matrix: Floats) -> list[tuple[Floats, Json]]:
+def _read_color(name: str, light: bpy.types.Light, notes: list[str]) -> Floats:
+    color = to_rgb(light.color)
+    try:
+        if light.use_nodes:
+            color *= read_plain_emission(light.node_tree, "EMISSION")
+    except UnreadableNodes as cause:
+        notes.append(f'lamp "{name}": vbake cannot read {cause}, so it ignores the nodes')
+    return color
+
+
+def read_lamp(
+    name: str, light: bpy.types.Light, matrix: Floats, notes: list[str]
+) -> list[tuple[Floats, Json]]:
+    # These settings exist only while the Cycles add-on is enabled.
+    cycles = getattr(light, "cycles", None)
+    if light.energy < 0:
+        notes.append(f'lamp "{name}": its power is negative, so it is left out')
+    if light.energy <= 0 or (light.type == "AREA" and getattr(cycles, "is_portal", False)):
+        return []
+    if not getattr(cycles, "cast_shadow", True):
+        notes.append(f'lamp "{name}": it casts shadows in the bake, though not in Cycles')
     intensity = light.energy / (4 * math.pi)
     if light.type == "AREA":
         lamps = _scatter_spots(light, matrix)
@@ -83,31 +105,31 @@ def read_lamp(name: str, light: bpy.types.Light, matrix: Floats) -> list[tuple[F
         lamps = [(matrix, {"type": "directional", "intensity": light.energy})]
     else:
         lamps = [(matrix, {"type": "point", "intensity": intensity})]
-    brightest = max(*light.color, 1)
+    color = _read_color(name, light, notes)
+    brightest = max(*color, 1)
     for _, lamp in lamps:
         lamp.update(
             name=name,
-            color=[channel / brightest for channel in light.color],
+            color=(color / brightest).tolist(),
             intensity=lamp["intensity"] * brightest,
         )
-    return lamps if light.energy > 0 else []
+    return lamps
 
 
 def _describe_plain_sky(color: Floats) -> list[str]:
     return ["--sky={},{},{}".format(*color.clip(0))]
 
 
-def _read_background(shader: bpy.types.Node, folder: Path) -> list[str]:
-    if shader.type != "BACKGROUND" or shader.inputs["Strength"].is_linked:
+def _read_background(tree: bpy.types.NodeTree, folder: Path) -> list[str]:
+    shader = find_shader(tree)
+    source = shader and shader.type == "BACKGROUND" and find_source(shader.inputs["Color"])
+    if not shader or not source or source.node.type != "TEX_ENVIRONMENT":
+        return _describe_plain_sky(read_plain_emission(tree, "BACKGROUND"))
+    if shader.inputs["Strength"].is_linked:
         raise describe(shader)
     strength = max(shader.inputs["Strength"].default_value, 0)
-    source = find_source(shader.inputs["Color"])
-    if source is None or source.node.type == "RGB":
-        return _describe_plain_sky(
-            to_rgb((source or shader.inputs["Color"]).default_value) * strength
-        )
     node = source.node
-    if node.type != "TEX_ENVIRONMENT" or node.projection != "EQUIRECTANGULAR":
+    if node.projection != "EQUIRECTANGULAR":
         raise describe(node)
     matrix, directions = read_mapping(node.inputs["Vector"])
     angle = math.atan2(matrix[1, 0], matrix[0, 0])
@@ -118,7 +140,7 @@ def _read_background(shader: bpy.types.Node, folder: Path) -> list[str]:
     if directions is not None and directions.name not in ("Generated", "Object"):
         raise describe(directions.node)
     file = folder / "sky.hdr"
-    save_copy(node.image, file, "HDR")
+    save_pixels(read_pixels(node.image), file)
     # Turning the direction that is looked up turns the picture the other way.
     return [
         f"--sky={file}",
@@ -132,7 +154,7 @@ def read_sky(world: bpy.types.World | None, folder: Path, notes: list[str]) -> l
         return _describe_plain_sky(numpy.zeros(3))
     try:
         if world.use_nodes:
-            return _read_background(find_shader(world.node_tree), folder)
+            return _read_background(world.node_tree, folder)
     except UnreadableNodes as cause:
         notes.append(
             f'world "{world.name}": vbake cannot read {cause}, so it uses the viewport colour'

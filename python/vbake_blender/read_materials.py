@@ -48,6 +48,7 @@ class MaterialReader:
 
     def __init__(self, folder: Path, notes: list[str]) -> None:
         self._inputs = InputReader(folder)
+        self._emissions = InputReader(folder, is_for_emission=True)
         self._notes = notes
         self._known: dict[bpy.types.Material | None, Material] = {
             None: Material("", Input(to_rgb(_DEFAULT_GREY)))
@@ -64,7 +65,10 @@ class MaterialReader:
         material = Material(source.name, Input(to_rgb(source.diffuse_color)))
         try:
             if source.use_nodes:
-                material = self._read_shader(find_shader(source.node_tree), source.name)
+                surface = find_shader(source.node_tree)
+                material = self._read_shader(surface, source.name)
+                if surface is None and find_shader(source.node_tree, "Volume"):
+                    material.alpha = 0
         except UnreadableNodes as cause:
             self._notes.append(
                 f'material "{source.name}": vbake cannot read {cause}, so it '
@@ -136,7 +140,7 @@ class MaterialReader:
     def _read_emission(
         self, color: bpy.types.NodeSocket, strength: bpy.types.NodeSocket, material: Material
     ) -> None:
-        emission = material.emission = self._read_input(color, material)
+        emission = material.emission = self._read_input(color, material, self._emissions)
         emission.factor = emission.factor * self._read_number(strength, material)
         if emission.attribute is not None:
             # Such a material shows its colours unlit, as one for looking at a bake does.
@@ -150,9 +154,11 @@ class MaterialReader:
             return float(socket.default_value)
         return float(value.factor.mean())
 
-    def _read_input(self, socket: bpy.types.NodeSocket, material: Material) -> Input:
+    def _read_input(
+        self, socket: bpy.types.NodeSocket, material: Material, reader: InputReader | None = None
+    ) -> Input:
         try:
-            return self._inputs.read(socket)
+            return (reader or self._inputs).read(socket)
         except UnreadableNodes as cause:
             self._note(material, socket, str(cause))
             return Input(to_rgb(socket.default_value))

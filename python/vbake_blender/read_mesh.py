@@ -54,12 +54,16 @@ def read_mesh(evaluated: bpy.types.Object, materials: list[Material]) -> Mesh:
             for name in {one.attribute for one in inputs}
             if name is not None
         }
+        triangle_corners = read_indices(mesh.loop_triangles, "loops", 3)
+        corner_faces = numpy.zeros_like(corner_vertices)
+        corner_faces[triangle_corners] = read_indices(mesh.loop_triangles, "polygon_index")[:, None]
         slots = read_indices(mesh.loop_triangles, "material_index")
         return Mesh(
             positions=read_floats(mesh.vertices, "co", 3),
             corner_vertices=corner_vertices,
+            corner_faces=corner_faces,
             corner_normals=read_floats(mesh.loops, "normal", 3),
-            triangle_corners=read_indices(mesh.loop_triangles, "loops", 3),
+            triangle_corners=triangle_corners,
             triangle_materials=slots.clip(0, len(materials) - 1),
             materials=materials,
             corner_uvs={name: _read_uvs(mesh, name) for name in uv_maps},

@@ -28,12 +28,26 @@ def find_source(socket: bpy.types.NodeSocket) -> bpy.types.NodeSocket | None:
     return output
 
 
-def find_shader(tree: bpy.types.NodeTree) -> bpy.types.Node:
+def find_shader(tree: bpy.types.NodeTree, kind: str = "Surface") -> bpy.types.Node | None:
     output = tree.get_output_node("CYCLES")
-    source = output and find_source(output.inputs["Surface"])
-    if source is None:
-        raise UnreadableNodes("an output with no shader")
-    return source.node
+    source = output and find_source(output.inputs[kind])
+    return source and source.node
+
+
+def read_plain_emission(tree: bpy.types.NodeTree, kind: str) -> Floats:
+    """The colour times the strength of a lamp's or a world's shader, which must be of `kind`."""
+    shader = find_shader(tree)
+    if shader is None:
+        return numpy.zeros(3)
+    if shader.type != kind:
+        raise describe(shader)
+    product = numpy.ones(3)
+    for socket in (shader.inputs["Color"], shader.inputs["Strength"]):
+        source = find_source(socket)
+        if source is not None and source.node.type not in ("RGB", "VALUE"):
+            raise describe(source.node)
+        product *= to_rgb((source or socket).default_value)
+    return product.clip(0)
 
 
 def describe(node: bpy.types.Node) -> UnreadableNodes:
@@ -60,24 +74,34 @@ def read_mapping(vector: bpy.types.NodeSocket) -> tuple[Floats, bpy.types.NodeSo
     return matrix, find_source(inputs["Vector"])
 
 
-def save_copy(image: bpy.types.Image | None, file: Path, file_format: str) -> None:
-    """Has Blender decode an image of any kind, and write it as a PNG in sRGB or as a linear HDR."""
-    if image is None or 0 in image.size[:] or image.channels != 4:
+def read_pixels(image: bpy.types.Image | None) -> Floats:
+    """Has Blender decode an image of any kind, to linear RGBA by rows."""
+    if image is None or image.source == "TILED" or 0 in image.size[:] or image.channels != 4:
         raise UnreadableNodes(f'the image "{image.name}"' if image else "a texture with no image")
-    pixels = numpy.empty(len(image.pixels), "f4")
-    image.pixels.foreach_get(pixels)
-    is_linear = image.is_float or image.colorspace_settings.name != "sRGB"
+    pixels = numpy.empty((image.size[1], image.size[0], 4), "f4")
+    image.pixels.foreach_get(pixels.ravel())
+    # Blender has done this already for an image of floats.
+    if not image.is_float and image.colorspace_settings.name == "sRGB":
+        rgb = pixels[..., :3]
+        rgb[:] = numpy.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4)
+    return pixels
+
+
+def save_pixels(pixels: Floats, file: Path) -> None:
+    """As a linear .hdr, or as a .png in sRGB."""
+    file_format = file.suffix[1:].upper()
+    height, width, _ = pixels.shape
     # Unless it is marked as data, Blender encodes it as sRGB, even for an HDR.
-    copy = bpy.data.images.new(
-        "vbake", *image.size, alpha=True, float_buffer=is_linear, is_data=file_format == "HDR"
+    image = bpy.data.images.new(
+        "vbake", width, height, alpha=True, float_buffer=True, is_data=file_format == "HDR"
     )
     try:
-        copy.pixels.foreach_set(pixels)
-        copy.filepath_raw = str(file)
-        copy.file_format = file_format
-        copy.save()
+        image.pixels.foreach_set(pixels.ravel())
+        image.filepath_raw = str(file)
+        image.file_format = file_format
+        image.save()
     finally:
-        bpy.data.images.remove(copy)
+        bpy.data.images.remove(image)
 
 
 def _read_stored_bytes(image: bpy.types.Image) -> bytes:
@@ -93,9 +117,11 @@ def _read_stored_bytes(image: bpy.types.Image) -> bytes:
 class InputReader:
     """Reads shaders' inputs, and writes their images to a folder."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, is_for_emission: bool = False) -> None:
+        """Only an emission may be brighter than 1."""
         self._folder = folder
-        self._files: dict[bpy.types.Image, str] = {}
+        self._is_for_emission = is_for_emission
+        self._files: dict[bpy.types.Image, tuple[str, float]] = {}
 
     def read(self, socket: bpy.types.NodeSocket) -> Input:
         """Raises UnreadableNodes unless the input is a product of colours and one image."""
@@ -106,7 +132,7 @@ class InputReader:
         if node.type in ("RGB", "VALUE"):
             return Input(to_rgb(source.default_value))
         if node.type == "TEX_IMAGE" and (source.name == "Alpha") == (socket.type == "VALUE"):
-            return Input(numpy.ones(3), texture=self._read_texture(node))
+            return self._read_texture(node)
         if node.type == "VERTEX_COLOR":
             return Input(
                 numpy.ones(3), attribute=node.layer_name if source.name == "Color" else None
@@ -134,27 +160,36 @@ class InputReader:
             raise describe(node)
         return Input(a.factor * b.factor, a.texture or b.texture, next(iter(attributes), None))
 
-    def _read_texture(self, node: bpy.types.Node) -> Texture:
+    def _read_texture(self, node: bpy.types.Node) -> Input:
         matrix, uvs = read_mapping(node.inputs["Vector"])
         if node.projection != "FLAT":
             raise describe(node)
         if uvs is not None and uvs.name != "UV":
             raise describe(uvs.node)
-        return Texture(
-            file=self._write_image(node.image),
+        if node.image not in self._files:
+            self._files[node.image] = self._write_image(node.image)
+        file, scale = self._files[node.image]
+        texture = Texture(
+            file=file,
             uv_map=getattr(uvs and uvs.node, "uv_map", ""),
             uv_transform=matrix[:2, [0, 1, 3]],
             repeats=node.extension == "REPEAT",
             is_nearest=node.interpolation == "Closest",
         )
+        return Input(numpy.full(3, scale), texture)
 
-    def _write_image(self, image: bpy.types.Image | None) -> str:
-        if image not in self._files:
-            stored = _read_stored_bytes(image) if image else b""
-            file = self._folder / f"image-{len(self._files)}.png"
-            if stored.startswith(_PNG_AND_JPEG):
-                file.write_bytes(stored)
-            else:
-                save_copy(image, file, "PNG")
-            self._files[image] = file.name
-        return self._files[image]
+    def _write_image(self, image: bpy.types.Image | None) -> tuple[str, float]:
+        """Returns the file's name, and what its colours must be multiplied by."""
+        stored = _read_stored_bytes(image) if image else b""
+        file = (
+            self._folder
+            / f"{'emission' if self._is_for_emission else 'color'}-{len(self._files)}.png"
+        )
+        if stored.startswith(_PNG_AND_JPEG):
+            file.write_bytes(stored)
+            return file.name, 1
+        pixels = read_pixels(image)
+        scale = max(float(pixels[..., :3].max()), 1) if self._is_for_emission else 1
+        pixels[..., :3] /= scale
+        save_pixels(pixels, file)
+        return file.name, scale

@@ -36,17 +36,26 @@ def find_obstacle(chosen: bpy.types.Object) -> str | None:
         return "its mesh is linked from another file; use Object > Relations > Make Local"
     if mesh.users - mesh.use_fake_user > 1:
         return "it shares its mesh with another object; use Object > Relations > Make Single User"
-    if chosen.hide_render:
-        return "it is disabled in renders"
     if not mesh.polygons:
         return "its mesh has no faces"
     return None
 
 
+def _list_rendered(collection: bpy.types.Collection) -> set[bpy.types.Object]:
+    if collection.hide_render:
+        return set()
+    own = {one for one in collection.objects if not one.hide_render}
+    return own.union(*map(_list_rendered, collection.children))
+
+
 def read_scene(context: bpy.types.Context, folder: Path, needs_light: bool) -> Snapshot:
     """Writes the images that the snapshot names to `folder`."""
     snapshot = Snapshot()
-    obstacles = {one: find_obstacle(one) for one in list_chosen(context)}
+    rendered = _list_rendered(context.scene.collection)
+    obstacles = {
+        one: find_obstacle(one) if one in rendered else "it is disabled in renders"
+        for one in list_chosen(context)
+    }
     snapshot.left_out = {one.name: why for one, why in obstacles.items() if why}
     wanted = {one for one, why in obstacles.items() if not why}
     material_reader = MaterialReader(folder, snapshot.notes)
@@ -58,11 +67,14 @@ def read_scene(context: bpy.types.Context, folder: Path, needs_light: bool) -> S
     for instance in context.evaluated_depsgraph_get().object_instances:
         evaluated = instance.object
         owner = (instance.parent if instance.is_instance else evaluated).original
-        if owner.hide_render or not instance.show_self:
+        if owner not in rendered or not instance.show_self:
+            continue
+        # Particles and nodes may instance an object that is itself disabled, and a collection not.
+        if owner.instance_type == "COLLECTION" and evaluated.original.hide_render:
             continue
         matrix = numpy.array(instance.matrix_world)
-        if evaluated.type == "LIGHT" and needs_light:
-            snapshot.lamps += read_lamp(owner.name, evaluated.data, matrix)
+        if evaluated.type == "LIGHT" and needs_light and evaluated.visible_diffuse:
+            snapshot.lamps += read_lamp(owner.name, evaluated.data, matrix, snapshot.notes)
         if evaluated.type != "MESH" or not evaluated.data.polygons:
             continue
         materials = material_reader.read_slots(evaluated)

@@ -61,6 +61,7 @@ class Mesh:
 
     positions: Floats
     corner_vertices: Indices
+    corner_faces: Indices
     corner_normals: Floats
     triangle_corners: Indices
     triangle_materials: Indices

@@ -13,7 +13,7 @@ import numpy
 from .snapshot import Floats, Indices, Json, Material, Mesh, Placement, Snapshot, Texture
 
 # Rules match these nodes, and so all that is below them, whatever the user's names are.
-_NOT_BAKED = "(not baked)"
+NOT_BAKED = "(not baked)"
 _NO_SHADOW = "(no shadow)"
 
 _Z_UP_TO_Y_UP = numpy.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
@@ -167,7 +167,7 @@ def write_rules(snapshot: Snapshot, file: Path) -> None:
     rules = ""
     # Blockers would do as well, but an update cannot follow a change to those.
     if snapshot.surroundings:
-        rules += f'[[rule]]\npath = "{_NOT_BAKED}"\nreceives = false\n'
+        rules += f'[[rule]]\npath = "{NOT_BAKED}"\nreceives = false\n'
     if not all(
         one.casts for one in snapshot.surroundings + [t.placement for t in snapshot.targets]
     ):
@@ -183,7 +183,7 @@ def write_gltf(snapshot: Snapshot, file: Path) -> list[Indices]:
         roots = [writer.add_placement(target.placement) for target in snapshot.targets]
         if snapshot.surroundings:
             children = [writer.add_placement(placement) for placement in snapshot.surroundings]
-            roots.append(writer.add("nodes", {"name": _NOT_BAKED, "children": children}))
+            roots.append(writer.add("nodes", {"name": NOT_BAKED, "children": children}))
         writer.add("buffers", {"uri": buffer_file.name, "byteLength": buffer.tell()})
     for index, (matrix, lamp) in enumerate(snapshot.lamps):
         roots.append(

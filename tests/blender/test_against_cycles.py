@@ -50,14 +50,16 @@ def add_texture(tree, kind, image, coordinates, **mapping_inputs):
     return texture
 
 
-def add_turned_sky():
+def add_turned_sky(is_float=True):
     pixels = numpy.full((32, 64, 4), 0.2)
-    pixels[18:26, 8:24] = (9, 3, 1, 1)
+    pixels[18:26, 8:24] = (9, 3, 1, 1) if is_float else (1, 0.7, 0.4, 1)
     pixels[..., 3] = 1
     tree = set_world((0, 0, 0))
     texture = add_texture(
-        tree, "TexEnvironment", make_image("sky", pixels, True), "Generated", Rotation=(0, 0, 1)
+        tree, "TexEnvironment", make_image("sky", pixels, is_float), "Generated", Rotation=(0, 0, 1)
     )
+    # Cycles would blend the texels of so small a picture before it decodes them.
+    texture.interpolation = "Closest"
     tree.links.new(texture.outputs["Color"], tree.nodes["Background"].inputs["Color"])
     tree.nodes["Background"].inputs["Strength"].default_value = 2
 
@@ -81,7 +83,9 @@ def add_screen(is_float=False):
     set_world((0, 0, 0))
     add_textured_roof(
         {"Color": "Emission"},
-        numpy.array([[[1, 0, 0, 1], [0, 0.5, 0, 1]], [[0, 0, 1, 1], [0, 0, 0, 1]]], float),
+        numpy.array(
+            [[[1 + is_float, 0, 0, 1], [0, 0.5, 0, 1]], [[0, 0, 1, 1], [0, 0, 0, 1]]], float
+        ),
         is_float,
     )
 
@@ -114,9 +118,31 @@ def add_mixed_shaders():
         tree.links.new(node.outputs[0], socket)
 
 
+def add_what_cycles_leaves_out():
+    add_lamp("POINT", 100)
+    bpy.context.object.visible_diffuse = False
+    add_lamp("AREA", 100)
+    bpy.context.object.data.cycles.is_portal = True
+    add_lamp("AREA", 20, use_nodes=True)
+    emission = bpy.context.object.data.node_tree.nodes["Emission"].inputs
+    emission["Color"].default_value, emission["Strength"].default_value = (0.2, 1, 1, 1), 3
+    cutters = bpy.data.collections.new("cutters")
+    cutters.hide_render = True
+    bpy.context.collection.children.link(cutters)
+    cutters.objects.link(add("plane", size=3, location=(0, 0, 1.6)))
+    bpy.context.collection.objects.unlink(bpy.context.object)
+    tree, _ = paint(add("cube", "fog", location=(-1, -1, 1.2), size=0.6))
+    tree.links.clear()
+    fog = tree.nodes.new("ShaderNodeVolumeAbsorption")
+    fog.inputs["Density"].default_value = 0.001
+    tree.links.new(fog.outputs[0], tree.get_output_node("ALL").inputs["Volume"])
+
+
 LIGHTS = {
     "a plain world": lambda: set_world((0.5, 0.7, 1.2)),
     "a turned sky picture": add_turned_sky,
+    "a sky picture in sRGB": lambda: add_turned_sky(is_float=False),
+    "a lamp's nodes, and what Cycles leaves out": add_what_cycles_leaves_out,
     "a sun": lambda: add_lamp("SUN", 3, angle=0),
     "a point lamp": lambda: add_lamp("POINT", 100, shadow_soft_size=0),
     "a spot": lambda: add_lamp("SPOT", 100, shadow_soft_size=0, spot_size=1.6, spot_blend=0.5),

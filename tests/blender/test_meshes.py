@@ -168,6 +168,38 @@ def test_a_modifier_shows_what_applying_it_would(kind, settings):
     assert relative_error(drawn, applied, corner_areas(shape.data) * (applied[:, 0] > 0.01)) < 0.03
 
 
+@pytest.mark.parametrize("kind", ["cube", "cylinder"])
+def test_the_faces_beside_a_smooth_bevel_keep_their_own_light(kind):
+    shape = add_smooth(kind)
+    shape.data.use_auto_smooth = True
+    add_modifier(shape, "BEVEL", width=0.02, segments=2, harden_normals=True)
+    light_by_a_sun()
+    bake(shape)
+    is_on_a_large_face = corner_areas(as_drawn(shape)) > 0.05
+    expected = expect_from_normals(shape)[is_on_a_large_face]
+    assert read_colors(as_drawn(shape))[is_on_a_large_face] == approx(expected, abs=0.06)
+
+
+def test_detail_that_the_mesh_cannot_hold_gets_a_note():
+    cube = add("cube")
+    add_modifier(cube, "SUBSURF", levels=2)
+    light_by_a_sun()
+    bake(cube)
+    assert not status.left_out and '"cube": its mesh is too coarse' in status.notes[-1]
+
+
+def test_copies_in_light_of_different_colours_are_refused():
+    tile = add("plane")
+    add_modifier(tile, "ARRAY", relative_offset_displace=(10, 0, 0))
+    set_world((0, 0, 0))
+    for x, color in ((0, (1, 0, 0)), (20, (0, 0, 1))):
+        bpy.ops.object.light_add(type="POINT", location=(x, 0, 3))
+        bpy.context.object.data.color = color
+    with pytest.raises(RuntimeError, match="Nothing was baked"):
+        bake(tile)
+    assert "lit differently" in status.left_out["plane"]
+
+
 def test_each_object_that_cannot_hold_a_bake_is_named_and_left_alone():
     floor = add_floor()
     mirrored = add("cube", "mirrored", location=(0, 0, 20))

@@ -45,13 +45,13 @@ TEST_CASE("the library refuses flags that the command line could not be given") 
 
 TEST_CASE("a library's bake that is cancelled as it writes replaces nothing") {
   const Sandbox sandbox;
-  int files = 0;
-  const auto stop_at_second_file = [&](Text pass, double) {
-    return pass != "write" || ++files < 2;
+  int calls = 0;
+  const auto stop_once_both_are_written = [&](Text pass, double) {
+    return pass != "write" || ++calls < 3;
   };
   CHECK_THROWS_AS(
       bake_a_tile({.flags = {{"output", sandbox / "a.h5"}, {"output", sandbox / "b.glb"}},
-                   .progress = stop_at_second_file}),
+                   .progress = stop_once_both_are_written}),
       library::Cancelled);
   CHECK(sandbox.files().empty());
 }

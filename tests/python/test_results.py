@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import h5py
 import pytest
 from pytest import approx
 
@@ -49,11 +50,17 @@ def test_the_gate_passes_another_seed_and_fails_a_change():
     changed = vbake.bake(floor_and_roof(), pose={"path": "roof", "translate": [0, -1, 0]})
     verdict = vbake.diff(first, changed, heat_map="heat.png")
     assert not verdict.passed
-    assert "1 part moved" in verdict.reasons[0]
+    assert verdict.reasons[0].startswith("the result: CHANGED: 1 part moved")
     assert verdict.report["files"][0]["moved_parts"][0]["part"] == "roof"
     assert Path("heat.png").read_bytes().startswith(b"\x89PNG")
     with pytest.raises(TypeError, match="passed"):
         bool(verdict)
+
+
+def test_a_file_that_h5py_has_open_gives_the_same_arrays():
+    vbake.bake(OVERHANG, "out.h5")
+    with h5py.File("out.h5") as stored:
+        assert (vbake.read("out.h5")["transfer_sh"] == stored["vertex/transfer_sh"][()]).all()
 
 
 def test_check_gives_its_reasons():

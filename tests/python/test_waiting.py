@@ -1,6 +1,8 @@
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -21,7 +23,7 @@ def test_progress_runs_in_the_callers_thread_during_the_bake_and_can_cancel_it()
 
     def follow(running_pass, done):
         calls.append((threading.current_thread(), done))
-        return not (running_pass == "trace" and done > calls[-2][1])
+        return numpy.logical_not(running_pass == "trace" and done > calls[-2][1])
 
     Path("out.h5").write_text("earlier")
     with pytest.raises(vbake.Cancelled):
@@ -61,3 +63,39 @@ def test_bakes_in_threads_and_in_forked_processes_give_the_same_bits():
         assert numpy.array_equal(list(pool.map(bake_ao, range(3))), alone)
     with multiprocessing.get_context("fork").Pool(2) as pool:
         assert numpy.array_equal(pool.map_async(bake_ao, range(3)).get(120), alone)
+
+
+def run_in_a_new_process(program):
+    imports = "import os, signal, threading, time, vbake\nfrom scenes import floor_and_roof\n"
+    path = os.pathsep.join([str(Path(__file__).parent), os.environ["PYTHONPATH"]])
+    return subprocess.check_output(
+        [sys.executable, "-c", imports + program],
+        env={**os.environ, "PYTHONPATH": path},
+        text=True,
+        timeout=120,
+    )
+
+
+def test_the_first_bakes_may_look_for_a_gpu_at_once_and_leave_the_signals_alone():
+    printed = run_in_a_new_process("""
+from concurrent.futures import ThreadPoolExecutor
+signal.signal(signal.SIGUSR1, lambda *_: print("handled"))
+meshes = floor_and_roof(120)
+print(len(list(ThreadPoolExecutor(4).map(lambda _: vbake.bake(meshes, samples=4), range(4)))))
+os.kill(os.getpid(), signal.SIGUSR1)
+time.sleep(0.1)
+""")
+    assert printed == "4\nhandled\n"
+
+
+def test_a_bake_in_a_daemon_thread_ends_with_the_process_and_a_result_can_be_saved_then():
+    run_in_a_new_process("""
+import atexit
+atexit.register(vbake.bake(floor_and_roof()).save, "last.h5")
+started = threading.Event()
+follow = lambda name, done: name == "trace" and started.set() or None
+settings = dict(samples=65536, progress=follow)
+threading.Thread(target=lambda: vbake.bake(floor_and_roof(200), **settings), daemon=True).start()
+started.wait()
+""")
+    assert "ao" in vbake.read("last.h5").parts["floor"]
