@@ -115,7 +115,6 @@ Command diff_command() {
                diff_flags(r),
                {switch_flag("accept", "Write the second's digest to the first, and compare nothing",
                             state->accept),
-
                 count_flag("worst", "How many parts to list ({})", state->worst),
                 switch_flag("json", "Print one JSON object", state->json),
                 switch_flag("quiet", "Print no findings; the exit status tells", state->quiet)}}),

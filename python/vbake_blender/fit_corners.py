@@ -44,9 +44,8 @@ def _measure_corner_areas(mesh: Mesh) -> Floats:
     a, b, c = mesh.positions[mesh.corner_vertices[mesh.triangle_corners.T]].astype(float)
     areas = numpy.linalg.norm(numpy.cross(b - a, c - a), axis=1)
     faces = mesh.corner_faces
-    shares: Floats = numpy.bincount(faces[mesh.triangle_corners[:, 0]], areas) / numpy.bincount(
-        faces
-    )
+    face_areas = numpy.bincount(faces[mesh.triangle_corners[:, 0]], areas)
+    shares: Floats = face_areas / numpy.bincount(faces)
     return shares[faces, None]
 
 

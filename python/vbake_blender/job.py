@@ -39,9 +39,8 @@ def _concerns_the_user(note: str) -> bool:
 def _read_outputs(ply: Path, names: list[str]) -> list[Floats]:
     """Outputs by vertex, from the binary PLY that vbake writes."""
     header, body = ply.read_bytes().split(b"end_header\n", 1)
-    count, properties = re.findall(r"element vertex (\d+)\n((?:property .*\n)*)", header.decode())[
-        0
-    ]
+    elements = re.findall(r"element vertex (\d+)\n((?:property .*\n)*)", header.decode())
+    count, properties = elements[0]
     types = {"float": "<f4", "double": "<f8", "uchar": "u1"}
     fields = [(name, types[kind]) for kind, name in re.findall(r"property (\w+) (\w+)", properties)]
     vertices = numpy.frombuffer(body, fields, int(count))
@@ -67,12 +66,12 @@ class Job:
         self._folder = folder
         self._result = result
         self._lock = threading.Lock()
-        self._is_cancelled = False
+        self.is_cancelled = False
         self._process: subprocess.Popen[str] | None = None
 
     def cancel(self) -> None:
         with self._lock:
-            self._is_cancelled = True
+            self.is_cancelled = True
             if self._process is not None:
                 self._process.kill()
 
@@ -94,17 +93,16 @@ class Job:
                 )
             except CannotBake as cause:
                 outcome.left_out[target.placement.name] = str(cause)
-            self._stop_if_cancelled()
+            self.stop_if_cancelled()
         return outcome
 
-    def _stop_if_cancelled(self) -> None:
-        if self._is_cancelled:
+    def stop_if_cancelled(self) -> None:
+        if self.is_cancelled:
             raise Cancelled
 
     def _run_command(self, files: list[str]) -> Json:
-        command = (
-            self._command + files + self._snapshot.sky_flags + ["--json", "--progress-interval=0.2"]
-        )
+        command = self._command + files + self._snapshot.sky_flags
+        command += ["--json", "--progress-interval=0.2"]
         if self._result.exists():
             command.append(f"--update={self._result}")
         config = self._folder / "rules.toml"
@@ -112,7 +110,7 @@ class Job:
         command.append(f"--config={config}")
         report = self._folder / "report.json"
         with self._lock, report.open("wb") as stdout:
-            self._stop_if_cancelled()
+            self.stop_if_cancelled()
             # A bake that is killed then leaves its temporary files in this job's folder.
             process = self._process = subprocess.Popen(
                 command,
@@ -132,7 +130,7 @@ class Job:
                     message = (
                         line.strip().removeprefix("vbake: error: ").removeprefix(f"{files[0]}: ")
                     )
-        self._stop_if_cancelled()
+        self.stop_if_cancelled()
         if process.returncode != 0:
             raise BakeError(message or f"vbake ended with status {process.returncode}")
         parsed: Json = json.loads(report.read_bytes())

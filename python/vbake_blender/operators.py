@@ -102,6 +102,10 @@ class Bake(bpy.types.Operator):
         _redraw(context)
         if not self._answer.done():
             return {"PASS_THROUGH"}
+        # In other modes, Blender keeps meshes and their undo steps elsewhere.
+        if context.mode != "OBJECT" and not self._job.is_cancelled:
+            self._job.step = "waiting for Object Mode"
+            return {"PASS_THROUGH"}
         context.window_manager.event_timer_remove(self._timer)
         return self._finish(context)
 
@@ -135,15 +139,16 @@ class Bake(bpy.types.Operator):
             self._clean_up()
             self._report(f"Nothing was baked: {cause}", "ERROR")
             return False
-        status.job = Job(snapshot, command, output, folder, _name_result(scene))
+        status.job = self._job = Job(snapshot, command, output, folder, _name_result(scene))
         pool = concurrent.futures.ThreadPoolExecutor(1)
-        self._answer = pool.submit(status.job.run)
+        self._answer = pool.submit(self._job.run)
         pool.shutdown(wait=False)
         return True
 
     def _finish(self, context: bpy.types.Context) -> set[str]:
         try:
             outcome = self._answer.result()
+            self._job.stop_if_cancelled()
         except Cancelled:
             self._report("Cancelled", "INFO")
             return {"CANCELLED"}

@@ -69,7 +69,7 @@ def read_scene(context: bpy.types.Context, folder: Path, needs_light: bool) -> S
         owner = (instance.parent if instance.is_instance else evaluated).original
         if owner not in rendered or not instance.show_self:
             continue
-        # Particles and nodes may instance an object that is itself disabled, and a collection not.
+        # A disabled object still renders as a particle, but not as a member of a collection.
         if owner.instance_type == "COLLECTION" and evaluated.original.hide_render:
             continue
         matrix = numpy.array(instance.matrix_world)

@@ -60,6 +60,9 @@ def use_the_panel():
     assert not is_baked()
 
     press(bpy.ops.vbake.bake, area)
+    press(bpy.ops.object.editmode_toggle, area)
+    yield from wait_until(lambda: "Object Mode" in status.job.step)
+    press(bpy.ops.object.editmode_toggle, area)
     yield from wait_until(lambda: status.job is None and status.summary in drawn)
     assert is_baked() and read_colors(bpy.data.objects["floor"].data).std() > 0.01
     assert area.spaces.active.shading.color_type == "VERTEX"
