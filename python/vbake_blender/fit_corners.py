@@ -22,7 +22,8 @@ def _sum_by(groups: Indices, values: Floats, count: int = 0) -> Floats:
 
 def _subtract_group_means(groups: Indices, values: Floats, weights: Floats) -> Floats:
     means = _sum_by(groups, weights * values) / numpy.maximum(_sum_by(groups, weights), _TINY)
-    return values - means[groups]
+    deviations: Floats = values - means[groups]
+    return deviations
 
 
 def _square(differences: Floats) -> Floats:

@@ -27,7 +27,7 @@ def _sign_faces(first_corners: Indices) -> Floats:
 
 
 def _encode_places(places: Indices, sizes: Indices) -> Floats:
-    channels = (places[:, None] == numpy.arange(_CHANNELS)).astype("f4")
+    channels: Floats = (places[:, None] == numpy.arange(_CHANNELS)).astype("f4")
     is_large = sizes > _CHANNELS
     angles = 2 * math.pi * places[is_large] / sizes[is_large]
     channels[is_large] = 0
