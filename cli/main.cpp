@@ -44,7 +44,7 @@ void declare(CLI::App& parser, const Flag& flag) {
 }
 
 int run_command(const Command& command, const CLI::App& parser) {
-  std::set<std::string> ignored = keys_of_other_commands(command.flags);
+  std::set<std::string> ignored;
   for (const Flag& flag : command.flags) {
     if (flag.syntax == Syntax::kTables) continue;
     for (const std::string& text : parser.get_option(long_name(flag))->reduced_results()) {
@@ -53,9 +53,10 @@ int run_command(const Command& command, const CLI::App& parser) {
       give_flag(flag, text, ignored);
     }
   }
-  if (command.takes_config && parser.count("--config") > 0) {
+  const bool has_config = command.takes_config && parser.count("--config") > 0;
+  if (has_config || command.read_own_config) ignored.merge(keys_of_other_commands(command.flags));
+  if (has_config)
     apply_config(parser.get_option("--config")->as<std::string>(), command.flags, ignored);
-  }
   if (command.read_own_config) command.read_own_config(ignored);
   return command.run();
 }

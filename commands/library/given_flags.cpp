@@ -67,7 +67,7 @@ void apply_request(const library::Request& request, const std::vector<Flag>& fla
   std::optional<Path> config;
   const std::vector<Flag> offered = takes_config ? with_config_flag(flags, config) : flags;
   require_known(request.flags, offered, "flag");
-  std::set<std::string> ignored = keys_of_other_commands(flags);
+  std::set<std::string> ignored;
   for (const Flag& flag : flags) {
     if (flag.syntax == Syntax::kOperand) ignored.insert(flag.name);
   }
@@ -75,8 +75,11 @@ void apply_request(const library::Request& request, const std::vector<Flag>& fla
     for (const std::string& text : gather_values(request.flags, flag))
       give_flag(flag, text, ignored);
   }
-  ignored.erase("config");
-  if (config) apply_config(*config, flags, ignored);
+  if (config) {
+    ignored.erase("config");
+    ignored.merge(keys_of_other_commands(flags));
+    apply_config(*config, flags, ignored);
+  }
   add_tables(request.rules, flags, "rule");
   add_tables(request.poses, flags, "pose");
 }
