@@ -127,9 +127,19 @@ Bake read_bake(const BakeSpec& spec, const KernelScene& scene) {
       std::ranges::count(result.findings, Cause::kShutsOutSky, &PartFinding::cause) > 0;
   std::erase_if(result.findings, [&](PartFinding finding) {
     if (scene.is_excerpt()) return true;
-    if (finding.cause == Cause::kCoarse)
-      return settings.refine.for_asset_of(scene.mesh.vertex_surfaces.size()) > 0;
-    return has_dome && finding.cause == (has_sky ? Cause::kDark : Cause::kShutsOutSky);
+    switch (finding.cause) {
+      case Cause::kCoarse:
+        return settings.refine.for_asset_of(scene.mesh.vertex_surfaces.size()) > 0;
+      case Cause::kShutsOutSky:
+        return !has_sky;
+      case Cause::kDark:
+        return has_dome && has_sky;
+      // The walls of a room show their backs to the outside.
+      case Cause::kDarkFromBehind:
+        return has_dome || !settings.eyes.empty();
+      default:
+        return false;
+    }
   });
   std::ranges::move(describe_findings(result.findings, scene.part_paths),
                     std::back_inserter(bake.notes));

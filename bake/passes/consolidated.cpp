@@ -75,8 +75,8 @@ Consolidated read_consolidated(const BakeJob& job) {
     noise.parts = sum_part_noise(*dataset.output, uses, noise.vertices,
                                  shards.join<float>(stored::kVarianceBounds, piece));
   }
-  add_findings(result.findings, Cause::kDark,
-               find_dark_parts(shards.concatenate<SeenLight>(stored::kSeenLight)));
+  std::ranges::copy(find_dark_parts(shards.concatenate<SeenLight>(stored::kSeenLight)),
+                    std::back_inserter(result.findings));
   return result;
 }
 

@@ -59,7 +59,7 @@ uint64_t run_setup(KernelScene scene, PassInputs& inputs) {
   file.add(stored::kCosts, 0, estimate.costs);
   file.add(stored::kFindings, 0, findings);
   file.add(stored::kTrianglePlans, 0, survey.triangles);
-  if (is_whole) file.add(stored::kSeenPoints, 0, find_seen_points(mesh, *bvh));
+  if (is_whole) file.add(stored::kSeenPoints, 0, find_seen_points(mesh, world));
   file.add(stored::kTurnedVertices, 0, sides.vertices);
   file.add(stored::kSurveyScale, 0, std::vector{survey.scale});
   file.add(stored::kBlocks, 0, blocked.table.blocks);

@@ -50,7 +50,8 @@ void put_pixel(glm::vec3 linear, uint8_t* pixel) {
 Renderer::Renderer(KernelScene scene, const Settings& settings)
     : scene_(prepare_for_camera_rays(std::move(scene))),
       bvh_(scene_.build_bvh()),
-      world_(scene_.world(bvh_.get())) {
+      world_(scene_.world(bvh_.get())),
+      back_to_back_(scene_.mesh) {
   if (settings.ground) ground_.emplace(scene_, settings, 2.5, 110);
 }
 
@@ -179,11 +180,11 @@ Renderer::Shade Renderer::shade(const VertexColors& coloring, bool with_albedo,
     if (with_albedo)
       transmitted = from_kernel(
           kernel::absorb_up_to_hit(&world_, &still, &medium, to_kernel(transmitted), &ray, &hit));
-    found.surface += shade_hit(coloring, with_albedo, hit, transmitted);
+    found.surface += shade_hit(coloring, with_albedo, ray, hit, transmitted);
     kernel::step_past(&world_, &ray, &hit);
   }
   if (solid.triangle != VB_NONE) {
-    found.surface += shade_hit(coloring, with_albedo, solid, transmitted);
+    found.surface += shade_hit(coloring, with_albedo, ray, solid, transmitted);
   } else {
     found.backdrop =
         transmitted * kBackdrop *
@@ -193,12 +194,15 @@ Renderer::Shade Renderer::shade(const VertexColors& coloring, bool with_albedo,
 }
 
 glm::vec3 Renderer::shade_hit(const VertexColors& coloring, bool with_albedo,
-                              const kernel::Hit& hit, glm::vec3& transmitted) const {
+                              const kernel::Ray& ray, const kernel::Hit& hit,
+                              glm::vec3& transmitted) const {
   const kernel::Triangle& triangle = world_.triangles[hit.triangle];
   const kernel::Vec3 at = kernel::barycentrics_of_hit(&hit);
+  std::array shown = std::to_array(triangle.vertex);
+  if (kernel::dot(kernel::load_vec3(triangle.normal), ray.direction) > 0)
+    shown = back_to_back_.find_copy(shown).value_or(shown);
   const glm::vec3 color =
-      glm::mat3(coloring.colors[triangle.vertex[0]], coloring.colors[triangle.vertex[1]],
-                coloring.colors[triangle.vertex[2]]) *
+      glm::mat3(coloring.colors[shown[0]], coloring.colors[shown[1]], coloring.colors[shown[2]]) *
       from_kernel(at);
   const kernel::Scatter scatter = kernel::scatter_at(&world_, &triangle, at);
   const float sheen = kGlassSheen * world_.surfaces[triangle.surface].transmission;

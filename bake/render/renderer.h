@@ -3,6 +3,7 @@
 
 #include "bake/render/ground_shadow.h"
 #include "bake/render/vertex_colors.h"
+#include "bake/scene/back_to_back.h"
 #include "bake/scene/camera_view.h"
 #include "bake/scene/kernel_scene.h"
 
@@ -44,12 +45,13 @@ class Renderer {
                      const kernel::Ray& beside) const;
 
   Shade shade(const VertexColors& coloring, bool with_albedo, kernel::Ray ray) const;
-  glm::vec3 shade_hit(const VertexColors& coloring, bool with_albedo, const kernel::Hit& hit,
-                      glm::vec3& transmitted) const;
+  glm::vec3 shade_hit(const VertexColors& coloring, bool with_albedo, const kernel::Ray& ray,
+                      const kernel::Hit& hit, glm::vec3& transmitted) const;
 
   KernelScene scene_;
   std::unique_ptr<kernel::SceneBvh> bvh_;
   kernel::World world_;
+  BackToBackFaces back_to_back_;
   std::optional<GroundShadow> ground_;
   std::vector<bool> is_new_;  // by vertex; empty unless edges are drawn
 };

@@ -19,8 +19,10 @@ export function pickVertex({positions: p, triangles}, parts, [ox, oy, oz], [dx, 
       const qx = sy * uz - sz * uy, qy = sz * ux - sx * uz, qz = sx * uy - sy * ux;
       const v = (dx * qx + dy * qy + dz * qz) / determinant;
       const distance = (vx * qx + vy * qy + vz * qz) / determinant;
-      if (!(v >= 0 && u + v <= 1 && distance > 0 && distance < nearest)) continue;
-      nearest = distance;
+      // A back face loses to a front face at the same place, as it does in the picture.
+      const rank = distance * (determinant < 0 ? 1.00001 : 1);
+      if (!(v >= 0 && u + v <= 1 && distance > 0 && rank < nearest)) continue;
+      nearest = rank;
       const weights = [1 - u - v, u, v];
       found = {part, distance, vertex: triangles[i + weights.indexOf(Math.max(...weights))]};
     }

@@ -58,7 +58,9 @@ export class Viewer {
     if (!gl.getProgramParameter(this.program, gl.LINK_STATUS))
       throw new Error(gl.getProgramInfoLog(this.program));
     gl.useProgram(this.program);
-    for (const feature of [gl.BLEND, gl.DEPTH_TEST, gl.SCISSOR_TEST]) gl.enable(feature);
+    for (const feature
+             of [gl.BLEND, gl.CULL_FACE, gl.DEPTH_TEST, gl.POLYGON_OFFSET_FILL, gl.SCISSOR_TEST])
+      gl.enable(feature);
     gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
     gl.clearColor(0.42, 0.44, 0.47, 1);
   }
@@ -119,11 +121,20 @@ export class Viewer {
       for (const glass of [false, true]) {
         gl.uniform1f(at('opacity'), !glass ? 1 : style === 'heat' ? 0.6 : 0.2);
         gl.depthMask(!glass);
-        this.#drawParts(partsOf(mesh).filter((part) => part.isGlass === glass));
+        this.#drawFrontsOverBacks(partsOf(mesh).filter((part) => part.isGlass === glass));
       }
       gl.uniform1f(at('style'), -1);
       gl.depthFunc(gl.ALWAYS);
       if (marked?.bake.mesh === mesh) gl.drawArrays(gl.POINTS, marked.vertex, 1);
+    }
+  }
+
+  // Of two faces that lie back to back, the one that faces the viewer must show.
+  #drawFrontsOverBacks(parts) {
+    for (const [culled, offset] of [[this.gl.FRONT, 1], [this.gl.BACK, 0]]) {
+      this.gl.cullFace(culled);
+      this.gl.polygonOffset(offset / 8, 4 * offset);
+      this.#drawParts(parts);
     }
   }
 

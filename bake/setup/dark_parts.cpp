@@ -1,8 +1,11 @@
 #include "bake/setup/dark_parts.h"
 
 #include <map>
+#include <optional>
 
 #include "bake/parallel.h"
+#include "bake/scene/back_to_back.h"
+#include "kernels/cpu/single_ray.h"
 #include "kernels/sobol_table.h"
 #include "kernels/transport/sampling.h"
 
@@ -13,6 +16,9 @@ constexpr uint32_t kProbeRays = 32768;
 constexpr float kNearlyBlack = 0.02F;  // relative to the 90th percentile of the seen light
 // A part with less than one in this many of the seen points is only a sliver in a gap.
 constexpr size_t kSliverRatio = 1000;
+constexpr float kOpenGap = 0.02F;  // in kernel space
+
+bool is_front(Seen seen) { return seen == Seen::kFront || seen == Seen::kFrontBelowGround; }
 
 kernel::Ray make_probe_ray(uint32_t index) {
   const auto number = [&](uint32_t dimension) {
@@ -25,30 +31,107 @@ kernel::Ray make_probe_ray(uint32_t index) {
   return {kernel::local_to_world(back, back.z < 0 ? -1 : 1, disc) * 0.501F, 0, back * -1, 1.01F, 1};
 }
 
+kernel::Hit find_baked_hit(const Mesh& mesh, const kernel::World& world, kernel::Ray ray) {
+  kernel::Hit hit = kernel::closest_hit(world.bvhs, kernel::kCastsSolid, &ray);
+  while (hit.triangle != VB_NONE && !mesh.has_sites(mesh.triangles[hit.triangle])) {
+    ray.start = hit.distance + 10 * kHairline;
+    hit = kernel::closest_hit(world.bvhs, kernel::kCastsSolid, &ray);
+  }
+  return hit;
+}
+
+// Whether the front looks across some space to the sky, the ground or the front of another part.
+bool has_open_front(const Mesh& mesh, const kernel::World& world, const kernel::Triangle& triangle,
+                    kernel::Vec3 at) {
+  const kernel::LightPath path = kernel::start_path(&world, &triangle, at, 0, 0);
+  const kernel::Ray ray = kernel::make_ray(&world, &path, path.face_normal);
+  const kernel::Hit hit = kernel::find_hit(&world, &path, kernel::kCastsSolid, ray);
+  if (hit.distance < kOpenGap) return false;
+  return hit.triangle == VB_NONE || (kernel::hits_front(&world, &path, &ray, &hit) &&
+                                     mesh.surface_parts[mesh.triangles[hit.triangle].surface] !=
+                                         mesh.surface_parts[triangle.surface]);
+}
+
+Seen classify_hit(const Mesh& mesh, const kernel::World& world, const kernel::Ray& ray,
+                  const kernel::Hit& hit) {
+  const kernel::Triangle& triangle = mesh.triangles[hit.triangle];
+  const kernel::Vec3 at = kernel::barycentrics_of_hit(&hit);
+  if (kernel::dot(kernel::load_vec3(triangle.normal), ray.direction) > 0)
+    return has_open_front(mesh, world, triangle, at) ? Seen::kBack : Seen::kBackOfShutFace;
+  const bool is_below_ground =
+      world.constants.has_ground != 0 &&
+      mesh.point(triangle, at).y < world.constants.ground_height - kHairline;
+  return is_below_ground ? Seen::kFrontBelowGround : Seen::kFront;
+}
+
+void excuse_back_to_back_faces(const Mesh& mesh, std::span<SeenPoint> points) {
+  // The search takes a sort of all vertices, which most assets can be spared.
+  std::map<uint32_t, int> votes;
+  for (const SeenPoint& point : points)
+    votes[point.part] += point.seen == Seen::kBackOfShutFace ? 1 : -1;
+  if (std::ranges::none_of(votes, [](const auto& vote) { return vote.second > 0; })) return;
+  const BackToBackFaces faces(mesh);
+  for (SeenPoint& point : points) {
+    if (point.seen == Seen::kBackOfShutFace && faces.find_copy(point.vertices))
+      point.seen = Seen::kBack;
+  }
+}
+
+float find_black_level(std::span<const SeenLight> points) {
+  std::vector<float> levels;
+  for (const SeenLight& point : points) {
+    if (is_front(point.seen)) levels.push_back(point.level);
+  }
+  if (levels.empty()) return 0;
+  const auto bright = levels.begin() + std::ssize(levels) * 9 / 10;
+  std::ranges::nth_element(levels, bright);
+  return kNearlyBlack * *bright;
+}
+
+// Counts seen points.
+struct Tally {
+  size_t fronts = 0;
+  size_t backs = 0;
+  size_t dark_fronts = 0;
+  size_t dark_backs = 0;
+  size_t below_ground = 0;
+
+  void add(Seen seen, bool is_dark) {
+    ++(is_front(seen) ? fronts : backs);
+    if (is_dark && is_front(seen)) ++dark_fronts;
+    if (is_dark && seen == Seen::kBackOfShutFace) ++dark_backs;
+    if (seen == Seen::kFrontBelowGround) ++below_ground;
+  }
+};
+
+std::optional<Cause> explain_darkness(const Tally& part, const Tally& all) {
+  if (2 * part.dark_backs > part.fronts + part.backs &&
+      part.dark_backs * kSliverRatio > all.fronts + all.backs)
+    return Cause::kDarkFromBehind;
+  if (2 * part.dark_fronts > part.fronts && part.dark_fronts * kSliverRatio > all.fronts)
+    return 2 * part.below_ground > part.dark_fronts ? Cause::kBelowGround : Cause::kDark;
+  return {};
+}
+
 }  // namespace
 
-std::vector<SeenPoint> find_seen_points(const Mesh& mesh, const kernel::SceneBvh& bvh) {
-  std::vector<kernel::Hit> hits(kProbeRays);
-  parallel_for_batched(hits.size(), [&](size_t i) {
-    kernel::Ray ray = make_probe_ray(static_cast<uint32_t>(i));
-    kernel::Hit& hit = hits[i] = kernel::closest_hit(bvh.bvhs(), kernel::kCastsSolid, &ray);
-    while (hit.triangle != VB_NONE && !mesh.has_sites(mesh.triangles[hit.triangle])) {
-      ray.start = hit.distance + 10 * kHairline;
-      hit = kernel::closest_hit(bvh.bvhs(), kernel::kCastsSolid, &ray);
-    }
-    if (hit.triangle != VB_NONE &&
-        kernel::dot(kernel::load_vec3(mesh.triangles[hit.triangle].normal), ray.direction) > 0)
-      hit.triangle = VB_NONE;
+std::vector<SeenPoint> find_seen_points(const Mesh& mesh, const kernel::World& world) {
+  std::vector<std::optional<SeenPoint>> found(kProbeRays);
+  parallel_for_batched(found.size(), [&](size_t i) {
+    const kernel::Ray ray = make_probe_ray(static_cast<uint32_t>(i));
+    const kernel::Hit hit = find_baked_hit(mesh, world, ray);
+    if (hit.triangle == VB_NONE) return;
+    const kernel::Triangle& triangle = mesh.triangles[hit.triangle];
+    found[i] = {mesh.surface_parts[triangle.surface],
+                classify_hit(mesh, world, ray, hit),
+                std::to_array(triangle.vertex),
+                {1 - hit.u - hit.v, hit.u, hit.v}};
   });
   std::vector<SeenPoint> points;
-  for (const kernel::Hit& hit : hits) {
-    if (hit.triangle == VB_NONE) continue;
-    const kernel::Triangle& triangle = mesh.triangles[hit.triangle];
-
-    points.push_back({mesh.surface_parts[triangle.surface],
-                      std::to_array(triangle.vertex),
-                      {1 - hit.u - hit.v, hit.u, hit.v}});
+  for (const std::optional<SeenPoint>& point : found) {
+    if (point) points.push_back(*point);
   }
+  excuse_back_to_back_faces(mesh, points);
   return points;
 }
 
@@ -66,29 +149,28 @@ std::vector<SeenLight> read_seen_light(std::span<const SeenPoint> points,
       const float* values = &light.values[static_cast<size_t>(place) * width];
       level += point.weights[corner] * *std::max_element(values, values + width);
     }
-    seen.push_back({point.part, level});
+    seen.push_back({point.part, point.seen, level});
   }
   return seen;
 }
 
-std::vector<uint32_t> find_dark_parts(std::vector<SeenLight> points) {
-  if (points.empty()) return {};
-  const auto bright = points.begin() + std::ssize(points) * 9 / 10;
-  std::ranges::nth_element(points, bright, {}, &SeenLight::level);
-  const float black = kNearlyBlack * bright->level;
-
-  std::map<uint32_t, size_t> seen;
-  std::map<uint32_t, size_t> dark;
+std::vector<PartFinding> find_dark_parts(std::span<const SeenLight> points) {
+  const float black = find_black_level(points);
+  Tally all;
+  std::map<uint32_t, Tally> parts;
   for (const SeenLight& point : points) {
-    ++seen[point.part];
-    if (point.level <= black) ++dark[point.part];
+    all.add(point.seen, point.level <= black);
+    parts[point.part].add(point.seen, point.level <= black);
   }
-  std::vector<uint32_t> parts;
-  for (const auto& [part, count] : dark) {
-    if (2 * count > seen[part] && count * kSliverRatio > points.size()) parts.push_back(part);
+  std::vector<PartFinding> findings;
+  for (const auto& [part, tally] : parts) {
+    if (const std::optional<Cause> cause = explain_darkness(tally, all))
+      findings.push_back({*cause, part});
   }
-  std::ranges::stable_sort(parts, std::greater(), [&](uint32_t part) { return dark[part]; });
-  return parts;
+  std::ranges::stable_sort(findings, std::greater(), [&](PartFinding finding) {
+    return parts[finding.part].dark_fronts + parts[finding.part].dark_backs;
+  });
+  return findings;
 }
 
 }  // namespace vbake

@@ -20,8 +20,8 @@ std::string words_for(Cause cause) {
       return "parts shut in a lamp or an emitter, whose light gets out if a rule sets casts = "
              "false for them";
     case Cause::kShutsOutSky:
-      return "parts shut out the whole sky, so that ao is 0 inside; for a dome or a backdrop, let "
-             "a rule set casts = false";
+      return "parts shut out the whole sky; a room needs lights of its own, and --max-distance for "
+             "its ao; for a dome or a backdrop, let a rule set casts = false";
     case Cause::kPastLayerLimit:
       return fmt::format(
           "rays are stopped by the limit of {} see-through layers, unless a rule sets casts = "
@@ -32,6 +32,11 @@ std::string words_for(Cause cause) {
     case Cause::kDark:
       return "parts that can be seen bake nearly black; if they are behind glass, try --glass "
              "clear";
+    case Cause::kBelowGround:
+      return "parts lie below the ground, and so bake nearly black; lower --ground-height";
+    case Cause::kDarkFromBehind:
+      return "parts show mostly their back faces, and bake nearly black; if they are inside out, "
+             "flip their normals, or let a rule set side to back";
     case Cause::kBothSidesOpen:
       return "double-sided pieces keep their front, though a room lies behind them; if the asset "
              "is seen from inside, say where with --eye, or let a rule set side";

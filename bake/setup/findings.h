@@ -16,6 +16,8 @@ enum class Cause : uint32_t {
   kPastLayerLimit,
   kBlindEye,
   kDark,
+  kBelowGround,
+  kDarkFromBehind,
   kBothSidesOpen,
   kCoarse
 };

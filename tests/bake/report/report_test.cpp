@@ -46,6 +46,17 @@ TEST_CASE_METHOD(Sandbox, "the report answers real clicks in Chromium") {
       has(must(R"(node "$SOURCE/tests/readers/report.mjs" report.html)").out, "all checks passed"));
 }
 
+TEST_CASE_METHOD(Sandbox,
+                 "of two faces that lie back to back the report shows and picks the front") {
+  Scene scene;
+  for (const Facing facing : {Facing::kIn, Facing::kOut, Facing::kIn})
+    add_box(scene, dvec3(0), dvec3(1), dvec3(0.8), facing);
+  write("in.glb", encode_glb(scene));
+  must("vbake bake in.glb -o a.h5 && vbake report a.h5 -o report.html");
+  CHECK(has(must(R"(node "$SOURCE/tests/readers/report_sides.mjs" report.html)").out,
+            "all checks passed"));
+}
+
 // The checks are in tests/readers/report_changes.mjs.
 TEST_CASE_METHOD(Sandbox,
                  "a comparison's page leads to each change, by keyboard and without WebGL") {

@@ -137,4 +137,14 @@ TEST_CASE_METHOD(StillLifeSandbox, "render shows each output's value") {
   check_refused("vbake render a.h5 -o out.png --size 9000x10", {"--size"});
 }
 
+TEST_CASE_METHOD(StillLifeSandbox, "of two faces that lie back to back a picture shows the front") {
+  Scene scene;
+  const bool is_inner_first = GENERATE(false, true);
+  for (const bool is_inner : {is_inner_first, !is_inner_first})
+    add_box(scene, dvec3(0), dvec3(1), dvec3(0.5), is_inner ? Facing::kIn : Facing::kOut);
+  write("in.glb", encode_glb(scene));
+  must("vbake bake in.glb -o a.h5");
+  CHECK(std::ranges::min(render("--size 64x64 --show ao").bytes) > 128);
+}
+
 }  // namespace vbake::test

@@ -70,6 +70,53 @@ TEST_CASE("what only hides the sky in part, or fits its contents, is no dome") {
   CHECK(Baked(scene, {}).note_with("whole sky").empty());
 }
 
+TEST_CASE("a note names a single-sided part that is inside out, and its rule mends it") {
+  Scene scene;
+  const size_t box = add_box(scene, 0.6 * kY, dvec3(0.5), dvec3(0.5), Facing::kIn);
+  if (GENERATE(false, true)) add_square(scene, dvec3(0), kY, 3, dvec3(0.5));
+  const Baked black(scene, {});
+  CHECK(black.most("ao", box) == 0);
+  CHECK(black.note_with("inside out").ends_with(": \"part0\""));
+  Settings settings;
+  settings.rules.push_back(rule_for("part0"));
+  settings.rules.back().side = Side::kBack;
+  const Baked mended(scene, settings);
+  CHECK(mended.most("ao", box) == near(1, 1e-4));
+  CHECK(mended.note_with("nearly black").empty());
+}
+
+TEST_CASE("the walls of a room are not taken for a part that is inside out") {
+  Scene scene;
+  Settings settings;
+  add_square(scene, -1.1 * kY, kY, 4, dvec3(0.5));
+  add_box(scene, dvec3(0), dvec3(1), dvec3(0.5), Facing::kIn);
+  SECTION("with a lamp") { scene.lamps.push_back({"lamp", false, dvec3(0), -kY, kX, {}, {}}); }
+  SECTION("with furniture") { add_box(scene, -0.8 * kY, dvec3(0.2), dvec3(0.5), Facing::kOut); }
+  SECTION("with an eye") { settings.eyes = {dvec3(0)}; }
+  CHECK(Baked(scene, settings).note_with("inside out").empty());
+}
+
+TEST_CASE("faces that each have a flipped copy are not taken for a part that is inside out") {
+  Scene scene;
+  const bool is_inner_first = GENERATE(false, true);
+  for (const bool is_inner : {is_inner_first, !is_inner_first})
+    add_box(scene, dvec3(0), dvec3(1), dvec3(0.5), is_inner ? Facing::kIn : Facing::kOut);
+  CHECK(Baked(scene, {}).note_with("inside out").empty());
+}
+
+TEST_CASE("a part that is black below the ground is not blamed on glass") {
+  Scene scene;
+  add_box(scene, -kY, dvec3(0.5), dvec3(0.5), Facing::kOut);
+  add_box(scene, kY + 2.0 * kX, dvec3(0.5), dvec3(0.5), Facing::kOut);
+  Settings settings;
+  settings.ground = true;
+  CHECK(Baked(scene, settings).note_with("nearly black").empty());
+  settings.ground_height = 0;
+  const Baked sunk(scene, settings);
+  CHECK(sunk.note_with("below the ground").ends_with(": \"part0\""));
+  CHECK(sunk.note_with("glass").empty());
+}
+
 TEST_CASE("a note names the layers at which rays are stopped") {
   const int layers = GENERATE(60, 80);
   Scene scene;
