@@ -2,6 +2,8 @@ import dataclasses
 import difflib
 import functools
 import json
+import pathlib
+import tempfile
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -149,6 +151,20 @@ class Result:
 
     def __repr__(self) -> str:
         return f"<vbake.Result of {len(self.positions)} vertices: {', '.join(self.outputs)}>"
+
+    def __getstate__(self) -> tuple[bytes, str]:
+        """A pickle holds the .h5 file, which later releases read too."""
+        with tempfile.TemporaryDirectory(prefix="vbake.") as folder:
+            file = pathlib.Path(folder, "result.h5")
+            self.save(file)
+            return file.read_bytes(), json.dumps(self.report)
+
+    def __setstate__(self, state: tuple[bytes, str]) -> None:
+        content, report = state
+        with tempfile.TemporaryDirectory(prefix="vbake.") as folder:
+            file = pathlib.Path(folder, "result.h5")
+            file.write_bytes(content)
+            Result.__init__(self, run_and_wait(lambda: _core.read(encode_path(file))), report)
 
     @functools.cached_property
     def parts(self) -> Mapping[str, Part]:

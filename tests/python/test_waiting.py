@@ -1,3 +1,4 @@
+import functools
 import multiprocessing
 import os
 import signal
@@ -63,6 +64,21 @@ def test_bakes_in_threads_and_in_forked_processes_give_the_same_bits():
         assert numpy.array_equal(list(pool.map(bake_ao, range(3))), alone)
     with multiprocessing.get_context("fork").Pool(2) as pool:
         assert numpy.array_equal(pool.map_async(bake_ao, range(3)).get(120), alone)
+
+
+def test_a_process_returns_its_whole_result_or_its_error():
+    bake = functools.partial(vbake.bake, sun=(0, 1, 1), refine=50)
+    here = bake(floor_and_roof())
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        there = pool.apply_async(bake, [floor_and_roof()]).get(120)
+        with pytest.raises(vbake.BadInput, match="absent.glb"):
+            pool.apply_async(bake, ["absent.glb"]).get(120)
+    for output in here:
+        assert numpy.array_equal(there.parts["floor"][output], here.parts["floor"][output])
+    assert numpy.array_equal(there.new_vertices, here.new_vertices)
+    assert (there.notes, there.settings) == (here.notes, here.settings)
+    assert there.report.keys() == here.report.keys()
+    assert vbake.diff(here, there).passed
 
 
 def run_in_a_new_process(program):
