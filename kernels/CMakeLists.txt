@@ -21,8 +21,6 @@ set_property(SOURCE bvh/interleaved.cpp APPEND PROPERTY COMPILE_DEFINITIONS
   "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_EMU128)")
 # Unoptimised, each operation on a vector is a call, and a debug build's bakes take minutes.
 target_compile_options(vbake_kernels PRIVATE $<$<CONFIG:Debug>:-O1>)
-# Optimised, this one takes five minutes to build with the sanitizers.
-set_property(SOURCE raster/canvas.cpp APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Debug>:-O0>)
 
 if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
   list(GET VBAKE_CUDA_ARCHITECTURES -1 newest)

@@ -20,18 +20,18 @@ bool encloses_volume(const Scene& scene, std::span<const glm::uvec3> triangles) 
 
   // An edge adds its length, and the same edge walked the other way takes it off.
   const double cell = kWeldShare * std::sqrt(area);
-  using Place = std::array<double, 3>;
+  using Position = std::array<double, 3>;
   const auto place_of = [&](uint32_t vertex) {
     const glm::dvec3 cells = glm::round((scene.positions[vertex] - origin) / cell);
-    return Place{cells.x, cells.y, cells.z};
+    return Position{cells.x, cells.y, cells.z};
   };
-  std::map<std::pair<Place, Place>, double> open_edges;
+  std::map<std::pair<Position, Position>, double> open_edges;
   for (const glm::uvec3 triangle : triangles) {
     for (int corner = 0; corner < 3; ++corner) {
       const uint32_t from = triangle[corner];
       const uint32_t to = triangle[(corner + 1) % 3];
-      const Place a = place_of(from);
-      const Place b = place_of(to);
+      const Position a = place_of(from);
+      const Position b = place_of(to);
       const auto edge = open_edges.try_emplace(std::minmax(a, b), 0).first;
       edge->second += glm::distance(scene.positions[from], scene.positions[to]) * (a < b ? 1 : -1);
       if (std::abs(edge->second) < 4 * cell) open_edges.erase(edge);
