@@ -199,8 +199,7 @@ glm::vec3 Renderer::shade_hit(const VertexColors& coloring, bool with_albedo,
   const kernel::Triangle& triangle = world_.triangles[hit.triangle];
   const kernel::Vec3 at = kernel::barycentrics_of_hit(&hit);
   std::array shown = std::to_array(triangle.vertex);
-  if (kernel::dot(kernel::load_vec3(triangle.normal), ray.direction) > 0)
-    shown = back_to_back_.find_copy(shown).value_or(shown);
+  if (!scene_.mesh.meets_front(ray, hit)) shown = back_to_back_.find_copy(shown).value_or(shown);
   const glm::vec3 color =
       glm::mat3(coloring.colors[shown[0]], coloring.colors[shown[1]], coloring.colors[shown[2]]) *
       from_kernel(at);

@@ -9,6 +9,9 @@ namespace vbake {
 // A length in kernel space that rounding can reach within the bulk of the asset.
 inline constexpr float kHairline = 2e-6F;
 
+// A face with this much space before it is open on that side.
+inline constexpr float kOpenSpace = 0.02F;
+
 // The map from world space to kernel space, where some bounds are centred and have a diagonal of 1.
 // Recentring in double, before rounding, makes results independent of the asset's units and of
 // where its nodes put it.

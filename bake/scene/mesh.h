@@ -44,6 +44,12 @@ struct Mesh {
     return triangle.vertex[0] < vertex_surfaces.size();
   }
 
+  uint32_t part_of(uint32_t triangle) const { return surface_parts[triangles[triangle].surface]; }
+
+  bool meets_front(const kernel::Ray& ray, const kernel::Hit& hit) const {
+    return kernel::dot(kernel::load_vec3(triangles[hit.triangle].normal), ray.direction) < 0;
+  }
+
   glm::vec3 position(uint32_t vertex) const { return from_kernel(vertices[vertex].position); }
   glm::vec3 normal(uint32_t vertex) const { return from_kernel(vertices[vertex].normal); }
 

@@ -26,14 +26,6 @@ constexpr double kDomePartShare = 0.02;
 constexpr int kMaxSolidsPerRay = 64;
 constexpr float kVisibleLight = 0.01F;
 
-uint32_t part_of(const Mesh& mesh, uint32_t triangle) {
-  return mesh.surface_parts[mesh.triangles[triangle].surface];
-}
-
-bool meets_front(const Mesh& mesh, const Ray& ray, const Hit& hit) {
-  return kernel::dot(kernel::load_vec3(mesh.triangles[hit.triangle].normal), ray.direction) < 0;
-}
-
 // Uniform over the upper half of the sphere for an even index, and the lower for an odd one.
 Vec3 spread_direction(const World& world, uint32_t index) {
   const Vec3 numbers = kernel::stratified_numbers(world.sobol, 0, index / 2);
@@ -49,13 +41,13 @@ class HousingTally {
   // A ray that ends in the light's own part does not count.
   void trace(const Ray& ray, uint32_t own_part = VB_NONE) {
     const Hit hit = kernel::closest_hit(world_.bvhs, kernel::kCastsSolid, &ray);
-    if (hit.triangle != VB_NONE && part_of(mesh_, hit.triangle) == own_part) return;
+    if (hit.triangle != VB_NONE && mesh_.part_of(hit.triangle) == own_part) return;
     ++rays_;
-    if (hit.triangle == VB_NONE || (hit.distance > kHousingSize && meets_front(mesh_, ray, hit)) ||
+    if (hit.triangle == VB_NONE || (hit.distance > kHousingSize && mesh_.meets_front(ray, hit)) ||
         (mesh_.surfaces[mesh_.triangles[hit.triangle].surface].flags & kernel::kTranslucent) != 0)
       return;
     ++shut_;
-    ++hits_[part_of(mesh_, hit.triangle)];
+    ++hits_[mesh_.part_of(hit.triangle)];
   }
 
   void add_housing(std::set<uint32_t>& parts) const {
@@ -136,7 +128,7 @@ Outermost find_outermost(const Mesh& mesh, const World& world, Ray ray) {
   for (int solids = 0; solids < kMaxSolidsPerRay; ++solids) {
     const Hit hit = kernel::closest_hit(world.bvhs, kernel::kCastsSolid, &ray);
     if (hit.triangle == VB_NONE) break;
-    outermost = {part_of(mesh, hit.triangle), meets_front(mesh, ray, hit), hit.distance,
+    outermost = {mesh.part_of(hit.triangle), mesh.meets_front(ray, hit), hit.distance,
                  from_kernel(ray.origin + ray.direction * hit.distance)};
     kernel::step_past(&world, &ray, &hit);
   }
@@ -157,7 +149,7 @@ std::set<uint32_t> find_housings(const KernelScene& scene, const World& world) {
       mesh.surface_parts.empty() ? 0 : std::ranges::max(mesh.surface_parts) + size_t{1});
   for (const kernel::Emitter& piece : scene.lights.emitters) {
     if (piece.cell[0] + piece.cell[1] == 0)
-      emitters[part_of(mesh, piece.triangle)].push_back(piece.triangle);
+      emitters[mesh.part_of(piece.triangle)].push_back(piece.triangle);
   }
   std::set<uint32_t> parts;
   std::mutex mutex;
@@ -183,7 +175,7 @@ std::set<uint32_t> find_domes(const Mesh& mesh, const World& world) {
   });
   std::map<uint32_t, size_t> hits;
   for (size_t i = 0; i < probes.size(); ++i) {
-    if (outermost[i].part != part_of(mesh, probes[i].triangle)) ++hits[outermost[i].part];
+    if (outermost[i].part != mesh.part_of(probes[i].triangle)) ++hits[outermost[i].part];
   }
   std::set<uint32_t> shell;
   for (const auto& [part, count] : hits) {
@@ -198,7 +190,7 @@ std::set<uint32_t> find_domes(const Mesh& mesh, const World& world) {
   std::set<uint32_t> open_parts;
   Box around;
   for (size_t i = 0; i < probes.size(); ++i) {
-    const uint32_t part = part_of(mesh, probes[i].triangle);
+    const uint32_t part = mesh.part_of(probes[i].triangle);
     const glm::vec3 point = mesh.point(mesh.triangles[probes[i].triangle], probes[i].at);
     boxes[part].add(point);
     if (outermost[i].part == VB_NONE) open_parts.insert(part);
@@ -220,7 +212,7 @@ std::set<uint32_t> find_domes(const Mesh& mesh, const World& world) {
   // A casing faces outwards and fits what it holds, and is meant to hide it.
   int votes = 0;
   for (size_t i = 0; i < probes.size(); ++i) {
-    if (is_left_out(part_of(mesh, probes[i].triangle))) continue;
+    if (is_left_out(mesh.part_of(probes[i].triangle))) continue;
     const Outermost& last = outermost[i];
     votes += shell.contains(last.part) && (last.faces_inwards || last.distance > inside.diagonal())
                  ? 1
@@ -245,7 +237,7 @@ std::set<uint32_t> find_deep_layers(const Mesh& mesh, const World& world) {
                                              kernel::barycentrics_of_hit(&hit))
                               .transmitted;
       if (kernel::max_component(carried) < kVisibleLight) return;
-      if (layer == VB_MAX_LAYERS) stopped_at[i] = part_of(mesh, hit.triangle);
+      if (layer == VB_MAX_LAYERS) stopped_at[i] = mesh.part_of(hit.triangle);
       kernel::step_past(&world, &ray, &hit);
     }
   });

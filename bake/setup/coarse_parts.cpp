@@ -71,7 +71,7 @@ CoarseParts find_coarse_parts(const KernelScene& scene, kernel::World world,
       return light_of(own[p + 2]) - (light_of(own[p]) + light_of(own[p + 1])) / 2.0;
     };
     const double square = glm::dot(bend(probed[0]), bend(probed[1]));
-    by_part[scene.mesh.surface_parts[scene.mesh.triangles[points[p].triangle].surface]] += square;
+    by_part[scene.mesh.part_of(points[p].triangle)] += square;
     ++tests;
     sum += square;
     squares += square * square;

@@ -16,7 +16,6 @@ constexpr uint32_t kProbeRays = 32768;
 constexpr float kNearlyBlack = 0.02F;  // relative to the 90th percentile of the seen light
 // A part with less than one in this many of the seen points is only a sliver in a gap.
 constexpr size_t kSliverRatio = 1000;
-constexpr float kOpenGap = 0.02F;  // in kernel space
 
 bool is_front(Seen seen) { return seen == Seen::kFront || seen == Seen::kFrontBelowGround; }
 
@@ -41,26 +40,24 @@ kernel::Hit find_baked_hit(const Mesh& mesh, const kernel::World& world, kernel:
 }
 
 // Whether the front looks across some space to the sky, the ground or the front of another part.
-bool has_open_front(const Mesh& mesh, const kernel::World& world, const kernel::Triangle& triangle,
-                    kernel::Vec3 at) {
-  const kernel::LightPath path = kernel::start_path(&world, &triangle, at, 0, 0);
+bool has_open_front(const Mesh& mesh, const kernel::World& world, const MeshPoint& point) {
+  const kernel::LightPath path =
+      kernel::start_path(&world, &mesh.triangles[point.triangle], point.at, 0, 0);
   const kernel::Ray ray = kernel::make_ray(&world, &path, path.face_normal);
   const kernel::Hit hit = kernel::find_hit(&world, &path, kernel::kCastsSolid, ray);
-  if (hit.distance < kOpenGap) return false;
+  if (hit.distance < kOpenSpace) return false;
   return hit.triangle == VB_NONE || (kernel::hits_front(&world, &path, &ray, &hit) &&
-                                     mesh.surface_parts[mesh.triangles[hit.triangle].surface] !=
-                                         mesh.surface_parts[triangle.surface]);
+                                     mesh.part_of(hit.triangle) != mesh.part_of(point.triangle));
 }
 
 Seen classify_hit(const Mesh& mesh, const kernel::World& world, const kernel::Ray& ray,
                   const kernel::Hit& hit) {
-  const kernel::Triangle& triangle = mesh.triangles[hit.triangle];
   const kernel::Vec3 at = kernel::barycentrics_of_hit(&hit);
-  if (kernel::dot(kernel::load_vec3(triangle.normal), ray.direction) > 0)
-    return has_open_front(mesh, world, triangle, at) ? Seen::kBack : Seen::kBackOfShutFace;
+  if (!mesh.meets_front(ray, hit))
+    return has_open_front(mesh, world, {hit.triangle, at}) ? Seen::kBack : Seen::kBackOfShutFace;
   const bool is_below_ground =
       world.constants.has_ground != 0 &&
-      mesh.point(triangle, at).y < world.constants.ground_height - kHairline;
+      mesh.point(mesh.triangles[hit.triangle], at).y < world.constants.ground_height - kHairline;
   return is_below_ground ? Seen::kFrontBelowGround : Seen::kFront;
 }
 
@@ -121,10 +118,9 @@ std::vector<SeenPoint> find_seen_points(const Mesh& mesh, const kernel::World& w
     const kernel::Ray ray = make_probe_ray(static_cast<uint32_t>(i));
     const kernel::Hit hit = find_baked_hit(mesh, world, ray);
     if (hit.triangle == VB_NONE) return;
-    const kernel::Triangle& triangle = mesh.triangles[hit.triangle];
-    found[i] = {mesh.surface_parts[triangle.surface],
+    found[i] = {mesh.part_of(hit.triangle),
                 classify_hit(mesh, world, ray, hit),
-                std::to_array(triangle.vertex),
+                std::to_array(mesh.triangles[hit.triangle].vertex),
                 {1 - hit.u - hit.v, hit.u, hit.v}};
   });
   std::vector<SeenPoint> points;

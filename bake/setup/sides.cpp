@@ -12,7 +12,6 @@ namespace {
 
 constexpr uint32_t kFirstPoints = 16;  // settle a piece whose front is plainly open
 constexpr uint32_t kPointsPerSide = 128;
-constexpr float kOpenSpace = 0.02F;  // in kernel space; a nearer surface counts in proportion
 constexpr float kMinOpenness = 0.15F;
 constexpr float kClearRatio = 4;
 // A front with this much sky shows, as a floor does round a rug.
@@ -26,7 +25,7 @@ constexpr float kLeastWallSize = 0.1F;  // a smaller piece that faces the sky is
 
 enum class Verdict : uint8_t { kKeep, kTurn, kInDoubt };
 
-// Each is a share of the rays from one side of a piece.
+// Each is a share of the rays from one side of a piece. Less than open space counts in proportion.
 struct SideTally {
   float open = 0;  // of rays that escape, or cross open space to a front face
   float escaped = 0;

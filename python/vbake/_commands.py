@@ -5,14 +5,13 @@ import logging
 import os
 import shutil
 import sysconfig
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from . import _core
 from ._keywords import File, encode_path, to_flags, to_tables, with_flags_as_keywords
 from ._mesh import Mesh, to_arrays
-from ._result import Result
+from ._result import Result, temporary_file
 from ._waiting import Progress, choose_progress, run_and_wait
 
 Files = File | Sequence[File]
@@ -61,8 +60,7 @@ def _on_disk(result: Result | File, name: str) -> Iterator[bytes]:
     if not isinstance(result, Result):
         yield encode_path(result)
         return
-    with tempfile.TemporaryDirectory(prefix="vbake.") as folder:
-        file = os.path.join(folder, name)
+    with temporary_file(name) as file:
         result.save(file)
         yield encode_path(file)
 

@@ -1,3 +1,4 @@
+import contextlib
 import dataclasses
 import difflib
 import functools
@@ -21,6 +22,12 @@ _NEW_VERTEX = numpy.dtype(
     [("index", "u4"), ("source_triangle", "u4"), ("corners", "u4", 3), ("barycentrics", "f8", 3)],
     align=True,
 )
+
+
+@contextlib.contextmanager
+def temporary_file(name: str) -> Iterator[pathlib.Path]:
+    with tempfile.TemporaryDirectory(prefix="vbake.") as folder:
+        yield pathlib.Path(folder, name)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -154,15 +161,13 @@ class Result:
 
     def __getstate__(self) -> tuple[bytes, str]:
         """A pickle holds the .h5 file, which later releases read too."""
-        with tempfile.TemporaryDirectory(prefix="vbake.") as folder:
-            file = pathlib.Path(folder, "result.h5")
+        with temporary_file("result.h5") as file:
             self.save(file)
             return file.read_bytes(), json.dumps(self.report)
 
     def __setstate__(self, state: tuple[bytes, str]) -> None:
         content, report = state
-        with tempfile.TemporaryDirectory(prefix="vbake.") as folder:
-            file = pathlib.Path(folder, "result.h5")
+        with temporary_file("result.h5") as file:
             file.write_bytes(content)
             Result.__init__(self, run_and_wait(lambda: _core.read(encode_path(file))), report)
 
